@@ -1,0 +1,55 @@
+version: "2"
+run:
+  build-tags: [conformance]
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - exhaustive
+    - gocognit
+    - gocritic
+    - misspell
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+  settings:
+    exhaustive:
+      default-signifies-exhaustive: true
+    gocognit:
+      min-complexity: 30
+    depguard:
+      rules:
+        model:
+          files: ["**/release/*.go", "!$test"]
+          list-mode: strict
+          allow: [$gostd]
+        parsers:
+          files: ["**/parsers/**", "!$test"]
+          deny:
+            - {pkg: github.com/helmguard/helmguard/rules, desc: parsers know no rules}
+            - {pkg: github.com/helmguard/helmguard/internal/report, desc: parsers print nothing}
+            - {pkg: github.com/helmguard/helmguard/internal/check, desc: imports run one way}
+            - {pkg: os/exec, desc: nothing from the repository is run}
+            - {pkg: net/http, desc: parsers reach no network}
+        rules:
+          files: ["**/rules/*.go", "!$test"]
+          deny:
+            - {pkg: github.com/helmguard/helmguard/parsers, desc: rules know no file syntax}
+            - {pkg: github.com/helmguard/helmguard/internal, desc: rules see only the model}
+            - {pkg: os, desc: rules do no I/O}
+            - {pkg: net, desc: rules do no I/O}
+        reports:
+          files: ["**/internal/report/**", "!$test"]
+          deny:
+            - {pkg: github.com/helmguard/helmguard/parsers, desc: reports decide nothing}
+            - {pkg: github.com/helmguard/helmguard/internal/check, desc: reports decide nothing}
+            - {pkg: github.com/helmguard/helmguard/internal/policy, desc: reports decide nothing}
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]

@@ -1,0 +1,44 @@
+// Package report prints the result of a check. It decides nothing: findings
+// arrive judged, sorted and free of secrets.
+package report
+
+import "github.com/helmguard/helmguard/release"
+
+// Report is the result of one check.
+type Report struct {
+	// Base and Head are commit ids, or WorkTree, Index or EmptyTree.
+	Base, Head string
+	// Findings are sorted by falling severity, then by place.
+	Findings []release.Finding
+	Coverage Coverage
+}
+
+// The sides of a comparison that are not commits.
+const (
+	WorkTree  = "work tree"
+	Index     = "index"
+	EmptyTree = "empty tree"
+)
+
+// Coverage says how much a check saw.
+type Coverage struct {
+	ChangedFiles int
+	// Releases is nil when no changed file could bear on an identity, so that
+	// nothing was built.
+	Releases *release.Counts
+	Roots    []release.Root
+	Gaps     []release.Gap
+	// Skipped says why there was nothing to compare, as after a deleted branch.
+	Skipped string
+}
+
+// Count returns the number of findings of one severity.
+func (r *Report) Count(severity release.Severity) int {
+	count := 0
+	for i := range r.Findings {
+		if r.Findings[i].Severity == severity {
+			count++
+		}
+	}
+	return count
+}

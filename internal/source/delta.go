@@ -1,0 +1,145 @@
+package source
+
+import (
+	"io/fs"
+	"sort"
+	"sync"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"github.com/helmguard/helmguard/release"
+)
+
+// Delta tells which lines differ between two trees. It is safe for concurrent use.
+type Delta struct {
+	base, head fs.FS
+	mu         sync.Mutex
+	files      map[string]*FileDelta
+}
+
+// FileDelta is the difference between the two sides of one file.
+type FileDelta struct {
+	Base, Head []string
+	Hunks      []Hunk
+	// Deleted is set when head has no such file.
+	Deleted bool
+}
+
+// Hunk replaces Base[BaseStart:BaseEnd] by Head[HeadStart:HeadEnd].
+type Hunk struct{ BaseStart, BaseEnd, HeadStart, HeadEnd int }
+
+// NewDelta compares files of base and head as they are asked for.
+func NewDelta(base, head fs.FS) *Delta {
+	return &Delta{base: base, head: head, files: map[string]*FileDelta{}}
+}
+
+// File returns the difference for one path.
+func (d *Delta) File(name string) *FileDelta {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	file := d.files[name]
+	if file == nil {
+		file = DiffLines(Lines(d.base, name), Lines(d.head, name))
+		_, err := fs.Lstat(d.head, name)
+		file.Deleted = err != nil
+		d.files[name] = file
+	}
+	return file
+}
+
+// Edited reports whether a line of head is new or changed.
+func (d *Delta) Edited(at release.Location) bool {
+	hunks := d.File(at.Path).Hunks
+	i := sort.Search(len(hunks), func(i int) bool { return hunks[i].HeadEnd >= at.Line })
+	return i < len(hunks) && hunks[i].HeadStart < at.Line
+}
+
+// Dropped reports whether a line of base is deleted or changed.
+func (d *Delta) Dropped(at release.Location) bool {
+	hunks := d.File(at.Path).Hunks
+	i := sort.Search(len(hunks), func(i int) bool { return hunks[i].BaseEnd >= at.Line })
+	return i < len(hunks) && hunks[i].BaseStart < at.Line
+}
+
+// InHead returns the head line nearest to a place in base. For a deleted file
+// it returns that place, marked as being in base.
+func (d *Delta) InHead(at release.Location) release.Location {
+	file := d.File(at.Path)
+	if file.Deleted {
+		at.InBase = true
+		return at
+	}
+	at.InBase = false
+	i := sort.Search(len(file.Hunks), func(i int) bool { return file.Hunks[i].BaseStart >= at.Line }) - 1
+	if i < 0 {
+		return at
+	}
+	hunk := file.Hunks[i]
+	if at.Line > hunk.BaseEnd {
+		at.Line += hunk.HeadEnd - hunk.BaseEnd
+		return at
+	}
+	line := hunk.HeadStart + min(at.Line-hunk.BaseStart, max(1, hunk.HeadEnd-hunk.HeadStart))
+	return release.Location{Path: at.Path, Line: max(1, min(line, len(file.Head)))}
+}
+
+// DiffLines compares two texts line by line.
+func DiffLines(base, head []string) *FileDelta {
+	file := &FileDelta{Base: base, Head: head}
+	// The library gives up on more than about a hundred differences. Lines that
+	// occur once on each side cut a long file into pieces below that.
+	var from anchor
+	for _, to := range append(anchors(base, head), anchor{len(base), len(head)}) {
+		if to.base > from.base || to.head > from.head {
+			for _, diff := range lcs.DiffLines(base[from.base:to.base], head[from.head:to.head]) {
+				file.Hunks = append(file.Hunks, Hunk{
+					from.base + diff.Start, from.base + diff.End, from.head + diff.ReplStart, from.head + diff.ReplEnd,
+				})
+			}
+		}
+		from = anchor{to.base + 1, to.head + 1}
+	}
+	return file
+}
+
+type anchor struct{ base, head int }
+
+// anchors returns the longest run, rising on both sides, of lines that each side holds once.
+func anchors(base, head []string) []anchor {
+	type count struct{ base, head, headIndex int }
+	counts := make(map[string]count, len(base))
+	for _, line := range base {
+		counts[line] = count{base: counts[line].base + 1}
+	}
+	for i, line := range head {
+		counts[line] = count{counts[line].base, counts[line].head + 1, i}
+	}
+	type link struct {
+		anchor
+		previous *link
+	}
+	var piles []*link
+	for i, line := range base {
+		c := counts[line]
+		if c.base != 1 || c.head != 1 {
+			continue
+		}
+		n := sort.Search(len(piles), func(n int) bool { return piles[n].head > c.headIndex })
+		top := &link{anchor: anchor{i, c.headIndex}}
+		if n > 0 {
+			top.previous = piles[n-1]
+		}
+		if n == len(piles) {
+			piles = append(piles, nil)
+		}
+		piles[n] = top
+	}
+	if len(piles) == 0 {
+		return nil
+	}
+	run := make([]anchor, len(piles))
+	for i, at := len(run)-1, piles[len(piles)-1]; at != nil; i, at = i-1, at.previous {
+		run[i] = at.anchor
+	}
+	return run
+}

@@ -1,0 +1,39 @@
+package source
+
+import (
+	"io/fs"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// Text returns data as UTF-8 without a byte order mark. UTF-16 is known by its mark.
+func Text(data []byte) []byte {
+	if len(data) < 2 || data[0] < 0xEF {
+		return data
+	}
+	text, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return data
+	}
+	return text
+}
+
+// SplitLines returns the lines of text without their ends.
+func SplitLines(text []byte) []string {
+	var lines []string
+	for line := range strings.Lines(string(text)) {
+		lines = append(lines, strings.TrimRight(line, "\r\n"))
+	}
+	return lines
+}
+
+// Lines returns the decoded lines of a file, and none if it cannot be read.
+func Lines(tree fs.FS, name string) []string {
+	data, err := fs.ReadFile(tree, name)
+	if err != nil {
+		return nil
+	}
+	return SplitLines(Text(data))
+}

@@ -1,0 +1,102 @@
+package release
+
+// Outcome is what the apply does to a release.
+type Outcome string
+
+// The outcomes of an apply.
+const (
+	// Reinstalled means downtime, and that the chart's volumes are deleted.
+	Reinstalled Outcome = "reinstalled"
+	// Orphaned leaves the old release running, unmanaged.
+	Orphaned Outcome = "orphaned"
+	// Missing removes the release and does not bring it back.
+	Missing        Outcome = "missing"
+	Uninstalled    Outcome = "uninstalled"
+	Fails          Outcome = "fails"
+	UnknownOutcome Outcome = "unknown"
+	NoOutcome      Outcome = "none"
+)
+
+// Change states what a commit does to one release. A parser reports one for
+// each release that is added, removed or touched by any fact below.
+type Change struct {
+	// Before is nil for a new release, and After for a removed one.
+	Before, After *Release
+	// PairedBy says how After was recognised as Before, such as "same address".
+	PairedBy string
+	// Differs holds the fields that certainly differ. It is stated and not
+	// derived, because two secrets can look equal.
+	Differs Field
+	// Unresolved holds the fields whose expression changed to no known effect.
+	Unresolved Field
+	// Causes holds the edited line behind each such field and, for a new
+	// release, where its name and namespace are written.
+	Causes map[Field]Location
+	// Converted marks a release that leaves the retired helm-operator.
+	Converted bool
+
+	// Each fact below is nil unless it is so, and then says what the apply does.
+
+	// Move is set when an identity field differs.
+	Move *Effect
+	// Doubt is set when an identity field is unresolved. Its remedy names what to supply.
+	Doubt *Effect
+	// Handover is set when the owner changes, and the old one uninstalls the
+	// release or the new one cannot take it over.
+	Handover *Effect
+	// ChartSwap is set when the tool reinstalls for the other chart name.
+	ChartSwap *Effect
+	// BadImport is set when a new import cannot match its release.
+	BadImport *Effect
+	// ClusterLoss is set when the cluster is replaced and nothing ties the release to it.
+	ClusterLoss *Effect
+	// NamespaceLoss is set when the Namespace is deleted under a release that stays.
+	NamespaceLoss *Effect
+	// Collision is set when After newly shares its Helm key with another owner.
+	Collision *Effect
+	// Replacement is set when a plan replaces a release whose identity stays.
+	Replacement *Effect
+	// StorageMissing is set when a remote cluster is not given the storage namespace.
+	StorageMissing *Effect
+	// Removal is set when After is nil.
+	Removal *Effect
+}
+
+// Subject returns the release as head declares it, or else as base did.
+func (c *Change) Subject() *Release {
+	if c.After != nil {
+		return c.After
+	}
+	return c.Before
+}
+
+// Effect is what a tool does about one fact of a change.
+type Effect struct {
+	Outcome Outcome
+	// Detail says in whole sentences what the tool does, and which setting decides
+	// that. Findings with one cause and equal details are shown as one, so it
+	// should not repeat the release's name.
+	Detail string
+	// Remedy says in whole sentences what to do if the change is not intended.
+	Remedy string
+	// Cause is the line behind the fact. Where it is empty, the change's Causes
+	// and then the release's declaration stand in.
+	Cause   Location
+	Related []Related
+	Fixes   []Fix
+
+	// Assumes names what had to be assumed, as a clause. It caps a finding at a warning.
+	Assumes string
+	// Policy names the tool's own setting by which the author asked for this outcome.
+	Policy string
+	// Harmless marks a fact that is worth a note and no more.
+	Harmless bool
+
+	// InstallsFirst is set when the new release is installed before the old one goes.
+	InstallsFirst bool
+	// Strands is set when the uninstall looks in the new namespace, and so
+	// misses objects that name none.
+	Strands bool
+	// Pruned lists the claims and Namespaces that are deleted beside the release.
+	Pruned []Object
+}

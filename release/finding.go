@@ -1,0 +1,101 @@
+package release
+
+import "fmt"
+
+// Severity is how much a finding matters. The zero Severity is invalid.
+type Severity int
+
+// The severities, in rising order.
+const (
+	Note Severity = iota + 1
+	Warning
+	Error
+)
+
+// String returns "note", "warning" or "error".
+func (s Severity) String() string {
+	switch s {
+	case Note:
+		return "note"
+	case Warning:
+		return "warning"
+	case Error:
+		return "error"
+	default:
+		return fmt.Sprintf("Severity(%d)", int(s))
+	}
+}
+
+// ParseSeverity is the inverse of [Severity.String].
+func ParseSeverity(text string) (Severity, bool) {
+	for s := Note; s <= Error; s++ {
+		if s.String() == text {
+			return s, true
+		}
+	}
+	return 0, false
+}
+
+// Finding is a rule's verdict on one release in one cluster, or on a problem.
+type Finding struct {
+	Rule     string
+	Severity Severity
+	Outcome  Outcome
+	// Tool is empty for a finding about helmguard's own input.
+	Tool  Tool
+	Owner string
+	// Before and After are nil where there is no such release.
+	Before, After *Release
+	PairedBy      string
+	// Changed holds every field that differs or is unresolved.
+	Changed Field
+
+	Location Location
+	// Excerpt is the text of the location's line, or empty if it may hold a secret.
+	Excerpt string
+	Related []Related
+
+	// Summary is one sentence that says what changed, from what to what.
+	Summary string
+	// Detail says what the apply does. It is equal for releases that share a cause.
+	Detail string
+	Remedy string
+	Fixes  []Fix
+	// AtStake is nil where nothing is uninstalled.
+	AtStake *Stake
+
+	// Pattern is what an acknowledgement must name; empty if none can.
+	Pattern string
+	// Policy is set when the change is declared as intended.
+	Policy *Policy
+	// Fingerprint identifies the finding across runs.
+	Fingerprint string
+}
+
+// Message returns the summary and the detail as one text.
+func (f *Finding) Message() string {
+	if f.Detail == "" {
+		return f.Summary
+	}
+	return f.Summary + " " + f.Detail
+}
+
+// Policy is the declaration that makes a change intended.
+type Policy struct {
+	Kind PolicyKind
+	// Source says where it is declared: a place in a file, a flag or a setting.
+	Source  string
+	Pattern string
+	// Reason is the author's own words.
+	Reason string
+}
+
+// PolicyKind is one of the forms of a replace policy.
+type PolicyKind string
+
+// The forms of a replace policy.
+const (
+	Native          PolicyKind = "native"
+	Acknowledgement PolicyKind = "acknowledgement"
+	Standing        PolicyKind = "standing"
+)

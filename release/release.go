@@ -1,0 +1,83 @@
+package release
+
+// Tool is the program that manages a release.
+type Tool string
+
+// The tools that helmguard reads.
+const (
+	Flux      Tool = "flux"
+	Terraform Tool = "terraform"
+	Pulumi    Tool = "pulumi"
+)
+
+// Release is one Helm release in one cluster, as one commit declares it.
+type Release struct {
+	Identity
+	Tool Tool
+	// Root is the Name of the [Root] that applies the release.
+	Root string
+	// Owner is the managing object, address or URN, without secrets.
+	Owner string
+	// Chart is the chart's name, without repository or version.
+	Chart Value
+	// Declared is where the release is written.
+	Declared Location
+	// Via lists the steps from the root to the release.
+	Via []string
+	// Refused says why the tool rejects this declaration before it touches any
+	// release, as a clause such as "the API server refuses a name that long".
+	Refused string
+
+	// The fields below are needed only for releases that are part of a Change.
+
+	// Files are the paths that feed the release.
+	Files []string
+	// Install is how to render the release's chart.
+	Install *Install
+	// Custody is how the tool passes a release to or from another tool.
+	Custody Custody
+}
+
+// Get returns the value of a single field.
+func (r *Release) Get(field Field) Value {
+	switch field {
+	case Cluster:
+		return r.Cluster
+	case Namespace:
+		return r.Namespace
+	case Name:
+		return r.Name
+	case StorageNamespace:
+		return r.StorageNamespace
+	case StorageDriver:
+		return r.StorageDriver
+	case Chart:
+		return r.Chart
+	default:
+		return Known(r.Owner)
+	}
+}
+
+// Diff returns the fields that certainly differ between two releases, and those
+// whose expression changed while their value cannot be known.
+func Diff(before, after *Release) (differs, unresolved Field) {
+	for field := Cluster; field <= Owner; field <<= 1 {
+		switch before.Get(field).Compare(after.Get(field)) {
+		case Different:
+			differs |= field
+		case Unresolved:
+			unresolved |= field
+		case Same:
+		}
+	}
+	return differs, unresolved
+}
+
+// Custody says how a tool lets go of a running release, and how it takes one.
+type Custody struct {
+	// Adopts is set when this declaration takes over a release that exists.
+	Adopts bool
+	// ToAdopt and ToForget are instructions in whole sentences.
+	ToAdopt  string
+	ToForget string
+}

@@ -1,0 +1,69 @@
+package release
+
+// Install is what a release's chart is rendered from.
+type Install struct {
+	// ChartPath is a folder or archive in the repository. When it is empty, the
+	// chart is ChartName at Version (or a range) in Repository, which is an
+	// http(s) or oci URL without the chart's name.
+	ChartPath  string
+	Repository string
+	ChartName  string
+	Version    string
+	// ValuesFiles, inside the chart's source, take the place of the chart's own
+	// values.yaml. They are relative to the repository when ChartPath is set.
+	ValuesFiles []string
+	// Values are applied in order.
+	Values []Values
+	// Unknown names each input that cannot be had offline. Where there is one, a
+	// rendering may be incomplete.
+	Unknown []string
+	// Objects is the release's content where the tool already lists it. Such a
+	// release is not rendered.
+	Objects []Object
+}
+
+// Values is one layer of a chart's values. Exactly one field is set.
+type Values struct {
+	YAML []byte
+	// Set and SetString have the syntax of helm's --set and --set-string.
+	Set       string
+	SetString string
+}
+
+// Object is a Kubernetes object that a change puts at stake.
+type Object struct {
+	Kind      string
+	Namespace string
+	Name      string
+	// Size is a claim's requested storage, if known.
+	Size string
+	Fate Fate
+}
+
+// Fate is what happens to an object when its release is uninstalled.
+type Fate string
+
+// The fates of objects.
+const (
+	// Deleted objects go with the release.
+	Deleted Fate = "deleted"
+	// Pruned objects are not the release's own, and are deleted beside it.
+	Pruned Fate = "pruned"
+	// LeftBehind objects survive, and no release manages them afterwards.
+	LeftBehind Fate = "left-behind"
+	// Stranded objects name no namespace, so the uninstall misses them.
+	Stranded Fate = "stranded"
+	// Blocking objects are cluster-scoped, and make an install-first replacement fail.
+	Blocking Fate = "blocking"
+)
+
+// Stake is what a finding's release stands to lose.
+type Stake struct {
+	Objects []Object
+	// Stateless is set only when it is known that nothing stateful is lost.
+	Stateless bool
+	// Unknown says why Objects may be incomplete.
+	Unknown string
+	// Summary is all of this in one line for people.
+	Summary string
+}

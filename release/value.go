@@ -1,0 +1,111 @@
+package release
+
+import (
+	"slices"
+	"strings"
+)
+
+// Value is one part of an identity: known text, a secret, or literal text
+// around expressions that cannot be evaluated offline. The zero Value is the
+// known empty string. Values are comparable, so they can be map keys.
+type Value struct {
+	// encoded alternates literal text and unknown expressions, split by separator.
+	encoded string
+	secret  bool
+}
+
+const separator = "\x00"
+
+// Redacted stands for a secret in every output.
+const Redacted = "[secret]"
+
+// Known returns the value of literal text.
+func Known(text string) Value {
+	return Value{encoded: withoutSeparator(text)}
+}
+
+// Unknown returns the value of an expression that cannot be evaluated. Equal
+// expressions are taken to have equal values. The expression is shown to users.
+func Unknown(expression string) Value {
+	return Value{encoded: separator + withoutSeparator(expression) + separator}
+}
+
+func withoutSeparator(text string) string {
+	return strings.ReplaceAll(text, separator, "\uFFFD")
+}
+
+// Secret returns v in a form that compares like v and never prints.
+func Secret(v Value) Value {
+	v.secret = true
+	return v
+}
+
+// Join concatenates values. The result is secret if any part is.
+func Join(parts ...Value) Value {
+	var joined Value
+	for _, part := range parts {
+		joined.encoded += part.encoded
+		joined.secret = joined.secret || part.secret
+	}
+	return joined
+}
+
+// Text returns the value's text, and false if it is secret or partly unknown.
+func (v Value) Text() (string, bool) {
+	if v.secret || strings.Contains(v.encoded, separator) {
+		return "", false
+	}
+	return v.encoded, true
+}
+
+// IsSecret reports whether the value must not be shown.
+func (v Value) IsSecret() bool { return v.secret }
+
+// Unknowns returns the expressions that the value depends on, in order.
+func (v Value) Unknowns() []string {
+	var expressions []string
+	for i, part := range strings.Split(v.encoded, separator) {
+		if i%2 == 1 {
+			expressions = append(expressions, part)
+		}
+	}
+	return expressions
+}
+
+// String returns the value for people, with each unknown as ${expression}.
+func (v Value) String() string {
+	if v.secret {
+		return Redacted
+	}
+	parts := strings.Split(v.encoded, separator)
+	for i := 1; i < len(parts); i += 2 {
+		parts[i] = "${" + parts[i] + "}"
+	}
+	return strings.Join(parts, "")
+}
+
+// GoString keeps secrets out of %#v.
+func (v Value) GoString() string { return v.String() }
+
+// Relation is what can be told about two values.
+type Relation int
+
+// The relations that [Value.Compare] returns.
+const (
+	Same Relation = iota + 1
+	Different
+	Unresolved
+)
+
+// Compare relates two values. The same unknowns in other literal text are
+// certainly different; other unknowns leave the question open.
+func (v Value) Compare(other Value) Relation {
+	switch {
+	case v.encoded == other.encoded:
+		return Same
+	case slices.Equal(v.Unknowns(), other.Unknowns()):
+		return Different
+	default:
+		return Unresolved
+	}
+}
