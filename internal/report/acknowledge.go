@@ -1,0 +1,90 @@
+package report
+
+import (
+	"path"
+	"strings"
+
+	"github.com/helmguard/helmguard/release"
+)
+
+const (
+	commentKeyword = "helmguard:replace "
+	trailerKeyword = "Helmguard-Replace: "
+)
+
+// Patterns tells what to write to acknowledge each finding of a report.
+type Patterns struct {
+	// moved holds the old namespaces whose open findings are all one move.
+	moved map[string]bool
+}
+
+// NewPatterns looks for namespaces that move as a whole. A wildcard stands for
+// such a move only if it would acknowledge nothing else.
+func NewPatterns(findings []release.Finding) Patterns {
+	first := map[string]*release.Finding{}
+	moved, mixed := map[string]bool{}, map[string]bool{}
+	for i := range findings {
+		f := &findings[i]
+		namespace, ok := patternNamespace(f)
+		if !ok || !IsOpen(f) {
+			continue
+		}
+		if first[namespace] == nil {
+			first[namespace] = f
+		}
+		if !changesNamespace(f) || !changesNamespace(first[namespace]) || f.After.Namespace != first[namespace].After.Namespace {
+			mixed[namespace] = true
+		}
+		moved[namespace] = !mixed[namespace] && (moved[namespace] || f.Pattern != first[namespace].Pattern)
+	}
+	return Patterns{moved}
+}
+
+// For returns the pattern that acknowledges a finding.
+func (p Patterns) For(f *release.Finding) string {
+	if namespace, ok := patternNamespace(f); ok && p.moved[namespace] {
+		return namespace + "/*"
+	}
+	return f.Pattern
+}
+
+// IsOpen reports whether a finding is more than a note, and can be acknowledged.
+func IsOpen(f *release.Finding) bool {
+	return f.Severity > release.Note && f.Policy == nil && f.Pattern != ""
+}
+
+// patternNamespace returns the namespace by which a wildcard matches a finding.
+func patternNamespace(f *release.Finding) (string, bool) {
+	r := f.Before
+	if r == nil {
+		r = f.After
+	}
+	if r == nil {
+		return "", false
+	}
+	namespace, known := r.Namespace.Text()
+	return namespace, known && namespace != ""
+}
+
+func changesNamespace(f *release.Finding) bool {
+	return f.Before != nil && f.After != nil && f.Changed.Has(release.Namespace) && f.Pattern == f.Before.String()
+}
+
+// Comment returns the comment that acknowledges a pattern in a file, and false
+// if files of that kind hold neither # nor // comments.
+func Comment(file, pattern string) (string, bool) {
+	switch strings.ToLower(path.Ext(file)) {
+	case ".yaml", ".yml", ".tf", ".tofu", ".tfvars", ".hcl", ".py", ".env", ".properties", ".sourceignore":
+		return "# " + commentKeyword + pattern, true
+	case ".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".go", ".cs", ".fs", ".java", ".kt", ".scala":
+		return "// " + commentKeyword + pattern, true
+	default:
+		return "", false
+	}
+}
+
+// Trailer returns the line that acknowledges a pattern in a commit message or
+// in a pull request's description.
+func Trailer(pattern string) string {
+	return trailerKeyword + pattern
+}

@@ -1,0 +1,119 @@
+package report
+
+import (
+	"strings"
+
+	"github.com/helmguard/helmguard/release"
+)
+
+// style is a terminal's Select Graphic Rendition code.
+type style string
+
+const (
+	bold   style = "1"
+	faint  style = "2"
+	red    style = "1;31"
+	green  style = "1;32"
+	yellow style = "1;33"
+	cyan   style = "1;36"
+)
+
+func severityStyle(severity release.Severity) style {
+	switch severity {
+	case release.Error:
+		return red
+	case release.Warning:
+		return yellow
+	default:
+		return cyan
+	}
+}
+
+// page collects lines for a terminal.
+type page struct {
+	strings.Builder
+	color bool
+}
+
+// line adds a line of parts that are already escaped.
+func (p *page) line(parts ...string) {
+	p.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
+}
+
+func (p *page) paint(s style, text string) string {
+	if !p.color || text == "" {
+		return text
+	}
+	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
+}
+
+// labelled adds texts one below the other, the first of them after its label.
+func (p *page) labelled(indent, label string, texts []string) {
+	lead := p.paint(bold, label)
+	for _, text := range texts {
+		p.line(indent, lead, " ", Plain(text))
+		lead = strings.Repeat(" ", len(label))
+	}
+}
+
+func reportText(r *Report, opts Options) string {
+	p := &page{color: opts.Color}
+	for _, e := range r.entries() {
+		p.entry(e)
+		p.line()
+	}
+	p.coverage(r)
+	return p.String()
+}
+
+func (p *page) entry(e *entry) {
+	tint := severityStyle(e.first.Severity)
+	clusters := ""
+	if e.clusters != "" {
+		clusters = p.paint(faint, "("+Plain(e.clusters)+")")
+	}
+	p.line(joined("  ", p.paint(tint, e.first.Severity.String()+" "+e.first.Rule), p.paint(bold, Plain(place(e.first.Location))), clusters))
+	if x, ok := newExcerpt(e.first); ok {
+		p.line("  ", p.paint(faint, x.number+" |"), " ", x.line)
+		p.line("  ", p.paint(faint, strings.Repeat(" ", len(x.number))+" |"), " ", x.indent, p.paint(tint, x.marker))
+	}
+	p.explanation("  ", e)
+}
+
+// explanation adds what an entry says below its location and excerpt.
+func (p *page) explanation(indent string, e *entry) {
+	p.line(indent, Plain(e.headline))
+	for _, identity := range e.releases {
+		p.line(indent, "  ", Plain(identity))
+	}
+	for _, f := range e.facts {
+		p.labelled(indent, f.label, f.texts)
+	}
+	if len(e.paste) > 0 {
+		p.labelled(indent, "Intended?", []string{e.pasteWhere})
+	}
+	for _, text := range e.paste {
+		p.line(indent, "  ", p.paint(green, Plain(text)))
+	}
+}
+
+func (p *page) coverage(r *Report) {
+	if compared := r.compared(); compared != "" {
+		p.line(Plain(compared))
+	}
+	if roots := distinct(r.Coverage.Roots, rootName); len(roots) > 0 {
+		p.labelled("", "Roots:", []string{strings.Join(atMost(maxClusters, roots), ", ")})
+	}
+	p.labelled("", "Not read:", atMost(maxGaps, distinct(r.Coverage.Gaps, gapText)))
+	verdict := Plain(r.verdict())
+	switch {
+	case len(r.Findings) > 0:
+		p.line(p.paint(severityStyle(r.Findings[0].Severity), verdict))
+	case r.sawNoRelease():
+		p.line(p.paint(yellow, verdict), " Run `helmguard list` to see what is read.")
+	case r.Coverage.Skipped != "" || r.Coverage.ChangedFiles == 0:
+		p.line(verdict)
+	default:
+		p.line(p.paint(green, verdict))
+	}
+}

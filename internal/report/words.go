@@ -1,0 +1,171 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/helmguard/helmguard/release"
+)
+
+// each converts every item. Its result is never nil, which JSON would print as null.
+func each[T, U any](items []T, convert func(T) U) []U {
+	converted := make([]U, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}
+
+// distinct returns each text that the items give once, in order, and no empty one.
+func distinct[T any](items []T, text func(T) string) []string {
+	var texts []string
+	seen := map[string]bool{"": true}
+	for _, item := range items {
+		if t := text(item); !seen[t] {
+			seen[t] = true
+			texts = append(texts, t)
+		}
+	}
+	return texts
+}
+
+func itself(text string) string { return text }
+
+// atMost cuts a list to limit items, and says how many it left out.
+func atMost(limit int, items []string) []string {
+	if len(items) <= limit+1 {
+		return items
+	}
+	return append(items[:limit:limit], fmt.Sprintf("and %d more", len(items)-limit))
+}
+
+// counted returns a number with its noun, such as "2 errors".
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// joined joins the parts that are not empty.
+func joined(separator string, parts ...string) string {
+	return strings.Join(distinct(parts, itself), separator)
+}
+
+// shown returns a field of a release, with Helm's default driver spelled out.
+func shown(r *release.Release, field release.Field) release.Value {
+	if field == release.StorageDriver && r.StorageDriver == release.Known("") {
+		return release.Known("secret")
+	}
+	return r.Get(field)
+}
+
+// subject returns the release as head declares it, else as base did, else nil.
+func subject(f *release.Finding) *release.Release {
+	if f.After != nil {
+		return f.After
+	}
+	return f.Before
+}
+
+func via(f *release.Finding) []string {
+	if r := subject(f); r != nil {
+		return r.Via
+	}
+	return nil
+}
+
+// outcomeWords says in a phrase what happens to the release.
+func outcomeWords(outcome release.Outcome) string {
+	switch outcome {
+	case release.Reinstalled:
+		return "reinstalled, with downtime"
+	case release.Orphaned:
+		return "left running, unmanaged"
+	case release.Missing:
+		return "removed, and not brought back"
+	case release.Fails:
+		return "the apply fails"
+	case release.UnknownOutcome:
+		return "not known"
+	case release.NoOutcome:
+		return "no release is touched"
+	default:
+		return string(outcome)
+	}
+}
+
+// place returns PATH:LINE:COLUMN, as far as it is known.
+func place(at release.Location) string {
+	text := at.String()
+	if at.Line > 0 && at.Column > 0 {
+		text += fmt.Sprintf(":%d", at.Column)
+	}
+	if at.InBase {
+		text += " (deleted)"
+	}
+	return text
+}
+
+// tally returns the number of findings of each severity in words.
+func (r *Report) tally() string {
+	var parts []string
+	for severity := release.Error; severity >= release.Note; severity-- {
+		if n := r.Count(severity); n > 0 {
+			parts = append(parts, counted(n, severity.String()))
+		}
+	}
+	return strings.Join(parts, ", ")
+}
+
+// verdict is the report's last word. It tells a clean check from one that saw nothing.
+func (r *Report) verdict() string {
+	switch counts := r.Coverage.Releases; {
+	case len(r.Findings) > 0:
+		return r.tally() + "."
+	case r.Coverage.Skipped != "":
+		return "Nothing to compare: " + strings.TrimSuffix(r.Coverage.Skipped, ".") + "."
+	case r.sawNoRelease():
+		return "No Helm release was seen, so nothing was checked."
+	case counts == nil && r.Coverage.ChangedFiles == 0:
+		return "Nothing to compare: no file changed."
+	case counts == nil:
+		return "No findings: no changed file bears on a release's identity."
+	default:
+		return "No findings."
+	}
+}
+
+func (r *Report) sawNoRelease() bool {
+	return r.Coverage.Releases != nil && *r.Coverage.Releases == release.Counts{}
+}
+
+// compared says in a sentence which two states were compared, and how much they hold.
+func (r *Report) compared() string {
+	if r.Coverage.Skipped != "" {
+		return ""
+	}
+	parts := []string{counted(r.Coverage.ChangedFiles, "changed file")}
+	if counts := r.Coverage.Releases; counts != nil {
+		parts = append(parts, fmt.Sprintf("%s before and %d after", counted(counts.Base, "release"), counts.Head))
+	}
+	return fmt.Sprintf("Compared %s with %s: %s.", sideName(r.Base), sideName(r.Head), strings.Join(parts, ", "))
+}
+
+func sideName(side string) string {
+	const abbreviated = 12
+	switch side {
+	case WorkTree, Index, EmptyTree:
+		return "the " + side
+	default:
+		return side[:min(len(side), abbreviated)]
+	}
+}
+
+func rootName(root release.Root) string {
+	return fmt.Sprintf("%s (%s)", root.Name, root.Tool)
+}
+
+func gapText(gap release.Gap) string {
+	return joined(": ", gap.Path, gap.Reason)
+}
