@@ -61,6 +61,8 @@ type Finding struct {
 	Detail string
 	Remedy string
 	Fixes  []Fix
+	// Effect is the fact that the rule judged; nil for a finding about no release.
+	Effect *Effect
 	// AtStake is nil where nothing is uninstalled.
 	AtStake *Stake
 

@@ -1,0 +1,20 @@
+package rules
+
+import (
+	"fmt"
+
+	"github.com/helmguard/helmguard/release"
+)
+
+var chartChanged = Rule{
+	ID:      "chart-changed",
+	Default: release.Warning,
+	Title:   "A release's chart gets another name, and the tool reinstalls for that.",
+	judge: func(change *release.Change) *verdict {
+		if change.ChartSwap == nil {
+			return nil
+		}
+		return &verdict{effect: *change.ChartSwap, fields: release.Chart, summary: fmt.Sprintf(
+			"Release %s changes its %s.", change.Before.Identity, transitions(change, release.Chart))}
+	},
+}

@@ -1,0 +1,10 @@
+package rules
+
+import "github.com/helmguard/helmguard/release"
+
+var clusterChanged = Rule{
+	ID:      "cluster-changed",
+	Default: release.Error,
+	Title:   "A release now targets another cluster.",
+	judge:   moved(release.Cluster, "Release %s moves from cluster %s to %s."),
+}

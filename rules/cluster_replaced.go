@@ -1,0 +1,12 @@
+package rules
+
+import "github.com/helmguard/helmguard/release"
+
+var clusterReplaced = Rule{
+	ID:      "cluster-replaced",
+	Default: release.Error,
+	Title:   "The cluster under a release is replaced, and nothing effective ties the release to it.",
+	judge: func(change *release.Change) *verdict {
+		return stated(change, change.ClusterLoss, "The cluster under release %s is replaced.")
+	},
+}

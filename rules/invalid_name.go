@@ -1,0 +1,79 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+
+	"helm.sh/helm/v3/pkg/chartutil"
+	"k8s.io/apimachinery/pkg/util/validation"
+
+	"github.com/helmguard/helmguard/release"
+)
+
+var invalidName = Rule{
+	ID:      "invalid-name",
+	Default: release.Error,
+	Title:   "A new or changed release name or namespace is one that Helm or Kubernetes rejects.",
+	judge:   judgeName,
+}
+
+func judgeName(change *release.Change) *verdict {
+	after := change.After
+	if after == nil {
+		return nil
+	}
+	touched := change.Differs
+	if change.Before == nil {
+		touched = release.IdentityFields
+	}
+	field, fault := invalidField(after, touched)
+	newlyRefused := after.Refused != "" && (touched.Has(release.IdentityFields) || change.Before.Refused == "")
+	if fault == "" && !newlyRefused {
+		return nil
+	}
+	v := &verdict{fields: field, effect: release.Effect{
+		Outcome: release.Fails,
+		Detail:  "The install fails.",
+		Remedy:  "Use lower-case letters, digits and hyphens: at most 53 for a release name, and 63 for a namespace.",
+	}}
+	if fault != "" {
+		v.summary = fmt.Sprintf("The %s %q of %s is not valid: %s.", field, after.Get(field), after.Owner, fault)
+	} else {
+		v.fields = cmp.Or(touched&named, named)
+		v.summary = fmt.Sprintf("%s cannot be applied.", after.Owner)
+		v.effect.Remedy = "Give the release a namespace and a name, or restore the line."
+	}
+	if move := change.Move; move != nil {
+		v.effect.Assumes, v.effect.Harmless, v.effect.Related = move.Assumes, move.Harmless, move.Related
+		v.effect.Cause = move.Cause
+		if after.Refused == "" && move.Outcome == release.Reinstalled && !move.InstallsFirst {
+			v.effect.Outcome, v.effect.Pruned = release.Missing, move.Pruned
+			v.effect.Detail = "The old release is uninstalled first, with the volumes that its chart made, and then the install fails."
+		}
+	}
+	if after.Refused != "" {
+		v.effect.Detail = "The apply fails and touches no release: " + after.Refused + "."
+	}
+	return v
+}
+
+// named are the fields that hold a name which can be invalid.
+const named = release.Namespace | release.Name | release.StorageNamespace
+
+// invalidField returns the first touched field whose known value is rejected, and why.
+func invalidField(r *release.Release, touched release.Field) (release.Field, string) {
+	// A default name inherits a bad namespace, so the namespace is looked at first.
+	for _, field := range (touched & named).Each() {
+		text, known := r.Get(field).Text()
+		switch {
+		case !known || text == "":
+		case field == release.Name:
+			if chartutil.ValidateReleaseName(text) != nil {
+				return field, "Helm takes lower-case DNS labels joined by dots, 53 characters at most"
+			}
+		case len(validation.IsDNS1123Label(text)) > 0:
+			return field, "Kubernetes takes one lower-case DNS label, 63 characters at most"
+		}
+	}
+	return 0, ""
+}

@@ -1,0 +1,178 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/helmguard/helmguard/release"
+)
+
+// Settings adjust the rules. The zero Settings gives the defaults.
+type Settings struct {
+	// Severities replace the defaults, by rule id.
+	Severities map[string]release.Severity
+	// Off holds the ids of rules that never apply.
+	Off map[string]bool
+	// Protected reports whether removing a release is an error. It may be nil.
+	Protected func(*release.Release) bool
+}
+
+// Judge returns the finding for a change, and false if no rule applies.
+func (s Settings) Judge(change *release.Change) (release.Finding, bool) {
+	var mildest *release.Finding
+	for _, rule := range table {
+		if rule.judge == nil || s.Off[rule.ID] {
+			continue
+		}
+		v := rule.judge(change)
+		if v == nil {
+			continue
+		}
+		finding := s.finding(rule, change, v)
+		if !v.effect.Harmless {
+			return finding, true
+		}
+		// A harmless fact must not hide a harmful one further down the table.
+		if mildest == nil {
+			mildest = &finding
+		}
+	}
+	if mildest != nil {
+		return *mildest, true
+	}
+	return release.Finding{}, false
+}
+
+func (s Settings) finding(rule Rule, change *release.Change, v *verdict) release.Finding {
+	subject := change.Subject()
+	finding := release.Finding{
+		Rule:     rule.ID,
+		Severity: s.severity(rule, change, v),
+		Outcome:  v.effect.Outcome,
+		Tool:     subject.Tool,
+		Owner:    subject.Owner,
+		Before:   change.Before,
+		After:    change.After,
+		PairedBy: change.PairedBy,
+		Changed:  change.Differs | change.Unresolved,
+		Location: place(change, v),
+		Related:  v.effect.Related,
+		Summary:  v.summary + otherChanges(change, v.fields),
+		Detail:   v.effect.Detail,
+		Remedy:   v.effect.Remedy,
+		Fixes:    v.effect.Fixes,
+		Effect:   &v.effect,
+	}
+	if v.effect.Assumes != "" {
+		finding.Detail = strings.TrimSpace(finding.Detail + " This assumes that " + v.effect.Assumes + ".")
+	}
+	if v.effect.Policy != "" && finding.Severity == release.Note {
+		finding.Policy = &release.Policy{Kind: release.Native, Source: v.effect.Policy}
+	}
+	return finding
+}
+
+func (s Settings) severity(rule Rule, change *release.Change, v *verdict) release.Severity {
+	if v.effect.Harmless {
+		return release.Note
+	}
+	if rule.ID == releaseRemoved.ID && s.Protected != nil && s.Protected(change.Before) {
+		return release.Error
+	}
+	if v.effect.Policy != "" {
+		return release.Note
+	}
+	severity := cmp.Or(v.severity, rule.Default)
+	if v.effect.Assumes != "" {
+		severity = min(severity, release.Warning)
+	}
+	configured, ok := s.Severities[rule.ID]
+	switch {
+	case !ok || configured == rule.Default:
+		return severity
+	case configured > rule.Default:
+		return max(configured, severity)
+	default:
+		return min(configured, severity)
+	}
+}
+
+func place(change *release.Change, v *verdict) release.Location {
+	if v.effect.Cause.Path != "" {
+		return v.effect.Cause
+	}
+	for _, field := range v.fields.Each() {
+		if cause := change.Causes[field]; cause.Path != "" {
+			return cause
+		}
+	}
+	return change.Subject().Declared
+}
+
+// otherChanges names what differs beside the fields that the summary has named.
+func otherChanges(change *release.Change, named release.Field) string {
+	if change.Before == nil || change.After == nil {
+		return ""
+	}
+	rest := change.Differs &^ named
+	if change.Before.StorageNamespace == change.Before.Namespace && change.After.StorageNamespace == change.After.Namespace {
+		rest &^= release.StorageNamespace
+	}
+	if rest == 0 {
+		return ""
+	}
+	return " Also changed: " + transitions(change, rest) + "."
+}
+
+// transitions gives the old and new value of each field.
+func transitions(change *release.Change, fields release.Field) string {
+	var parts []string
+	for _, field := range fields.Each() {
+		parts = append(parts, fmt.Sprintf("%s from %s to %s", field, shown(change.Before, field), shown(change.After, field)))
+	}
+	return strings.Join(parts, ", ")
+}
+
+func shown(r *release.Release, field release.Field) string {
+	text := r.Get(field).String()
+	if field == release.StorageDriver {
+		return cmp.Or(text, "secret")
+	}
+	return cmp.Or(text, "none")
+}
+
+// moved returns the judge of a rule that fires when one identity field differs.
+// The format takes the old identity, the old value and the new value.
+func moved(field release.Field, format string) func(*release.Change) *verdict {
+	return func(change *release.Change) *verdict {
+		if change.Move == nil || !change.Differs.Has(field) {
+			return nil
+		}
+		summary := fmt.Sprintf(format, change.Before.Identity, shown(change.Before, field), shown(change.After, field))
+		return &verdict{effect: *change.Move, summary: summary, fields: field}
+	}
+}
+
+// stated returns the verdict for a fact that needs no further reading, and nil
+// where the fact is not so. The format takes the release's identity.
+func stated(change *release.Change, fact *release.Effect, format string) *verdict {
+	if fact == nil {
+		return nil
+	}
+	return &verdict{effect: *fact, summary: fmt.Sprintf(format, change.Subject().Identity)}
+}
+
+// problem returns the finding of a rule that judges no release.
+func (s Settings) problem(rule Rule, outcome release.Outcome, problem release.Problem) (release.Finding, bool) {
+	return release.Finding{
+		Rule:     rule.ID,
+		Severity: cmp.Or(s.Severities[rule.ID], rule.Default),
+		Outcome:  outcome,
+		Tool:     problem.Tool,
+		Owner:    problem.Owner,
+		Location: problem.Location,
+		Summary:  problem.Message,
+		Remedy:   problem.Remedy,
+	}, !s.Off[rule.ID]
+}

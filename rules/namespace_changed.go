@@ -1,0 +1,10 @@
+package rules
+
+import "github.com/helmguard/helmguard/release"
+
+var namespaceChanged = Rule{
+	ID:      "namespace-changed",
+	Default: release.Error,
+	Title:   "A release's effective namespace changes.",
+	judge:   moved(release.Namespace, "Release %s moves from namespace %s to %s."),
+}

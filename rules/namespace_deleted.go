@@ -1,0 +1,12 @@
+package rules
+
+import "github.com/helmguard/helmguard/release"
+
+var namespaceDeleted = Rule{
+	ID:      "namespace-deleted",
+	Default: release.Error,
+	Title:   "The Namespace is deleted or replaced under a release that stays.",
+	judge: func(change *release.Change) *verdict {
+		return stated(change, change.NamespaceLoss, "A namespace is deleted under release %s.")
+	},
+}

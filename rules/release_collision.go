@@ -1,0 +1,16 @@
+package rules
+
+import "github.com/helmguard/helmguard/release"
+
+var releaseCollision = Rule{
+	ID:      "release-collision",
+	Default: release.Error,
+	Title:   "Two owners newly claim one Helm release.",
+	judge: func(change *release.Change) *verdict {
+		v := stated(change, change.Collision, "Release %s gets a second owner.")
+		if v != nil {
+			v.fields = release.Name
+		}
+		return v
+	},
+}

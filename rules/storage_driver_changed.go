@@ -1,0 +1,10 @@
+package rules
+
+import "github.com/helmguard/helmguard/release"
+
+var storageDriverChanged = Rule{
+	ID:      "storage-driver-changed",
+	Default: release.Error,
+	Title:   "The backend that holds a release's Helm record changes.",
+	judge:   moved(release.StorageDriver, "The Helm record of release %s moves from storage driver %s to %s."),
+}
