@@ -1,0 +1,121 @@
+package edit
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+)
+
+// Write replaces files under root: all of them, or none. Each is written beside
+// its place and then renamed, so that none is ever seen half written. Once the
+// first is in place, ctx no longer stops it.
+func Write(ctx context.Context, root *os.Root, files []File) error {
+	var drafts []string
+	defer func() {
+		for _, draft := range drafts {
+			_ = root.Remove(draft) // It is gone unless something failed.
+		}
+	}()
+	for _, file := range files {
+		draft, err := writeDraft(root, file.Path, file.New)
+		if err != nil {
+			return fmt.Errorf("cannot write %s: %w", file.Path, cause(err))
+		}
+		drafts = append(drafts, draft)
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	for i, file := range files {
+		if err := root.Rename(drafts[i], file.Path); err != nil {
+			return errors.Join(fmt.Errorf("cannot write %s: %w", file.Path, cause(err)), restore(root, files[:i]))
+		}
+	}
+	return nil
+}
+
+func restore(root *os.Root, files []File) error {
+	var failures []error
+	for _, file := range files {
+		var err error
+		if file.Created {
+			err = root.Remove(file.Path)
+		} else {
+			var draft string
+			if draft, err = writeDraft(root, file.Path, file.Old); err == nil {
+				err = root.Rename(draft, file.Path)
+			}
+		}
+		if err != nil {
+			failures = append(failures, fmt.Errorf("cannot restore %s: %w", file.Path, cause(err)))
+		}
+	}
+	return errors.Join(failures...)
+}
+
+// writeDraft writes data to a new file beside name, with the mode of name.
+func writeDraft(root *os.Root, name string, data []byte) (string, error) {
+	draft := path.Join(path.Dir(name), ".helmguard-"+rand.Text())
+	file, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err != nil {
+		return "", err
+	}
+	if info, statErr := root.Lstat(name); statErr == nil && info.Mode().IsRegular() {
+		keepOwner(file, info)
+		err = file.Chmod(info.Mode())
+	}
+	if err == nil {
+		_, err = file.Write(data)
+	}
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = root.Remove(draft)
+	}
+	return draft, err
+}
+
+// cause strips the name of a draft, which would mean nothing to a user.
+func cause(err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err
+	}
+	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		return linkErr.Err
+	}
+	return err
+}
+
+// WriteFile replaces one file anywhere, as [Write] does. A symlink is replaced
+// and not followed, since a checkout may have put it there. Devices and pipes
+// are written directly.
+func WriteFile(ctx context.Context, name string, data []byte) error {
+	if info, err := os.Lstat(name); err == nil && (info.Mode()&(fs.ModeDevice|fs.ModeNamedPipe) != 0 || isStream(name)) {
+		return Append(name, data)
+	}
+	root, err := os.OpenRoot(filepath.Dir(name))
+	if err != nil {
+		return fmt.Errorf("cannot write %s: %w", name, cause(err))
+	}
+	defer root.Close()
+	return Write(ctx, root, []File{{Path: filepath.Base(name), New: data}})
+}
+
+// isStream knows the symlinks by which a process names its own open files.
+func isStream(name string) bool {
+	return name == "/dev/stdout" || name == "/dev/stderr" || strings.HasPrefix(name, "/dev/fd/") || strings.HasPrefix(name, "/proc/self/fd/")
+}
+
+// Append adds data to the end of a file in one write.
+func Append(name string, data []byte) error {
+	file, err := os.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(data)
+	return errors.Join(err, file.Close())
+}
