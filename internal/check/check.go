@@ -1,0 +1,163 @@
+// Package check runs the stages of a check: parse both trees, judge the
+// changes, apply the policy, and hand over a report.
+package check
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+
+	"github.com/helmguard/helmguard/internal/config"
+	"github.com/helmguard/helmguard/internal/gittree"
+	"github.com/helmguard/helmguard/internal/policy"
+	"github.com/helmguard/helmguard/internal/report"
+	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Request says what to compare.
+type Request struct {
+	Base, Head Side
+	// Config takes the place of both trees' own configuration.
+	Config *config.Config
+	// Statements are the commit messages and descriptions that belong to the change.
+	Statements []policy.Statement
+	// Replace holds acknowledgements from the command line.
+	Replace []string
+	// Paths narrow the report to the releases that they feed.
+	Paths           []string
+	Plans, Previews []*Input
+	Full            bool
+}
+
+// Side is one state of the repository.
+type Side struct {
+	// Name is a commit id, or one of the report's names for other states.
+	Name string
+	Tree *gittree.Tree
+}
+
+// Input is a plan or a preview.
+type Input struct {
+	// Name is the file as the user gave it, for messages.
+	Name string
+	// Dir is the root or project that it belongs to, or empty to infer that.
+	Dir string
+	// Open can be called only once for standard input.
+	Open func() (io.ReadCloser, error)
+}
+
+// Checker checks one repository. It keeps what it has parsed and built, so that
+// later checks of neighbouring commits are cheap.
+type Checker struct {
+	repo  *gittree.Repo
+	tools []tool
+}
+
+// New returns a Checker for an open repository.
+func New(repo *gittree.Repo) *Checker {
+	return &Checker{repo: repo, tools: newTools()}
+}
+
+// ancestorLimit is how far back a base that does not build is looked past.
+const ancestorLimit = 20
+
+// Check compares two states. An error means that nothing can be said.
+func (c *Checker) Check(ctx context.Context, request Request) (*report.Report, error) {
+	result, err := c.check(ctx, request)
+	return result, c.firstFault(ctx, err)
+}
+
+// firstFault prefers the causes that make every other result meaningless.
+func (c *Checker) firstFault(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return fmt.Errorf("interrupted: %w", ctx.Err())
+	}
+	if unreadable := c.repo.Err(); unreadable != nil {
+		return unreadable
+	}
+	return err
+}
+
+func (c *Checker) check(_ context.Context, request Request) (*report.Report, error) {
+	in, err := c.inputs(&request)
+	if err != nil {
+		return nil, err
+	}
+	comparison, err := c.compare(in)
+	if err != nil {
+		return nil, err
+	}
+	findings := judge(comparison, in)
+	secrets := newRedactor(comparison.Secrets)
+	secrets.findings(findings)
+	findings = applyPolicy(findings, in, secrets)
+	findings = narrow(findings, comparison.Failures, request.Paths)
+	finish(findings, in.trees, secrets)
+	return &report.Report{
+		Base:     request.Base.Name,
+		Head:     request.Head.Name,
+		Findings: findings,
+		Coverage: report.Coverage{
+			ChangedFiles: len(in.changed),
+			Releases:     comparison.Counts,
+			Roots:        secrets.roots(comparison.Roots),
+			Gaps:         secrets.gaps(comparison.Gaps, in.head),
+		},
+	}, nil
+}
+
+// inputs is all that the tools get to see.
+type inputs struct {
+	request *Request
+	trees   release.Trees
+	changed []string
+	// base and head are each side's configuration. Policy is head's alone.
+	base, head *config.Config
+}
+
+func (c *Checker) inputs(request *Request) (*inputs, error) {
+	in := &inputs{
+		request: request,
+		trees: release.Trees{
+			Base: request.Base.Tree, Head: request.Head.Tree,
+			Ancestors: c.ancestors(request.Base), Checkout: c.repo.Checkout(), Full: request.Full,
+		},
+		changed: source.Changed(request.Base.Tree, request.Head.Tree),
+		base:    request.Config,
+		head:    request.Config,
+	}
+	for _, name := range request.Paths {
+		if source.ID(in.trees.Base, name) == "" && source.ID(in.trees.Head, name) == "" {
+			return nil, fmt.Errorf("%s is in neither base nor head: check the path, or give a revision with --base", name)
+		}
+	}
+	if request.Config != nil {
+		return in, nil
+	}
+	var err error
+	if in.head, err = config.Load(in.trees.Head); err != nil {
+		return nil, err
+	}
+	// A change that repairs the configuration must pass.
+	if in.base, err = config.Load(in.trees.Base); err != nil {
+		in.base = &config.Config{}
+	}
+	in.base.Ignore = in.head.Ignore
+	if in.base.Flux == nil {
+		in.base.Flux = in.head.Flux
+	}
+	if in.base.Terraform == nil {
+		in.base.Terraform = in.head.Terraform
+	}
+	return in, nil
+}
+
+func (c *Checker) ancestors(base Side) iter.Seq[fs.FS] {
+	if base.Name == report.EmptyTree {
+		return nil
+	}
+	return c.repo.Ancestors(base.Name, ancestorLimit)
+}

@@ -1,0 +1,86 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/release"
+)
+
+// pairAcrossTools joins each removal with an addition of the same namespace and
+// name in another tool. Tools name clusters in their own ways, so that both
+// mean one cluster can only be assumed.
+func pairAcrossTools(changes []release.Change) []release.Change {
+	type key struct {
+		tool            release.Tool
+		namespace, name string
+	}
+	keyOf := func(tool release.Tool, r *release.Release) (key, bool) {
+		namespace, knownNamespace := r.Namespace.Text()
+		name, knownName := r.Name.Text()
+		return key{tool, namespace, name}, knownNamespace && knownName
+	}
+	var tools []release.Tool
+	arrivals := map[key]*release.Release{}
+	for _, change := range changes {
+		if change.Before != nil || change.After == nil {
+			continue
+		}
+		if k, ok := keyOf(change.After.Tool, change.After); ok && arrivals[k] == nil {
+			arrivals[k] = change.After
+			if !slices.Contains(tools, k.tool) {
+				tools = append(tools, k.tool)
+			}
+		}
+	}
+	for i, change := range changes {
+		if change.Removal == nil || change.Removal.Outcome == release.Fails {
+			continue
+		}
+		for _, tool := range tools {
+			if k, ok := keyOf(tool, change.Before); ok && tool != change.Before.Tool && arrivals[k] != nil {
+				changes[i] = handOver(change.Before, arrivals[k], change.Removal)
+				break
+			}
+		}
+	}
+	return changes
+}
+
+func handOver(before, after *release.Release, removal *release.Effect) release.Change {
+	change := release.Change{Before: before, After: after, PairedBy: "same namespace and name in another tool", Differs: release.Owner}
+	effect := &release.Effect{
+		Assumes: "both tools manage the same cluster",
+		Cause:   after.Declared,
+		Related: []release.Related{{Location: removal.Cause, Label: fmt.Sprintf("%s lets go of it here", before.Tool)}},
+	}
+	var steps []string
+	if !after.Custody.Adopts {
+		steps = append(steps, after.Custody.ToAdopt)
+	}
+	storageMoves := before.StorageNamespace.Compare(after.StorageNamespace) != release.Same
+	if storageMoves {
+		change.Differs |= release.StorageNamespace
+		steps = append(steps, fmt.Sprintf("Both must keep the Helm record in one namespace, which is %s now.", before.StorageNamespace))
+	}
+	switch {
+	case removal.Outcome != release.Orphaned:
+		effect.Outcome, effect.Cause, effect.Pruned = release.Missing, removal.Cause, removal.Pruned
+		effect.Related = []release.Related{{Location: after.Declared, Label: fmt.Sprintf("%s takes it here", after.Tool)}}
+		effect.Detail = "The old tool uninstalls the release by name, even after the new one has taken it over."
+		steps = slices.Insert(steps, 0, before.Custody.ToForget)
+		change.Handover = effect
+	case storageMoves:
+		effect.Outcome = release.Orphaned
+		effect.Detail = "The new tool does not find the old Helm record. It installs a second release, and the old record stays behind."
+		change.Move = effect
+	case !after.Custody.Adopts:
+		effect.Outcome = release.Fails
+		effect.Detail = "The old tool leaves the release running, and the new one's install fails because the name is in use."
+		change.Handover = effect
+	}
+	effect.Related = slices.DeleteFunc(effect.Related, func(r release.Related) bool { return r.Location.Path == "" })
+	effect.Remedy = strings.TrimSpace(strings.Join(steps, " "))
+	return change
+}

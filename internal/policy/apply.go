@@ -1,0 +1,134 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/release"
+)
+
+// Standing is the policy that the configuration declares.
+type Standing struct {
+	// Source is the configuration's file name.
+	Source           string
+	Replace, Protect []string
+	// Stateless caps the severity of a reinstall that loses nothing stateful.
+	Stateless release.Severity
+}
+
+// Protects reports whether removing the release is an error.
+func (s Standing) Protects(r *release.Release) bool {
+	return slices.ContainsFunc(s.Protect, func(pattern string) bool { return names(pattern, r) })
+}
+
+// Apply gives each finding its pattern, and lowers those that are declared as
+// intended. It returns the acknowledgements that approve nothing.
+func Apply(findings []release.Finding, acks []Acknowledgement, standing Standing) []release.Problem {
+	index := indexOf(acks)
+	used := make([]bool, len(acks))
+	for i := range findings {
+		finding := &findings[i]
+		finding.Pattern = PatternFor(finding)
+		for n, found := range index.matching(finding) {
+			used[found] = true
+			if ack := acks[found]; n == 0 {
+				finding.Severity = release.Note
+				finding.Policy = &release.Policy{Kind: release.Acknowledgement, Source: ack.Source, Pattern: ack.Pattern, Reason: ack.Reason}
+			}
+		}
+		if finding.Policy == nil {
+			standing.lower(finding)
+		}
+	}
+	var unused []release.Problem
+	for i, ack := range acks {
+		if !used[i] && !ack.Optional {
+			unused = append(unused, explain(ack, findings))
+		}
+	}
+	return unused
+}
+
+func (s Standing) lower(finding *release.Finding) {
+	removed := finding.Before != nil && finding.After == nil
+	if subjectOf(finding) == nil || removed && s.Protects(finding.Before) {
+		return
+	}
+	if i := slices.IndexFunc(s.Replace, func(pattern string) bool { return Matches(pattern, finding) }); i >= 0 {
+		finding.Severity = release.Note
+		finding.Policy = &release.Policy{Kind: release.Standing, Source: s.Source, Pattern: s.Replace[i]}
+		return
+	}
+	stateless := finding.Outcome == release.Reinstalled && finding.AtStake != nil && finding.AtStake.Stateless
+	if stateless && s.Stateless != 0 && s.Stateless < finding.Severity {
+		finding.Severity = s.Stateless
+		finding.Detail += fmt.Sprintf(" Nothing stateful is lost, so `stateless` in %s makes this a %s.", s.Source, s.Stateless)
+	}
+}
+
+// index keeps matching linear when thousands of releases are acknowledged one by one.
+type index struct {
+	acks  []Acknowledgement
+	exact map[string][]int
+	wild  []int
+}
+
+func indexOf(acks []Acknowledgement) index {
+	x := index{acks: acks, exact: map[string][]int{}}
+	for i, ack := range acks {
+		switch {
+		case strings.Contains(ack.Pattern, "*"):
+			if CheckPattern(ack.Pattern) == nil {
+				x.wild = append(x.wild, i)
+			}
+		case ack.Pattern != "":
+			x.exact[ack.Pattern] = append(x.exact[ack.Pattern], i)
+		}
+	}
+	return x
+}
+
+func (x index) matching(finding *release.Finding) []int {
+	keys := []string{ownerOf(finding)}
+	if subject := subjectOf(finding); subject != nil {
+		keys = append(keys, subject.Identity.String(), subject.Owner)
+	}
+	var found []int
+	for _, key := range keys {
+		// An owner with a space in it reads as a pattern and a reason.
+		whole := split(key)
+		for _, i := range x.exact[whole.Pattern] {
+			if strings.HasPrefix(x.acks[i].Reason, whole.Reason) {
+				found = append(found, i)
+			}
+		}
+		found = append(found, x.exact[key]...)
+	}
+	for _, i := range x.wild {
+		if Matches(x.acks[i].Pattern, finding) {
+			found = append(found, i)
+		}
+	}
+	return found
+}
+
+func explain(ack Acknowledgement, findings []release.Finding) release.Problem {
+	problem := release.Problem{Location: ack.Location, Remedy: "Correct it or delete it."}
+	where := ""
+	if ack.Location.Path == "" {
+		where = " in " + ack.Source
+	}
+	if err := CheckPattern(ack.Pattern); err != nil {
+		problem.Message = fmt.Sprintf("The acknowledgement%s is malformed: %v.", where, err)
+		return problem
+	}
+	problem.Message = fmt.Sprintf("The acknowledgement of %s%s matches no finding.", ack.Pattern, where)
+	for i := range findings {
+		if f := &findings[i]; f.Policy == nil && f.After != nil && names(ack.Pattern, f.After) {
+			problem.Remedy = fmt.Sprintf("It names the new identity. Name the old one: %s %s", Marker, f.Pattern)
+			break
+		}
+	}
+	return problem
+}
