@@ -66,3 +66,8 @@ func WriteJSON(w io.Writer, value any) error {
 	_, err := out.WriteTo(w)
 	return err
 }
+
+// PlainLines is [Plain] for text whose line breaks are meant, such as an error from git.
+func PlainLines(text string) string {
+	return strings.Join(each(strings.Split(text, "\n"), Plain), "\n")
+}

@@ -3,10 +3,12 @@ package report
 import (
 	"fmt"
 	"io"
+	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/release"
+	"github.com/helmguard/helmguard/rules"
 )
 
 // Format is a way to print a report.
@@ -14,8 +16,12 @@ type Format string
 
 // The formats of a report.
 const (
-	Text Format = "text"
-	JSON Format = "json"
+	Text     Format = "text"
+	JSON     Format = "json"
+	SARIF    Format = "sarif"
+	Markdown Format = "markdown"
+	GitHub   Format = "github"
+	GitLab   Format = "gitlab"
 )
 
 // Options adjust how a report is printed. The zero Options give plain output.
@@ -24,11 +30,22 @@ type Options struct {
 	Color bool
 	// Version is helmguard's own, for the formats that name their tool.
 	Version string
+	// Rules are described in SARIF.
+	Rules []rules.Rule
+	// Head lets SARIF give fixes in the line ends of their files. It may be nil.
+	Head fs.FS
+	// Annotate moves a place of head to the commit on which GitHub shows
+	// annotations. It may be nil.
+	Annotate func(release.Location) release.Location
+	// MaxBytes, unless zero, is the size at which Markdown is cut between two entries.
+	MaxBytes int
+	// RunURL is where the whole of a cut report can be read. It may be empty.
+	RunURL string
 }
 
 // Formats returns every format of a report, the default first.
 func Formats() []Format {
-	return []Format{Text, JSON}
+	return []Format{Text, JSON, SARIF, Markdown, GitHub, GitLab}
 }
 
 // ParseFormat returns the format of that name.
@@ -51,6 +68,14 @@ func Write(w io.Writer, format Format, r *Report, opts Options) error {
 		return writeString(w, reportText(r, opts))
 	case JSON:
 		return WriteJSON(w, newJSONReport(r))
+	case SARIF:
+		return WriteJSON(w, newSARIFLog(r, opts))
+	case Markdown:
+		return writeString(w, reportMarkdown(r, opts))
+	case GitHub:
+		return writeString(w, reportGitHub(r, opts))
+	case GitLab:
+		return WriteJSON(w, each(r.Findings, newCodeQualityIssue))
 	default:
 		return unknownFormat(format, Formats()...)
 	}

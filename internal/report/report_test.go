@@ -11,6 +11,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/report"
 	"github.com/helmguard/helmguard/release"
+	"github.com/helmguard/helmguard/rules"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")
@@ -130,9 +131,10 @@ func golden(t *testing.T, name, got string) {
 }
 
 func TestGolden(t *testing.T) {
+	rule := rules.Rule{ID: "namespace-changed", Default: release.Error, Title: "A namespace changes.", Help: "Helm cannot move a release.\n\n**What to do.** Restore the line.\n"}
 	for _, format := range report.Formats() {
 		t.Run(string(format), func(t *testing.T) {
-			golden(t, string(format), render(t, format, sample(), report.Options{Version: "v1.2.3"}))
+			golden(t, string(format), render(t, format, sample(), report.Options{Version: "v1.2.3", Rules: []rules.Rule{rule}}))
 		})
 	}
 	golden(t, "text-color", render(t, report.Text, sample(), report.Options{Color: true}))

@@ -124,7 +124,7 @@ func (r *Report) verdict() string {
 	case len(r.Findings) > 0:
 		return r.tally() + "."
 	case r.Coverage.Skipped != "":
-		return "Nothing to compare: " + strings.TrimSuffix(r.Coverage.Skipped, ".") + "."
+		return "Nothing to compare: " + sentence(r.Coverage.Skipped)
 	case r.sawNoRelease():
 		return "No Helm release was seen, so nothing was checked."
 	case counts == nil && r.Coverage.ChangedFiles == 0:
@@ -168,4 +168,41 @@ func rootName(root release.Root) string {
 
 func gapText(gap release.Gap) string {
 	return joined(": ", gap.Path, gap.Reason)
+}
+
+// anchor returns a location with a path and a line, which code scanning and
+// annotations insist on. A finding about a flag or a commit message has no
+// file, and is put on the configuration's, where policy is written too.
+func anchor(at release.Location) release.Location {
+	if at.Path == "" {
+		at.Path = ".helmguard.yaml"
+	}
+	if at.Line < 1 {
+		return release.Location{Path: at.Path, Line: 1, InBase: at.InBase}
+	}
+	return at
+}
+
+// standalone says all about one finding in a paragraph, for the formats that do not group.
+func standalone(f *release.Finding) string {
+	parts := []string{f.Message()}
+	if cluster := clusterName(f); cluster != "" {
+		parts = append(parts, "Cluster: "+cluster+".")
+	}
+	if f.AtStake != nil && f.AtStake.Summary != "" {
+		parts = append(parts, "At stake: "+sentence(f.AtStake.Summary))
+	}
+	if f.Policy != nil {
+		parts = append(parts, "Intended: "+sentence(policyText(f)))
+	} else {
+		parts = append(parts, f.Remedy)
+	}
+	if IsOpen(f) {
+		parts = append(parts, "If it is intended, add the comment `"+commentKeyword+f.Pattern+"`.")
+	}
+	return Plain(joined(" ", parts...))
+}
+
+func sentence(text string) string {
+	return strings.TrimSuffix(text, ".") + "."
 }

@@ -1,0 +1,48 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/helmguard/helmguard/release"
+)
+
+// reportGitHub returns the text report, which is all that the log shows of a
+// finding's place, and then one annotation for each cause.
+func reportGitHub(r *Report, opts Options) string {
+	var annotations strings.Builder
+	annotated := map[release.Severity]int{}
+	left := 0
+	for _, e := range r.entries() {
+		if annotated[e.first.Severity]++; annotated[e.first.Severity] > maxAnnotations {
+			left++
+			continue
+		}
+		at := e.first.Location
+		if opts.Annotate != nil && at.Line > 0 && !at.InBase {
+			at = opts.Annotate(at)
+		}
+		if at.Path != "" {
+			at = anchor(at)
+		}
+		annotations.WriteString(Annotation(e.first.Severity, e.first.Rule, at, annotationMessage(e)))
+	}
+	if r.sawNoRelease() && len(r.Findings) == 0 {
+		annotations.WriteString(Annotation(release.Note, "helmguard", release.Location{}, r.verdict()))
+	}
+	log := reportText(r, opts)
+	if left > 0 {
+		log += fmt.Sprintf("GitHub shows %d annotations of each severity: %s only in this log and in the job summary.\n",
+			maxAnnotations, counted(left, "more cause"))
+	}
+	return withoutCommands(log) + annotations.String()
+}
+
+func annotationMessage(e *entry) string {
+	var p page
+	p.explanation("", e)
+	if e.clusters != "" {
+		p.line("(", Plain(e.clusters), ")")
+	}
+	return strings.TrimSuffix(p.String(), "\n")
+}
