@@ -13,11 +13,14 @@ const maxMarkdownText = 1500
 func reportMarkdown(r *Report, opts Options) string {
 	out := []byte("### helmguard: " + Prose(strings.TrimSuffix(r.verdict(), ".")) + "\n\n")
 	footer := coverageMarkdown(r)
+	if opts.MaxBytes > 0 && len(footer) > opts.MaxBytes/2 {
+		footer = Prose(r.compared() + " Not read: " + counted(len(r.Coverage.Gaps), "gap") + ".")
+	}
 	entries := r.entries()
 	for i, e := range entries {
 		section := entryMarkdown(e)
 		cut := cutNotice(len(entries)-i, opts.RunURL)
-		if opts.MaxBytes > 0 && len(out)+len(section)+len(cut)+len(footer) > opts.MaxBytes {
+		if opts.MaxBytes > 0 && len(out)+len(section)+len(cut)+len(footer) >= opts.MaxBytes {
 			out = append(out, cut...)
 			break
 		}
