@@ -1,0 +1,53 @@
+package ci
+
+import (
+	"encoding/base64"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// login is a token, and the one server to which git may send it.
+type login struct {
+	server, token string
+	// configured is the GIT_CONFIG_COUNT that the job already has.
+	configured int
+}
+
+// patience ends a transfer that has stalled for a minute.
+var patience = []string{"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=60"}
+
+// remote runs a git command that talks to origin: with the clone's own
+// credentials, and then with the token.
+func (c *clone) remote(args ...string) (string, error) {
+	out, err := c.GitWith(patience, args...)
+	if err != nil && c.login.server != "" && c.login.token != "" {
+		out, err = c.GitWith(append(c.login.environment(), patience...), args...)
+	}
+	if err != nil && c.login.token != "" {
+		err = errors.New(strings.NewReplacer(c.login.token, "***", c.login.basic(), "***").Replace(err.Error()))
+	}
+	return out, err
+}
+
+func (l login) basic() string {
+	return base64.StdEncoding.EncodeToString([]byte("x-access-token:" + l.token))
+}
+
+// environment hands git the token where other processes cannot read it, as they can arguments.
+func (l login) environment() []string {
+	scope := "http." + strings.TrimSuffix(l.server, "/") + "/."
+	settings := [][2]string{
+		// The empty value drops a header that the checkout left, since two are refused.
+		{scope + "extraheader", ""},
+		{scope + "extraheader", "AUTHORIZATION: basic " + l.basic()},
+		// Git would send the header on to wherever it is redirected.
+		{scope + "followRedirects", "false"},
+	}
+	env := []string{fmt.Sprintf("GIT_CONFIG_COUNT=%d", l.configured+len(settings))}
+	for i, setting := range settings {
+		n := l.configured + i
+		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, setting[1]))
+	}
+	return env
+}

@@ -1,0 +1,42 @@
+package github
+
+import (
+	"context"
+	"net/http"
+)
+
+// PullRequest holds the texts in which a pull request can acknowledge a change.
+type PullRequest struct {
+	Number int
+	Body   string
+	// Messages are those of its commits, which squashing may have dropped.
+	Messages []string `json:"-"`
+}
+
+// PullRequest reads one pull request.
+func (c *Client) PullRequest(ctx context.Context, number int) (PullRequest, error) {
+	var pull PullRequest
+	if _, err := c.call(ctx, http.MethodGet, c.repoURL("pulls/%d", number), nil, &pull); err != nil {
+		return pull, err
+	}
+	commits, err := list[struct{ Commit struct{ Message string } }](ctx, c, "pulls/%d/commits", number)
+	for _, commit := range commits {
+		pull.Messages = append(pull.Messages, commit.Commit.Message)
+	}
+	return pull, err
+}
+
+// MergedAs returns the number of the pull request whose merge made a commit, or zero.
+func (c *Client) MergedAs(ctx context.Context, commit string) (int, error) {
+	pulls, err := list[struct {
+		Number   int
+		MergedAt string `json:"merged_at"`
+		Commit   string `json:"merge_commit_sha"`
+	}](ctx, c, "commits/%s/pulls", commit)
+	for _, pull := range pulls {
+		if pull.MergedAt != "" && pull.Commit == commit {
+			return pull.Number, nil
+		}
+	}
+	return 0, err
+}
