@@ -30,6 +30,8 @@ type Request struct {
 	Paths           []string
 	Plans, Previews []*Input
 	Full            bool
+	// Fixes asks for fixes, which cost a further check to verify.
+	Fixes bool
 }
 
 // Side is one state of the repository.
@@ -81,7 +83,7 @@ func (c *Checker) firstFault(ctx context.Context, err error) error {
 	return err
 }
 
-func (c *Checker) check(_ context.Context, request Request) (*report.Report, error) {
+func (c *Checker) check(ctx context.Context, request Request) (*report.Report, error) {
 	in, err := c.inputs(&request)
 	if err != nil {
 		return nil, err
@@ -95,6 +97,7 @@ func (c *Checker) check(_ context.Context, request Request) (*report.Report, err
 	secrets.findings(findings)
 	findings = applyPolicy(findings, in, secrets)
 	findings = narrow(findings, comparison.Failures, request.Paths)
+	c.verifyFixes(ctx, request, findings)
 	finish(findings, in.trees, secrets)
 	return &report.Report{
 		Base:     request.Base.Name,

@@ -1,19 +1,21 @@
 package cli
 
 import (
+	"context"
+	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
-	"github.com/helmguard/helmguard/internal/check"
 	"github.com/helmguard/helmguard/internal/report"
 	"github.com/helmguard/helmguard/release"
 )
 
 type checkFlags struct {
-	requestFlags
-	format, failOn string
+	request    requestFlags
+	output     outputFlags
+	comment    bool
+	commentKey string
 }
 
 func (a *app) checkCommand() *cobra.Command {
@@ -23,42 +25,47 @@ func (a *app) checkCommand() *cobra.Command {
 		Short: "Compare the releases of base and head",
 		Long: "Compare the releases of base and head. PATHs narrow the report to the releases that they feed.\n\n" +
 			"Exit 0: nothing at or above --fail-on. Exit 1: findings. Exit 2: could not check.",
-		RunE: func(command *cobra.Command, paths []string) error { return a.check(command, &f, paths) },
+		RunE: func(command *cobra.Command, paths []string) error {
+			err := a.check(command.Context(), &f, paths)
+			if err != nil && !errors.Is(err, errFindings) && f.output.format == string(report.GitHub) {
+				_, _ = fmt.Fprint(a.Stdout, report.Annotation(release.Error, "helmguard could not check", release.Location{}, err.Error()))
+			}
+			return err
+		},
 	}
-	f.register(command)
-	command.Flags().StringVar(&f.format, "format", "text", "the `format` of standard output")
-	command.Flags().StringVar(&f.failOn, "fail-on", "error", "the lowest `severity` that fails: error, warning, note or never")
-	completeWith(command, "fail-on", "error", "warning", "note", "never")
+	f.request.register(command)
+	f.output.register(command)
+	command.Flags().BoolVar(&f.comment, "comment", false, "in GitHub Actions, keep one comment on the pull request, and suggest fixes")
+	command.Flags().StringVar(&f.commentKey, "comment-key", "default", "the `name` of this job's comment, where several jobs comment")
 	return command
 }
 
-func (a *app) check(command *cobra.Command, f *checkFlags, paths []string) error {
-	format, err := report.ParseFormat(f.format)
+func (a *app) check(ctx context.Context, f *checkFlags, paths []string) error {
+	out, err := a.newOutput(&f.output)
 	if err != nil {
 		return err
 	}
-	threshold, known := release.ParseSeverity(f.failOn)
-	if !known && f.failOn != "never" {
-		return fmt.Errorf("--fail-on %q is not known: use error, warning, note or never", f.failOn)
-	}
-	repo, err := a.open(command.Context())
+	repo, err := a.open(ctx)
 	if err != nil {
 		return err
 	}
 	defer repo.Close()
-	request, err := a.request(repo, &f.requestFlags, paths)
+	j, err := a.newJob(repo, &f.request, paths, false)
 	if err != nil {
 		return err
 	}
-	result, err := check.New(repo).Check(command.Context(), request)
+	result, err := j.check(ctx, j.request)
+	if err == nil {
+		result, err = a.withMergedPullRequest(ctx, j, result)
+	}
+	if err == nil {
+		err = a.print(ctx, out, j, result)
+	}
 	if err != nil {
 		return err
 	}
-	if err := report.Write(a.Stdout, format, result, report.Options{Color: a.color()}); err != nil {
-		return err
+	if f.comment {
+		a.notice(out, "The pull request's comment is not up to date", a.comment(ctx, j, f.commentKey, result))
 	}
-	if known && slices.ContainsFunc(result.Findings, func(finding release.Finding) bool { return finding.Severity >= threshold }) {
-		return errFindings
-	}
-	return nil
+	return out.verdict(result)
 }

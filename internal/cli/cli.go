@@ -18,6 +18,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/helmguard/helmguard/internal/gittree"
+	"github.com/helmguard/helmguard/internal/report"
 )
 
 // The exit codes.
@@ -83,7 +84,7 @@ func Run(ctx context.Context, process Process) int {
 	case errors.Is(err, errFindings):
 		return ExitFindings
 	default:
-		_, _ = fmt.Fprintln(process.Stderr, "helmguard:", err)
+		_, _ = fmt.Fprintln(process.Stderr, report.PlainLines("helmguard: "+strings.ReplaceAll(err.Error(), "\t", "  ")))
 		return ExitFailure
 	}
 }

@@ -42,7 +42,7 @@ func registerConfig(command *cobra.Command, name *string) {
 	command.Flags().StringVar(name, "config", "", "the configuration `file` (default: .helmguard.yaml, else .github/helmguard.yaml)")
 }
 
-// request turns flags and PATH arguments into what the engine takes.
+// request turns flags and PATH arguments into what the engine takes, but for base and head.
 func (a *app) request(repo *gittree.Repo, f *requestFlags, paths []string) (check.Request, error) {
 	request := check.Request{Replace: f.replace, Full: f.full}
 	for _, pattern := range f.replace {
@@ -68,7 +68,7 @@ func (a *app) request(repo *gittree.Repo, f *requestFlags, paths []string) (chec
 	if request.Previews, err = a.inputs(repo, f.previews, &stdinTaken); err != nil {
 		return request, err
 	}
-	return request, chooseSides(repo, f, &request)
+	return request, nil
 }
 
 // readConfig returns nil when no file is named.

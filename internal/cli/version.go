@@ -7,7 +7,16 @@ import (
 	"github.com/spf13/cobra"
 )
 
+// stamped is set with -ldflags -X where the source has no git history to ask:
+// in the action and in the image.
+var stamped string
+
+// version is what the go command recorded: the tag, or else the commit, and
+// whether the work tree had changes.
 func version() string {
+	if stamped != "" {
+		return stamped
+	}
 	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
