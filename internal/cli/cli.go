@@ -71,6 +71,8 @@ func Run(ctx context.Context, process Process) int {
 	root.AddCommand(
 		a.checkCommand(),
 		a.listCommand(),
+		a.fixCommand(),
+		a.acceptCommand(),
 		a.explainCommand(),
 		a.versionCommand(),
 	)

@@ -1,11 +1,6 @@
 package report
 
-import (
-	"path"
-	"strings"
-
-	"github.com/helmguard/helmguard/release"
-)
+import "github.com/helmguard/helmguard/release"
 
 const (
 	commentKeyword = "helmguard:replace "
@@ -68,19 +63,6 @@ func patternNamespace(f *release.Finding) (string, bool) {
 
 func changesNamespace(f *release.Finding) bool {
 	return f.Before != nil && f.After != nil && f.Changed.Has(release.Namespace) && f.Pattern == f.Before.String()
-}
-
-// Comment returns the comment that acknowledges a pattern in a file, and false
-// if files of that kind hold neither # nor // comments.
-func Comment(file, pattern string) (string, bool) {
-	switch strings.ToLower(path.Ext(file)) {
-	case ".yaml", ".yml", ".tf", ".tofu", ".tfvars", ".hcl", ".py", ".env", ".properties", ".sourceignore":
-		return "# " + commentKeyword + pattern, true
-	case ".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".go", ".cs", ".fs", ".java", ".kt", ".scala":
-		return "// " + commentKeyword + pattern, true
-	default:
-		return "", false
-	}
 }
 
 // Trailer returns the line that acknowledges a pattern in a commit message or

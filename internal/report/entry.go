@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/edit"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -227,7 +228,7 @@ func policyText(f *release.Finding) string {
 
 func (e *entry) describeAcknowledgement(patterns Patterns) {
 	at := e.first.Location
-	_, commentable := Comment(at.Path, "")
+	mark, commentable := edit.CommentMark(at.Path)
 	commentable = commentable && !at.InBase
 	e.pasteWhere = "Add to the commit message or the pull request's description:"
 	if commentable {
@@ -238,8 +239,7 @@ func (e *entry) describeAcknowledgement(patterns Patterns) {
 			return ""
 		}
 		if commentable {
-			comment, _ := Comment(at.Path, patterns.For(f))
-			return comment
+			return mark + " " + commentKeyword + patterns.For(f)
 		}
 		return Trailer(patterns.For(f))
 	}))

@@ -71,3 +71,17 @@ func WriteJSON(w io.Writer, value any) error {
 func PlainLines(text string) string {
 	return strings.Join(each(strings.Split(text, "\n"), Plain), "\n")
 }
+
+// PlainDiff is [Plain] for a diff, which needs its tabs, line ends and byte order mark to apply.
+func PlainDiff(diff string) string {
+	var out strings.Builder
+	blanks := strings.NewReplacer("\t", " ", "\uFEFF", " ")
+	for line := range strings.Lines(diff) {
+		text := strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r")
+		if blanked := blanks.Replace(text); Plain(blanked) != blanked {
+			line = Plain(text) + "\n"
+		}
+		out.WriteString(line)
+	}
+	return out.String()
+}
