@@ -7,8 +7,8 @@ import (
 	"github.com/spf13/cobra"
 )
 
-// stamped is set with -ldflags -X where the source has no git history to ask:
-// in the action and in the image.
+// stamped is set with -ldflags -X for releases, and where the source has no git
+// history to ask: in the action and in the image.
 var stamped string
 
 // version is what the go command recorded: the tag, or else the commit, and
