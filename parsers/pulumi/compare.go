@@ -1,0 +1,196 @@
+package pulumi
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/helmguard/helmguard/internal/pair"
+	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/judge"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/program"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
+	"github.com/helmguard/helmguard/release"
+)
+
+// maxAncestors is how far back a stack that is broken in base is looked for.
+const maxAncestors = 10
+
+// comparison is one call of Compare.
+type comparison struct {
+	release.Comparison
+	parser   *Parser
+	trees    release.Trees
+	delta    *source.Delta
+	projects []sides
+	counts   release.Counts
+	// previewed holds, for each stack with a preview, the releases that it shows.
+	previewed map[stackKey]map[string]bool
+}
+
+// sides is a project in base and head. One of them may be nil.
+type sides struct{ base, head *project.Project }
+
+func (s sides) subject() *project.Project { return cmp.Or(s.head, s.base) }
+
+type stackKey struct {
+	project *project.Project
+	stack   string
+}
+
+func pairProjects(base, head []*project.Project) []sides {
+	type way = pair.Step[*project.Project, string]
+	var paired []sides
+	for _, p := range pair.Match(base, head,
+		way{Key: func(p *project.Project) (string, bool) { return p.Dir + "\x00" + p.Name, true }},
+		way{Key: func(p *project.Project) (string, bool) { return p.Name, p.Name != "" }},
+		way{Key: func(p *project.Project) (string, bool) { return p.Dir, true }},
+	) {
+		paired = append(paired, sides{p.Before, p.After})
+	}
+	return paired
+}
+
+// inspect is [program.Inspect] for either side.
+func (s sides) inspect() (releases, readsFiles bool) {
+	for _, side := range []*project.Project{s.base, s.head} {
+		if side != nil {
+			has, reads := program.Inspect(side)
+			releases, readsFiles = releases || has, readsFiles || reads
+		}
+	}
+	return releases, readsFiles
+}
+
+// evaluable reports whether each side that exists is a YAML program, or is too broken to tell.
+func (s sides) evaluable() bool {
+	return !slices.ContainsFunc([]*project.Project{s.base, s.head}, func(p *project.Project) bool {
+		return p != nil && p.Program == "" && p.Err == nil
+	})
+}
+
+// touchesProgram reports whether the change can bear on the releases of a YAML program.
+func (c *comparison) touchesProgram(s sides) bool {
+	releases, readsFiles := s.inspect()
+	if !releases || s.base == nil || s.head == nil {
+		return releases
+	}
+	return !project.SameFiles(s.base, s.head) || readsFiles && source.ID(c.trees.Base, ".") != source.ID(c.trees.Head, ".")
+}
+
+// addProgram compares each stack of a YAML program.
+func (c *comparison) addProgram(s sides) {
+	if releases, _ := s.inspect(); !releases || !s.evaluable() {
+		return
+	}
+	for _, name := range stackNames(s.base, s.head) {
+		shown, previewed := c.previewed[stackKey{s.subject(), name}]
+		judged := c.compareStack(s, name, previewed)
+		if judged == nil {
+			continue
+		}
+		changes := judged.Changes()
+		if previewed {
+			// A preview has no step for a release whose provider only gets another context or driver.
+			changes = slices.DeleteFunc(changes, func(change release.Change) bool {
+				return change.Before == nil || change.After == nil || shown[change.After.Owner] || shown[change.Before.Owner] ||
+					!(change.Differs | change.Unresolved).Has(release.Cluster|release.StorageDriver) ||
+					change.Move == nil && change.Doubt.InstallsFirst
+			})
+		} else {
+			c.count(judged.Counts())
+		}
+		if !has(s.head, name) {
+			abandon(changes)
+		}
+		c.Changes = append(c.Changes, changes...)
+	}
+}
+
+func (c *comparison) count(counts release.Counts) {
+	c.counts.Base += counts.Base
+	c.counts.Head += counts.Head
+}
+
+// has reports whether a side has a stack. One without stack files has them all,
+// since a stack needs no file.
+func has(side *project.Project, stack string) bool {
+	return side != nil && (side.Stacks[stack] != "" || len(side.Stacks) == 0)
+}
+
+// compareStack returns nil, and notes why, if a side cannot be evaluated.
+func (c *comparison) compareStack(s sides, name string, previewed bool) *judge.Stack {
+	base, head, root := &program.Stack{}, &program.Stack{}, stackRoot(s.subject(), name)
+	var baseErr, headErr *project.Error
+	if has(s.base, name) {
+		base, baseErr = program.Evaluate(s.base, name, nil)
+	}
+	if baseErr != nil {
+		base = c.ancestor(s.base.File, name)
+	}
+	if has(s.head, name) {
+		head, headErr = program.Evaluate(s.head, name, base)
+	}
+	switch {
+	case previewed && (headErr != nil || base == nil):
+		return nil
+	case headErr != nil && baseErr == nil:
+		c.fail(s.head, root.Name, headErr)
+		return nil
+	case headErr != nil || base == nil:
+		c.Gaps = append(c.Gaps, broken(cmp.Or(headErr, baseErr)))
+		return nil
+	}
+	p := program.Plan(base, head)
+	if has(s.base, name) && has(s.head, name) && (s.base.Stacks[name] == "") != (s.head.Stacks[name] == "") {
+		p.Assumes = "the stack is deployed from the side that has no file for it"
+	}
+	if has(s.head, name) && !previewed {
+		c.Roots, c.Gaps = append(c.Roots, root), append(c.Gaps, imports(s.head, head)...)
+	}
+	c.Secrets = slices.Concat(c.Secrets, base.Secrets, head.Secrets)
+	return judge.New(judge.Stack{Plan: p, Root: root.Name, Files: distinct(slices.Concat(head.Files, base.Files)), Delta: c.delta})
+}
+
+// ancestor returns the stack as the nearest earlier commit that evaluates has it, or nil.
+func (c *comparison) ancestor(file, name string) *program.Stack {
+	if c.trees.Ancestors == nil {
+		return nil
+	}
+	tried := 0
+	for tree := range c.trees.Ancestors {
+		earlier := c.parser.cache.Load(tree, file)
+		if stack, err := program.Evaluate(earlier, name, nil); err == nil && has(earlier, name) {
+			return stack
+		}
+		if tried++; tried == maxAncestors {
+			break
+		}
+	}
+	return nil
+}
+
+// fail reports a fault once, however many stacks share it.
+func (c *comparison) fail(p *project.Project, root string, err *project.Error) {
+	if slices.ContainsFunc(c.Failures, func(known release.Problem) bool { return known.Location == err.At }) {
+		return
+	}
+	c.Failures = append(c.Failures, release.Problem{
+		Tool: release.Pulumi, Owner: root, Location: err.At, Files: distinct([]string{p.File, cmp.Or(p.Program, p.File), err.At.Path}),
+		Message: fmt.Sprintf("Pulumi stack %s cannot be evaluated: %s.", root, err.Cause),
+		Remedy:  "Fix the file. Until then, nothing is known of the stack's releases.",
+	})
+}
+
+// abandon corrects the removals of a stack that is gone as a whole: no `pulumi up` is left to run.
+func abandon(changes []release.Change) {
+	for i := range changes {
+		changes[i].Removal = &release.Effect{
+			Outcome:  release.Orphaned,
+			Detail:   "Its stack leaves the repository. Deleting the files uninstalls nothing.",
+			Remedy:   "If the stack is still deployed, run `pulumi destroy` first, or hand the release over.",
+			Cause:    changes[i].Removal.Cause,
+			Harmless: true,
+		}
+	}
+}

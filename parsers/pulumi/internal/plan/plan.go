@@ -1,0 +1,115 @@
+// Package plan describes what `pulumi up` is about to do to one stack. A plan is
+// read from a preview, or worked out from the two sides of a YAML program.
+package plan
+
+import (
+	"slices"
+
+	"github.com/helmguard/helmguard/release"
+)
+
+// Plan holds the steps of one stack that can bear on a Helm release.
+type Plan struct {
+	Project, Stack string
+	// Steps has one entry for each release, Namespace and Kubernetes provider.
+	Steps []*Step
+	// OldDefault and NewDefault configure the default provider where no step shows it.
+	OldDefault, NewDefault Settings
+	// Created lists the plain Kubernetes objects that are new to the stack.
+	Created []Object
+	// Others holds the remaining resources that change.
+	Others map[URN]Other
+	// Hidden is the number of unchanged steps that the preview leaves out.
+	Hidden int
+	// Streamed is set for the forms of preview that lack resource options.
+	Streamed bool
+	// Errors lists the resources for which the preview failed; "" stands for none.
+	Errors []URN
+	// Assumes names what the whole plan rests on, as a clause.
+	Assumes string
+}
+
+// Op is the net operation on one resource.
+type Op int
+
+// The operations. An import is a Create with [Step.Imports] set.
+const (
+	Same Op = iota + 1
+	Update
+	Replace
+	Create
+	Delete
+)
+
+// Step is all that happens to one resource.
+type Step struct {
+	Op Op
+	// Old is nil for a Create, and New for a Delete.
+	Old, New *State
+	// Reasons are the inputs that force a Replace, or ForProvider.
+	Reasons []string
+	// DeleteFirst is set when a Replace removes the old resource before it makes the new.
+	DeleteFirst bool
+	// Unsure is set when it cannot be known whether the provider forces the Replace.
+	Unsure bool
+	// Imports is set when the step adopts a resource that exists.
+	Imports bool
+	// Found is what an import finds under its id, as far as that is known.
+	Found *State
+	// ImportRefused is set when the CLI says that the inputs to import do not match.
+	ImportRefused bool
+}
+
+// ForProvider is the reason for a Replace that a provider's change forces.
+const ForProvider = "provider"
+
+// Subject returns the new state, or else the old.
+func (s *Step) Subject() *State {
+	if s.New != nil {
+		return s.New
+	}
+	return s.Old
+}
+
+// Because reports whether an input is among the reasons for a Replace.
+func (s *Step) Because(reason string) bool { return slices.Contains(s.Reasons, reason) }
+
+// State is a resource as it is deployed, or as the program wants it.
+type State struct {
+	URN      URN
+	Provider URN
+	// ProviderChoice is the option that names the provider, in a program.
+	ProviderChoice Input
+	// Name is the Helm name of a release, or the name of a Namespace.
+	Name, Namespace, Chart Input
+	// Values is a digest of a release's values, or empty where they do not set it apart.
+	Values string
+	// Settings is nil unless the resource is a provider.
+	Settings *Settings
+	// Needs lists the resources that a provider depends on.
+	Needs []URN
+
+	Protect, Retain  bool
+	ReplaceOnChanges []string
+	ImportID         string
+
+	// Positions are a preview's source positions, the innermost first.
+	Positions []string
+	Declared  release.Location
+	Install   *release.Install
+	// Alias returns the edit that gives the resource its former URN. It may be nil.
+	Alias func(former URN) []release.Fix
+}
+
+// Object is a plain Kubernetes object, or a whole chart where Kind is empty.
+type Object struct {
+	// Owner is the chart that the object is part of, or else the object.
+	Owner, Provider       URN
+	Kind, Namespace, Name string
+}
+
+// Other is a changed resource of any type.
+type Other struct {
+	Op    Op
+	Needs []URN
+}

@@ -1,0 +1,205 @@
+// Package preview reads the JSON forms of `pulumi preview` as a stream, and
+// keeps only what bears on Helm releases.
+package preview
+
+import (
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
+)
+
+// Command makes the preview that shows the most.
+const Command = "pulumi preview --json --show-sames --show-replacement-steps"
+
+// File is the content of one input: usually one stack's preview.
+type File struct {
+	Plans []*plan.Plan
+	// Secrets are the credentials and secret values that the input holds in the clear.
+	Secrets []string
+}
+
+var (
+	errEmpty     = errors.New("it is empty, which is what Pulumi leaves when it cannot find the stack or log in")
+	errText      = errors.New("it holds no JSON object, so it may be the text that Pulumi prints for people")
+	errOtherJSON = errors.New("it is JSON, but has neither a preview's steps nor engine events")
+	errTruncated = errors.New("it ends before the preview does")
+)
+
+// otherKinds tells look-alike files by a member of their top-level object.
+var otherKinds = map[string]string{
+	"resourcePlans":     "a plan from --save-plan, which lacks the old values",
+	"deployment":        "a stack export, which shows no change",
+	"checkpoint":        "a stack's state file, which shows no change",
+	"summary":           "a summary from --output json, which lacks the inputs",
+	"terraform_version": "Terraform's output, which goes to --terraform-plan",
+}
+
+// Read decodes a --json document, streamed events or an event log. Lines of text
+// around the JSON are skipped. No error quotes the input.
+func Read(from io.Reader) (*File, error) {
+	r := &reader{input: newInput(from), complaint: errText}
+	err := r.readAll()
+	switch {
+	case err != nil:
+	case len(r.file.Plans) > 0:
+		return &r.file, nil
+	case r.input.blank:
+		err = errEmpty
+	default:
+		err = r.complaint
+	}
+	return nil, fmt.Errorf("%w; make the preview with `%s`", err, Command)
+}
+
+type reader struct {
+	input *input
+	file  File
+	// open collects the preview that is being read.
+	open *builder
+	// ours is set once the current object is known to be part of a preview.
+	ours bool
+	// complaint is the error for an input without a preview.
+	complaint error
+}
+
+func (r *reader) readAll() error {
+	for {
+		decoder, err := r.input.nextObject()
+		if errors.Is(err, io.EOF) {
+			return r.closeStream()
+		}
+		if err == nil {
+			err = r.readObject(decoder)
+		}
+		var syntax *jsontext.SyntacticError
+		var semantic *json.SemanticError
+		switch {
+		case err == nil:
+		case r.input.err != nil:
+			return r.input.err
+		case errors.Is(err, io.ErrUnexpectedEOF):
+			return errTruncated
+		case errors.As(err, &syntax) && !r.ours:
+			// A line of text may begin with a brace.
+			r.input.abandonLine()
+		case errors.As(err, &syntax):
+			return fmt.Errorf("it is not valid JSON, or is nested too deeply, near byte %d", r.input.start+syntax.ByteOffset)
+		case errors.As(err, &semantic):
+			return fmt.Errorf("the value near byte %d has a type that no preview has there", r.input.start+semantic.ByteOffset)
+		default:
+			return err
+		}
+	}
+}
+
+// readObject reads one top-level object: a whole document, or one event.
+func (r *reader) readObject(decoder *jsontext.Decoder) error {
+	r.ours = false
+	var document *builder
+	var config values
+	err := members(decoder, func(name string) error {
+		switch name {
+		case "steps", "diagnostics", "changeSummary":
+			if r.ours = true; document == nil {
+				document = newBuilder(false)
+			}
+			return document.readMember(name, decoder)
+		case "sequence", "preludeEvent", "resourcePreEvent", "diagnosticEvent", "policyEvent", "summaryEvent":
+			r.ours = true
+			return r.readEvent(name, decoder)
+		case "config":
+			return json.UnmarshalDecode(decoder, &config)
+		}
+		if kind, ok := otherKinds[name]; ok {
+			r.complaint = errors.New("it is " + kind)
+		}
+		return decoder.SkipValue()
+	})
+	if err != nil {
+		return err
+	}
+	if errors.Is(r.complaint, errText) {
+		r.complaint = errOtherJSON
+	}
+	if document != nil && document.complete {
+		document.config = config
+		r.add(document)
+	}
+	return nil
+}
+
+func (r *reader) readEvent(name string, decoder *jsontext.Decoder) error {
+	if name == "sequence" {
+		return decoder.SkipValue()
+	}
+	if name == "preludeEvent" && r.open != nil && r.open.config != nil {
+		if err := r.closeStream(); err != nil {
+			return err
+		}
+	}
+	if r.open == nil {
+		r.open = newBuilder(true)
+	}
+	return r.open.readMember(name, decoder)
+}
+
+func (r *reader) closeStream() error {
+	if r.open == nil {
+		return nil
+	}
+	if !r.open.complete {
+		return errTruncated
+	}
+	r.add(r.open)
+	r.open = nil
+	return nil
+}
+
+func (r *reader) add(b *builder) {
+	r.file.Plans = append(r.file.Plans, b.finish())
+	for secret := range b.secrets {
+		r.file.Secrets = append(r.file.Secrets, secret)
+	}
+}
+
+// members calls visit before each value of an object, which visit must read.
+func members(decoder *jsontext.Decoder, visit func(name string) error) error {
+	if _, err := decoder.ReadToken(); err != nil {
+		return err
+	}
+	for {
+		token, err := decoder.ReadToken()
+		if err != nil || token.Kind() == '}' {
+			return err
+		}
+		if err := visit(token.String()); err != nil {
+			return err
+		}
+	}
+}
+
+// elements decodes an array, or null, one element at a time.
+func elements[T any](decoder *jsontext.Decoder, visit func(*T) error) error {
+	if decoder.PeekKind() != '[' {
+		return json.UnmarshalDecode(decoder, new([]T))
+	}
+	if _, err := decoder.ReadToken(); err != nil {
+		return err
+	}
+	for decoder.PeekKind() != ']' {
+		var element T
+		if err := json.UnmarshalDecode(decoder, &element); err != nil {
+			return err
+		}
+		if err := visit(&element); err != nil {
+			return err
+		}
+	}
+	_, err := decoder.ReadToken()
+	return err
+}

@@ -1,0 +1,168 @@
+package preview
+
+import (
+	"bytes"
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/helmguard/helmguard/internal/kube"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
+	"github.com/helmguard/helmguard/release"
+)
+
+// states converts both sides of a step. Either may be nil.
+func (b *builder) states(w *wireStep) (old, now *plan.State) {
+	old, now = newState(w, w.OldState), newState(w, w.NewState)
+	before, after := cmp.Or(old, &plan.State{}), cmp.Or(now, &plan.State{})
+	was, is := cmp.Or(w.OldState, w.NewState), cmp.Or(w.NewState, w.OldState)
+	switch w.URN.Type() {
+	case plan.ProviderType:
+		wasSet, isSet := was.Inputs.ofProvider(), is.Inputs.ofProvider()
+		side := func(index int) *plan.Settings {
+			settings := b.settings(func(path ...string) plan.Input {
+				return w.unmask(path[0], "", wasSet.get(path...), isSet.get(path...))[index]
+			})
+			return &settings
+		}
+		before.Settings, after.Settings, after.Needs = side(0), side(1), is.Dependencies
+	case plan.NamespaceType:
+		before.Name, after.Name = b.both(w, "metadata.name", was.ID, member(was.Inputs.Metadata, "name"), member(is.Inputs.Metadata, "name"))
+	default:
+		// The id holds both parts in the clear, even where they are secret.
+		namespace, name := plan.SplitID(was.ID)
+		before.Name, after.Name = b.both(w, "name", name, decode(was.Inputs.Name), decode(is.Inputs.Name))
+		before.Namespace, after.Namespace = b.both(w, "namespace", namespace, decode(was.Inputs.Namespace), decode(is.Inputs.Namespace))
+		before.Chart, after.Chart = b.both(w, "chart", "", decode(was.Inputs.Chart), decode(is.Inputs.Chart))
+		before.Values, after.Values = digest(was.Inputs.Values), digest(is.Inputs.Values)
+		before.Install = install(was.Outputs.ResourceNames, before)
+		markGenerated(w, before, after)
+	}
+	return old, now
+}
+
+func newState(step *wireStep, w *wireState) *plan.State {
+	if w == nil {
+		return nil
+	}
+	state := &plan.State{
+		URN:              cmp.Or(w.URN, step.URN),
+		Provider:         providerURN(cmp.Or(w.Provider, step.Provider)),
+		Protect:          w.Protect,
+		Retain:           w.RetainOnDelete,
+		ReplaceOnChanges: w.ReplaceOnChanges,
+		ImportID:         w.ImportID,
+	}
+	if w.SourcePosition != "" {
+		state.Positions = []string{w.SourcePosition}
+	}
+	for _, frame := range w.StackTrace {
+		if frame.SourcePosition != "" && frame.SourcePosition != w.SourcePosition {
+			state.Positions = append(state.Positions, frame.SourcePosition)
+		}
+	}
+	return state
+}
+
+// both returns the old and new value of an input, whose old text the id may give.
+func (b *builder) both(w *wireStep, key, fromID string, old, now plan.Input) (plan.Input, plan.Input) {
+	if !old.Set && fromID != "" && fromID != unknownMark {
+		old = plan.Text(fromID)
+	}
+	sides := w.unmask(key, fromID, old, now)
+	if text, known := sides[0].Value.Text(); known && sides[0].Secret && text != "" {
+		b.secrets[text] = true
+	}
+	return sides[0], sides[1]
+}
+
+// unmask gives secrets, which all look alike, stand-ins that compare as the step's diff says.
+func (w *wireStep) unmask(key, oldText string, old, now plan.Input) [2]plan.Input {
+	masked := func(in plan.Input) bool { return in.Secret && in.Value == release.Value{} }
+	var difference release.Value
+	if w.changes(key) {
+		difference = release.Known("\x01")
+	}
+	switch {
+	case !masked(old):
+	case oldText != "":
+		old.Value = release.Known(oldText)
+	case now.Set && !masked(now) && !now.Pending:
+		old.Value = release.Join(now.Value, difference)
+	default:
+		old.Value = release.Unknown(key + " of " + string(w.URN))
+	}
+	if masked(now) {
+		now.Value = release.Join(old.Value, difference)
+	}
+	if old.Value == now.Value {
+		old.Secret = old.Secret || now.Secret
+		now.Secret = old.Secret
+	}
+	return [2]plan.Input{old, now}
+}
+
+// changes reports whether the step's diff names an input.
+func (w *wireStep) changes(key string) bool {
+	if _, ok := w.DetailedDiff[key]; ok {
+		return true
+	}
+	return slices.Contains(slices.Concat(w.DiffReasons, w.Diffs, w.ReplaceReasons, w.Keys), key)
+}
+
+// markGenerated finds the names that Pulumi drew. It draws again for each
+// replacement, and again for the real run, so a new one says nothing.
+func markGenerated(w *wireStep, old, now *plan.State) {
+	old.Name.Generated = old.URN.Generates(old.Name.Value.String())
+	if !now.URN.Generates(now.Name.Value.String()) || w.changes("name") {
+		return
+	}
+	if w.OldState != nil && old.Name.Value == now.Name.Value {
+		now.Name.Generated = true
+	} else {
+		now.Name = plan.GeneratedName(now.URN.Name())
+	}
+}
+
+func digest(values value) string {
+	if values.Kind() != '{' || len(values) <= len("{}") ||
+		bytes.Contains(values, []byte(secretMark)) || bytes.Contains(values, []byte(unknownMark)) {
+		return ""
+	}
+	return plan.Digest(string(values))
+}
+
+// install lists a release's objects, which the provider records as
+// {"Kind.group/apiVersion": ["namespace/name"]}, the namespace being optional.
+func install(resourceNames value, of *plan.State) *release.Install {
+	var groups map[string][]string
+	if json.Unmarshal(resourceNames, &groups, lenient) != nil || len(groups) == 0 {
+		return &release.Install{Unknown: []string{"the release's objects, which the preview does not list"}}
+	}
+	var objects []release.Object
+	for _, group := range slices.Sorted(maps.Keys(groups)) {
+		kind := group[:strings.IndexAny(group+"/", "./")]
+		for _, entry := range groups[group] {
+			namespace, name := plan.SplitID(entry)
+			if kube.ClusterScoped(kind) {
+				namespace = ""
+			} else if namespace == "" {
+				namespace = of.Namespace.Shown().String()
+			}
+			objects = append(objects, release.Object{Kind: kind, Namespace: conceal(namespace, of), Name: conceal(name, of)})
+		}
+	}
+	return &release.Install{Objects: objects}
+}
+
+func conceal(text string, of *plan.State) string {
+	for _, part := range []plan.Input{of.Namespace, of.Name} {
+		if secret, known := part.Value.Text(); part.Secret && known && secret != "" && text != release.Redacted {
+			text = strings.ReplaceAll(text, secret, release.Redacted)
+		}
+	}
+	return text
+}

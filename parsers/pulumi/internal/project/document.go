@@ -1,0 +1,210 @@
+package project
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
+	"github.com/helmguard/helmguard/release"
+)
+
+const (
+	maxDocument = 8 << 20
+	maxNesting  = 200
+	// maxNodes counts each alias as all that it stands for.
+	maxNodes = 2_000_000
+)
+
+// Error is a fault in one of a project's files.
+type Error struct {
+	At release.Location
+	// Cause is a clause that quotes no value.
+	Cause string
+}
+
+func (e *Error) Error() string { return e.At.String() + ": " + e.Cause }
+
+// Document is a YAML or JSON file.
+type Document struct {
+	Root Node
+	Text []byte
+}
+
+// NamesRelease reports whether the text has the type of a Helm release in it.
+func (d *Document) NamesRelease() bool { return bytes.Contains(d.Text, []byte(plan.ReleaseType)) }
+
+type parsed struct {
+	root *yaml.Node
+	text []byte
+	err  *Error
+}
+
+// Document reads a file. Its text is set even if it does not parse.
+func (c *Cache) Document(tree fs.FS, name string) (*Document, *Error) {
+	id, name := contentID(tree, name)
+	file := c.documents.get(id, func() parsed { return parse(tree, name) })
+	document := &Document{Root: Node{file.root, name}, Text: file.text}
+	if file.err != nil {
+		return document, &Error{At: release.Location{Path: name, Line: file.err.At.Line}, Cause: file.err.Cause}
+	}
+	return document, nil
+}
+
+var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+func parse(tree fs.FS, name string) parsed {
+	data, err := fs.ReadFile(tree, name)
+	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
+		err = pathErr.Err
+	}
+	if err != nil {
+		return parsed{err: &Error{Cause: err.Error()}}
+	}
+	file := parsed{text: source.Text(data)}
+	if len(file.text) > maxDocument {
+		file.err = &Error{Cause: "the file is larger than the limit of 8 MiB"}
+		return file
+	}
+	var document yaml.Node
+	if err := yaml.Unmarshal(file.text, &document); err != nil {
+		file.err = &Error{Cause: yamlError.ReplaceAllString(err.Error(), "")}
+		if match := yamlError.FindStringSubmatch(err.Error()); match != nil {
+			file.err.At.Line, _ = strconv.Atoi(match[1])
+		}
+		return file
+	}
+	if len(document.Content) == 0 || document.Content[0].Tag == "!!null" {
+		return file
+	}
+	root, budget := document.Content[0], maxNodes
+	if root.Kind != yaml.MappingNode {
+		file.err = &Error{At: release.Location{Line: root.Line}, Cause: "the file is not a mapping"}
+	} else if file.err = validate(root, 0, &budget); file.err == nil {
+		file.root = root
+	}
+	return file
+}
+
+// validate enforces the limits, so that no later walk needs to.
+func validate(node *yaml.Node, depth int, budget *int) *Error {
+	fault := func(at *yaml.Node, cause string) *Error {
+		return &Error{At: release.Location{Line: at.Line}, Cause: cause}
+	}
+	if *budget--; *budget < 0 {
+		return fault(node, "the file, with its aliases expanded, has more than the limit of 2,000,000 nodes")
+	}
+	if depth > maxNesting {
+		return fault(node, "the file is nested deeper than the limit of 200 levels")
+	}
+	if node.Kind == yaml.AliasNode {
+		return validate(node.Alias, depth+1, budget)
+	}
+	keys := map[string]bool{}
+	for i, child := range node.Content {
+		if node.Kind == yaml.MappingNode && i%2 == 0 {
+			if keys[child.Value] {
+				return fault(child, fmt.Sprintf("the key %q is there twice", child.Value))
+			}
+			keys[child.Value] = true
+		}
+		if err := validate(child, depth+1, budget); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Node is a place in a document. The zero Node is absent, and has no children.
+type Node struct {
+	*yaml.Node
+	Path string
+}
+
+// Child returns a node of the same document, with an alias followed.
+func (n Node) Child(node *yaml.Node) Node {
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	return Node{node, n.Path}
+}
+
+// Is reports whether the node is there, is not null, and has this kind.
+func (n Node) Is(kind yaml.Kind) bool { return n.Node != nil && n.Kind == kind && n.Tag != "!!null" }
+
+// Entries yields a mapping's keys and values, those of merge keys last.
+func (n Node) Entries() iter.Seq2[Node, Node] {
+	return func(yield func(Node, Node) bool) { n.entries(yield) }
+}
+
+func (n Node) entries(yield func(Node, Node) bool) bool {
+	if !n.Is(yaml.MappingNode) {
+		return true
+	}
+	var merged []Node
+	for i := 0; i+1 < len(n.Content); i += 2 {
+		key, value := n.Child(n.Content[i]), n.Child(n.Content[i+1])
+		if key.Tag == "!!merge" {
+			merged = append(value.Items(), value)
+		} else if !yield(key, value) {
+			return false
+		}
+	}
+	for _, mapping := range merged {
+		if !mapping.entries(yield) {
+			return false
+		}
+	}
+	return true
+}
+
+// Items returns a sequence's elements.
+func (n Node) Items() []Node {
+	if !n.Is(yaml.SequenceNode) {
+		return nil
+	}
+	items := make([]Node, len(n.Content))
+	for i, item := range n.Content {
+		items[i] = n.Child(item)
+	}
+	return items
+}
+
+// Get returns the value of a key of Pulumi's own, whose case does not matter.
+func (n Node) Get(name string) Node {
+	for key, value := range n.Entries() {
+		if strings.EqualFold(key.Value, name) {
+			return value
+		}
+	}
+	return Node{}
+}
+
+// Text returns a scalar's text, and "" for anything else.
+func (n Node) Text() string {
+	if !n.Is(yaml.ScalarNode) {
+		return ""
+	}
+	return n.Value
+}
+
+// At returns where the node is.
+func (n Node) At() release.Location {
+	if n.Node == nil {
+		return release.Location{}
+	}
+	at := release.Location{Path: n.Path, Line: n.Line, Column: n.Column}
+	if n.Kind == yaml.ScalarNode && n.Style == 0 && n.Anchor == "" && !strings.Contains(n.Value, " ") {
+		at.EndColumn = n.Column + utf8.RuneCountInString(n.Value)
+	}
+	return at
+}

@@ -1,0 +1,149 @@
+package pulumi
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/judge"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/program"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
+	"github.com/helmguard/helmguard/release"
+)
+
+func (c *comparison) addPreview(given Preview) error {
+	if given.file == nil {
+		return errors.New("a Preview must come from ReadPreview")
+	}
+	c.Secrets = append(c.Secrets, given.file.Secrets...)
+	for _, p := range given.file.Plans {
+		s, err := c.projectOf(p, given.Dir)
+		if err != nil {
+			return fmt.Errorf("%s: %w", given.name, err)
+		}
+		c.addPlan(*p, s)
+	}
+	return nil
+}
+
+// projectOf finds a preview's project. Where the repository has none of that
+// name, it stands in with one at the top.
+func (c *comparison) projectOf(p *plan.Plan, dir string) (sides, error) {
+	candidates := slices.DeleteFunc(slices.Clone(c.projects), func(s sides) bool {
+		if dir != "" {
+			return s.subject().Dir != path.Clean(dir)
+		}
+		return s.subject().Name != p.Project && (p.Project != "" || len(c.projects) > 1)
+	})
+	for _, fits := range []func(sides) bool{
+		func(s sides) bool { return s.subject().Stacks[p.Stack] != "" },
+		func(s sides) bool { return c.placer(s).findsSources(p) },
+	} {
+		if len(candidates) > 1 && slices.ContainsFunc(candidates, fits) {
+			candidates = slices.DeleteFunc(candidates, func(s sides) bool { return !fits(s) })
+		}
+	}
+	switch {
+	case len(candidates) == 1:
+		return candidates[0], nil
+	case len(candidates) > 1:
+		var dirs []string
+		for _, s := range candidates {
+			dirs = append(dirs, s.subject().Dir)
+		}
+		return sides{}, fmt.Errorf("the projects in %s are all named %s; pass the preview as DIR=FILE", strings.Join(dirs, " and "), p.Project)
+	case dir != "":
+		return sides{}, fmt.Errorf("%s holds no Pulumi.yaml", dir)
+	default:
+		c.Gaps = append(c.Gaps, release.Gap{
+			Path:   "Pulumi.yaml",
+			Reason: fmt.Sprintf("no project is named %q, so its stack files were not compared: pass the preview as DIR=FILE", p.Project),
+		})
+		return sides{head: &project.Project{Tree: c.trees.Head, File: "Pulumi.yaml", Dir: ".", Err: &project.Error{}}}, nil
+	}
+}
+
+func (c *comparison) addPlan(p plan.Plan, s sides) {
+	subject := s.subject()
+	root := release.Root{Tool: release.Pulumi, Name: rootName(cmp.Or(p.Project, subject.Name, subject.Dir), p.Stack), Path: subject.Dir, FoundBy: "preview"}
+	base, head := c.sideStack(s.base, p.Stack), c.sideStack(s.head, p.Stack)
+	files, placer := []string{subject.File}, c.placer(s)
+	if head != nil {
+		files, placer.declared = head.Files, head.Declared()
+	}
+	p.Steps = placer.place(p.Steps)
+	if base != nil && head != nil && has(s.base, p.Stack) {
+		withStackFiles(&p, base, head)
+	}
+	judged := judge.New(judge.Stack{Plan: &p, Root: root.Name, Files: files, Delta: c.delta, Previewed: true})
+	changes := judged.Changes()
+	if problem, failed := judged.Failure(changes); failed {
+		c.Failures = append(c.Failures, problem)
+	}
+	key := stackKey{subject, p.Stack}
+	if subject.Program != "" && len(subject.Stacks) == 0 {
+		key.stack = ""
+	}
+	shown, repeated := c.previewed[key]
+	if !repeated {
+		shown = map[string]bool{}
+		c.previewed[key] = shown
+	}
+	// Two forms of one stack's preview may be given, and the first one counts.
+	if !slices.Contains(c.Roots, root) {
+		c.count(judged.Counts())
+		c.Blind = append(c.Blind, judged.Blind(subject.Program == "" || head == nil || base == nil)...)
+	}
+	c.Changes = append(c.Changes, slices.DeleteFunc(changes, func(change release.Change) bool { return shown[change.Subject().Owner] })...)
+	for _, step := range p.Steps {
+		shown[string(step.Subject().URN)] = true
+	}
+	c.Roots = append(c.Roots, root)
+	if p.Hidden > 0 {
+		c.Gaps = append(c.Gaps, release.Gap{
+			Path:   subject.File,
+			Reason: fmt.Sprintf("the preview of %s hides its unchanged resources: add --show-sames", root.Name),
+		})
+	}
+}
+
+// sideStack returns nil where a side has no such project, or cannot be evaluated.
+func (c *comparison) sideStack(side *project.Project, name string) *program.Stack {
+	if side == nil || side.Err != nil {
+		return nil
+	}
+	stack, err := program.Evaluate(side, name, nil)
+	if err != nil {
+		c.Gaps = append(c.Gaps, broken(err))
+		return nil
+	}
+	c.Secrets = append(c.Secrets, stack.Secrets...)
+	return stack
+}
+
+// withStackFiles adds what a preview lacks: the default provider's old settings.
+// The preview's own configuration holds for what the files do not set.
+func withStackFiles(p *plan.Plan, base, head *program.Stack) {
+	was, is := &base.Default, &head.Default
+	old, now := &p.OldDefault, &p.NewDefault
+	for _, input := range [][4]*plan.Input{
+		{&old.Context, &now.Context, &was.Context, &is.Context},
+		{&old.Cluster, &now.Cluster, &was.Cluster, &is.Cluster},
+		{&old.Driver, &now.Driver, &was.Driver, &is.Driver},
+		{&old.Kubeconfig, &now.Kubeconfig, &was.Kubeconfig, &is.Kubeconfig},
+		{&old.Identifier, &now.Identifier, &was.Identifier, &is.Identifier},
+		{&old.Upsert, &now.Upsert, &was.Upsert, &is.Upsert},
+		{&old.ServerSideApply, &now.ServerSideApply, &was.ServerSideApply, &is.ServerSideApply},
+	} {
+		if input[2].Set || input[3].Set {
+			*input[0], *input[1] = *input[2], *input[3]
+		}
+	}
+	if was.Kubeconfig.Set || is.Kubeconfig.Set || was.Context.Value != is.Context.Value {
+		old.Endpoint, now.Endpoint = was.Endpoint, is.Endpoint
+	}
+}
