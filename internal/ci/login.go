@@ -20,9 +20,9 @@ var patience = []string{"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=6
 // remote runs a git command that talks to origin: with the clone's own
 // credentials, and then with the token.
 func (c *clone) remote(args ...string) (string, error) {
-	out, err := c.GitWith(patience, args...)
+	out, err := c.GitRemote(patience, args...)
 	if err != nil && c.login.server != "" && c.login.token != "" {
-		out, err = c.GitWith(append(c.login.environment(), patience...), args...)
+		out, err = c.GitRemote(append(c.login.environment(), patience...), args...)
 	}
 	if err != nil && c.login.token != "" {
 		err = errors.New(strings.NewReplacer(c.login.token, "***", c.login.basic(), "***").Replace(err.Error()))

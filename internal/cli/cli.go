@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -31,6 +32,12 @@ const (
 // errFindings ends a command that has already printed why it fails.
 var errFindings = errors.New("findings")
 
+var errInterrupted = errors.New("interrupted")
+
+// interruptGrace is ample for ending git and for finishing or undoing a write.
+// What takes longer, such as a build or a read that blocks, is not waited for.
+const interruptGrace = 2 * time.Second
+
 // Process is what the command line knows of its surroundings.
 type Process struct {
 	// Args are the arguments after the program's name.
@@ -48,7 +55,16 @@ func Main() int {
 	defer stop()
 	// A second interrupt ends the process at once.
 	context.AfterFunc(ctx, stop)
-	return Run(ctx, Process{Args: os.Args[1:], Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
+	code := make(chan int, 2)
+	context.AfterFunc(ctx, func() {
+		time.Sleep(interruptGrace)
+		_, _ = fmt.Fprintln(os.Stderr, "helmguard:", errInterrupted)
+		code <- ExitFailure
+	})
+	go func() {
+		code <- Run(ctx, Process{Args: os.Args[1:], Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
+	}()
+	return <-code
 }
 
 // Run runs one command, and returns its exit code.
@@ -85,6 +101,9 @@ func Run(ctx context.Context, process Process) int {
 		return ExitClean
 	case errors.Is(err, errFindings):
 		return ExitFindings
+	case ctx.Err() != nil:
+		_, _ = fmt.Fprintln(process.Stderr, "helmguard:", errInterrupted)
+		return ExitFailure
 	default:
 		_, _ = fmt.Fprintln(process.Stderr, report.PlainLines("helmguard: "+strings.ReplaceAll(err.Error(), "\t", "  ")))
 		return ExitFailure

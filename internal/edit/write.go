@@ -28,9 +28,9 @@ func Write(ctx context.Context, root *os.Root, files []File) error {
 			return fmt.Errorf("cannot write %s: %w", file.Path, cause(err))
 		}
 		drafts = append(drafts, draft)
-	}
-	if err := ctx.Err(); err != nil {
-		return err
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 	}
 	for i, file := range files {
 		if err := root.Rename(drafts[i], file.Path); err != nil {

@@ -80,13 +80,18 @@ func (r *Repo) Err() error { return r.objects.failure() }
 
 // Git runs git in the repository, and returns its output without the last newline.
 func (r *Repo) Git(args ...string) (string, error) {
-	return r.GitWith(nil, args...)
+	return output(r.command(args...))
 }
 
-// GitWith is Git with further environment variables.
-func (r *Repo) GitWith(env []string, args ...string) (string, error) {
+// GitRemote is Git for a command that talks to a remote, with further environment variables.
+func (r *Repo) GitRemote(env []string, args ...string) (string, error) {
 	command := r.command(args...)
 	command.Env = append(slices.Clone(command.Env), env...)
+	stopAsGroup(command)
+	return output(command)
+}
+
+func output(command *exec.Cmd) (string, error) {
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
 	out, err := command.Output()
