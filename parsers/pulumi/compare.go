@@ -3,11 +3,13 @@ package pulumi
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/pair"
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/judge"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/program"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
 	"github.com/helmguard/helmguard/release"
@@ -24,7 +26,7 @@ type comparison struct {
 	delta    *source.Delta
 	projects []sides
 	counts   release.Counts
-	// previewed holds, for each stack with a preview, the releases that it shows.
+	// previewed holds, for each stack with a preview, the resources that it shows, by [plan.URN.Local].
 	previewed map[stackKey]map[string]bool
 }
 
@@ -84,7 +86,7 @@ func (c *comparison) addProgram(s sides) {
 		return
 	}
 	for _, name := range stackNames(s.base, s.head) {
-		shown, previewed := c.previewed[stackKey{s.subject(), name}]
+		shown, previewed := c.shown(s.subject(), name)
 		judged := c.compareStack(s, name, previewed)
 		if judged == nil {
 			continue
@@ -93,7 +95,7 @@ func (c *comparison) addProgram(s sides) {
 		if previewed {
 			// A preview has no step for a release whose provider only gets another context or driver.
 			changes = slices.DeleteFunc(changes, func(change release.Change) bool {
-				return change.Before == nil || change.After == nil || shown[change.After.Owner] || shown[change.Before.Owner] ||
+				return change.Before == nil || change.After == nil || shown[plan.URN(change.After.Owner).Local()] ||
 					!(change.Differs | change.Unresolved).Has(release.Cluster|release.StorageDriver) ||
 					change.Move == nil && change.Doubt.InstallsFirst
 			})
@@ -105,6 +107,19 @@ func (c *comparison) addProgram(s sides) {
 		}
 		c.Changes = append(c.Changes, changes...)
 	}
+}
+
+// shown returns the resources in a stack's previews. The stack "" of a project
+// without stack files stands for all of its stacks.
+func (c *comparison) shown(p *project.Project, stack string) (resources map[string]bool, previewed bool) {
+	resources = map[string]bool{}
+	for key, shown := range c.previewed {
+		if key.project == p && (key.stack == stack || stack == "") {
+			maps.Copy(resources, shown)
+			previewed = true
+		}
+	}
+	return resources, previewed
 }
 
 func (c *comparison) count(counts release.Counts) {

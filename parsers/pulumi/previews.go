@@ -85,22 +85,17 @@ func (c *comparison) addPlan(p plan.Plan, s sides) {
 		c.Failures = append(c.Failures, problem)
 	}
 	key := stackKey{subject, p.Stack}
-	if subject.Program != "" && len(subject.Stacks) == 0 {
-		key.stack = ""
-	}
 	shown, repeated := c.previewed[key]
+	// Two forms of one stack's preview may be given, and the first one counts.
 	if !repeated {
 		shown = map[string]bool{}
 		c.previewed[key] = shown
-	}
-	// Two forms of one stack's preview may be given, and the first one counts.
-	if !slices.Contains(c.Roots, root) {
 		c.count(judged.Counts())
 		c.Blind = append(c.Blind, judged.Blind(subject.Program == "" || head == nil || base == nil)...)
 	}
-	c.Changes = append(c.Changes, slices.DeleteFunc(changes, func(change release.Change) bool { return shown[change.Subject().Owner] })...)
+	c.Changes = append(c.Changes, slices.DeleteFunc(changes, func(change release.Change) bool { return shown[plan.URN(change.Subject().Owner).Local()] })...)
 	for _, step := range p.Steps {
-		shown[string(step.Subject().URN)] = true
+		shown[step.Subject().URN.Local()] = true
 	}
 	c.Roots = append(c.Roots, root)
 	if p.Hidden > 0 {

@@ -22,11 +22,12 @@ func (c *comparison) addUnreadable() {
 		if releases, _ := s.inspect(); s.evaluable() && (releases || s.subject().Err == nil) {
 			continue
 		}
-		unpreviewed = unpreviewed || !c.hasPreview(s)
+		_, previewed := c.shown(s.subject(), "")
+		unpreviewed = unpreviewed || !previewed
 		if !s.touchedBy(changed()) || !s.usesReleases() {
 			continue
 		}
-		if !c.hasPreview(s) {
+		if !previewed {
 			c.Gaps = append(c.Gaps, unreadable(s.subject()))
 		}
 		if s.base != nil && s.head != nil {
@@ -42,15 +43,6 @@ func (c *comparison) addUnreadable() {
 			c.Gaps = append(c.Gaps, release.Gap{Path: name, Reason: "this code makes Helm releases and was not checked: for each stack that uses it, " + makePreview})
 		}
 	}
-}
-
-func (c *comparison) hasPreview(s sides) bool {
-	for key := range c.previewed {
-		if key.project == s.subject() {
-			return true
-		}
-	}
-	return false
 }
 
 func (s sides) touchedBy(changed []string) bool {
@@ -73,7 +65,7 @@ func (s sides) usesReleases() bool {
 // compareStackFiles reports the default providers that change in stacks without a preview.
 func (c *comparison) compareStackFiles(s sides) {
 	for _, name := range stackNames(s.head) {
-		if _, previewed := c.previewed[stackKey{s.head, name}]; previewed || s.base.Stacks[name] == "" && name != "" {
+		if _, previewed := c.shown(s.head, name); previewed || s.base.Stacks[name] == "" && name != "" {
 			continue
 		}
 		root := stackRoot(s.head, name).Name
