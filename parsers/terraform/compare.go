@@ -1,0 +1,180 @@
+package terraform
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/diff"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Compare states what the step from base to head does to each release. A plan
+// takes the place of the evaluation of its root. The error is for a plan that
+// fits no root, or several.
+func (p *Parser) Compare(trees release.Trees, base, head Options, plans ...Plan) (release.Comparison, error) {
+	c := &comparer{
+		Parser: p, trees: trees, options: base, delta: source.NewDelta(trees.Base, trees.Head),
+		base: p.open(trees.Base, trees.Checkout, base), head: p.open(trees.Head, trees.Checkout, head),
+		full: trees.Full || len(plans) > 0,
+	}
+	if len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(head.Roots) == 0 ||
+		!c.full && len(head.Roots) == 0 && len(base.Roots) == 0 && layout.Untouched(c.base.Tree, c.head.Tree) {
+		return release.Comparison{}, nil
+	}
+	steps := c.steps()
+	for _, plan := range plans {
+		var err error
+		if steps, err = c.follow(plan, steps); err != nil {
+			return release.Comparison{}, err
+		}
+	}
+	return c.conclude(steps), nil
+}
+
+// comparer holds the state of one call of Compare.
+type comparer struct {
+	*Parser
+	trees      release.Trees
+	options    Options
+	base, head layout.Side
+	delta      *source.Delta
+	full       bool
+
+	result release.Comparison
+	counts release.Counts
+	// unchanged holds the roots that read the same in both trees.
+	unchanged []layout.Root
+	planned   map[*diff.Step]Plan
+}
+
+// steps evaluates both sides of each root that may have changed.
+func (c *comparer) steps() []*diff.Step {
+	roots := layout.Roots(false, c.base, c.head)
+	inBase, skipped := map[string]bool{}, map[string]bool{}
+	for _, root := range roots[0] {
+		inBase[fmt.Sprint(root)] = true
+	}
+	var before, after []*deploy.Snapshot
+	for _, root := range roots[1] {
+		var snapshot *deploy.Snapshot
+		known := c.evaluated(c.head.Tree, root)
+		if known == nil || c.full {
+			snapshot = deploy.Take(c.head.Tree, root)
+			known = c.remember(snapshot)
+		}
+		c.cover(known)
+		if !c.full && inBase[fmt.Sprint(root)] && known.inputs.HoldIn(c.base.Tree) {
+			c.unchanged, skipped[root.Name()] = append(c.unchanged, root), true
+			c.counts.Base += known.releases
+			continue
+		}
+		if snapshot == nil {
+			snapshot = deploy.Take(c.head.Tree, root)
+		}
+		after = append(after, snapshot)
+	}
+	for _, root := range roots[0] {
+		if !skipped[root.Name()] {
+			before = append(before, deploy.Take(c.base.Tree, root))
+			c.counts.Base += c.remember(before[len(before)-1]).releases
+		}
+	}
+	return diff.Steps(before, after, c.delta)
+}
+
+func (c *comparer) cover(known *summary) {
+	c.counts.Head += known.releases
+	if known.matters {
+		c.result.Roots = append(c.result.Roots, known.root)
+		c.result.Gaps = append(c.result.Gaps, known.gaps...)
+	}
+}
+
+func (c *comparer) conclude(steps []*diff.Step) release.Comparison {
+	if len(steps) > 0 {
+		c.result.Counts = &c.counts
+	}
+	steps = slices.DeleteFunc(steps, func(step *diff.Step) bool { return !c.judgeable(step) })
+	c.result.Changes = diff.Changes(steps, func() (others []*deploy.Snapshot) {
+		for _, root := range c.unchanged {
+			others = append(others, deploy.Take(c.head.Tree, root))
+		}
+		return others
+	})
+	for _, step := range steps {
+		c.result.Secrets = append(c.result.Secrets, step.Secrets()...)
+	}
+	c.reportErroredPlans()
+	slices.Sort(c.result.Secrets)
+	c.result.Secrets = slices.Compact(c.result.Secrets)
+	c.result.Gaps = sortedGaps(append(c.result.Gaps, absentRoots(c.head)...))
+	return c.result
+}
+
+// judgeable reports whether both sides of a step are known. It reports a head
+// that newly fails, and looks past a base that does.
+func (c *comparer) judgeable(step *diff.Step) bool {
+	if plan, planned := c.planned[step]; planned && !plan.parsed.Errored {
+		return true
+	}
+	if fault := step.Failure(); fault != nil {
+		if step.Base.Fault == nil {
+			c.fail(step.Head, fault)
+		}
+		return false
+	}
+	if !step.Head.Exists() && c.head.Has(step.Base.Root.Dir) && (len(step.Base.Root.VarFiles) == 0 || len(c.head.Configured) > 0) {
+		// The folder is still there, and is now judged in other environments.
+		return false
+	}
+	return step.Base.Fault == nil || step.Head.Exists() && c.lookPast(step)
+}
+
+// lookPast puts the nearest ancestor that evaluates in the place of a broken base.
+func (c *comparer) lookPast(step *diff.Step) bool {
+	root := step.Base.Root
+	if c.trees.Ancestors != nil {
+		for tree := range c.trees.Ancestors {
+			side := c.open(tree, c.trees.Checkout, c.options)
+			if !side.Has(root.Dir) {
+				break
+			}
+			if snapshot := deploy.Take(side.Tree, root); snapshot.Fault == nil {
+				step.Base, step.Delta = snapshot, source.NewDelta(tree, c.trees.Head)
+				return true
+			}
+		}
+	}
+	c.result.Gaps = append(c.result.Gaps, release.Gap{
+		Path:   cmp.Or(step.Base.Fault.At.Filename, root.Dir),
+		Reason: fmt.Sprintf("%s has no earlier state to be compared with, since base is broken: %s", root.Name(), step.Base.Fault),
+	})
+	return false
+}
+
+// fail reports a fault once, however many roots read the file.
+func (c *comparer) fail(head *deploy.Snapshot, fault *config.Fault) {
+	at := release.Location{Path: cmp.Or(fault.At.Filename, head.Root.Dir), Line: fault.At.Start.Line, Column: fault.At.Start.Column}
+	if lines := len(c.delta.File(at.Path).Head); at.Line > lines {
+		at.Line, at.Column = lines, 0
+	}
+	c.result.Secrets = append(c.result.Secrets, head.Secrets...)
+	c.result.Gaps = slices.DeleteFunc(c.result.Gaps, func(gap release.Gap) bool { return strings.HasSuffix(gap.Reason, fault.Error()) })
+	for i, reported := range c.result.Failures {
+		if reported.Location == at {
+			c.result.Failures[i].Files = append(reported.Files, head.Files()...)
+			return
+		}
+	}
+	c.result.Failures = append(c.result.Failures, release.Problem{
+		Tool: release.Terraform, Owner: head.Root.Name(), Location: at, Files: head.Files(),
+		Message: fmt.Sprintf("The configuration of %s cannot be loaded: %s.", head.Root.Name(), fault.Reason),
+		Remedy:  "Correct the file. Until then, the releases of this root are not checked.",
+	})
+}

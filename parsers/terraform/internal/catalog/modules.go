@@ -1,0 +1,142 @@
+// Package catalog holds what is known about clusters and registry modules
+// without reading them: which attributes replace a cluster, and a short stand-in
+// for each module that makes a cluster or a release.
+package catalog
+
+import (
+	"cmp"
+	"embed"
+	"fmt"
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+)
+
+//go:embed modules/*.tf
+var standInFiles embed.FS
+
+// standIns lists the modules by a pattern of their [Package]. Each file names its source.
+var standIns = []struct {
+	pattern, file string
+	installs      bool
+}{
+	{"aws-ia/eks-blueprints-addon/aws", "eks-blueprints-addon.tf", true},
+	{"aws-ia/eks-blueprints-addons/aws", "eks-blueprints-addons.tf", true},
+	{"terraform-module/release/helm", "release.tf", true},
+	{"cloudposse/helm-release/aws", "helm-release.tf", true},
+	{"lablabs/eks-*/aws", "lablabs.tf", true},
+	{"terraform-aws-modules/eks/aws", "eks.tf", false},
+	{"terraform-google-modules/kubernetes-engine/google", "kubernetes-engine.tf", false},
+	{"terraform-google-modules/kubernetes-engine/google//modules/*-cluster", "kubernetes-engine.tf", false},
+	{"azure/aks/azurerm", "aks.tf", false},
+}
+
+var (
+	defaultRegistry = regexp.MustCompile(`^registry\.(terraform\.io|opentofu\.org)/`)
+	// The registry publishes OWNER/terraform-PROVIDER-NAME as OWNER/NAME/PROVIDER.
+	onGitHub = regexp.MustCompile(`^(?:git::)?(?:https://|ssh://)?(?:git@)?github\.com[:/]([^/]+)/terraform-([a-z0-9]+)-([^/.]+)(?:\.git)?/?(//.*)?$`)
+)
+
+// Package returns a module's source without its version, and equal for the
+// usual spellings of one module.
+func Package(source string) string {
+	source, _, _ = strings.Cut(strings.ToLower(source), "?")
+	source = onGitHub.ReplaceAllString(source, "$1/$3/$2$4")
+	source = strings.TrimPrefix(strings.TrimPrefix(source, "git::"), "https://")
+	return strings.TrimRight(strings.Replace(defaultRegistry.ReplaceAllString(source, ""), ".git", "", 1), "/")
+}
+
+func standInFor(source string) (file string, installs bool) {
+	name := Package(source)
+	for _, standIn := range standIns {
+		if matches, _ := path.Match(standIn.pattern, name); matches {
+			return standIn.file, standIn.installs
+		}
+	}
+	return "", false
+}
+
+// Installs reports whether a source is a known module that makes releases.
+func Installs(source string) bool {
+	_, installs := standInFor(source)
+	return installs
+}
+
+var parsed sync.Map
+
+// StandIn returns a module that behaves like a known one, and nil for any
+// other. A stand-in declares only the variables that have a default; the rest
+// are null when they are not given.
+func StandIn(source string) *config.Module {
+	name, _ := standInFor(source)
+	if name == "" {
+		return nil
+	}
+	module, _ := parsed.LoadOrStore(name, sync.OnceValue(func() *config.Module {
+		text, _ := standInFiles.ReadFile("modules/" + name)
+		if name == "eks-blueprints-addons.tf" {
+			text = append(text, addOnCalls()...)
+		}
+		return config.NewModule(name, []string{name}, func(string) *config.File { return config.Parse(name, "", text) })
+	}))
+	return module.(func() *config.Module)()
+}
+
+// addOns lists the add-ons of aws-ia/eks-blueprints-addons/aws at d78fb74. An
+// empty name or namespace is the key with hyphens.
+var addOns = []struct{ key, name, namespace string }{
+	{"argo_events", "", ""},
+	{"argo_rollouts", "", ""},
+	{"argo_workflows", "", ""},
+	{"argocd", "argo-cd", ""},
+	{"aws_cloudwatch_metrics", "", "amazon-cloudwatch"},
+	{"aws_efs_csi_driver", "", "kube-system"},
+	{"aws_for_fluentbit", "aws-for-fluent-bit", "kube-system"},
+	{"aws_fsx_csi_driver", "", "kube-system"},
+	{"aws_gateway_api_controller", "", "aws-application-networking-system"},
+	{"aws_load_balancer_controller", "", "kube-system"},
+	{"aws_node_termination_handler", "", ""},
+	{"aws_privateca_issuer", "", `${try(var.cert_manager.namespace, "cert-manager")}`},
+	{"cert_manager", "", ""},
+	{"cluster_autoscaler", "", "kube-system"},
+	{"cluster_proportional_autoscaler", "", "kube-system"},
+	{"external_dns", "", ""},
+	{"external_secrets", "", ""},
+	{"gatekeeper", "", "gatekeeper-system"},
+	{"ingress_nginx", "", ""},
+	{"karpenter", "", ""},
+	{"kube_prometheus_stack", "", ""},
+	{"metrics_server", "", "kube-system"},
+	{"secrets_store_csi_driver", "", "kube-system"},
+	{"secrets_store_csi_driver_provider_aws", "", "kube-system"},
+	{"velero", "", ""},
+	{"vpa", "", ""},
+}
+
+const addOnCall = `
+module "%[1]s" {
+  source         = "aws-ia/eks-blueprints-addon/aws"
+  create         = coalesce(var.enable_%[1]s, false)
+  create_release = var.create_kubernetes_resources
+  name           = try(var.%[1]s.name, "%[2]s")
+  namespace      = try(var.%[1]s.namespace, "%[3]s")
+  chart          = try(var.%[1]s.chart, "%[2]s")
+}
+`
+
+func addOnCalls() []byte {
+	var text []byte
+	for _, addOn := range addOns {
+		hyphenated := strings.ReplaceAll(addOn.key, "_", "-")
+		text = fmt.Appendf(text, addOnCall, addOn.key, cmp.Or(addOn.name, hyphenated), cmp.Or(addOn.namespace, hyphenated))
+	}
+	return text
+}
+
+// Unrelated reports whether a source is known to make only cloud resources.
+func Unrelated(source string) bool {
+	return strings.HasPrefix(Package(source), "terraform-aws-modules/")
+}

@@ -1,0 +1,12 @@
+# Stands for aws-ia/eks-blueprints-addons/aws; read from it at d78fb74. A call
+# for each add-on is appended from the table in modules.go.
+
+variable "create_kubernetes_resources" { default = true }
+variable "helm_releases" { default = {} }
+
+resource "helm_release" "this" {
+  for_each  = var.create_kubernetes_resources ? var.helm_releases : {}
+  name      = try(each.value.name, each.key)
+  namespace = try(each.value.namespace, null)
+  chart     = each.value.chart
+}

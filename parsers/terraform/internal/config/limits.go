@@ -1,0 +1,77 @@
+package config
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+)
+
+// HCL's parser holds about a hundred bytes for each token, and recurses once
+// for each level, so these are checked before it runs.
+const (
+	// MaxFileSize is the largest configuration, template or data file.
+	MaxFileSize    = 4 << 20
+	maxPunctuation = 1_000_000
+	maxNesting     = 1000
+)
+
+type lexer func(text []byte, filename string, start hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
+
+// exceededLimit returns the limit that text exceeds, as a clause, or "".
+func exceededLimit(text []byte, lex lexer) string {
+	if len(text) > MaxFileSize {
+		return fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+	}
+	punctuation, openers := 0, 0
+	for _, b := range text {
+		switch {
+		case b == '(' || b == '[' || b == '{' || b == '!' || b == '-' || b == '?':
+			openers++
+			punctuation++
+		case b != ' ' && b < 0x80 && (b < '0' || b > '9') && (b|0x20 < 'a' || b|0x20 > 'z'):
+			punctuation++
+		}
+	}
+	if punctuation > maxPunctuation {
+		return fmt.Sprintf("the file has more than the limit of %d punctuation marks and line ends", maxPunctuation)
+	}
+	if openers > maxNesting {
+		if tokens, _ := lex(text, "", hcl.InitialPos); nesting(tokens) > maxNesting {
+			return fmt.Sprintf("the file nests deeper than the limit of %d levels", maxNesting)
+		}
+	}
+	return ""
+}
+
+// nesting returns how deep the parser would recurse. Brackets count, and so do
+// template directives and the operators that take the rest as their operand.
+func nesting(tokens hclsyntax.Tokens) int {
+	starts := []int{0}
+	depth, deepest, directives := 0, 0, 0
+	for i, token := range tokens {
+		switch token.Type {
+		case hclsyntax.TokenOBrace, hclsyntax.TokenOBrack, hclsyntax.TokenOParen,
+			hclsyntax.TokenTemplateInterp, hclsyntax.TokenTemplateControl:
+			depth++
+			starts = append(starts, depth)
+		case hclsyntax.TokenCBrace, hclsyntax.TokenCBrack, hclsyntax.TokenCParen, hclsyntax.TokenTemplateSeqEnd:
+			if last := len(starts) - 1; last > 0 {
+				depth, starts = starts[last]-1, starts[:last]
+			}
+		case hclsyntax.TokenBang, hclsyntax.TokenMinus, hclsyntax.TokenQuestion:
+			depth++
+		case hclsyntax.TokenComma, hclsyntax.TokenEqual:
+			depth = starts[len(starts)-1]
+		case hclsyntax.TokenIdent:
+			if i > 0 && tokens[i-1].Type == hclsyntax.TokenTemplateControl {
+				directives = max(0, directives+directiveDepth[string(token.Bytes)])
+			}
+		default:
+		}
+		deepest = max(deepest, depth+directives)
+	}
+	return deepest
+}
+
+var directiveDepth = map[string]int{"if": 1, "for": 1, "endif": -1, "endfor": -1}

@@ -1,0 +1,51 @@
+package deploy
+
+import (
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Field is an evaluated argument, reduced to text. The zero Field is unset.
+type Field struct {
+	Text   value.Text
+	Trace  *value.Trace
+	Set    bool
+	Secret bool
+}
+
+// fieldOf reduces a value. A known collection becomes its canonical text.
+func fieldOf(m *value.Meter, v value.Value) Field {
+	switch v.Shape.(type) {
+	case value.List, *value.Map:
+		whole := m.Origins(v)
+		if _, known := m.Cty(v); known {
+			return Field{value.Literal(m.Symbol(v).Key), whole.Trace, true, whole.Secret}
+		}
+		return Field{m.Text(v), whole.Trace, true, whole.Secret}
+	default:
+		return Field{m.Text(v), v.Trace, !v.IsNull(), v.Secret}
+	}
+}
+
+// Shown returns the field for people.
+func (f Field) Shown() release.Value {
+	if f.Secret {
+		return release.Secret(f.Text.Shown())
+	}
+	return f.Text.Shown()
+}
+
+// edited returns f with each literal part passed through edit, which is told
+// whether the part is the first and the last.
+func (f Field) edited(edit func(literal string, first, last bool) string) Field {
+	var text value.Text
+	for i, part := range f.Text {
+		if part.Symbol != nil {
+			text = append(text, part)
+		} else {
+			text = append(text, value.Literal(edit(part.Literal, i == 0, i == len(f.Text)-1))...)
+		}
+	}
+	f.Text = text
+	return f
+}

@@ -1,0 +1,240 @@
+package deploy
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+	"github.com/helmguard/helmguard/release"
+)
+
+// maxNameLength is checked by the provider when it plans.
+const maxNameLength = 53
+
+// Release is an instance of helm_release.
+type Release struct {
+	Resource
+	Name, Namespace, Chart Field
+	Target                 *Target
+	// Route holds the arguments that choose the provider.
+	Route *value.Trace
+	// Upgrades is upgrade_install: a create takes over a release that exists.
+	Upgrades bool
+	Triggers []Trigger
+}
+
+// Trigger is one resource that replace_triggered_by watches.
+type Trigger struct {
+	Address string
+	// Attribute is empty where the whole resource is watched.
+	Attribute string
+	// Computed is set when the provider gives the attribute.
+	Computed bool
+}
+
+// Feeder is a resource that a release's name or triggers depend on.
+type Feeder struct {
+	Resource
+	// Input holds the arguments whose change updates it, and Replace those whose
+	// change replaces it.
+	Input, Replace Field
+}
+
+func (s *Snapshot) release(in *eval.Instance) *Release {
+	provider := in.Provider()
+	r := &Release{
+		Resource: s.resource(in), Name: s.field(in.Argument("name")), Namespace: s.field(in.Namespace()),
+		Chart: chartName(s.field(in.Argument("chart"))), Target: s.target(provider), Route: provider.Route,
+		Upgrades: in.Argument("upgrade_install").IsTrue(),
+	}
+	if !r.Name.Set {
+		r.Name = s.field(value.Fail("name is not set").From(in.Argument("name")))
+	}
+	for _, expr := range r.Lifecycle.Triggers {
+		r.Triggers = append(r.Triggers, s.triggers(in, expr)...)
+	}
+	for _, field := range []Field{r.Name, r.Namespace} {
+		for _, ref := range field.Trace.Refs() {
+			if origin := s.ev.Instance(ref.Address); ref.Computed && replacingArgument(origin.Type()) != "" {
+				s.feeder(origin)
+			}
+		}
+		if text, known := field.Text.Known(); known && field.Secret && text != "" {
+			s.ev.Secrets = append(s.ev.Secrets, text)
+		}
+	}
+	return r
+}
+
+var archiveSuffix = regexp.MustCompile(`-v?\d+\.\d+\.\d+[^/]*\.tgz$`)
+
+// chartName drops the repository, folder and version.
+func chartName(chart Field) Field {
+	for i, part := range slices.Backward(chart.Text) {
+		literal := part.Literal
+		if i == len(chart.Text)-1 {
+			literal = archiveSuffix.ReplaceAllString(strings.TrimRight(literal, "/"), "")
+		}
+		if slash := strings.LastIndexByte(literal, '/'); slash >= 0 {
+			chart.Text = append(value.Literal(literal[slash+1:]), chart.Text[i+1:]...)
+			break
+		}
+	}
+	return chart
+}
+
+func (s *Snapshot) triggers(in *eval.Instance, expr hclsyntax.Expression) []Trigger {
+	variables := expr.Variables()
+	if len(variables) == 0 {
+		return nil
+	}
+	block, _ := addr.FromTraversal(variables[0][:min(2, len(variables[0]))])
+	if block == nil || in.Scope.Module.Blocks[block.String()] == nil || block.Last().IsModule() || block.Last().Type() == "var" {
+		return nil
+	}
+	var triggers []Trigger
+	add := func(trigger Trigger) {
+		if watched := s.ev.Instance(trigger.Address); watched != nil && watched.Scope == in.Scope && watched.Address.Last().Block == block.String() {
+			triggers = append(triggers, trigger)
+			if s.Clusters[trigger.Address] == nil {
+				s.feeder(watched)
+			}
+		}
+	}
+	v := in.Env.Eval(expr)
+	for _, ref := range v.Trace.Refs() {
+		add(Trigger{ref.Address, lastName(expr), ref.Computed})
+	}
+	if triggers == nil {
+		s.ev.Walk(v, func(inner value.Value) {
+			if object, ok := inner.Shape.(value.Object); ok {
+				add(Trigger{Address: object.Label})
+			}
+		})
+	}
+	return triggers
+}
+
+// lastName returns the attribute that ends a reference.
+func lastName(expr hclsyntax.Expression) string {
+	var steps hcl.Traversal
+	switch expr := expr.(type) {
+	case *hclsyntax.ScopeTraversalExpr:
+		steps = expr.Traversal
+	case *hclsyntax.RelativeTraversalExpr:
+		steps = expr.Traversal
+	}
+	for _, step := range slices.Backward(steps) {
+		if attr, ok := step.(hcl.TraverseAttr); ok {
+			return attr.Name
+		}
+	}
+	return "?"
+}
+
+// everyArgument stands for all of a resource's arguments.
+const everyArgument = "*"
+
+// replacingArgument names what replaces a resource that exists only to hold a value.
+func replacingArgument(resourceType string) string {
+	switch {
+	case resourceType == "terraform_data":
+		return "triggers_replace"
+	case resourceType == "null_resource" || resourceType == "time_static":
+		return "triggers"
+	case strings.HasPrefix(resourceType, "random_"):
+		return everyArgument
+	default:
+		return ""
+	}
+}
+
+func (s *Snapshot) feeder(in *eval.Instance) {
+	if s.Feeders[in.Name] != nil {
+		return
+	}
+	feeder := &Feeder{Resource: s.resource(in)}
+	switch argument := replacingArgument(in.Type()); argument {
+	case "":
+		feeder.Input = s.field(in.Env.Body(in.Block))
+	case everyArgument:
+		feeder.Replace = s.field(in.Env.Body(in.Block))
+	default:
+		feeder.Input, feeder.Replace = s.field(in.Argument("input")), s.field(in.Argument(argument))
+	}
+	s.Feeders[in.Name] = feeder
+}
+
+// Chain returns the calls that lead to a resource, and the resource itself.
+func (r *Resource) Chain() []*eval.Instance {
+	var chain []*eval.Instance
+	for in := r.Instance; in != nil; in = in.Scope.Call {
+		chain = append(chain, in)
+	}
+	slices.Reverse(chain)
+	return chain
+}
+
+// Declared returns the innermost block of the repository that leads to a resource.
+func (r *Resource) Declared() hcl.Range {
+	for in := r.Instance; in != nil; in = in.Scope.Call {
+		if in.Scope.Editable() {
+			return config.Header(in.Block)
+		}
+	}
+	return hcl.Range{}
+}
+
+// Location converts a range, keeping its first line.
+func Location(at hcl.Range) release.Location {
+	location := release.Location{Path: at.Filename, Line: at.Start.Line, Column: at.Start.Column}
+	if at.End.Line == at.Start.Line && at.End.Column > at.Start.Column {
+		location.EndColumn = at.End.Column
+	}
+	return location
+}
+
+// Model returns a release of the root in the shared model.
+func (s *Snapshot) Model(r *Release) release.Release {
+	model := release.Release{
+		Identity: release.Identity{
+			Cluster: r.Target.Shown(), Namespace: r.Namespace.Shown(), Name: r.Name.Shown(),
+			StorageNamespace: r.Namespace.Shown(), StorageDriver: r.Target.Driver.Shown(),
+		},
+		Tool: release.Terraform, Root: s.Root.Name(), Owner: r.Owner, Chart: r.Chart.Shown(), Declared: Location(r.Declared()),
+		Via: []string{s.Root.Name()},
+	}
+	if model.Declared.Path == "" {
+		model.Declared.Path = s.Root.Dir
+	}
+	for _, step := range r.Address[:len(r.Address)-1] {
+		model.Via = append(model.Via, step.Block+step.Key)
+	}
+	if r.Presence == eval.Disabled {
+		model.Via = append(model.Via, "off by default")
+	}
+	if name, _ := r.Name.Text.Known(); len(name) > maxNameLength {
+		model.Refused = fmt.Sprintf("the provider refuses a name of more than %d characters", maxNameLength)
+	}
+	return model
+}
+
+// Watch evaluates the resource that has the address of another commit's feeder.
+// It returns nil if the root has none.
+func (s *Snapshot) Watch(like *Feeder) *Feeder {
+	if like == nil {
+		return nil
+	}
+	if in := s.Nearest(like.Address); in != nil && in.Name == like.Owner {
+		s.ev.Guard(func() { s.feeder(in) })
+	}
+	return s.Feeders[like.Owner]
+}

@@ -1,0 +1,339 @@
+// Package deploy works out what one root deploys: its releases and Namespaces,
+// the clusters that they target, and what it says about their state.
+package deploy
+
+import (
+	"cmp"
+
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Snapshot is one root in one commit. All that decides a finding is evaluated
+// when it is taken, so that Inputs is complete.
+type Snapshot struct {
+	Root layout.Root
+	// Fault is set if Terraform or a limit refuses the root. It then has no releases.
+	Fault      *config.Fault
+	Releases   []*Release
+	Namespaces []*Namespace
+	// Clusters, Feeders and Calls are by address.
+	Clusters map[string]*Cluster
+	Feeders  map[string]*Feeder
+	Calls    map[string]*Call
+	// Blocks holds the count or for_each of each release, Namespace, cluster and
+	// module block, by its address without the last key.
+	Blocks map[string]*value.Trace
+
+	Moves addr.Moves
+	// Removed holds removed blocks by their address without keys.
+	Removed map[string]Removed
+	Imports map[string]*Import
+
+	Tofu bool
+	// State is equal for equal backends. If StateComplete is set, they hold one state.
+	State         string
+	StateComplete bool
+	// Encrypted lists the configuration files that could not be read.
+	Encrypted []string
+
+	Gaps        []release.Gap
+	Secrets     []string
+	Inputs      layout.Inputs
+	UsedSibling bool
+
+	tree     *layout.Tree
+	reader   *layout.Reader
+	ev       *eval.Evaluator
+	versions map[string][]string
+	targets  map[any]*Target
+	files    []*eval.Instance
+}
+
+// Resource is what all instances have in common.
+type Resource struct {
+	Address addr.Address
+	// Owner is the address as text.
+	Owner    string
+	Presence eval.Presence
+	// Instance is the resource, or else the nearest call above it. It is nil for
+	// a resource of a plan that the configuration does not show.
+	Instance  *eval.Instance
+	Lifecycle config.Lifecycle
+	// Protected is prevent_destroy, and CreatesFirst is create_before_destroy.
+	Protected, CreatesFirst bool
+}
+
+// Namespace is a kubernetes_namespace or kubernetes_namespace_v1.
+type Namespace struct {
+	Resource
+	Name   Field
+	Target *Target
+}
+
+// Call is an instance of a module block.
+type Call struct {
+	Resource
+	Source string
+	// Module is nil where it cannot be read.
+	Module *config.Module
+	// Missing is set for a local source that names no folder.
+	Missing bool
+}
+
+// Removed is a removed block.
+type Removed struct {
+	At hcl.Range
+	// Forgets is set when the objects leave the state and keep running.
+	Forgets bool
+}
+
+// Import is an import block for a release or a Namespace.
+type Import struct {
+	// ID is NAMESPACE/NAME for a release, also where the block gives an identity.
+	ID Field
+	At hcl.Range
+}
+
+// Take evaluates a root.
+func Take(tree *layout.Tree, root layout.Root) *Snapshot { return take(tree, root, false) }
+
+// Isolated evaluates the root again, with the outputs of other roots unknown.
+func (s *Snapshot) Isolated() *Snapshot {
+	if !s.UsedSibling {
+		return s
+	}
+	return take(s.tree, s.Root, true)
+}
+
+// Empty returns the snapshot of a root that has no configuration.
+func Empty(root layout.Root) *Snapshot {
+	return &Snapshot{
+		Root: root, Clusters: map[string]*Cluster{}, Feeders: map[string]*Feeder{}, Calls: map[string]*Call{},
+		Blocks: map[string]*value.Trace{}, Moves: addr.Moves{}, Removed: map[string]Removed{}, Imports: map[string]*Import{},
+		versions: map[string][]string{}, targets: map[any]*Target{},
+	}
+}
+
+func take(tree *layout.Tree, root layout.Root, isolated bool) *Snapshot {
+	s := Empty(root)
+	s.tree, s.reader = tree, tree.NewReader()
+	s.ev = eval.New(s.reader, root)
+	s.ev.Isolated, s.Tofu = isolated, s.ev.Lock.Tofu
+	if s.Fault = s.ev.Guard(s.evaluate); s.Fault != nil {
+		s.Releases, s.Namespaces = nil, nil
+	}
+	s.Gaps, s.Secrets, s.UsedSibling, s.Inputs = s.ev.Gaps, s.ev.Secrets, s.ev.UsedSibling, s.reader.Inputs()
+	return s
+}
+
+// Exists reports whether the commit has the root at all.
+func (s *Snapshot) Exists() bool { return s.ev != nil }
+
+// Files returns the paths that the root reads.
+func (s *Snapshot) Files() []string { return append(s.reader.Files(), s.Root.VarFiles...) }
+
+func (s *Snapshot) evaluate() {
+	s.ev.Check()
+	s.State, s.StateComplete = s.ev.State()
+	var releases, namespaces []*eval.Instance
+	s.walk(s.ev.Top, func(in *eval.Instance) {
+		switch {
+		case in.Type() == "helm_release":
+			releases = append(releases, in)
+		case in.IsNamespace():
+			namespaces = append(namespaces, in)
+		case isFile(in.Type()):
+			s.files = append(s.files, in)
+		default:
+			s.Clusters[in.Name] = s.cluster(in)
+		}
+	})
+	for _, in := range releases {
+		s.Releases = append(s.Releases, s.release(in))
+	}
+	for _, in := range namespaces {
+		s.Namespaces = append(s.Namespaces, &Namespace{s.resource(in), s.field(in.Path("metadata.name")), s.target(in.Provider())})
+	}
+	s.readImports()
+}
+
+func isFile(resourceType string) bool {
+	return resourceType == "local_file" || resourceType == "local_sensitive_file"
+}
+
+// walk visits the resources that matter, in a module and all below it.
+func (s *Snapshot) walk(scope *eval.Scope, visit func(*eval.Instance)) {
+	s.readRefactoring(scope)
+	s.Encrypted = append(s.Encrypted, scope.Module.Encrypted...)
+	for provider, constraints := range scope.Module.Versions {
+		s.versions[provider] = append(s.versions[provider], constraints...)
+	}
+	scope.Spend(len(scope.Module.Names) / 16)
+	for _, name := range scope.Module.Names {
+		step := addr.Step{Block: name}
+		_, isCluster := catalog.Clusters[step.Type()]
+		if kind := step.Type(); !step.IsModule() && !isCluster && kind != "helm_release" && !eval.IsNamespaceType(kind) && !isFile(kind) {
+			continue
+		}
+		s.Blocks[scope.Address().Join(step).String()] = scope.Control(name)
+		for _, in := range scope.Instances(name) {
+			if !step.IsModule() {
+				visit(in)
+				continue
+			}
+			call := &Call{Resource: s.resource(in)}
+			call.Source, call.Missing = in.Source()
+			s.Calls[in.Name] = call
+			if inner := in.Inner(); inner != nil {
+				call.Module = inner.Module
+				s.walk(inner, visit)
+			}
+		}
+	}
+}
+
+func (s *Snapshot) field(v value.Value) Field { return fieldOf(s.ev.Meter, v) }
+
+func (s *Snapshot) resource(in *eval.Instance) Resource {
+	lifecycle := config.LifecycleOf(in.Block)
+	return Resource{
+		Address: in.Address, Owner: in.Name, Presence: in.Presence, Instance: in, Lifecycle: lifecycle,
+		Protected:    in.Env.Eval(config.Attr(lifecycle.Block, "prevent_destroy")).IsTrue(),
+		CreatesFirst: in.Env.Eval(config.Attr(lifecycle.Block, "create_before_destroy")).IsTrue(),
+	}
+}
+
+func (s *Snapshot) readRefactoring(scope *eval.Scope) {
+	env := scope.Env()
+	for _, block := range scope.Module.Moved {
+		from, validFrom := env.Address(config.Attr(block, "from"))
+		to, validTo := env.Address(config.Attr(block, "to"))
+		if scope.Spend(1); validFrom && validTo {
+			s.Moves.Add(&addr.Move{From: from, To: to, At: config.Attr(block, "from").Range()})
+		}
+	}
+	for _, block := range scope.Module.Removed {
+		if from, ok := env.Address(config.Attr(block, "from")); ok {
+			destroys, stated := env.Eval(config.Attr(config.Nested(block, "lifecycle"), "destroy")).AsBool()
+			s.Removed[from.Blocks().String()] = Removed{At: block.TypeRange, Forgets: stated && !destroys || !stated && s.Tofu}
+		}
+	}
+}
+
+func (s *Snapshot) readImports() {
+	for _, block := range s.ev.Top.Module.Imports {
+		for _, env := range s.ev.Top.Each(block) {
+			to, ok := env.Address(config.Attr(block, "to"))
+			if !ok || to.Last().Type() != "helm_release" && !eval.IsNamespaceType(to.Last().Type()) {
+				break
+			}
+			expr := cmp.Or(config.Attr(block, "id"), config.Attr(block, "identity"))
+			if expr == nil {
+				break
+			}
+			id := env.Eval(expr)
+			if config.Attr(block, "id") == nil {
+				namespace := env.Path(id, "namespace")
+				if namespace.IsNull() {
+					namespace = value.String("default")
+				}
+				id = env.Concat(namespace, value.String("/"), env.Path(id, "release_name"))
+			}
+			s.Imports[to.String()] = &Import{ID: s.field(id), At: expr.Range()}
+		}
+	}
+}
+
+// Forgets returns the removed block that covers an address, if it forgets.
+func (s *Snapshot) Forgets(address addr.Address) (hcl.Range, bool) {
+	for n := len(address); n > 0 && len(s.Removed) > 0; n-- {
+		if removed, ok := s.Removed[address[:n].Blocks().String()]; ok {
+			return removed.At, removed.Forgets
+		}
+	}
+	return hcl.Range{}, false
+}
+
+// Has reports whether the root declares an instance of a release, Namespace,
+// cluster or module.
+func (s *Snapshot) Has(address addr.Address) bool {
+	return s.Exists() && s.ev.Instance(address.String()) != nil
+}
+
+// Declares reports whether the root has the block of such an address.
+func (s *Snapshot) Declares(address addr.Address) bool {
+	_, declared := s.Blocks[address.WithKey("").String()]
+	return declared
+}
+
+// Top returns the root module, and nil if the root does not exist.
+func (s *Snapshot) Top() *config.Module {
+	if !s.Exists() {
+		return nil
+	}
+	return s.ev.Top.Module
+}
+
+// Majors returns the major versions that a provider may have.
+func (s *Snapshot) Majors(provider string) config.Majors {
+	if s.Exists() && s.ev.Lock.Versions[provider] != "" {
+		return config.AllowedMajors([]string{s.ev.Lock.Versions[provider]})
+	}
+	return config.AllowedMajors(s.versions[provider])
+}
+
+// Nearest returns the instance at an address, or else the nearest call above it, or nil.
+func (s *Snapshot) Nearest(address addr.Address) (found *eval.Instance) {
+	if !s.Exists() || s.Fault != nil {
+		return nil
+	}
+	s.ev.Guard(func() {
+		scope := s.ev.Top
+		for _, step := range address {
+			if scope == nil || scope.Module.Blocks[step.Block] == nil {
+				return
+			}
+			instances := scope.Instances(step.Block)
+			exact := s.ev.Instance(scope.Address().Join(step).String())
+			if exact == nil && len(instances) == 0 {
+				return
+			} else if exact == nil {
+				exact = instances[len(instances)-1]
+			}
+			if found, scope = exact, nil; step.IsModule() {
+				scope = exact.Inner()
+			}
+		}
+	})
+	return found
+}
+
+// Argument evaluates an argument of an instance of the root.
+func (s *Snapshot) Argument(in *eval.Instance, name string) (field Field) {
+	if in != nil {
+		s.ev.Guard(func() { field = s.field(in.Argument(name)) })
+	}
+	return field
+}
+
+// Variable evaluates a variable of the root module.
+func (s *Snapshot) Variable(name string) (field Field) {
+	s.ev.Guard(func() { field = s.field(s.ev.Top.Variable(name)) })
+	return field
+}
+
+// Start returns a place that stands for the whole root.
+func (s *Snapshot) Start() release.Location {
+	if len(s.Releases) > 0 {
+		return Location(s.Releases[0].Declared())
+	}
+	return release.Location{Path: s.Root.Dir}
+}

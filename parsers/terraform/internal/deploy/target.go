@@ -1,0 +1,282 @@
+package deploy
+
+import (
+	"cmp"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Target is what a provider configuration reaches.
+type Target struct {
+	// Provider is the provider's name, and Block its block if there is one.
+	Provider string
+	Block    *eval.Instance
+
+	Host, Context, ContextCluster, Kubeconfig, Driver Field
+	// Lookup is the name by which a data source of LookupType finds the cluster.
+	Lookup     Field
+	LookupType string
+
+	// Cluster is the cluster of this root that feeds the provider, if any.
+	Cluster *Cluster
+	// Managed is set when the host or kubeconfig comes from Cluster, and not only credentials.
+	Managed bool
+	Feed    Feed
+	// Feeders lists the resources and unread modules behind the host or kubeconfig.
+	Feeders []string
+	// Major is the provider's major version, or 0 if it is not known.
+	Major int
+}
+
+// Feed is how a provider learns of a cluster that is being replaced.
+type Feed int
+
+// The ways in which a cluster feeds a provider.
+const (
+	// ByKubeconfig is a file whose path is known at plan time.
+	ByKubeconfig Feed = iota
+	// ByAttributes are unknown until the new cluster exists.
+	ByAttributes
+	// ByStaleHost is known at plan time, and is the old cluster's.
+	ByStaleHost
+)
+
+// Cluster is a resource of a type in [catalog.Clusters].
+type Cluster struct {
+	Resource
+	Kind catalog.Cluster
+	// Values holds one field for each of Kind.Attributes.
+	Values []Field
+	// Setting is the provider argument that places the cluster.
+	Setting Field
+	// DeletionProtection is set when the provider would refuse to delete it.
+	DeletionProtection bool
+}
+
+func (s *Snapshot) cluster(in *eval.Instance) *Cluster {
+	return &Cluster{Resource: s.resource(in), Kind: catalog.Clusters[in.Type()]}
+}
+
+// inspect evaluates a cluster once a provider turns out to depend on it.
+func (s *Snapshot) inspect(c *Cluster) {
+	if c.Values != nil {
+		return
+	}
+	in := c.Instance
+	for _, attribute := range c.Kind.Attributes {
+		c.Values = append(c.Values, s.field(in.Path(attribute.Path)))
+	}
+	if provider := in.Provider(); c.Kind.Setting != "" {
+		if c.Setting = s.field(in.Argument(c.Kind.Setting)); !c.Setting.Set && provider.Instance != nil {
+			c.Setting = s.field(provider.Instance.Argument(c.Kind.Setting))
+			c.Setting.Trace = value.Join(c.Setting.Trace, provider.Route)
+		}
+	}
+	protection := in.Argument("deletion_protection")
+	c.DeletionProtection = protection.IsTrue() ||
+		protection.IsNull() && c.Kind.ProtectedFrom > 0 && s.Majors(c.Kind.Provider).Lowest >= c.Kind.ProtectedFrom
+}
+
+func (s *Snapshot) target(provider eval.Provider) *Target {
+	var key any = provider.Name
+	if provider.Instance != nil {
+		key = provider.Instance
+	}
+	if s.targets[key] == nil {
+		t := &Target{Provider: provider.Name, Block: provider.Instance}
+		if t.Block != nil {
+			s.configure(t)
+		}
+		s.targets[key] = t
+	}
+	return s.targets[key]
+}
+
+func (s *Snapshot) configure(t *Target) {
+	in := t.Block
+	settings := in.Env.Body(in.Block)
+	if in.Block.Labels[0] == "helm" {
+		settings = in.Argument("kubernetes")
+		t.Driver = s.field(in.Argument("helm_driver")).edited(normalDriver)
+		t.Major = s.helmMajor(in, settings)
+	}
+	get := func(name string) Field {
+		field := s.field(in.Env.Path(settings, name))
+		field.Set = len(field.Text) > 0
+		return field
+	}
+	t.Host, t.Context, t.ContextCluster = get("host").edited(normalHost), get("config_context"), get("config_context_cluster")
+	if t.Kubeconfig = get("config_path"); !t.Kubeconfig.Set {
+		t.Kubeconfig = get("config_paths")
+		if paths := in.Env.Path(settings, "config_paths").Items(); len(paths) == 1 {
+			t.Kubeconfig = s.field(paths[0])
+		}
+	}
+	t.Kubeconfig = t.Kubeconfig.edited(normalPath)
+	s.connect(t, s.ev.Origins(settings).Trace.Refs())
+}
+
+func normalDriver(driver string, _, _ bool) string {
+	driver = strings.TrimSuffix(strings.ToLower(driver), "s")
+	if driver == "secret" {
+		return ""
+	}
+	return driver
+}
+
+func normalHost(host string, first, last bool) string {
+	if first {
+		host = strings.TrimPrefix(host, "https://")
+	}
+	if last {
+		host = strings.TrimSuffix(strings.TrimSuffix(host, "/"), ":443")
+	}
+	return host
+}
+
+func normalPath(name string, first, last bool) string {
+	if first && last {
+		return path.Clean(name)
+	}
+	return name
+}
+
+// helmMajor takes the lock file, then the constraints, then the syntax.
+func (s *Snapshot) helmMajor(provider *eval.Instance, settings value.Value) int {
+	switch allowed := s.Majors("helm"); {
+	case allowed.Lowest == allowed.Highest || allowed.Lowest >= 3:
+		return max(1, allowed.Lowest)
+	case allowed.Highest <= 1 || !provider.Env.Path(settings, "load_config_file").IsNull():
+		return 1
+	case config.Attr(provider.Block, "kubernetes") == nil:
+		return 2
+	case strings.HasSuffix(provider.Block.TypeRange.Filename, ".json"):
+		return 0
+	default:
+		return 3
+	}
+}
+
+// Trace returns the origins of all that names the cluster.
+func (t *Target) Trace() *value.Trace {
+	var trace *value.Trace
+	for _, field := range []Field{t.Lookup, t.Host, t.ContextCluster, t.Context, t.Kubeconfig} {
+		trace = value.Join(trace, field.Trace)
+	}
+	return trace
+}
+
+// connect finds the cluster behind a provider. Every holds the references of
+// all of its settings.
+func (s *Snapshot) connect(t *Target, every []value.Ref) {
+	named := t.Trace().Refs()
+	for _, file := range s.files {
+		if t.Kubeconfig.Set && sameText(t.Kubeconfig, s.field(file.Argument("filename")).edited(normalPath)) {
+			named = slices.Concat(named, file.Argument("content").Trace.Refs(), file.Argument("sensitive_content").Trace.Refs())
+		}
+	}
+	deferred := false
+	for _, ref := range named {
+		in := s.ev.Instance(ref.Address)
+		kind := strings.TrimPrefix(in.Type(), "data.")
+		if _, isCluster := catalog.Clusters[kind]; isCluster && in.IsData() {
+			t.Lookup, t.LookupType = s.field(in.Argument("name")), kind
+			deferred = config.Attr(in.Block, "depends_on") != nil
+		} else if !in.IsData() && !isFile(kind) && !slices.Contains(t.Feeders, ref.Address) {
+			t.Feeders = append(t.Feeders, ref.Address)
+		}
+	}
+	if t.Cluster = cmp.Or(s.onlyCluster(named), s.clusterLike(t)); t.Cluster != nil {
+		t.Managed = true
+	} else if t.Cluster = s.onlyCluster(every); t.Cluster == nil {
+		return
+	}
+	s.inspect(t.Cluster)
+	// Terraform reads a data source only at apply time if it refers to a resource that changes.
+	refers := slices.ContainsFunc(every, func(ref value.Ref) bool { return ref.Address == t.Cluster.Owner })
+	switch {
+	case slices.Contains(every, value.Ref{Address: t.Cluster.Owner, Computed: true}), deferred, refers && t.LookupType != "":
+		t.Feed = ByAttributes
+	case t.Host.Set:
+		t.Feed = ByStaleHost
+	}
+}
+
+func (s *Snapshot) onlyCluster(refs []value.Ref) *Cluster {
+	var only *Cluster
+	for _, ref := range refs {
+		if c := s.Clusters[ref.Address]; c != nil {
+			if only != nil && only != c {
+				return nil
+			}
+			only = c
+		}
+	}
+	return only
+}
+
+// clusterLike returns the one cluster that a provider names without a reference.
+func (s *Snapshot) clusterLike(t *Target) *Cluster {
+	var matches []value.Ref
+	for _, address := range slices.Sorted(maps.Keys(s.Clusters)) {
+		in := s.Clusters[address].Instance
+		name := in.Argument("name")
+		var like bool
+		switch {
+		case in.Type() == t.LookupType:
+			like = sameText(t.Lookup, s.field(name))
+		case in.Type() == "kind_cluster" && t.Context.Set:
+			like = sameText(t.Context, s.field(s.ev.Concat(value.String("kind-"), name)))
+		case in.Type() == "kind_cluster":
+			like = sameText(t.Kubeconfig, s.field(in.Argument("kubeconfig_path")).edited(normalPath))
+		}
+		if like {
+			matches = append(matches, value.Ref{Address: address})
+		}
+	}
+	return s.onlyCluster(matches)
+}
+
+func sameText(a, b Field) bool {
+	same := func(address string) string { return address }
+	return a.Set && b.Set && a.Text.Comparable(same) == b.Text.Comparable(same)
+}
+
+// Shown names the cluster for people.
+func (t *Target) Shown() release.Value {
+	if t.Managed {
+		return release.Unknown(t.Cluster.Owner)
+	}
+	for _, field := range []Field{t.Lookup, t.Host, t.ContextCluster, t.Context} {
+		if field.Set {
+			return field.Shown()
+		}
+	}
+	if shown := t.Kubeconfig.Shown(); t.Kubeconfig.Set {
+		return release.Unknown("current context of " + shown.String())
+	}
+	return release.Unknown("cluster of provider " + t.Provider)
+}
+
+// RootTarget returns what a provider of the root module reaches.
+func (s *Snapshot) RootTarget(name string) *Target {
+	provider := eval.Provider{Name: name}
+	target := &Target{Provider: name}
+	if s.Exists() && s.Fault == nil && s.Top().Blocks["provider."+name] != nil {
+		s.ev.Guard(func() {
+			if instances := s.ev.Top.Instances("provider." + name); len(instances) == 1 {
+				provider.Instance = instances[0]
+			}
+			target = s.target(provider)
+		})
+	}
+	return target
+}

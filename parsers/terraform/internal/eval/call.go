@@ -1,0 +1,150 @@
+package eval
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/convert"
+	"github.com/zclconf/go-cty/cty/function"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+)
+
+func (e Env) call(expr *hclsyntax.FunctionCallExpr) value.Value {
+	name := strings.TrimPrefix(expr.Name, "core::")
+	if name == "try" || name == "can" {
+		return e.try(name, expr.Args)
+	}
+	args := e.all(expr.Args)
+	if expr.ExpandFinal {
+		last := args[len(args)-1]
+		if _, isList := last.Shape.(value.List); !isList {
+			return e.Apply(name+"...", args...)
+		}
+		args = args[:len(args)-1]
+		for _, item := range last.Items() {
+			args = append(args, item.From(last))
+		}
+	}
+	return e.apply(name, args)
+}
+
+// apply calls a function. One that is not implemented gives a symbol.
+func (e Env) apply(name string, args []value.Value) value.Value {
+	if i := slices.IndexFunc(args, value.Value.Failed); i >= 0 {
+		return args[i]
+	}
+	if slices.Contains(impure, name) {
+		return value.Impure(name)
+	}
+	if own, ok := ownFunction(name); ok && len(args) >= own.required {
+		if result, handled := own.call(e, args); handled {
+			return result
+		}
+	}
+	if f, ok := library()[name]; ok {
+		return e.callLibrary(name, f, args)
+	}
+	return e.Apply(name, args...)
+}
+
+// try evaluates try and can. An unknown argument may or may not fail, so all
+// that follows it stays part of the result.
+func (e Env) try(name string, args []hclsyntax.Expression) value.Value {
+	var unsure []value.Value
+	var skipped value.Value
+	for _, arg := range args {
+		v := e.Eval(arg)
+		if failure, failed := e.FirstFailure(v); failed {
+			skipped = skipped.From(failure)
+			continue
+		}
+		unsure = append(unsure, v)
+		if !mayFail(v) {
+			break
+		}
+	}
+	switch {
+	case name == "can" && (len(unsure) == 0 || !mayFail(unsure[0])):
+		return value.Bool(len(unsure) > 0).From(unsure...).From(skipped)
+	case len(unsure) == 0:
+		return value.Fail("no argument of try succeeds").From(skipped)
+	case len(unsure) == 1 && name == "try":
+		return unsure[0].From(skipped)
+	default:
+		return e.Apply(name, unsure...).From(skipped)
+	}
+}
+
+// mayFail reports whether a value's unknown part may turn out not to exist. The
+// attributes of a resource do exist.
+func mayFail(v value.Value) bool {
+	switch shape := v.Shape.(type) {
+	case *value.Symbol:
+		return !shape.Exists
+	case value.Text:
+		return slices.ContainsFunc(shape, func(part value.Part) bool { return part.Symbol != nil && !part.Symbol.Exists })
+	case *value.Choice:
+		return mayFail(shape.Then) || mayFail(shape.Else)
+	default:
+		return false
+	}
+}
+
+// callLibrary calls a function of cty if every argument is known.
+func (e Env) callLibrary(name string, f function.Function, args []value.Value) value.Value {
+	if failure, failed := e.FirstFailure(args...); failed {
+		return failure
+	}
+	known := make([]cty.Value, len(args))
+	for i, arg := range args {
+		var ok bool
+		if known[i], ok = e.Cty(arg); !ok {
+			return e.Apply(name, args...)
+		}
+		parameter := f.VarParam()
+		if parameters := f.Params(); i < len(parameters) {
+			parameter = &parameters[i]
+		}
+		if parameter != nil {
+			if converted, err := convert.Convert(asList(name, known[i]), parameter.Type); err == nil {
+				known[i] = converted
+			}
+		}
+	}
+	origins := e.Origins(args...)
+	e.SpendBytes(growth(name, known))
+	result, err := f.Call(known)
+	if err != nil {
+		// The library's message may quote a secret.
+		return value.Fail("%s does not accept its arguments", name).From(origins)
+	}
+	if result.Type().IsPrimitiveType() {
+		return e.FromCty(result, nil).From(origins)
+	}
+	return e.FromCty(result, e.stringOrigins(args)).From(origins)
+}
+
+// asList spares cty the search for a common type, which is quadratic in a tuple's length.
+func asList(function string, v cty.Value) cty.Value {
+	if !v.Type().IsTupleType() || v.IsNull() || v.LengthInt() == 0 || !cty.CanListVal(v.AsValueSlice()) || function == "equal" || function == "unequal" {
+		return v
+	}
+	return cty.ListVal(v.AsValueSlice())
+}
+
+// stringOrigins finds where a string that passes through a function came from.
+func (e Env) stringOrigins(args []value.Value) func(string) *value.Trace {
+	origins := map[string]*value.Trace{}
+	e.Walk(value.ListOf(args...), func(v value.Value) {
+		if s, ok := v.AsString(); ok && origins[s] == nil {
+			origins[s] = v.Trace
+		}
+	})
+	return func(s string) *value.Trace { return origins[s] }
+}
+
+// Function calls a function as an expression would.
+func (e Env) Function(name string, args ...value.Value) value.Value { return e.apply(name, args) }

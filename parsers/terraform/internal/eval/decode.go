@@ -1,0 +1,188 @@
+package eval
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hashicorp/hcl/v2"
+	ctyyaml "github.com/zclconf/go-cty-yaml"
+	"github.com/zclconf/go-cty/cty"
+	"github.com/zclconf/go-cty/cty/function/stdlib"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+)
+
+// maxDataNesting bounds decoded data. cty's JSON decoder reads each level anew.
+const maxDataNesting = 100
+
+// Unknown parts of a template are decoded as words of this form.
+var placeholder = regexp.MustCompile(`unknown0part(\d+)x`)
+
+type decodedKey struct{ function, path, text string }
+
+// decoder returns yamldecode or jsondecode. Terraform's own libraries give the
+// values; a second parse gives each its line.
+func decoder(function string) func(Env, []value.Value) (value.Value, bool) {
+	return func(e Env, args []value.Value) (value.Value, bool) {
+		if args[0].Opaque() || args[0].IsNull() {
+			return value.Value{}, false
+		}
+		var text strings.Builder
+		d := decoding{Env: e}
+		for _, part := range e.Text(args[0]) {
+			text.WriteString(part.Literal)
+			if part.Symbol != nil {
+				fmt.Fprintf(&text, "unknown0part%dx", len(d.unknowns))
+				d.unknowns = append(d.unknowns, value.Value{Shape: part.Symbol})
+			}
+		}
+		e.SpendBytes(text.Len())
+		d.path = e.sources[text.String()]
+		key := decodedKey{function, d.path, text.String()}
+		result, done := e.decoded[key]
+		if !done {
+			result = d.decode(function, key.text)
+		}
+		if d.unknowns == nil {
+			e.decoded[key] = result
+		}
+		return result.From(args[0]), d.unknowns == nil || !result.Failed()
+	}
+}
+
+type decoding struct {
+	Env
+	// path is the file that holds exactly the text, if there is one.
+	path     string
+	unknowns []value.Value
+}
+
+func (d decoding) decode(function, text string) value.Value {
+	d.Spend(len(text) / 4)
+	var tree yaml.Node
+	var root *yaml.Node
+	if err := yaml.Unmarshal([]byte(text), &tree); err == nil && len(tree.Content) == 1 {
+		root = tree.Content[0]
+		d.measure(root, 0)
+	} else if function == "yamldecode" && err != nil || strings.Count(text, "[")+strings.Count(text, "{") > 10*maxDataNesting {
+		// What cannot be measured is not handed to a decoder without limits.
+		return value.Fail("%s cannot read its argument", function)
+	}
+	decode := stdlib.JSONDecodeFunc
+	if function == "yamldecode" {
+		decode = ctyyaml.YAMLDecodeFunc
+	}
+	decoded, err := decode.Call([]cty.Value{cty.StringVal(text)})
+	if err != nil {
+		return value.Fail("%s cannot read its argument", function)
+	}
+	return d.place(decoded, root)
+}
+
+// measure charges for a document with its aliases written out.
+func (d decoding) measure(node *yaml.Node, depth int) {
+	d.Spend(2)
+	if depth > maxDataNesting {
+		panic(&value.Abort{Reason: fmt.Sprintf("YAML or JSON nests deeper than the limit of %d levels", maxDataNesting)})
+	}
+	if node.Alias != nil {
+		d.measure(node.Alias, depth+1)
+	}
+	for _, child := range node.Content {
+		d.measure(child, depth+1)
+	}
+}
+
+// place converts a decoded value, with the positions of node, which may be nil.
+func (d decoding) place(v cty.Value, node *yaml.Node) value.Value {
+	at := node
+	if node != nil && node.Alias != nil {
+		node = node.Alias
+	}
+	var result value.Value
+	switch t := v.Type(); {
+	case v.IsNull() || !v.IsKnown():
+	case t.IsObjectType():
+		pairs := map[string][2]*yaml.Node{}
+		collectPairs(node, pairs)
+		entries := map[string]*value.Entry{}
+		for name, element := range v.AsValueMap() {
+			pair := pairs[name]
+			entries[name] = value.Lazy(d.trace(pair[0], nil), func() value.Value { return d.place(element, pair[1]) })
+		}
+		return value.MapOf(entries)
+	case t.IsTupleType():
+		var items []value.Value
+		for i, element := range v.AsValueSlice() {
+			var child *yaml.Node
+			if node != nil && i < len(node.Content) {
+				child = node.Content[i]
+			}
+			items = append(items, d.place(element, child))
+		}
+		return value.ListOf(items...)
+	default:
+		result = d.restore(d.FromCty(v, nil))
+	}
+	result.Trace = d.trace(node, nil)
+	if at != node {
+		result.Trace = d.trace(at, result.Trace)
+	}
+	return result
+}
+
+// collectPairs finds the key and value nodes of a mapping, through merge keys.
+func collectPairs(node *yaml.Node, pairs map[string][2]*yaml.Node) {
+	switch {
+	case node == nil:
+	case node.Alias != nil:
+		collectPairs(node.Alias, pairs)
+	case node.Kind == yaml.SequenceNode:
+		for _, child := range node.Content {
+			collectPairs(child, pairs)
+		}
+	default:
+		for i := 0; i+1 < len(node.Content); i += 2 {
+			if key := node.Content[i]; key.Value == "<<" {
+				collectPairs(node.Content[i+1], pairs)
+			} else {
+				pairs[key.Value] = [2]*yaml.Node{key, node.Content[i+1]}
+			}
+		}
+	}
+}
+
+func (d decoding) trace(node *yaml.Node, inner *value.Trace) *value.Trace {
+	if node == nil {
+		return inner
+	}
+	start := hcl.Pos{Line: node.Line, Column: node.Column}
+	end := start
+	if node.Style == 0 && node.Anchor == "" && node.Alias == nil {
+		end.Column += utf8.RuneCountInString(node.Value)
+	}
+	return value.At(hcl.Range{Filename: d.path, Start: start, End: end}, inner)
+}
+
+// restore puts the unknown parts back into a decoded string.
+func (d decoding) restore(v value.Value) value.Value {
+	text, _ := v.AsString()
+	if d.unknowns == nil || !placeholder.MatchString(text) {
+		return v
+	}
+	var parts []value.Value
+	matches := placeholder.FindAllStringSubmatch(text, -1)
+	for i, literal := range placeholder.Split(text, -1) {
+		parts = append(parts, value.String(literal))
+		if i < len(matches) {
+			if n, err := strconv.Atoi(matches[i][1]); err == nil && n < len(d.unknowns) {
+				parts = append(parts, d.unknowns[n])
+			}
+		}
+	}
+	return d.Concat(parts...)
+}

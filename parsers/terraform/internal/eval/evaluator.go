@@ -1,0 +1,135 @@
+// Package eval evaluates a root's configuration on demand. What cannot be known
+// offline becomes a symbol, and every value keeps the lines that it came from.
+package eval
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Evaluator evaluates one root. Its methods, and those of all that it returns,
+// must be called inside [Evaluator.Guard].
+type Evaluator struct {
+	*value.Meter
+	// Top is the root module.
+	Top  *Scope
+	Lock config.Lock
+	Gaps []release.Gap
+	// Secrets holds the strings inside the sensitive values that were read.
+	Secrets []string
+	// Isolated keeps the outputs of other roots unknown.
+	Isolated bool
+	// UsedSibling is set once another root's output has been read.
+	UsedSibling bool
+
+	root      layout.Root
+	reader    *layout.Reader
+	installed *layout.Installation
+	varFiles  []*config.File
+	instances map[string]*Instance
+	count     int
+
+	// at is the innermost expression of the repository that is being evaluated.
+	at    hcl.Range
+	depth int
+
+	documents map[string]document
+	// sources maps the content of each file that was read to its path.
+	sources   map[string]string
+	templates map[document]hclsyntax.Expression
+	decoded   map[decodedKey]value.Value
+	siblings  map[string]*Evaluator
+}
+
+// New returns the evaluator of a root that the reader's tree has.
+func New(reader *layout.Reader, root layout.Root) *Evaluator {
+	ev := &Evaluator{
+		Meter: &value.Meter{}, Lock: reader.Lock(root.Dir), root: root, reader: reader, varFiles: reader.VarFiles(root),
+		instances: map[string]*Instance{}, documents: map[string]document{}, sources: map[string]string{},
+		templates: map[document]hclsyntax.Expression{}, decoded: map[decodedKey]value.Value{}, siblings: map[string]*Evaluator{},
+	}
+	module, _ := reader.Module(root.Dir)
+	ev.Top = newScope(ev, module, inRepository)
+	return ev
+}
+
+// Guard runs work, and returns the fault, limit or panic that ended it.
+func (ev *Evaluator) Guard(work func()) (fault *config.Fault) {
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+			return
+		case *config.Fault:
+			fault = cause
+		case *value.Abort:
+			fault = &config.Fault{Reason: cause.Reason, At: ev.at}
+		default:
+			fault = &config.Fault{Reason: fmt.Sprintf("evaluation gave up: %v", cause), At: ev.at}
+		}
+		ev.depth, ev.at = 0, hcl.Range{}
+	}()
+	work()
+	return nil
+}
+
+// Check refuses a root whose own files do not parse.
+func (ev *Evaluator) Check() {
+	ev.admit(ev.Top.Module)
+	for _, file := range ev.varFiles {
+		if file.Fault != nil {
+			panic(file.Fault)
+		}
+		if file.Encrypted {
+			ev.gap(file.Path, "the file is encrypted, so the variables that it may set are unknown")
+		}
+	}
+}
+
+func (ev *Evaluator) admit(module *config.Module) {
+	if module.Fault != nil {
+		panic(module.Fault)
+	}
+	for _, name := range module.Encrypted {
+		ev.gap(name, "the file is encrypted")
+	}
+	for _, name := range ev.reader.Dangling(module.Dir) {
+		ev.gap(name, "the symlink leads to no file in the repository")
+	}
+}
+
+func (ev *Evaluator) gap(path, reason string) {
+	if gap := (release.Gap{Path: path, Reason: reason}); path != "" && !slices.Contains(ev.Gaps, gap) {
+		ev.Gaps = append(ev.Gaps, gap)
+	}
+}
+
+func (ev *Evaluator) installation() *layout.Installation {
+	if ev.installed == nil {
+		ev.installed = ev.reader.Installation(ev.root.Dir)
+	}
+	return ev.installed
+}
+
+// Instance returns the resource that a [value.Ref] names.
+func (ev *Evaluator) Instance(address string) *Instance { return ev.instances[address] }
+
+// conceal marks a value as secret, and notes its text for redaction.
+func (ev *Evaluator) conceal(v value.Value) value.Value {
+	ev.Walk(v, func(inner value.Value) {
+		_, isBool := inner.AsBool()
+		_, isNumber := inner.AsInt()
+		if text, known := inner.AsString(); known && text != "" && !isBool && (!isNumber || len(text) > 3) {
+			ev.Secrets = append(ev.Secrets, text)
+		}
+	})
+	v.Secret = true
+	return v
+}

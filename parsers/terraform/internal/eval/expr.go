@@ -1,0 +1,193 @@
+package eval
+
+import (
+	"fmt"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+)
+
+// maxDepth bounds expressions and the chains of references between them.
+const maxDepth = 5000
+
+// Env is a module instance with the names that are bound inside one of its blocks.
+type Env struct {
+	*Scope
+	bound *binding
+	// closed is set in a template file, which sees only what is bound.
+	closed bool
+}
+
+type binding struct {
+	name  string
+	value value.Value
+	next  *binding
+}
+
+// splatItem is the name under which a splat binds its element.
+const splatItem = "*"
+
+func (e Env) with(name string, v value.Value) Env {
+	e.bound = &binding{name, v, e.bound}
+	return e
+}
+
+func (e Env) lookup(name string) (value.Value, bool) {
+	for b := e.bound; b != nil; b = b.next {
+		if b.name == name {
+			return b.value, true
+		}
+	}
+	return value.Value{}, false
+}
+
+// Eval evaluates an expression. A nil expression is null.
+func (e Env) Eval(expr hclsyntax.Expression) value.Value {
+	if expr == nil {
+		return value.Value{}
+	}
+	at, outer := expr.Range(), e.at
+	if at.Filename != "" {
+		e.at = at
+	}
+	e.Spend(1)
+	if e.depth++; e.depth > maxDepth {
+		panic(&value.Abort{Reason: fmt.Sprintf("expressions and references nest deeper than the limit of %d", maxDepth)})
+	}
+	v := e.evaluate(expr)
+	v.Trace = value.At(at, v.Trace)
+	e.depth--
+	e.at = outer
+	return v
+}
+
+func (e Env) evaluate(expr hclsyntax.Expression) value.Value {
+	switch expr := expr.(type) {
+	case *hclsyntax.LiteralValueExpr:
+		return e.FromCty(expr.Val, nil)
+	case *hclsyntax.ParenthesesExpr:
+		return e.Eval(expr.Expression)
+	case *hclsyntax.TemplateWrapExpr:
+		return e.Eval(expr.Wrapped)
+	case *hclsyntax.TemplateExpr:
+		if expr.IsStringLiteral() {
+			return e.evaluate(expr.Parts[0])
+		}
+		return e.Concat(e.all(expr.Parts)...)
+	case *hclsyntax.TemplateJoinExpr:
+		return e.apply("join", []value.Value{value.String(""), e.Eval(expr.Tuple)})
+	case *hclsyntax.ScopeTraversalExpr:
+		return e.traverse(e.reference(expr.Traversal))
+	case *hclsyntax.RelativeTraversalExpr:
+		return e.traverse(e.Eval(expr.Source), expr.Traversal)
+	case *hclsyntax.IndexExpr:
+		return e.Index(e.Eval(expr.Collection), e.Eval(expr.Key))
+	case *hclsyntax.SplatExpr:
+		return e.splat(e.Eval(expr.Source), expr.Each)
+	case *hclsyntax.AnonSymbolExpr:
+		item, _ := e.lookup(splatItem)
+		return item
+	case *hclsyntax.TupleConsExpr:
+		return value.ListOf(e.all(expr.Exprs)...)
+	case *hclsyntax.ObjectConsExpr:
+		return e.object(expr)
+	case *hclsyntax.ObjectConsKeyExpr:
+		if name := hcl.ExprAsKeyword(expr.Wrapped); name != "" && !expr.ForceNonLiteral {
+			return value.String(name)
+		}
+		return e.Eval(expr.Wrapped)
+	case *hclsyntax.ConditionalExpr:
+		return e.conditional(expr)
+	case *hclsyntax.ForExpr:
+		return e.comprehension(expr)
+	case *hclsyntax.UnaryOpExpr:
+		return e.operate(expr.Op, e.Eval(expr.Val))
+	case *hclsyntax.BinaryOpExpr:
+		return e.binary(expr)
+	case *hclsyntax.FunctionCallExpr:
+		return e.call(expr)
+	default:
+		return value.Fail("the expression is not valid")
+	}
+}
+
+func (e Env) all(exprs []hclsyntax.Expression) []value.Value {
+	values := make([]value.Value, len(exprs))
+	for i, expr := range exprs {
+		values[i] = e.Eval(expr)
+	}
+	return values
+}
+
+func (e Env) traverse(v value.Value, steps hcl.Traversal) value.Value {
+	for _, step := range steps {
+		switch step := step.(type) {
+		case hcl.TraverseAttr:
+			v = e.Attr(v, step.Name)
+		case hcl.TraverseIndex:
+			v = e.Index(v, e.FromCty(step.Key, nil))
+		}
+	}
+	return v
+}
+
+func (e Env) splat(source value.Value, each hclsyntax.Expression) value.Value {
+	items := []value.Value{source}
+	switch shape := source.Shape.(type) {
+	case nil:
+		items = nil
+	case value.Failure:
+		return source
+	case value.List:
+		items = shape.Items
+	case *value.Symbol, *value.Choice:
+		elements, _ := e.Elements(source)
+		one := e.with(splatItem, elements[0].Value).Eval(each)
+		return e.Sampled(e.Apply("splat", one), elements[0].Key, one)
+	}
+	results := make([]value.Value, len(items))
+	for i, item := range items {
+		results[i] = e.with(splatItem, item).Eval(each)
+	}
+	return source.With(value.List{Items: results})
+}
+
+func (e Env) object(expr *hclsyntax.ObjectConsExpr) value.Value {
+	built := &value.Map{Entries: make(map[string]*value.Entry, len(expr.Items))}
+	var unnamed []value.Value
+	secret := false
+	for _, item := range expr.Items {
+		key := e.Eval(item.KeyExpr)
+		secret = secret || key.Secret
+		if name, known := key.AsString(); known {
+			built.Entries[name] = value.Lazy(key.Trace, func() value.Value { return e.Eval(item.ValueExpr) })
+		} else if key.Failed() {
+			return key
+		} else {
+			unnamed = append(unnamed, key, e.Eval(item.ValueExpr))
+		}
+	}
+	if unnamed != nil {
+		rest := e.Sampled(e.Apply("map", unnamed...), unnamed[0], unnamed[1])
+		built.Rest, secret = e.Symbol(rest), secret || rest.Secret
+	}
+	return value.Value{Shape: built, Secret: secret}
+}
+
+func (e Env) conditional(expr *hclsyntax.ConditionalExpr) value.Value {
+	condition := e.Eval(expr.Condition)
+	truth, known := condition.AsBool()
+	switch {
+	case condition.Failed():
+		return condition
+	case !known:
+		return e.Choose(condition, e.Eval(expr.TrueResult), e.Eval(expr.FalseResult))
+	case truth:
+		return e.Eval(expr.TrueResult).From(condition)
+	default:
+		return e.Eval(expr.FalseResult).From(condition)
+	}
+}
+

@@ -1,0 +1,113 @@
+package eval
+
+import (
+	"maps"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+)
+
+func (e Env) comprehension(expr *hclsyntax.ForExpr) value.Value {
+	collection := e.Eval(expr.CollExpr)
+	return e.distribute(collection, func(collection value.Value) value.Value {
+		elements, ok := e.Elements(collection)
+		if !ok {
+			return value.Fail("a for expression needs a collection").From(collection)
+		}
+		result := comprehension{expr: expr, entries: map[string]*value.Entry{}, origin: collection}
+		for _, element := range elements {
+			result.add(e.with(expr.KeyVar, element.Key).with(expr.ValVar, element.Value), element)
+		}
+		return result.value(e)
+	})
+}
+
+// distribute applies f to each branch of a conditional whose condition is unknown.
+func (e Env) distribute(v value.Value, f func(value.Value) value.Value) value.Value {
+	if choice, ok := v.Shape.(*value.Choice); ok {
+		e.Spend(1)
+		return e.Choose(choice.If, e.distribute(choice.Then, f), e.distribute(choice.Else, f)).From(v)
+	}
+	if v.Failed() {
+		return v
+	}
+	return f(v)
+}
+
+// comprehension gathers the results of a for expression.
+type comprehension struct {
+	expr    *hclsyntax.ForExpr
+	origin  value.Value
+	items   []value.Value
+	entries map[string]*value.Entry
+	// unsure holds the key, value and condition of each element whose key or
+	// presence is unknown.
+	unsure []value.Value
+	// possible holds those of them whose key is known.
+	possible map[string]*value.Entry
+}
+
+func (c *comprehension) add(e Env, element value.Element) {
+	condition := value.Bool(true)
+	if c.expr.CondExpr != nil {
+		condition = e.Eval(c.expr.CondExpr)
+	}
+	included, known := condition.AsBool()
+	if known && !included {
+		c.origin = c.origin.From(condition)
+		return
+	}
+	key := element.Key
+	if c.expr.KeyExpr != nil {
+		key = e.Eval(c.expr.KeyExpr)
+	}
+	result := value.Lazy(value.Join(key.Trace, condition.Trace), func() value.Value { return e.Eval(c.expr.ValExpr) })
+	name, named := key.AsString()
+	switch {
+	case !known || element.Sample || c.expr.KeyExpr != nil && !named:
+		c.unsure = append(c.unsure, key, result.Value(), condition)
+		if named && !element.Sample {
+			if c.possible == nil {
+				c.possible = map[string]*value.Entry{}
+			}
+			c.possible[name] = result
+		}
+	case c.expr.KeyExpr == nil:
+		c.items = append(c.items, result.Value().From(condition))
+	case c.expr.Group:
+		var group []value.Value
+		if earlier := c.entries[name]; earlier != nil {
+			group = earlier.Value().Items()
+		}
+		c.entries[name] = value.Ready(value.ListOf(append(group, result.Value())...))
+	default:
+		c.entries[name] = result
+	}
+	c.origin.Secret = c.origin.Secret || key.Secret
+}
+
+func (c *comprehension) value(e Env) value.Value {
+	sure := c.origin.With(&value.Map{Entries: c.entries})
+	if c.expr.KeyExpr == nil {
+		sure = c.origin.With(value.List{Items: c.items})
+	}
+	if c.unsure == nil {
+		return sure
+	}
+	if c.expr.KeyExpr == nil {
+		return e.Sampled(e.Apply("for", append(c.unsure, sure)...), c.unsure[0], c.unsure[1])
+	}
+	if len(c.possible)*3 < len(c.unsure) {
+		rest := e.Sampled(e.Apply("for", c.unsure...), c.unsure[0], c.unsure[1])
+		return sure.With(&value.Map{Entries: c.entries, Rest: e.Symbol(rest)}).From(rest)
+	}
+	// Every key is known, and only the filter is not.
+	maps.Copy(c.possible, c.entries)
+	var conditions []value.Value
+	for i := 2; i < len(c.unsure); i += 3 {
+		conditions = append(conditions, c.unsure[i])
+	}
+	return e.Choose(e.Apply("filter", conditions...), c.origin.With(&value.Map{Entries: c.possible}), sure)
+}
+

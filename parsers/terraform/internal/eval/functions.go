@@ -1,0 +1,131 @@
+package eval
+
+import (
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+)
+
+// own is a function that keeps the origin of each element, or that works on
+// partly unknown values. It returns false to leave a call to the library.
+type own struct {
+	required int
+	call     func(e Env, args []value.Value) (value.Value, bool)
+}
+
+func ownFunction(name string) (own, bool) {
+	switch name {
+	case "merge":
+		return own{0, merge}, true
+	case "lookup":
+		return own{2, lookup}, true
+	case "coalesce":
+		return own{1, coalesce}, true
+	case "concat":
+		return own{1, concat}, true
+	case "flatten":
+		return own{1, flatten}, true
+	case "element":
+		return own{2, element}, true
+	case "index":
+		return own{2, index}, true
+	case "one":
+		return own{1, one}, true
+	case "keys", "values":
+		return own{1, column(name == "keys")}, true
+	case "length":
+		return own{1, length}, true
+	case "zipmap":
+		return own{2, zipmap}, true
+	case "toset":
+		return own{1, toSet}, true
+	case "distinct":
+		return own{1, distinct}, true
+	case "tolist", "tomap", "tostring", "pathexpand", "nonsensitive", "ephemeralasnull", "sensitive":
+		return own{1, passThrough(name)}, true
+	case "alltrue", "anytrue":
+		return own{1, quantifier(name == "anytrue")}, true
+	case "sum":
+		return own{1, sum}, true
+	case "join":
+		return own{2, join}, true
+	case "format":
+		return own{1, format}, true
+	default:
+		return fileFunction(name)
+	}
+}
+
+func passThrough(name string) func(Env, []value.Value) (value.Value, bool) {
+	return func(e Env, args []value.Value) (value.Value, bool) {
+		v := args[0]
+		switch s, known := v.AsString(); {
+		case name == "sensitive":
+			v = e.conceal(v)
+		case name == "nonsensitive":
+			v.Secret = false
+		case name == "tostring" && known:
+			v = v.With(value.String(s).Shape)
+		case name == "tolist" && isList(v):
+			v = v.With(value.List{Items: v.Items()})
+		}
+		return v, true
+	}
+}
+
+// quantifier returns anytrue or alltrue, which one element of that truth decides.
+func quantifier(decisive bool) func(Env, []value.Value) (value.Value, bool) {
+	return func(e Env, args []value.Value) (value.Value, bool) {
+		e.Spend(len(args[0].Items()))
+		allKnown := isList(args[0])
+		for _, item := range args[0].Items() {
+			truth, known := item.AsBool()
+			if known && truth == decisive {
+				return value.Bool(decisive).From(item, args[0]), true
+			}
+			allKnown = allKnown && known
+		}
+		return value.Bool(!decisive).From(e.Origins(args[0])), allKnown
+	}
+}
+
+func sum(e Env, args []value.Value) (value.Value, bool) {
+	total := value.Int(0)
+	for _, item := range args[0].Items() {
+		total = e.operate(hclsyntax.OpAdd, total, item)
+	}
+	return total.From(args[0]), isList(args[0])
+}
+
+func join(e Env, args []value.Value) (value.Value, bool) {
+	var parts []value.Value
+	for _, list := range args[1:] {
+		if !isList(list) {
+			return value.Value{}, false
+		}
+		for _, item := range list.Items() {
+			if parts != nil {
+				parts = append(parts, args[0])
+			}
+			parts = append(parts, item)
+		}
+	}
+	return e.Concat(parts...).From(args[1:]...), true
+}
+
+// format handles the patterns that only join strings, so that literal text
+// around an unknown stays literal.
+func format(e Env, args []value.Value) (value.Value, bool) {
+	pattern, known := args[0].AsString()
+	literals := strings.Split(pattern, "%s")
+	if !known || len(literals) != len(args) || strings.Count(pattern, "%") != len(args)-1 {
+		return value.Value{}, false
+	}
+	parts := []value.Value{args[0].With(value.String(literals[0]).Shape)}
+	for i, literal := range literals[1:] {
+		parts = append(parts, args[i+1], value.String(literal))
+	}
+	return e.Concat(parts...), true
+}

@@ -1,0 +1,126 @@
+package eval
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+)
+
+// maxModuleDepth bounds chains of module calls.
+const maxModuleDepth = 32
+
+// callee is the module behind a call.
+type callee struct {
+	// module is nil where it cannot be read.
+	module *config.Module
+	origin origin
+	// pack is the source without its version or credentials.
+	pack string
+	// missing is set for a local source that names no folder.
+	missing bool
+}
+
+// Source returns the source of a module call, without its version. Missing is
+// set for a local source that names no folder of the repository.
+func (in *Instance) Source() (source string, missing bool) { return in.callee().pack, in.callee().missing }
+
+// Inner returns the scope inside a module call, and nil if the module cannot be read.
+func (in *Instance) Inner() *Scope {
+	if target := in.callee(); in.inner == nil && target.module != nil {
+		if len(in.Address) > maxModuleDepth {
+			panic(&config.Fault{
+				Reason: fmt.Sprintf("modules call each other in a cycle, or deeper than the limit of %d", maxModuleDepth),
+				At:     config.Header(in.Block),
+			})
+		}
+		in.inner = newScope(in.Scope.Evaluator, target.module, target.origin)
+		in.inner.Call = in
+	}
+	return in.inner
+}
+
+func (in *Instance) output(name string) value.Value {
+	if inner := in.Inner(); inner != nil {
+		if v, declared := inner.Output(name); declared {
+			return v
+		}
+		if !inner.IsStandIn() && len(inner.Module.Encrypted) == 0 {
+			return value.Fail("%s has no output %s", in.Address.Last().Block, name)
+		}
+	}
+	return in.read(value.Value{Shape: value.AtAddress(in.Name).Computed(name)}, true)
+}
+
+func (in *Instance) callee() *callee {
+	s, name := in.Scope, in.Address.Last().Block
+	if s.callees[name] == nil {
+		if s.callees == nil {
+			s.callees = map[string]*callee{}
+		}
+		s.callees[name] = in.findCallee()
+	}
+	return s.callees[name]
+}
+
+func (in *Instance) findCallee() *callee {
+	s := in.Scope
+	address, _ := s.Env().Eval(config.Attr(in.Block, "source")).AsString()
+	found := &callee{pack: withoutCredentials(catalog.Package(address)), origin: installed}
+	reason := "is remote, and is not installed in .terraform/modules"
+	switch {
+	case layout.IsLocal(address) && s.origin == installed:
+		found.module = s.installation().Call(s.Module, address)
+	case layout.IsLocal(address):
+		module, err := s.reader.Call(s.Module, address)
+		found.module, found.origin, found.pack = module, inRepository, address
+		if err == nil {
+			s.admit(module)
+		} else if reason = "is in a git submodule"; !errors.Is(err, source.ErrSubmodule) {
+			found.missing, reason = true, "is not in the repository"
+		}
+	default:
+		found.module, found.origin = in.remote(address)
+	}
+	if found.module == nil {
+		s.gap(in.Block.TypeRange.Filename, fmt.Sprintf("%s was not read: %s %s", in.Address.Last().Block, found.pack, reason))
+	}
+	return found
+}
+
+// remote prefers the installed copy of a module, except of a cluster: its
+// stand-in also knows the inputs of other versions.
+func (in *Instance) remote(address string) (*config.Module, origin) {
+	known := catalog.StandIn(address)
+	if known == nil || catalog.Installs(address) {
+		var names []string
+		for _, step := range in.Address {
+			names = append(names, strings.TrimPrefix(step.Block, "module."))
+		}
+		if module := in.Scope.installation().Find(strings.Join(names, "."), address); module != nil && in.fits(module) {
+			return module, installed
+		}
+	}
+	return known, standIn
+}
+
+// fits reports whether a module declares every input of the call. If not, the
+// installed copy is of another version.
+func (in *Instance) fits(module *config.Module) bool {
+	for name := range in.Block.Body.Attributes {
+		if module.Blocks["var."+name] == nil && !slices.Contains([]string{"source", "version", "providers", "count", "for_each", "depends_on"}, name) {
+			return false
+		}
+	}
+	return true
+}
+
+func withoutCredentials(address string) string {
+	return address[strings.LastIndexByte(address, '@')+1:]
+}

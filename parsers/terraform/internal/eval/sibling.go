@@ -1,0 +1,168 @@
+package eval
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+)
+
+// stateSettings lists, for each backend, the settings that say where the state
+// is. Those with a question mark may be left out.
+var stateSettings = map[string][]string{
+	"s3":         {"bucket", "key"},
+	"gcs":        {"bucket", "prefix"},
+	"azurerm":    {"storage_account_name", "container_name", "key"},
+	"remote":     {"organization", "workspaces.name"},
+	"local":      {"path"},
+	"consul":     {"path", "address?"},
+	"http":       {"address"},
+	"kubernetes": {"secret_suffix", "namespace?"},
+	"oss":        {"bucket", "prefix?", "key"},
+	"cos":        {"bucket", "prefix?", "key"},
+}
+
+// state is the place where a root keeps its state.
+type state struct {
+	backend  string
+	settings []value.Value
+	complete bool
+	// workspace is what a reader of the state asks for.
+	workspace value.Value
+}
+
+func (e Env) stateOf(backend string, settings value.Value) state {
+	s := state{backend: backend, complete: stateSettings[backend] != nil}
+	if backend == "cloud" {
+		s.backend, s.complete = "remote", true
+	}
+	if !s.complete {
+		s.settings = []value.Value{settings}
+	}
+	for _, setting := range stateSettings[s.backend] {
+		name, optional := strings.CutSuffix(setting, "?")
+		v := e.Path(settings, name)
+		text, known := v.AsString()
+		if inTree, ok := e.InTree(text); backend == "local" && known && ok {
+			v = v.With(value.String(inTree).Shape)
+		}
+		s.settings, s.complete = append(s.settings, v), s.complete && (known || optional && v.IsNull())
+	}
+	return s
+}
+
+func (s state) value() value.Value {
+	return value.ListOf(value.String(s.backend), value.ListOf(s.settings...), s.workspace)
+}
+
+func (ev *Evaluator) key(s state) string {
+	return s.backend + ev.Symbol(value.ListOf(s.settings...)).Key
+}
+
+// State returns a key for the root's backend. If complete is set, equal keys
+// mean one state; otherwise more is given at init.
+func (ev *Evaluator) State() (key string, complete bool) {
+	backend, settings := "local", value.MapOf(map[string]*value.Entry{"path": value.Ready(value.String("terraform.tfstate"))})
+	if block := ev.Top.Module.Backend; block != nil {
+		backend = strings.Join(block.Labels, "")
+		if backend == "" {
+			backend = block.Type
+		}
+		if backend != "local" || config.Attr(block, "path") != nil {
+			settings = ev.Top.Env().Body(block)
+		}
+	}
+	s := ev.Top.Env().stateOf(backend, settings)
+	return ev.key(s), s.complete
+}
+
+// remoteState returns the state that a data source reads.
+func (in *Instance) remoteState() state {
+	if in.Type() == "data.tfe_outputs" {
+		workspaces := value.MapOf(map[string]*value.Entry{"name": value.Ready(in.Argument("workspace"))})
+		return in.Env.stateOf("remote", value.MapOf(map[string]*value.Entry{
+			"organization": value.Ready(in.Argument("organization")), "workspaces": value.Ready(workspaces),
+		}))
+	}
+	backend, _ := in.Argument("backend").AsString()
+	s := in.Env.stateOf(backend, in.Argument("config"))
+	if name, _ := in.Argument("workspace").AsString(); name != "default" {
+		s.workspace = in.Argument("workspace")
+	}
+	if !s.complete {
+		s.settings = append(s.settings, in.Env.Path(in.Argument("config"), "workspaces"))
+	}
+	return s
+}
+
+// siblingOutputs returns the outputs of another root. Each is known only if
+// exactly one folder of the repository writes that state, and its environments
+// agree on the value.
+func (in *Instance) siblingOutputs(attribute string) value.Value {
+	ev := in.Scope.Evaluator
+	unknown := in.computed("outputs")
+	symbol := *ev.Symbol(unknown)
+	symbol.Label = in.Name + "." + attribute
+	return unknown.With(value.Object{Symbol: &symbol, Attr: func(name string) value.Value {
+		if v, known := ev.agreedOutput(ev.writers(in.remoteState()), name); known {
+			ev.UsedSibling = true
+			return v
+		}
+		return value.Value{Shape: symbol.Attr(name)}
+	}})
+}
+
+// writers returns the environments of the one folder that writes a state.
+func (ev *Evaluator) writers(wanted state) []*Evaluator {
+	if ev.Isolated || !wanted.complete {
+		return nil
+	}
+	further := ""
+	if name, known := wanted.settings[0].AsString(); known && wanted.backend == "local" {
+		further = path.Dir(name)
+	}
+	var writers []*Evaluator
+	for _, root := range slices.Concat(ev.reader.StatefulRoots(further)...) {
+		sibling := ev.sibling(root)
+		var key string
+		if sibling.Guard(func() { sibling.Check(); key, _ = sibling.State() }) != nil || key != ev.key(wanted) {
+			continue
+		}
+		if root.Dir == ev.root.Dir || len(writers) > 0 && writers[0].root.Dir != root.Dir {
+			return nil
+		}
+		writers = append(writers, sibling)
+	}
+	return writers
+}
+
+func (ev *Evaluator) sibling(root layout.Root) *Evaluator {
+	if ev.siblings[root.Name()] == nil {
+		root.Library = false
+		sibling := New(ev.reader, root)
+		sibling.Isolated, sibling.Meter = true, ev.Meter
+		ev.siblings[root.Name()] = sibling
+	}
+	return ev.siblings[root.Name()]
+}
+
+func (ev *Evaluator) agreedOutput(writers []*Evaluator, name string) (agreed value.Value, ok bool) {
+	for i, writer := range writers {
+		var v value.Value
+		known := false
+		fault := writer.Guard(func() {
+			if v, known = writer.Top.Output(name); known {
+				_, known = writer.Cty(v)
+			}
+		})
+		ev.Secrets, writer.Secrets = append(ev.Secrets, writer.Secrets...), nil
+		if fault != nil || !known || i > 0 && ev.Symbol(v).Key != ev.Symbol(agreed).Key {
+			return value.Value{}, false
+		}
+		agreed = v
+	}
+	return ev.Detached(agreed), len(writers) > 0
+}

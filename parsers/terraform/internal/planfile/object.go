@@ -1,0 +1,85 @@
+package planfile
+
+import (
+	"encoding/json"
+	"maps"
+	"slices"
+)
+
+// Object holds the few attributes that matter, of a resource's value or of the
+// marks that say which parts are unknown or sensitive.
+type Object struct {
+	// Present is false for null.
+	Present bool
+	// Marked is set when the whole object is marked.
+	Marked bool
+	// Name is that of the metadata block where there is no such attribute.
+	Name, Namespace, Chart, UpgradeInstall Leaf
+}
+
+// Leaf is a string or a bool. It is zero for anything else.
+type Leaf struct {
+	Text   string
+	IsText bool
+	True   bool
+}
+
+// UnmarshalJSON accepts any value, since every provider has its own schema.
+func (l *Leaf) UnmarshalJSON(data []byte) error {
+	l.True, l.IsText = string(data) == "true", data[0] == '"'
+	if l.IsText {
+		return json.Unmarshal(data, &l.Text)
+	}
+	return nil
+}
+
+// UnmarshalJSON accepts any value, since every provider has its own schema.
+func (o *Object) UnmarshalJSON(data []byte) error {
+	if o.Marked, o.Present = string(data) == "true", data[0] == '{'; !o.Present {
+		return nil
+	}
+	var attributes struct {
+		Name           *Leaf           `json:"name"`
+		Namespace      Leaf            `json:"namespace"`
+		Chart          Leaf            `json:"chart"`
+		UpgradeInstall Leaf            `json:"upgrade_install"`
+		Metadata       json.RawMessage `json:"metadata"`
+	}
+	err := json.Unmarshal(data, &attributes)
+	o.Namespace, o.Chart, o.UpgradeInstall = attributes.Namespace, attributes.Chart, attributes.UpgradeInstall
+	var metadata []struct {
+		Name Leaf `json:"name"`
+	}
+	if attributes.Name != nil {
+		o.Name = *attributes.Name
+	} else if json.Unmarshal(attributes.Metadata, &metadata) == nil && len(metadata) > 0 {
+		o.Name = metadata[0].Name
+	}
+	return err
+}
+
+// stringsIn returns every string of a JSON value that is no key.
+func stringsIn(data json.RawMessage) []string {
+	var decoded any
+	if json.Unmarshal(data, &decoded) != nil {
+		return nil
+	}
+	var found []string
+	var visit func(any)
+	visit = func(v any) {
+		switch v := v.(type) {
+		case string:
+			found = append(found, v)
+		case []any:
+			for _, item := range v {
+				visit(item)
+			}
+		case map[string]any:
+			for _, key := range slices.Sorted(maps.Keys(v)) {
+				visit(v[key])
+			}
+		}
+	}
+	visit(decoded)
+	return found
+}

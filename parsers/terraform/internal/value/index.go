@@ -1,0 +1,152 @@
+package value
+
+import "github.com/zclconf/go-cty/cty"
+
+// Attr returns v.name.
+func (m *Meter) Attr(v Value, name string) Value { return m.Index(v, String(name)) }
+
+// Index returns collection[key].
+func (m *Meter) Index(collection, key Value) Value {
+	m.Spend(1)
+	if key.Failed() {
+		return key
+	}
+	name, known := key.AsString()
+	switch shape := collection.Shape.(type) {
+	case Failure:
+		return collection
+	case nil, Scalar, Text:
+		return Fail("the value has no element %s", m.Symbol(key).Label).From(collection, key)
+	case *Choice:
+		return m.Choose(shape.If, m.Index(shape.Then, key), m.Index(shape.Else, key)).From(collection)
+	case List:
+		if i, ok := key.AsInt(); ok && i >= 0 && i < len(shape.Items) {
+			return shape.Items[i].From(key, collection)
+		}
+	case *Map:
+		if entry := shape.Entries[name]; known && entry != nil {
+			return entry.Value().From(key, collection)
+		}
+		if known && shape.Rest != nil {
+			return Value{Shape: shape.Rest.Attr(name)}.From(key, collection)
+		}
+	case Object:
+		if scalar, ok := key.Shape.(Scalar); ok && scalar.Type() == cty.Number {
+			// Without a schema, a block cannot be told from a list of one block.
+			return collection
+		}
+		if known {
+			return shape.Attr(name).From(key, collection)
+		}
+	case *Symbol:
+		if known {
+			return Value{Shape: shape.Attr(name)}.From(collection, key)
+		}
+	}
+	if known || key.IsNull() {
+		return Fail("the collection has no element %s", m.Symbol(key).Label).From(key, collection)
+	}
+	return m.pick(collection, key)
+}
+
+// pick returns the element at an unknown key. Attributes are picked one by one,
+// so that an edit to one attribute of an element leaves the others the same.
+func (m *Meter) pick(collection, key Value) Value {
+	table, ok := collection.Shape.(*Map)
+	if ok && table.Rest != nil && table.Rest.Sample != nil {
+		if sampleKey, element := table.Rest.Sample(); m.Symbol(sampleKey).Key == m.Symbol(key).Key {
+			return element.From(key, collection)
+		}
+	}
+	if !ok || table.Rest != nil || len(table.Entries) == 0 {
+		return m.Apply("element", collection, key)
+	}
+	names := table.Keys()
+	first := table.Entries[names[0]].Value()
+	_, known := first.AsString()
+	uniform, nested := known, true
+	for _, name := range names {
+		element := table.Entries[name].Value()
+		uniform = uniform && m.Symbol(element).Key == m.Symbol(first).Key
+		switch element.Shape.(type) {
+		case *Map, Object:
+		default:
+			nested = false
+		}
+	}
+	switch {
+	case uniform:
+		return first.From(collection)
+	case !nested:
+		return m.Apply("element", collection, key)
+	}
+	whole := m.Apply("element", collection, key)
+	return Value{Secret: whole.Secret, Trace: collection.Trace, Shape: Object{Symbol: m.Symbol(whole), Attr: func(attribute string) Value {
+		column := map[string]*Entry{}
+		for _, name := range names {
+			cell := m.Attr(table.Entries[name].Value(), attribute)
+			if cell.Failed() {
+				cell = Value{}
+			}
+			column[name] = Ready(cell)
+		}
+		return m.pick(MapOf(column), key)
+	}}}
+}
+
+// Element is one key and value of a collection.
+type Element struct {
+	Key, Value Value
+	// Sample is set for the one element that stands for all the unknown ones.
+	Sample bool
+}
+
+// Elements lists a collection as a for expression sees it.
+func (m *Meter) Elements(collection Value) (elements []Element, ok bool) {
+	switch shape := collection.Shape.(type) {
+	case List:
+		m.Spend(len(shape.Items))
+		for i, item := range shape.Items {
+			element := Element{Key: Int(i), Value: item.From(collection)}
+			if shape.IsSet {
+				element.Key = element.Value
+			}
+			elements = append(elements, element)
+		}
+	case *Map:
+		m.Spend(len(shape.Entries))
+		for _, name := range shape.Keys() {
+			entry := shape.Entries[name]
+			key := Value{Shape: String(name).Shape, Trace: entry.KeyTrace}
+			elements = append(elements, Element{Key: key.From(collection), Value: entry.Value().From(collection)})
+		}
+		if shape.Rest != nil {
+			elements = append(elements, m.sample(collection.With(shape.Rest)))
+		}
+	case *Symbol, *Choice, Object:
+		elements = append(elements, m.sample(collection))
+	default:
+		return nil, false
+	}
+	return elements, true
+}
+
+func (m *Meter) sample(collection Value) Element {
+	symbol := m.Symbol(collection)
+	if symbol.Sample != nil {
+		key, element := symbol.Sample()
+		return Element{Key: key.From(collection), Value: element.From(collection), Sample: true}
+	}
+	return Element{
+		Key:    collection.With(newSymbol("key("+symbol.Key+")", "a key of "+symbol.Label)),
+		Value:  collection.With(newSymbol(symbol.Key+"[*]", symbol.Label+"[*]")),
+		Sample: true,
+	}
+}
+
+// Sampled returns an unknown collection of which any one element is described.
+func (m *Meter) Sampled(whole, key, element Value) Value {
+	symbol := *m.Symbol(whole)
+	symbol.Sample = func() (Value, Value) { return key, element }
+	return whole.With(&symbol)
+}
