@@ -9,7 +9,15 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-type terraformTool struct{ parser terraform.Parser }
+type terraformTool struct {
+	parser terraform.Parser
+	// plans are kept for later checks, since standard input can be read only once.
+	plans map[*Input]terraform.Plan
+}
+
+func newTerraformTool() *terraformTool {
+	return &terraformTool{plans: map[*Input]terraform.Plan{}}
+}
 
 func (t *terraformTool) list(tree, checkout fs.FS, c *config.Config) (release.Inventory, error) {
 	return t.parser.List(tree, checkout, terraformOptions(c)), nil
@@ -18,11 +26,14 @@ func (t *terraformTool) list(tree, checkout fs.FS, c *config.Config) (release.In
 func (t *terraformTool) compare(in *inputs) (release.Comparison, error) {
 	var plans []terraform.Plan
 	for _, input := range in.request.Plans {
-		plan, err := readPlan(input)
-		if err != nil {
-			return release.Comparison{}, err
+		if _, read := t.plans[input]; !read {
+			plan, err := readPlan(input)
+			if err != nil {
+				return release.Comparison{}, err
+			}
+			t.plans[input] = plan
 		}
-		plans = append(plans, plan)
+		plans = append(plans, t.plans[input])
 	}
 	return t.parser.Compare(in.trees, terraformOptions(in.base), terraformOptions(in.head), plans...)
 }

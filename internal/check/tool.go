@@ -18,7 +18,7 @@ type tool interface {
 func newTools() []tool {
 	return []tool{
 		// In the order of the manual.
-		&terraformTool{},
+		newTerraformTool(),
 		newPulumiTool(),
 	}
 }
