@@ -103,6 +103,7 @@ func (c *Checker) check(ctx context.Context, request Request) (*report.Report, e
 		Base:     request.Base.Name,
 		Head:     request.Head.Name,
 		Findings: findings,
+		Redact:   secrets.text,
 		Coverage: report.Coverage{
 			ChangedFiles: len(in.changed),
 			Releases:     comparison.Counts,

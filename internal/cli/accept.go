@@ -30,7 +30,8 @@ func (a *app) acceptCommand() *cobra.Command {
 			"The exit code is that of a check of the result.",
 		RunE: func(command *cobra.Command, patterns []string) error {
 			for _, pattern := range patterns {
-				if err := policy.CheckPattern(pattern); err != nil {
+				// Any other text may be an owner, and is refused if it matches nothing.
+				if err := policy.CheckPattern(pattern); err != nil && strings.Contains(pattern, "*") {
 					return err
 				}
 			}

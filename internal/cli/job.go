@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/helmguard/helmguard/internal/check"
 	"github.com/helmguard/helmguard/internal/ci"
@@ -114,7 +115,8 @@ func (j *job) hasPlans() bool { return len(j.request.Plans)+len(j.request.Previe
 // check runs the job's request, or one derived from it.
 func (j *job) check(ctx context.Context, request check.Request) (*report.Report, error) {
 	if j.change.Skipped != "" {
-		return &report.Report{Base: report.EmptyTree, Head: report.EmptyTree, Coverage: report.Coverage{Skipped: j.change.Skipped}}, nil
+		coverage := report.Coverage{Skipped: j.change.Skipped}
+		return &report.Report{Base: report.EmptyTree, Head: report.EmptyTree, Coverage: coverage, Redact: strings.Clone}, nil
 	}
 	result, err := j.checker.Check(ctx, request)
 	if err != nil {

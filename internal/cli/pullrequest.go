@@ -84,7 +84,8 @@ func (a *app) comment(ctx context.Context, j *job, key string, result *report.Re
 	}
 	if reviewed := j.change.Reviewed; err == nil && reviewed != nil {
 		err = client.Suggest(ctx, github.Review{
-			Number: j.event.Number, Commit: reviewed.ID, Files: reviewed.Tree, Checked: j.request.Head.Tree, MayQuote: check.MayQuote,
+			Number: j.event.Number, Commit: reviewed.ID, Files: reviewed.Tree, Checked: j.request.Head.Tree,
+			MayQuote: func(line string) bool { return check.MayQuote(line) && result.Redact(line) == line },
 		}, result.Findings)
 	}
 	if errors.Is(err, github.ErrForbidden) {

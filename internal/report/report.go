@@ -11,6 +11,9 @@ type Report struct {
 	// Findings are sorted by falling severity, then by place.
 	Findings []release.Finding
 	Coverage Coverage
+	// Redact removes the secrets that the check has seen from further text of the
+	// repository, such as the lines around a fix. Formats have no need of it.
+	Redact func(string) string
 }
 
 // The sides of a comparison that are not commits.

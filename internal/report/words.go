@@ -171,10 +171,10 @@ func gapText(gap release.Gap) string {
 }
 
 // anchor returns a location with a path and a line, which code scanning and
-// annotations insist on. A finding about a flag or a commit message has no
-// file, and is put on the configuration's, where policy is written too.
+// annotations insist on. A finding about a commit message may have no file,
+// and is put on the configuration's, where policy is written too.
 func anchor(at release.Location) release.Location {
-	if at.Path == "" {
+	if at.Path == "" || at.Path == "." {
 		at.Path = ".helmguard.yaml"
 	}
 	if at.Line < 1 {
