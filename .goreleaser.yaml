@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE*, README.md, docs/*.md]
+    files: [LICENSE*, README*, docs/*.md]
 
 checksum:
   name_template: checksums.txt
