@@ -3,6 +3,7 @@ package terraform
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -123,10 +124,11 @@ func (c *comparer) judgeable(step *diff.Step) bool {
 	if plan, planned := c.planned[step]; planned && !plan.parsed.Errored {
 		return true
 	}
+	if step.Base.Fault != nil && step.Head.Fault != nil {
+		return c.lookAround(step)
+	}
 	if fault := step.Failure(); fault != nil {
-		if step.Base.Fault == nil {
-			c.fail(step.Head, fault)
-		}
+		c.fail(step.Head, fault)
 		return false
 	}
 	if !step.Head.Exists() && c.head.Has(step.Base.Root.Dir) && (len(step.Base.Root.VarFiles) == 0 || len(c.head.Configured) > 0) {
@@ -134,6 +136,25 @@ func (c *comparer) judgeable(step *diff.Step) bool {
 		return false
 	}
 	return step.Base.Fault == nil || step.Head.Exists() && c.lookPast(step)
+}
+
+// lookAround compares the rest of a root in which the same files are broken on both sides.
+func (c *comparer) lookAround(step *diff.Step) bool {
+	base, head := step.Base.Lenient(), step.Head.Lenient()
+	if base.Fault != nil || head.Fault != nil {
+		return false
+	}
+	for _, name := range slices.Sorted(maps.Keys(head.Skipped)) {
+		if fault := head.Skipped[name].Fault; fault != nil && base.Skipped[name] == nil {
+			c.fail(head, fault)
+			return false
+		}
+		if len(c.delta.File(name).Hunks) > 0 {
+			step.Assumes = name + ", which cannot be read, has no part in it"
+		}
+	}
+	step.Base, step.Head = base, head
+	return len(base.Skipped) == len(head.Skipped)
 }
 
 // lookPast puts the nearest ancestor that evaluates in the place of a broken base.

@@ -10,6 +10,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
 	"github.com/helmguard/helmguard/release"
@@ -36,7 +37,7 @@ type Options struct {
 type Root struct {
 	// Path is relative to the repository.
 	Path string
-	// VarFiles are relative to Path, and are applied in order, as by -var-file.
+	// VarFiles are relative to Path, or else to the repository. They are applied in order, as by -var-file.
 	VarFiles []string
 }
 
@@ -52,7 +53,10 @@ func (p *Parser) open(tree, checkout fs.FS, options Options) layout.Side {
 	for _, given := range options.Roots {
 		root := layout.Root{Dir: path.Clean(given.Path), FoundBy: "the configuration"}
 		for _, name := range given.VarFiles {
-			root.VarFiles = append(root.VarFiles, path.Join(root.Dir, name))
+			if inRoot := path.Join(root.Dir, name); source.ID(tree, inRoot) != "" || source.ID(tree, path.Clean(name)) == "" {
+				name = inRoot
+			}
+			root.VarFiles = append(root.VarFiles, path.Clean(name))
 		}
 		side.Configured = append(side.Configured, root)
 	}
@@ -115,7 +119,7 @@ func summarise(snapshot *deploy.Snapshot) *summary {
 	if fault := snapshot.Fault; fault != nil {
 		s.gaps = append(s.gaps, release.Gap{
 			Path:   cmp.Or(fault.At.Filename, root.Dir),
-			Reason: fmt.Sprintf("%s was not checked: %s", root.Name(), fault),
+			Reason: fmt.Sprintf("%s cannot be loaded: %s", root.Name(), fault),
 		})
 	}
 	s.matters = s.releases > 0 || len(s.gaps) > 0

@@ -31,9 +31,10 @@ type Module struct {
 	Versions map[string][]string
 
 	HasProvider bool
-	// Encrypted lists the files that could not be read.
-	Encrypted []string
-	Fault     *Fault
+	// Skipped lists the files that are encrypted or have a fault.
+	Skipped []*File
+	// Fault is the first reason for which Terraform refuses the module.
+	Fault *Fault
 }
 
 // IsConfig reports whether Terraform or OpenTofu loads a file of this name.
@@ -82,8 +83,8 @@ func NewModule(dir string, names []string, parse func(name string) *File) *Modul
 		if m.Fault == nil {
 			m.Fault = file.Fault
 		}
-		if file.Encrypted {
-			m.Encrypted = append(m.Encrypted, file.Path)
+		if file.Encrypted || file.Fault != nil {
+			m.Skipped = append(m.Skipped, file)
 		}
 		for _, block := range file.Body.Blocks {
 			m.add(block, isOverride(name))
@@ -159,7 +160,7 @@ func (m *Module) declare(name string, block *Block, labels int, override bool) {
 		m.Blocks[name] = block
 	case override:
 		m.Blocks[name] = overridden(earlier, block)
-	case block.Type == "resource" || block.Type == "module":
+	case strings.HasPrefix(name, "helm_release.") || block.Type == "module":
 		m.refuse(name+" is declared twice", block)
 	}
 }

@@ -41,8 +41,8 @@ type Snapshot struct {
 	// State is equal for equal backends. If StateComplete is set, they hold one state.
 	State         string
 	StateComplete bool
-	// Encrypted lists the configuration files that could not be read.
-	Encrypted []string
+	// Skipped holds, by path, the configuration files that could not be read.
+	Skipped map[string]*config.File
 
 	Gaps        []release.Gap
 	Secrets     []string
@@ -103,14 +103,21 @@ type Import struct {
 }
 
 // Take evaluates a root.
-func Take(tree *layout.Tree, root layout.Root) *Snapshot { return take(tree, root, false) }
+func Take(tree *layout.Tree, root layout.Root) *Snapshot {
+	return take(tree, root, func(*eval.Evaluator) {})
+}
+
+// Lenient evaluates the root again, without the files that do not parse.
+func (s *Snapshot) Lenient() *Snapshot {
+	return take(s.tree, s.Root, func(ev *eval.Evaluator) { ev.Lenient = true })
+}
 
 // Isolated evaluates the root again, with the outputs of other roots unknown.
 func (s *Snapshot) Isolated() *Snapshot {
 	if !s.UsedSibling {
 		return s
 	}
-	return take(s.tree, s.Root, true)
+	return take(s.tree, s.Root, func(ev *eval.Evaluator) { ev.Isolated, ev.Lenient = true, s.ev.Lenient })
 }
 
 // Empty returns the snapshot of a root that has no configuration.
@@ -118,15 +125,16 @@ func Empty(root layout.Root) *Snapshot {
 	return &Snapshot{
 		Root: root, Clusters: map[string]*Cluster{}, Feeders: map[string]*Feeder{}, Calls: map[string]*Call{},
 		Blocks: map[string]*value.Trace{}, Moves: addr.Moves{}, Removed: map[string]Removed{}, Imports: map[string]*Import{},
-		versions: map[string][]string{}, targets: map[any]*Target{},
+		Skipped: map[string]*config.File{}, versions: map[string][]string{}, targets: map[any]*Target{},
 	}
 }
 
-func take(tree *layout.Tree, root layout.Root, isolated bool) *Snapshot {
+func take(tree *layout.Tree, root layout.Root, prepare func(*eval.Evaluator)) *Snapshot {
 	s := Empty(root)
 	s.tree, s.reader = tree, tree.NewReader()
 	s.ev = eval.New(s.reader, root)
-	s.ev.Isolated, s.Tofu = isolated, s.ev.Lock.Tofu
+	prepare(s.ev)
+	s.Tofu = s.ev.Lock.Tofu
 	if s.Fault = s.ev.Guard(s.evaluate); s.Fault != nil {
 		s.Releases, s.Namespaces = nil, nil
 	}
@@ -172,7 +180,9 @@ func isFile(resourceType string) bool {
 // walk visits the resources that matter, in a module and all below it.
 func (s *Snapshot) walk(scope *eval.Scope, visit func(*eval.Instance)) {
 	s.readRefactoring(scope)
-	s.Encrypted = append(s.Encrypted, scope.Module.Encrypted...)
+	for _, file := range scope.Module.Skipped {
+		s.Skipped[file.Path] = file
+	}
 	for provider, constraints := range scope.Module.Versions {
 		s.versions[provider] = append(s.versions[provider], constraints...)
 	}

@@ -57,7 +57,7 @@ func (s *Step) findLostNamespaces() {
 		var effect *release.Effect
 		if after := byOwner[now.String()]; after != nil {
 			effect = s.editedNamespace(before, after)
-		} else if _, forgets := s.Head.Forgets(now); !forgets && !s.unreadAt(now) {
+		} else if _, forgets := s.Head.Forgets(now); !forgets && !s.unreadAt(now) && s.Head.Skipped[before.Declared().Filename] == nil {
 			effect = s.droppedNamespace(before, now, byName[name])
 		}
 		if effect != nil {

@@ -140,7 +140,7 @@ func (s *Step) rootRemoval(effect *release.Effect) {
 // be read there, or was itself only a possibility.
 func (it *item) hidden() bool {
 	s := it.step
-	if it.Presence == eval.Disabled && s.Head.Declares(it.now) || slices.Contains(s.Head.Encrypted, it.Declared().Filename) {
+	if it.Presence == eval.Disabled && s.Head.Declares(it.now) || s.Head.Skipped[it.Declared().Filename] != nil {
 		return true
 	}
 	for n := 1; n < len(it.now) && n < len(it.Address); n++ {

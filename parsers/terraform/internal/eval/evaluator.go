@@ -27,6 +27,8 @@ type Evaluator struct {
 	Secrets []string
 	// Isolated keeps the outputs of other roots unknown.
 	Isolated bool
+	// Lenient leaves out the configuration files that do not parse.
+	Lenient bool
 	// UsedSibling is set once another root's output has been read.
 	UsedSibling bool
 
@@ -36,6 +38,8 @@ type Evaluator struct {
 	varFiles  []*config.File
 	instances map[string]*Instance
 	count     int
+	// unread holds the module sources that a gap has named.
+	unread map[string]bool
 
 	// at is the innermost expression of the repository that is being evaluated.
 	at    hcl.Range
@@ -53,7 +57,7 @@ type Evaluator struct {
 func New(reader *layout.Reader, root layout.Root) *Evaluator {
 	ev := &Evaluator{
 		Meter: &value.Meter{}, Lock: reader.Lock(root.Dir), root: root, reader: reader, varFiles: reader.VarFiles(root),
-		instances: map[string]*Instance{}, documents: map[string]document{}, sources: map[string]string{},
+		instances: map[string]*Instance{}, unread: map[string]bool{}, documents: map[string]document{}, sources: map[string]string{},
 		templates: map[document]hclsyntax.Expression{}, decoded: map[decodedKey]value.Value{}, siblings: map[string]*Evaluator{},
 	}
 	module, _ := reader.Module(root.Dir)
@@ -94,11 +98,13 @@ func (ev *Evaluator) Check() {
 }
 
 func (ev *Evaluator) admit(module *config.Module) {
-	if module.Fault != nil {
+	if module.Fault != nil && !ev.Lenient {
 		panic(module.Fault)
 	}
-	for _, name := range module.Encrypted {
-		ev.gap(name, "the file is encrypted")
+	for _, file := range module.Skipped {
+		if file.Encrypted {
+			ev.gap(file.Path, "the file is encrypted")
+		}
 	}
 	for _, name := range ev.reader.Dangling(module.Dir) {
 		ev.gap(name, "the symlink leads to no file in the repository")

@@ -51,7 +51,7 @@ func (in *Instance) output(name string) value.Value {
 		if v, declared := inner.Output(name); declared {
 			return v
 		}
-		if !inner.IsStandIn() && len(inner.Module.Encrypted) == 0 {
+		if !inner.IsStandIn() && len(inner.Module.Skipped) == 0 {
 			return value.Fail("%s has no output %s", in.Address.Last().Block, name)
 		}
 	}
@@ -88,7 +88,8 @@ func (in *Instance) findCallee() *callee {
 	default:
 		found.module, found.origin = in.remote(address)
 	}
-	if found.module == nil {
+	if found.module == nil && !s.unread[found.pack] && !catalog.Unrelated(address) {
+		s.unread[found.pack] = true
 		s.gap(in.Block.TypeRange.Filename, fmt.Sprintf("%s was not read: %s %s", in.Address.Last().Block, found.pack, reason))
 	}
 	return found
