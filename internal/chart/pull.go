@@ -1,0 +1,191 @@
+package chart
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/Masterminds/semver/v3"
+	"helm.sh/helm/v3/pkg/helmpath"
+	"helm.sh/helm/v3/pkg/registry"
+)
+
+const (
+	// pullTime bounds one chart's download, and totalPullTime all of one Puller.
+	pullTime      = 30 * time.Second
+	totalPullTime = 2 * time.Minute
+	// maxDownload bounds one response: an index, a manifest or an archive.
+	maxDownload = 32 << 20
+)
+
+var (
+	errPullTime    = errors.New("that takes longer than the limit of 30 seconds for one chart, or 2 minutes for all")
+	errDownload    = errors.New("a download is over the limit of 32 MiB")
+	errNoVersion   = errors.New("its repository has no such chart or version")
+	errUnreachable = errors.New("its repository cannot be reached, or gives no valid answer")
+)
+
+// Puller fetches charts from HTTP repositories and OCI registries, with the
+// credentials that `helm repo add` and `helm registry login` have stored.
+type Puller struct {
+	cacheDir, repositoriesFile, registryFile string
+	// timeout is pullTime, but for tests.
+	timeout time.Duration
+
+	indexes map[string]outcome[index]
+	pulled  map[reference]outcome[[]byte]
+	spent   time.Duration
+}
+
+// NewPuller finds Helm's files through the environment, as Helm does.
+func NewPuller() *Puller {
+	file := func(variable, otherwise string) string {
+		if name := os.Getenv(variable); name != "" {
+			return name
+		}
+		return helmpath.ConfigPath(otherwise)
+	}
+	return &Puller{
+		cacheDir:         helmpath.CachePath("helmguard"),
+		repositoriesFile: file("HELM_REPOSITORY_CONFIG", "repositories.yaml"),
+		registryFile:     file("HELM_REGISTRY_CONFIG", registry.CredentialsFileBasename),
+		timeout:          pullTime,
+		indexes:          map[string]outcome[index]{},
+		pulled:           map[reference]outcome[[]byte]{},
+	}
+}
+
+// pull returns a chart's archive. Its error holds no URL, which may have a password in it.
+func (p *Puller) pull(ctx context.Context, ref reference) ([]byte, error) {
+	if known, ok := p.pulled[ref]; ok {
+		return known.value, known.err
+	}
+	start := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, min(p.timeout, totalPullTime-p.spent))
+	defer cancel()
+	pull := p.fromRepository
+	if registry.IsOCI(ref.repository) || registry.IsOCI(ref.name) {
+		pull = p.fromRegistry
+	}
+	archive, err := pull(ctx, ref)
+	if err != nil && ctx.Err() != nil {
+		err = errPullTime
+	}
+	p.spent += time.Since(start)
+	p.pulled[ref] = outcome[[]byte]{archive, err}
+	return archive, err
+}
+
+// cached keeps an archive on disk under the exact version that it has.
+func (p *Puller) cached(ref reference, fetch func() ([]byte, error)) ([]byte, error) {
+	name := filepath.Join(p.cacheDir, fmt.Sprintf("%x.tgz", sha256.Sum256(fmt.Appendf(nil, "%q", ref))))
+	if archive, err := os.ReadFile(name); err == nil {
+		return archive, nil
+	}
+	archive, err := fetch()
+	if err != nil {
+		return nil, err
+	}
+	// A proxy's error page must not stay in the cache.
+	if !strings.HasPrefix(string(archive), gzipMagic) {
+		return nil, errUnreachable
+	}
+	_ = store(name, archive) // Without a cache, the next run pulls again.
+	return archive, nil
+}
+
+const gzipMagic = "\x1f\x8b"
+
+func store(name string, data []byte) error {
+	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
+		return err
+	}
+	file, err := os.CreateTemp(filepath.Dir(name), "partial-*")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name())
+	_, err = file.Write(data)
+	if err = errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	return os.Rename(file.Name(), name)
+}
+
+func isExact(version string) bool {
+	_, err := semver.StrictNewVersion(strings.TrimPrefix(version, "v"))
+	return err == nil
+}
+
+// choose returns the version that a range means, or the newest for no range.
+func choose(versions []string, wanted string) (string, error) {
+	var sorted semver.Collection
+	for _, text := range versions {
+		if version, err := semver.NewVersion(text); err == nil {
+			sorted = append(sorted, version)
+		}
+	}
+	slices.SortFunc(sorted, func(a, b *semver.Version) int { return b.Compare(a) })
+	tags := make([]string, len(sorted))
+	for i, version := range sorted {
+		tags[i] = version.Original()
+	}
+	chosen, err := registry.GetTagMatchingVersionOrConstraint(tags, wanted)
+	if err != nil {
+		return "", errNoVersion
+	}
+	return chosen, nil
+}
+
+// guard holds each request to a deadline and each response to maxDownload. It
+// remembers what went wrong in words that are safe to show.
+type guard struct {
+	ctx       context.Context
+	transport *http.Transport
+	mu        sync.Mutex
+	fault     error
+}
+
+func newGuard(ctx context.Context, config *tls.Config) *guard {
+	return &guard{ctx: ctx, fault: errUnreachable, transport: &http.Transport{
+		Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, DisableCompression: true, DisableKeepAlives: true,
+	}}
+}
+
+func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := g.transport.RoundTrip(request.WithContext(g.ctx))
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.fault = errUnreachable
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode >= http.StatusBadRequest {
+		g.fault = fmt.Errorf("its repository answers %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+	}
+	if response.ContentLength > maxDownload {
+		g.fault = errDownload
+		return nil, errors.Join(errDownload, response.Body.Close())
+	}
+	response.Body = http.MaxBytesReader(nil, response.Body, maxDownload)
+	return response, nil
+}
+
+// explain replaces an error of a request by one that can be shown.
+func (g *guard) explain(err error) error {
+	if tooLarge := new(http.MaxBytesError); errors.As(err, &tooLarge) {
+		return errDownload
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	return g.fault
+}

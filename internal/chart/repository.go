@@ -1,0 +1,176 @@
+package chart
+
+import (
+	"cmp"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Helm's package repo is not used: it links Helm's Kubernetes client and
+// kubectl, whose start-up every run would pay for.
+
+// repository is an entry of Helm's repositories.yaml.
+type repository struct {
+	Name, URL, Username, Password string
+	CertFile                      string `yaml:"certFile"`
+	KeyFile                       string `yaml:"keyFile"`
+	CAFile                        string `yaml:"caFile"`
+	Insecure                      bool   `yaml:"insecure_skip_tls_verify"`
+	PassCredentialsAll            bool   `yaml:"pass_credentials_all"`
+}
+
+// index is a repository's index.yaml.
+type index struct {
+	Entries map[string][]struct {
+		Version string
+		URLs    []string
+	}
+}
+
+var (
+	errNoRepository = errors.New("its repository is neither a URL nor one that `helm repo add` has stored")
+	errCertificates = errors.New("the certificates that `helm repo add` has stored for it cannot be read")
+)
+
+func isHTTP(address string) bool {
+	return strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")
+}
+
+// stored returns the entry that a URL or a name means, or one without credentials.
+func (p *Puller) stored(matches func(repository) bool) repository {
+	var file struct{ Repositories []repository }
+	data, _ := os.ReadFile(p.repositoriesFile)
+	_ = yaml.Unmarshal(data, &file) // Without the file there are no credentials.
+	if i := slices.IndexFunc(file.Repositories, matches); i >= 0 {
+		return file.Repositories[i]
+	}
+	return repository{}
+}
+
+func (p *Puller) fromRepository(ctx context.Context, ref reference) ([]byte, error) {
+	if isHTTP(ref.name) {
+		from := p.stored(func(r repository) bool { return strings.HasPrefix(ref.name, strings.TrimSuffix(r.URL, "/")+"/") })
+		from.URL = cmp.Or(from.URL, ref.name)
+		return p.cached(reference{name: ref.name}, func() ([]byte, error) { return from.get(ctx, ref.name) })
+	}
+	if alias, name, ok := strings.Cut(ref.name, "/"); ok && ref.repository == "" {
+		ref.repository, ref.name = alias, name
+	}
+	address := strings.TrimSuffix(ref.repository, "/")
+	alias := strings.TrimPrefix(strings.TrimPrefix(address, "@"), "alias:")
+	from := p.stored(func(r repository) bool { return strings.TrimSuffix(r.URL, "/") == address || r.Name == alias })
+	from.URL = strings.TrimSuffix(cmp.Or(from.URL, address), "/")
+	if !isHTTP(from.URL) {
+		return nil, errNoRepository
+	}
+	ref.repository = from.URL
+	if !isExact(ref.version) {
+		var err error
+		if ref.version, _, err = p.locate(ctx, from, ref); err != nil {
+			return nil, err
+		}
+	}
+	return p.cached(ref, func() ([]byte, error) {
+		_, address, err := p.locate(ctx, from, ref)
+		if err != nil {
+			return nil, err
+		}
+		return from.get(ctx, address)
+	})
+}
+
+// locate looks a chart up in its repository's index, which is fetched once.
+func (p *Puller) locate(ctx context.Context, from repository, ref reference) (version, address string, err error) {
+	listed, ok := p.indexes[from.URL]
+	if !ok {
+		var data []byte
+		if data, listed.err = from.get(ctx, "index.yaml"); listed.err == nil && yaml.Unmarshal(data, &listed.value) != nil {
+			listed.err = errUnreachable
+		}
+		p.indexes[from.URL] = listed
+	}
+	if listed.err != nil {
+		return "", "", listed.err
+	}
+	addresses := map[string]string{}
+	var versions []string
+	for _, entry := range listed.value.Entries[ref.name] {
+		if len(entry.URLs) > 0 {
+			versions, addresses[entry.Version] = append(versions, entry.Version), entry.URLs[0]
+		}
+	}
+	version, err = choose(versions, ref.version)
+	return version, addresses[version], err
+}
+
+// get fetches an address, which may be relative. As in Helm, credentials go only to the repository's own host.
+func (r repository) get(ctx context.Context, address string) ([]byte, error) {
+	base, err := url.Parse(r.URL + "/")
+	if err != nil {
+		return nil, errNoRepository
+	}
+	target, err := base.Parse(address)
+	if err != nil {
+		return nil, errUnreachable
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
+	if err != nil {
+		return nil, errUnreachable
+	}
+	trusted := func(u *url.URL) bool { return r.PassCredentialsAll || u.Scheme == base.Scheme && u.Host == base.Host }
+	if r.Username+r.Password != "" && trusted(target) {
+		request.SetBasicAuth(r.Username, r.Password)
+	}
+	config, err := r.tlsConfig()
+	if err != nil {
+		return nil, errCertificates
+	}
+	g := newGuard(ctx, config)
+	client := http.Client{Transport: g, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		if !trusted(next.URL) {
+			next.Header.Del("Authorization")
+		}
+		if len(via) >= maxRedirects {
+			return errUnreachable
+		}
+		return nil
+	}}
+	response, err := client.Do(request)
+	if err != nil {
+		return nil, g.explain(err)
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(response.Body)
+	if err != nil || response.StatusCode != http.StatusOK {
+		return nil, g.explain(err)
+	}
+	return data, nil
+}
+
+const maxRedirects = 10
+
+func (r repository) tlsConfig() (*tls.Config, error) {
+	config := &tls.Config{InsecureSkipVerify: r.Insecure}
+	if r.CAFile != "" {
+		authority, err := os.ReadFile(r.CAFile)
+		if config.RootCAs = x509.NewCertPool(); err != nil || !config.RootCAs.AppendCertsFromPEM(authority) {
+			return nil, errCertificates
+		}
+	}
+	if r.CertFile == "" {
+		return config, nil
+	}
+	certificate, err := tls.LoadX509KeyPair(r.CertFile, r.KeyFile)
+	config.Certificates = []tls.Certificate{certificate}
+	return config, err
+}
