@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"iter"
 
+	"github.com/helmguard/helmguard/internal/chart"
 	"github.com/helmguard/helmguard/internal/config"
 	"github.com/helmguard/helmguard/internal/gittree"
 	"github.com/helmguard/helmguard/internal/policy"
@@ -30,6 +31,8 @@ type Request struct {
 	Paths           []string
 	Plans, Previews []*Input
 	Full            bool
+	// PullCharts allows fetching the charts of findings that are not in the repository.
+	PullCharts bool
 	// Fixes asks for fixes, which cost a further check to verify.
 	Fixes bool
 }
@@ -54,8 +57,9 @@ type Input struct {
 // Checker checks one repository. It keeps what it has parsed and built, so that
 // later checks of neighbouring commits are cheap.
 type Checker struct {
-	repo  *gittree.Repo
-	tools []tool
+	repo   *gittree.Repo
+	tools  []tool
+	puller *chart.Puller
 }
 
 // New returns a Checker for an open repository.
@@ -93,6 +97,7 @@ func (c *Checker) check(ctx context.Context, request Request) (*report.Report, e
 		return nil, err
 	}
 	findings := judge(comparison, in)
+	c.addStakes(ctx, findings, in)
 	secrets := newRedactor(comparison.Secrets)
 	secrets.findings(findings)
 	findings = applyPolicy(findings, in, secrets)

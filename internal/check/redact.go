@@ -106,7 +106,7 @@ func (r *redactor) findings(findings []release.Finding) {
 			r.each(&stake.Summary, &stake.Unknown)
 			stake.Objects = slices.Clone(stake.Objects)
 			for j := range stake.Objects {
-				r.each(&stake.Objects[j].Namespace, &stake.Objects[j].Name, &stake.Objects[j].Size)
+				r.each(&stake.Objects[j].Kind, &stake.Objects[j].Namespace, &stake.Objects[j].Name, &stake.Objects[j].Size)
 			}
 			f.AtStake = &stake
 		}

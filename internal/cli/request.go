@@ -21,7 +21,7 @@ import (
 // requestFlags say what to compare.
 type requestFlags struct {
 	base, head, config       string
-	staged, full             bool
+	staged, full, pullCharts bool
 	replace, plans, previews []string
 }
 
@@ -34,6 +34,7 @@ func (f *requestFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&f.plans, "terraform-plan", nil, "judge this `[DIR=]FILE` from terraform show -json; - is standard input; repeatable")
 	flags.StringArrayVar(&f.previews, "pulumi-preview", nil, "judge this `[DIR=]FILE` from pulumi preview --json; - is standard input; repeatable")
 	flags.BoolVar(&f.full, "full", false, "take no shortcuts; the findings are the same")
+	flags.BoolVar(&f.pullCharts, "pull-charts", false, "fetch the charts of findings from their repositories, to say what is at stake")
 	registerConfig(command, &f.config)
 	command.MarkFlagsMutuallyExclusive("head", "staged")
 }
@@ -44,7 +45,7 @@ func registerConfig(command *cobra.Command, name *string) {
 
 // request turns flags and PATH arguments into what the engine takes, but for base and head.
 func (a *app) request(repo *gittree.Repo, f *requestFlags, paths []string) (check.Request, error) {
-	request := check.Request{Replace: f.replace, Full: f.full}
+	request := check.Request{Replace: f.replace, Full: f.full, PullCharts: f.pullCharts}
 	for _, pattern := range f.replace {
 		if err := policy.CheckPattern(pattern); err != nil {
 			return request, fmt.Errorf("--replace: %w", err)
