@@ -17,7 +17,7 @@ type tool interface {
 
 func newTools() []tool {
 	return []tool{
-		// In the order of the manual.
+		&fluxTool{},
 		newTerraformTool(),
 		newPulumiTool(),
 	}

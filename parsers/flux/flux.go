@@ -1,0 +1,101 @@
+// Package flux reads the Helm releases that a Flux repository deploys, by
+// running kustomize in process through its chains of Kustomizations. It runs no
+// program and opens no connection.
+//
+// kustomize keeps its OpenAPI schema in global state, which this package sets.
+// A program should not run kustomize builds of its own beside it.
+package flux
+
+import (
+	"fmt"
+	"io/fs"
+	"reflect"
+
+	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/parsers/flux/internal/compare"
+	"github.com/helmguard/helmguard/parsers/flux/internal/shortcut"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Options supply what a repository does not say. None is needed.
+type Options struct {
+	// Roots, if any, are the only entry points.
+	Roots []Root
+	// Vars are the postBuild variables that only the clusters know.
+	Vars map[string]string
+	// Version is that of Flux, such as "2.4".
+	Version string
+	// Ignore reports the files in which no entry point is looked for. It may be nil.
+	Ignore func(path string) bool
+}
+
+// Root is the folder that one cluster syncs.
+type Root struct {
+	Name, Path string
+	// Source is the folder that the cluster's source is made from, if not the top.
+	Source string
+	// Vars and Version override those of the Options.
+	Vars    map[string]string
+	Version string
+}
+
+// Parser reads trees, and keeps what it has built, so that a tree like an
+// earlier one is cheap. The zero Parser is ready. It is not safe for concurrent use.
+type Parser struct {
+	loader cluster.Loader
+	loads  int
+}
+
+// loadsRemembered is after how many loads the Parser forgets what none of them used.
+const loadsRemembered = 32
+
+// List returns what a tree deploys.
+func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
+	fleet := p.loader.Load(tree, options.internal())
+	inventory := release.Inventory{Gaps: fleet.Gaps, Unreached: fleet.Unreached()}
+	for _, c := range fleet.Clusters {
+		inventory.Roots = append(inventory.Roots, c.Root.Describe())
+		inventory.Gaps = append(inventory.Gaps, c.Gaps...)
+		inventory.Secrets = append(inventory.Secrets, c.Secrets...)
+		for _, unit := range c.Units {
+			if unit.Failure() == unit {
+				inventory.Gaps = append(inventory.Gaps, compare.Broken(unit))
+			}
+		}
+		for _, r := range c.Releases {
+			inventory.Releases = append(inventory.Releases, r.Describe())
+		}
+	}
+	return inventory
+}
+
+// Compare returns what the step from base to head does to releases. Each side
+// is loaded with its own options. It fails if a configured root is not in head.
+func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Comparison, error) {
+	for _, root := range head.Roots {
+		_, inBase := fs.Stat(trees.Base, root.Path)
+		if _, inHead := fs.Stat(trees.Head, root.Path); inHead != nil && inBase != nil {
+			return release.Comparison{}, fmt.Errorf("flux.roots names %s, which is not in the repository: correct the path", root.Path)
+		}
+	}
+	if !trees.Full && base.equal(head) && shortcut.Harmless(&p.loader, trees.Base, trees.Head) {
+		return release.Comparison{}, nil
+	}
+	if p.loads++; p.loads%loadsRemembered == 0 {
+		p.loader.Age()
+	}
+	return compare.Trees(&p.loader, trees, base.internal(), head.internal()), nil
+}
+
+func (o Options) equal(other Options) bool {
+	o.Ignore, other.Ignore = nil, nil
+	return reflect.DeepEqual(o, other)
+}
+
+func (o Options) internal() cluster.Options {
+	options := cluster.Options{Vars: o.Vars, Version: o.Version, Ignore: o.Ignore}
+	for _, root := range o.Roots {
+		options.Roots = append(options.Roots, cluster.Root{Name: root.Name, Path: root.Path, Prefix: root.Source, Vars: root.Vars, Version: root.Version})
+	}
+	return options
+}

@@ -1,0 +1,144 @@
+// Package build runs kustomize for one Flux Kustomization.
+//
+// A build is planned first: every file that the kustomizations name is found in
+// the artifact. kustomize then gets a copy of that plan in memory, under made-up
+// names. It so never sees a URL or a path out of the tree, and equal content
+// under other names is built once.
+package build
+
+import (
+	"fmt"
+	"io/fs"
+	"runtime"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/memo"
+	"github.com/helmguard/helmguard/release"
+)
+
+// The limits of one build.
+const (
+	maxLayerDepth = 100
+	maxObjects    = 200_000
+)
+
+// Spec holds the fields of a Flux Kustomization that shape its build.
+type Spec struct {
+	Path string
+	// Files, if any, are built in place of the folder's own content.
+	Files []string
+	// Inline, if set, is built in place of the folder's own content.
+	Inline                                  string
+	TargetNamespace, NamePrefix, NameSuffix string
+	Components                              []string
+	IgnoreMissingComponents                 bool
+	Patches, JSONPatches                    []types.Patch
+	MergePatches                            []types.PatchStrategicMerge
+}
+
+// Error is why a build fails.
+type Error struct {
+	// At has no Path for a fault in the Spec, and no Line where that is not known.
+	At release.Location
+	// Reason is a clause that quotes no content.
+	Reason string
+	// Opaque is set when the cause may be content that cannot be read offline.
+	Opaque bool
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.At, e.Reason) }
+
+func faultError(path string, fault *manifest.Fault) *Error {
+	return &Error{At: release.Location{Path: path, Line: fault.Line}, Reason: fault.Reason}
+}
+
+// Output is the result of a build. It is shared, and never changed.
+type Output struct {
+	Objects []*Object
+	Gaps    []release.Gap
+	Err     *Error
+}
+
+// Builder plans and builds, and remembers both. The zero Builder is ready, and
+// safe for concurrent use.
+type Builder struct {
+	Files manifest.Cache
+	// Whole hands kustomize every object in full and at once. Tests use it to
+	// show that the savings change no result.
+	Whole bool
+
+	kustomizations memo.Map[string, *kustomization]
+	outputs        memo.Map[digest, *Output]
+	runs           memo.Map[digest, *run]
+	slots          chan struct{}
+	once           sync.Once
+}
+
+// Age forgets what has not been used since the call before.
+func (b *Builder) Age() {
+	b.Files.Age()
+	b.kustomizations.Age()
+	b.outputs.Age()
+	b.runs.Age()
+}
+
+// Build returns the objects of a plan that was made from tree.
+func (b *Builder) Build(tree fs.FS, plan *Layer) *Output {
+	return b.outputs.Get(plan.digest, func() *Output {
+		b.once.Do(func() { b.slots = make(chan struct{}, runtime.GOMAXPROCS(0)) })
+		return b.build(tree, plan)
+	})
+}
+
+func (b *Builder) build(tree fs.FS, plan *Layer) *Output {
+	if plan.Err != nil {
+		return &Output{Err: plan.Err}
+	}
+	x := expand(b, tree, plan)
+	if x.err != nil {
+		return &Output{Err: x.err}
+	}
+	output := x.run(false)
+	if output.Err != nil && x.partial {
+		// The missing target or source may be in a remote base.
+		if output = x.run(true); output.Err != nil {
+			output.Err.Opaque = true
+		}
+	}
+	output.Gaps = x.gaps
+	return output
+}
+
+// Each calls work for 0 to n-1, side by side. A panic is raised again in the caller.
+func Each(n int, work func(i int)) {
+	if n == 1 {
+		work(0)
+		return
+	}
+	next := make(chan int, n)
+	for i := range n {
+		next <- i
+	}
+	close(next)
+	panics := make(chan any, n)
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					panics <- cause
+				}
+			}()
+			for i := range next {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+	if len(panics) > 0 {
+		panic(<-panics)
+	}
+}

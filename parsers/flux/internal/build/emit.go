@@ -1,0 +1,149 @@
+package build
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"hash"
+	"slices"
+	"strconv"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+)
+
+// originKey numbers each document through the build. kustomize keeps annotations
+// of this domain even where a patch replaces all others.
+const originKey = "internal.config.kubernetes.io/helmguard-origin"
+
+// emitter writes the files that kustomize gets for one batch.
+type emitter struct {
+	*expansion
+	batch batch
+	// lenient leaves out what may depend on content that could not be had.
+	lenient bool
+
+	files memoryFS
+	sum   hash.Hash
+	// nodes holds the node of each folder, by its number.
+	nodes []*node
+	// bodyless is indexed like the batch's leaves.
+	bodyless    []bool
+	needsSchema bool
+	checksJSON  bool
+}
+
+func (x *expansion) emit(b batch, lenient bool) *emitter {
+	e := &emitter{
+		expansion: x, batch: b, lenient: lenient,
+		files: memoryFS{files: map[string]string{}}, sum: sha256.New(),
+		bodyless: make([]bool, b.end-b.first), checksJSON: x.reach.odd != nil,
+	}
+	e.layer(x.top, x.top)
+	e.write("/flags", fmt.Sprint(e.needsSchema, e.checksJSON))
+	return e
+}
+
+func folderName(number int) string { return "layer" + strconv.Itoa(number) }
+
+func (e *emitter) write(name, content string) {
+	e.files.files[name] = content
+	_, _ = fmt.Fprintf(e.sum, "%s %d\n%s", name, len(content), content)
+}
+
+// layer writes one folder, and returns how its neighbours refer to it.
+func (e *emitter) layer(n, scope *node) string {
+	dir := "/" + folderName(len(e.nodes))
+	e.nodes = append(e.nodes, n)
+	// Resources is never left out, so that kustomize takes no file for empty.
+	k := struct {
+		types.Kustomization
+		Resources []string `json:"resources"`
+	}{e.steps(n, scope), []string{}}
+	at := max(n.first, e.batch.first)
+	addDocuments := func(end int) {
+		if end = min(end, e.batch.end); at < end {
+			name := fmt.Sprintf("objects%d", len(k.Resources))
+			e.write(dir+"/"+name, e.documents(at, end))
+			k.Resources = append(k.Resources, name)
+		}
+	}
+	for _, child := range n.children {
+		addDocuments(child.first)
+		at = max(at, child.end)
+		if child.component {
+			k.Components = append(k.Components, e.layer(child, scope))
+		} else if e.batch.overlaps(child) {
+			k.Resources = append(k.Resources, e.layer(child, child))
+		}
+	}
+	addDocuments(n.end - 1)
+	for i := range len(n.recipe.files) {
+		name := fmt.Sprintf("input%d", i)
+		e.write(dir+"/"+name, n.recipe.files[name])
+	}
+	// Nothing in a kustomization is beyond JSON.
+	text, _ := json.Marshal(k)
+	e.write(dir+"/kustomization.yaml", string(text))
+	return ".." + dir
+}
+
+// steps returns what a node does to the objects of this batch.
+func (e *emitter) steps(n, scope *node) types.Kustomization {
+	k := n.recipe.k
+	if generated := n.end - 1; generated < e.batch.first || generated >= e.batch.end {
+		k.ConfigMapGenerator, k.SecretGenerator = nil, nil
+	}
+	if e.reach.usesVars || e.builder.Whole {
+		k.Vars = n.layer.k.Vars //nolint:staticcheck // Deprecated fields are still in use.
+	}
+	inBatch := batch{max(scope.first, e.batch.first), min(scope.end, e.batch.end)}
+	split := inBatch != batch{scope.first, scope.end}
+	var present map[target]int
+	if split {
+		present = e.targets(inBatch)
+	}
+	for _, p := range n.recipe.patches {
+		switch {
+		case p.doc != nil && split && present[target{p.doc.Kind, p.doc.Name}] == 0:
+		case p.doc != nil && scope.partial && !e.mayHold(inBatch, p):
+		default:
+			k.Patches = append(k.Patches, p.Patch)
+		}
+	}
+	if e.lenient && scope.partial {
+		k.Replicas, k.Vars = nil, nil //nolint:staticcheck // Deprecated fields are still in use.
+		k.Replacements = slices.DeleteFunc(slices.Clone(k.Replacements), func(r types.ReplacementField) bool {
+			return r.Source != nil && !e.mayHold(inBatch, patch{doc: &manifest.Doc{Meta: manifest.Meta{Kind: r.Source.Kind, Name: r.Source.Name}}})
+		})
+		k.ConfigMapGenerator = slices.DeleteFunc(slices.Clone(k.ConfigMapGenerator), func(g types.ConfigMapArgs) bool { return g.Behavior != "" })
+		k.SecretGenerator = slices.DeleteFunc(slices.Clone(k.SecretGenerator), func(g types.SecretArgs) bool { return g.Behavior != "" })
+	}
+	return k
+}
+
+func (e *emitter) documents(first, end int) string {
+	var text strings.Builder
+	for i := first; i < end; i++ {
+		doc := e.leaves[i].doc
+		object := doc.Node
+		if doc.Odd == nil && !e.builder.Whole && !e.reach.touches(doc) {
+			object = withoutBody(doc)
+			e.bodyless[i-e.batch.first] = object != doc.Node
+		} else if isBuiltinKind(doc.APIVersion) {
+			e.needsSchema = e.needsSchema || e.reach.mergesLists
+		}
+		e.checksJSON = e.checksJSON || doc.Odd != nil
+		object = object.With(manifest.String(strconv.Itoa(i-e.batch.first)), "metadata", "annotations", originKey)
+		text.WriteString(object.Flow())
+		text.WriteString("\n---\n")
+	}
+	return text.String()
+}
+
+func isBuiltinKind(apiVersion string) bool {
+	group, _, _ := strings.Cut(apiVersion, "/")
+	return !strings.Contains(group, ".") || strings.HasSuffix(group, ".k8s.io")
+}

@@ -1,0 +1,93 @@
+package build
+
+import (
+	"fmt"
+	"strconv"
+	"sync"
+
+	jsonpatch "gopkg.in/evanphx/json-patch.v4"
+	"sigs.k8s.io/kustomize/api/krusty"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/openapi"
+
+	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+)
+
+// run is what kustomize made of one batch. It depends on the emitted files alone.
+type run struct {
+	objects []built
+	err     error
+	// failed is the origin of the object that err is about, or -1.
+	failed int
+}
+
+type built struct {
+	node manifest.Node
+	// origin is the document's number in the batch, or -1 for a generated object.
+	origin int
+}
+
+// maxCopied bounds what the copy operations of one JSON patch add to an object.
+const maxCopied = 1 << 20
+
+// schema guards kustomize's global OpenAPI schema. Parsing Kubernetes' part of it
+// takes as long as sixty small builds, so that waits for a build that needs it.
+var schema struct {
+	sync.RWMutex
+	ready, complete bool
+}
+
+func holdSchema(complete bool) (unlock func()) {
+	schema.RLock()
+	if schema.complete || schema.ready && !complete {
+		return schema.RUnlock
+	}
+	schema.RUnlock()
+	schema.Lock()
+	if !schema.ready {
+		jsonpatch.AccumulatedCopySizeLimit = maxCopied
+	}
+	if !schema.complete && (complete || !schema.ready) {
+		openapi.ResetOpenAPI()
+		if !complete {
+			openapi.SuppressBuiltInSchemaUse()
+		}
+		// kustomize would fill the schema at its first use, racing with other builds.
+		openapi.Schema()
+		schema.ready, schema.complete = true, complete
+	}
+	schema.Unlock()
+	return holdSchema(complete)
+}
+
+func (e *emitter) kustomize() (result *run) {
+	e.builder.slots <- struct{}{}
+	defer func() { <-e.builder.slots }()
+	defer holdSchema(e.needsSchema)()
+	defer func() {
+		if cause := recover(); cause != nil {
+			result = &run{err: fmt.Errorf("kustomize panicked: %v", cause), failed: -1}
+		}
+	}()
+	resources, err := krusty.MakeKustomizer(&krusty.Options{
+		LoadRestrictions: types.LoadRestrictionsNone,
+		PluginConfig:     types.DisabledPluginConfig(),
+	}).Run(e.files, "/"+folderName(0))
+	if err != nil {
+		return &run{err: err, failed: -1}
+	}
+	result = &run{}
+	for _, resource := range resources.Resources() {
+		object := built{node: manifest.Node{Node: resource.YNode()}, origin: -1}
+		if origin, err := strconv.Atoi(object.node.Text("metadata", "annotations", originKey)); err == nil {
+			object.origin = origin
+		}
+		if e.checksJSON {
+			if _, err := resource.MarshalJSON(); err != nil {
+				return &run{err: errNotJSON, failed: object.origin}
+			}
+		}
+		result.objects = append(result.objects, object)
+	}
+	return result
+}

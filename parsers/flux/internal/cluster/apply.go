@@ -1,0 +1,121 @@
+package cluster
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/helmguard/helmguard/parsers/flux/internal/build"
+	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
+	"github.com/helmguard/helmguard/release"
+)
+
+const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
+
+// Object is a built object with its variables expanded. Equal inputs give the
+// same pointer, on both sides of a check.
+type Object struct {
+	*build.Object
+	// Whole returns the object with its body, and the secrets that went into that.
+	Whole func() (manifest.Node, []string)
+}
+
+// applied is what a unit hands to the cluster.
+type applied struct {
+	// objects are those with a role.
+	objects []*Object
+	gaps    []release.Gap
+	secrets []string
+	// err fails the unit; unset does so only where substitution is strict.
+	err, unset *build.Error
+}
+
+// appliedKey names either a build or a ResourceSet.
+type appliedKey struct {
+	output  *build.Output
+	object  *Object
+	vars    string
+	guessed bool
+}
+
+func (f *Fleet) apply(unit *Unit) *applied {
+	output := f.loader.Builder.Build(f.Tree, unit.Plan)
+	return f.loader.applied.Get(appliedKey{output: output, vars: describe(unit.vars), guessed: unit.guessed}, func() *applied {
+		result := &applied{err: output.Err, gaps: output.Gaps}
+		for _, built := range output.Objects {
+			result.add(built, &f.loader.texts, unit.vars, unit.guessed)
+		}
+		if result.err != nil {
+			result.objects = nil
+		}
+		return result
+	})
+}
+
+func describe(vars *subst.Vars) string {
+	if vars == nil {
+		return ""
+	}
+	var text strings.Builder
+	fmt.Fprint(&text, vars.Open)
+	for _, name := range slices.Sorted(maps.Keys(vars.Values)) {
+		fmt.Fprintf(&text, " %q=%q,%t", name, vars.Values[name].Value, vars.Values[name].Secret)
+	}
+	return text.String()
+}
+
+func (a *applied) add(built *build.Object, texts *subst.Cache, vars *subst.Vars, guessed bool) {
+	if vars == nil || built.Node.Marked(substituteKey, "disabled") {
+		a.keep(built, func(body manifest.Node) (manifest.Node, []string) { return body, nil })
+		return
+	}
+	run := subst.Run{Cache: texts, Vars: vars}
+	expanded := *built
+	expanded.Node = run.Apply(built.Node)
+	if patches := built.Node.Get("spec", "patches"); guessed && patches.Exists() {
+		// These variables are more likely the child's own than those of an entry that may have none.
+		expanded.Node = expanded.Node.With(patches, "spec", "patches")
+	}
+	expanded.Meta = manifest.MetaOf(expanded.Node)
+	if expanded.Role.IsFlux() || expanded.Role == manifest.Namespace {
+		a.secrets = append(a.secrets, run.Secrets...)
+	}
+	run.Apply(built.Body())
+	if run.Err != nil && a.err == nil && !guessed {
+		a.err = &build.Error{At: placeOfText(built, run.Failed.Value), Reason: run.Err.Error()}
+	}
+	if run.Unset != "" && a.unset == nil {
+		a.unset = &build.Error{At: placeOfText(built, "${"+run.Unset), Reason: fmt.Sprintf("variable %s is not set, which Flux refuses from 2.9", run.Unset)}
+	}
+	a.keep(&expanded, func(body manifest.Node) (manifest.Node, []string) {
+		run := subst.Run{Cache: texts, Vars: vars}
+		body = run.Apply(body)
+		return body, run.Secrets
+	})
+}
+
+func (a *applied) keep(object *build.Object, expand func(manifest.Node) (manifest.Node, []string)) {
+	if object.Role == "" {
+		return
+	}
+	a.objects = append(a.objects, &Object{Object: object, Whole: sync.OnceValues(func() (manifest.Node, []string) {
+		body, secrets := expand(object.Body())
+		return object.WithBody(body), secrets
+	})})
+}
+
+// placeOfText returns the line of an object's own document that holds some text.
+func placeOfText(object *build.Object, text string) release.Location {
+	at := release.Location{Path: object.Path}
+	if object.Doc != nil {
+		object.Doc.Walk(func(_ string, scalar manifest.Node) {
+			if at.Line == 0 && strings.Contains(scalar.Value, text) {
+				at.Line = scalar.Line
+			}
+		})
+	}
+	return at
+}

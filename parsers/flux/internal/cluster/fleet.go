@@ -1,0 +1,151 @@
+// Package cluster works out what Flux applies: it finds the entry points of a
+// tree, and follows each through its chains of Kustomizations.
+package cluster
+
+import (
+	"fmt"
+	"io/fs"
+	"path"
+	"strings"
+	"sync"
+
+	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
+	"github.com/helmguard/helmguard/parsers/flux/internal/build"
+	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/memo"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
+	"github.com/helmguard/helmguard/parsers/flux/internal/survey"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Options are what the configuration says.
+type Options struct {
+	// Roots, if any, are the only entry points.
+	Roots   []Root
+	Vars    map[string]string
+	Version string
+	// Ignore may be nil.
+	Ignore func(path string) bool
+}
+
+// Loader loads trees, and shares all it can between them. The zero Loader is ready.
+type Loader struct {
+	Builder  build.Builder
+	Surveys  survey.Cache
+	texts    subst.Cache
+	applied  memo.Map[appliedKey, *applied]
+	matchers memo.Map[string, *artifact.Matcher]
+}
+
+// Age forgets what has not been used since the call before.
+func (l *Loader) Age() {
+	l.Builder.Age()
+	l.Surveys.Age()
+	l.texts.Age()
+	l.applied.Age()
+	l.matchers.Age()
+}
+
+// Fleet is all that one tree deploys.
+type Fleet struct {
+	Tree     fs.FS
+	Files    []survey.File
+	Clusters []*Cluster
+	// Gaps are about entry points; each cluster has its own too.
+	Gaps []release.Gap
+
+	loader     *Loader
+	options    Options
+	planners   memo.Map[string, *build.Planner]
+	lines      memo.Map[string, []string]
+	declared   func() []declaration
+	ownSources func() map[string]bool
+}
+
+// Open returns a fleet whose clusters are not yet loaded.
+func (l *Loader) Open(tree fs.FS, options Options) *Fleet {
+	f := &Fleet{Tree: tree, Files: l.Surveys.Survey(tree), loader: l, options: options}
+	f.declared, f.ownSources = sync.OnceValue(f.declarations), sync.OnceValue(f.guessOwnSources)
+	return f
+}
+
+// Load finds and loads every cluster of a tree.
+func (l *Loader) Load(tree fs.FS, options Options) *Fleet {
+	f := l.Open(tree, options)
+	f.discover()
+	return f
+}
+
+// Over returns a fleet like f for another tree, with no cluster loaded.
+func (f *Fleet) Over(tree fs.FS) *Fleet { return f.loader.Open(tree, f.options) }
+
+// Read parses a file of the tree.
+func (f *Fleet) Read(name string) *manifest.File { return f.loader.Builder.Files.Read(f.Tree, name) }
+
+// Lines returns the lines of a file of the tree.
+func (f *Fleet) Lines(name string) []string {
+	return f.lines.Get(name, func() []string { return source.Lines(f.Tree, name) })
+}
+
+func (f *Fleet) parse(file survey.File) *manifest.File {
+	return f.loader.Builder.Files.ReadID(f.Tree, file.Path, file.ID)
+}
+
+// marked returns the files with any of the marks that the configuration does not ignore.
+func (f *Fleet) marked(marks survey.Mark) []survey.File {
+	var files []survey.File
+	for _, file := range f.Files {
+		if file.Has(marks) && (f.options.Ignore == nil || !f.options.Ignore(file.Path)) {
+			files = append(files, file)
+		}
+	}
+	return files
+}
+
+func (f *Fleet) isFolder(name string) bool {
+	info, err := fs.Stat(f.Tree, name)
+	return err == nil && info.IsDir()
+}
+
+// rawPlanner sees every file under a prefix, as if nothing were ignored.
+func (f *Fleet) rawPlanner(prefix string) *build.Planner {
+	return f.planners.Get("raw "+prefix, func() *build.Planner {
+		return f.loader.Builder.Planner(f.Tree, &artifact.Source{Tree: f.Tree, Prefix: prefix})
+	})
+}
+
+// sourcePlanner sees what a source with the given spec holds of this repository.
+func (f *Fleet) sourcePlanner(prefix string, spec manifest.Node) *build.Planner {
+	view := &artifact.Source{Tree: f.Tree, Prefix: prefix}
+	for _, dir := range spec.Texts("sparseCheckout") {
+		view.Sparse = append(view.Sparse, artifact.Clean(dir))
+	}
+	for _, include := range spec.Items("include") {
+		to := include.Text("toPath")
+		if to == "" {
+			to = include.Text("repository", "name")
+		}
+		view.Included = append(view.Included, artifact.Clean(to))
+	}
+	key := strings.Join([]string{prefix, spec.Text("ignore"), strings.Join(view.Sparse, " "), strings.Join(view.Included, " ")}, "\x00")
+	return f.planners.Get(key, func() *build.Planner {
+		var rules []artifact.Rules
+		for _, file := range f.Files {
+			if file.Has(survey.Ignore) && source.Under(file.Path, prefix) {
+				rules = append(rules, artifact.Rules{Dir: relative(path.Dir(file.Path), prefix), Text: file.Text})
+			}
+		}
+		rules = append(rules, artifact.Rules{Dir: ".", Text: spec.Text("ignore")})
+		view.Ignore = f.loader.matchers.Get(fmt.Sprintf("%q", rules), func() *artifact.Matcher { return artifact.NewMatcher(rules) })
+		return f.loader.Builder.Planner(f.Tree, view)
+	})
+}
+
+// relative returns a path that lies under dir as seen from there.
+func relative(name, dir string) string {
+	if dir == "." {
+		return name
+	}
+	return artifact.Clean(strings.TrimPrefix(name, dir))
+}

@@ -1,0 +1,88 @@
+package cluster
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
+	"github.com/helmguard/helmguard/parsers/flux/internal/build"
+	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/survey"
+)
+
+// syncedRoots returns the folders whose build reads a file that names that very
+// folder as a Kustomization's path. Loading them tells whether they do apply themselves.
+func (f *Fleet) syncedRoots() []*Root {
+	var bootstrapped, others []*Root
+	for _, d := range f.declared() {
+		prefix, ok := f.prefixOf(d)
+		if !ok || d.Get("spec", "kubeConfig").Exists() || !f.mayRead(prefix, d.path, d.file, d.Name) {
+			continue
+		}
+		root := &Root{Kind: Synced, Prefix: prefix, Path: d.path, File: d.file, entry: d.Node, source: f.sourceBeside(d)}
+		if d.Name == bootstrapName {
+			bootstrapped = append(bootstrapped, root)
+		} else if !f.appliedByAnother(d) && !f.namesForeignSource(d) {
+			others = append(others, root)
+		}
+	}
+	return slices.Concat(bootstrapped, others, f.patchedRoots())
+}
+
+// mayRead reports whether the build of a folder reads a file.
+func (f *Fleet) mayRead(prefix, dir, file, name string) bool {
+	if name == bootstrapName && source.Under(file, path.Join(prefix, dir)) {
+		// A kustomization that is broken just now must not hide the cluster.
+		return true
+	}
+	return f.sourcePlanner(prefix, manifest.Node{}).Plan(build.Spec{Path: dir}).Reads(file)
+}
+
+func (f *Fleet) appliedByAnother(d declaration) bool {
+	return slices.ContainsFunc(f.declared(), func(other declaration) bool {
+		prefix, ok := f.prefixOf(other)
+		return ok && other.path != d.path && other.path != "." && other.source != "" && f.mayRead(prefix, other.path, d.file, "")
+	})
+}
+
+// namesForeignSource spots a Kustomization that takes the top of another
+// repository, which would seem to hold every file of this one.
+func (f *Fleet) namesForeignSource(d declaration) bool {
+	return d.path == "." && d.source != "" && !f.ownSources()[d.source]
+}
+
+// sourceBeside finds a declaration's source near it, for the sake of its ignore
+// rules: the folder may not build without them.
+func (f *Fleet) sourceBeside(d declaration) manifest.Node {
+	for _, file := range f.marked(survey.Repository) {
+		if path.Dir(file.Path) != path.Dir(d.file) {
+			continue
+		}
+		for _, doc := range f.parse(file).Docs {
+			if doc.Kind == d.sourceKind && doc.Name == d.source {
+				return doc.Node
+			}
+		}
+	}
+	return manifest.Node{}
+}
+
+var pathValue = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?:value|path)["']?\s*:\s*["']?([\w.][\w./-]*)`)
+})
+
+// patchedRoots finds paths that only a JSON patch or an inline patch sets.
+func (f *Fleet) patchedRoots() []*Root {
+	var roots []*Root
+	for _, file := range f.marked(survey.PathPatch) {
+		for _, match := range pathValue().FindAllStringSubmatch(f.parse(file).Text, -1) {
+			if dir := artifact.Clean(match[1]); dir != "." && f.isFolder(dir) && f.mayRead(".", dir, file.Path, "") {
+				roots = append(roots, &Root{Kind: Synced, Prefix: ".", Path: dir, File: file.Path})
+			}
+		}
+	}
+	return roots
+}

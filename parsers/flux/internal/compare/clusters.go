@@ -1,0 +1,147 @@
+package compare
+
+import (
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/helmguard/helmguard/internal/pair"
+	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+)
+
+// minOverlap is how much two roots must share to be one cluster under a new name.
+const minOverlap = 0.5
+
+type clusterPair = pair.Pair[*cluster.Cluster]
+
+// pairClusters finds each cluster of base in head.
+func pairClusters(base, head *cluster.Fleet) []clusterPair {
+	after := head.Clusters
+	if isDeclared(base.Clusters) && !isDeclared(after) {
+		// A broken or deleted gotk-sync.yaml does not make guesses better than what base knew.
+		if carried := carryAll(base.Clusters, head); len(carried) > 0 {
+			after = carried
+		}
+	}
+	type key struct {
+		usesFlux, loose bool
+		text            string
+	}
+	step := func(text func(*cluster.Root) string) pair.Step[*cluster.Cluster, key] {
+		return pair.Step[*cluster.Cluster, key]{Key: func(c *cluster.Cluster) (key, bool) {
+			k := key{c.Root.UsesFlux(), c.Root.Kind == cluster.Loose, text(c.Root)}
+			return k, k.text != ""
+		}}
+	}
+	alike := pair.Step[*cluster.Cluster, key]{
+		Key:   func(c *cluster.Cluster) (key, bool) { return key{usesFlux: c.Root.UsesFlux()}, true },
+		Score: overlap(),
+	}
+	pairs := pair.Match(base.Clusters, after,
+		step(configuredName), step((*cluster.Root).Folder), step(func(r *cluster.Root) string { return r.File }), alike)
+	lost := false
+	for i := range pairs {
+		switch p := &pairs[i]; {
+		case p.Before == nil:
+		case p.After == nil:
+			p.After = carry(p.Before.Root, head)
+			lost = lost || len(failed(p.After)) > 0
+		default:
+			p.Before, p.After = withBroken(p.Before, p.After.Root), withBroken(p.After, p.Before.Root)
+		}
+	}
+	// While an entry's file is broken, what it reached looks like entry points.
+	return slices.DeleteFunc(pairs, func(p clusterPair) bool { return lost && p.Before == nil && p.After.Root.Kind >= cluster.Inferred })
+}
+
+func isDeclared(clusters []*cluster.Cluster) bool {
+	return len(clusters) > 0 && clusters[0].Root.Kind < cluster.Inferred
+}
+
+func configuredName(r *cluster.Root) string {
+	if r.Kind == cluster.Configured {
+		return r.Name
+	}
+	return ""
+}
+
+func overlap() func(before, after *cluster.Cluster) float64 {
+	features := map[*cluster.Cluster]map[string]int{}
+	of := func(c *cluster.Cluster) map[string]int {
+		if features[c] == nil {
+			set := map[string]int{}
+			for _, r := range c.Releases {
+				set["release "+r.Name], set["file "+r.Path] = 1, 1
+			}
+			for _, unit := range c.Units[1:] {
+				set["unit "+unit.ID.Name], set["path "+unit.Spec.Text("path")+unit.Spec.Get("postBuild").Flow()] = 1, 1
+			}
+			features[c] = set
+		}
+		return features[c]
+	}
+	return func(before, after *cluster.Cluster) float64 {
+		if score := likeness(of(before), of(after)); score >= minOverlap {
+			return score
+		}
+		return 0
+	}
+}
+
+func carryAll(clusters []*cluster.Cluster, to *cluster.Fleet) []*cluster.Cluster {
+	var carried []*cluster.Cluster
+	for _, c := range clusters {
+		if loaded := carry(c.Root, to); loaded != nil {
+			carried = append(carried, loaded)
+		}
+	}
+	return carried
+}
+
+// carry loads a root in a tree that does not show it as one. The cluster goes on
+// syncing its folder, whatever became of the file that said so.
+func carry(root *cluster.Root, to *cluster.Fleet) *cluster.Cluster {
+	if _, err := fs.Stat(to.Tree, root.Folder()); err != nil || root.Kind == cluster.Configured {
+		return nil
+	}
+	carried := *root
+	if len(root.Files) > 0 {
+		if carried.Files = brokenFiles(root, to); len(carried.Files) == 0 {
+			return nil
+		}
+	}
+	loaded := to.Load(&carried)
+	if root.Kind == cluster.Plain && (loaded.Units[0].Plan.File == "" || loaded.Units[0].Err == nil) {
+		return nil
+	}
+	return loaded
+}
+
+// brokenFiles returns the files of a root that another tree has, and cannot parse.
+func brokenFiles(root *cluster.Root, in *cluster.Fleet) []string {
+	return slices.DeleteFunc(slices.Clone(root.Files), func(file string) bool {
+		name := path.Join(root.Folder(), file)
+		_, err := fs.Stat(in.Tree, name)
+		return err != nil || in.Read(name).Err == nil
+	})
+}
+
+// withBroken adds to a root that is a list of files those of its counterpart
+// which it lacks only because they do not parse.
+func withBroken(c *cluster.Cluster, other *cluster.Root) *cluster.Cluster {
+	if len(c.Root.Files) == 0 || c.Root.Folder() != other.Folder() {
+		return c
+	}
+	missing := *other
+	missing.Files = slices.DeleteFunc(slices.Clone(other.Files), func(file string) bool {
+		_, found := slices.BinarySearch(c.Root.Files, file)
+		return found
+	})
+	broken := slices.DeleteFunc(brokenFiles(&missing, c.Fleet), func(file string) bool { return slices.Contains(c.Root.Files, file) })
+	if len(broken) == 0 {
+		return c
+	}
+	root := *c.Root
+	root.Files = slices.Concat(root.Files, broken)
+	return c.Fleet.Load(&root)
+}

@@ -1,0 +1,162 @@
+// Package compare pairs the Flux releases of two trees, and states what Flux
+// does about each difference.
+package compare
+
+import (
+	"fmt"
+	"io/fs"
+	"strings"
+	"sync"
+
+	"github.com/helmguard/helmguard/parsers/flux/internal/build"
+	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
+	"github.com/helmguard/helmguard/release"
+)
+
+// comparer holds what the clusters of one comparison share.
+type comparer struct {
+	loader     *cluster.Loader
+	trees      release.Trees
+	base, head *cluster.Fleet
+	locator    func() *locate.Locator
+	ancestors  func() []*ancestor
+	result     release.Comparison
+}
+
+// Trees compares all that two trees deploy.
+func Trees(loader *cluster.Loader, trees release.Trees, base, head cluster.Options) release.Comparison {
+	c := &comparer{loader: loader, trees: trees, locator: lazyLocator(trees.Base, trees.Head)}
+	build.Each(2, func(i int) {
+		if i == 0 {
+			c.base = loader.Load(trees.Base, base)
+		} else {
+			c.head = loader.Load(trees.Head, head)
+		}
+	})
+	c.ancestors = sync.OnceValue(func() []*ancestor { return listAncestors(loader, trees, base) })
+	pairs := pairClusters(c.base, c.head)
+	c.result.Counts = &release.Counts{}
+	var diffs []*diff
+	for _, p := range pairs {
+		d := newDiff(c, p.Before, p.After, c.locator)
+		d.run()
+		c.lookBack(d)
+		diffs = append(diffs, d)
+	}
+	c.collect(diffs)
+	c.reportFailures(diffs)
+	c.noteUnreached(diffs)
+	c.result.Gaps = append(c.result.Gaps, c.head.Gaps...)
+	return c.result
+}
+
+func lazyLocator(base, head fs.FS) func() *locate.Locator {
+	return sync.OnceValue(func() *locate.Locator { return locate.New(base, head) })
+}
+
+// collect gathers the changes of all clusters. A release that only passes to a
+// root which is found in another way has not been removed.
+func (c *comparer) collect(diffs []*diff) {
+	type document struct{ path, name string }
+	arrived, added := map[document]*diff{}, map[string]*diff{}
+	for _, d := range diffs {
+		for _, change := range d.changes {
+			if change.before == nil {
+				arrived[document{change.after.Path, change.after.Name}], added[change.after.ID.String()] = d, d
+			}
+		}
+	}
+	for _, d := range diffs {
+		for _, change := range d.changes {
+			if r := change.before; change.after == nil {
+				to := arrived[document{r.Path, r.Name}]
+				if to != nil && to != d && d.head == nil {
+					continue
+				}
+				if to = added[r.ID.String()]; to != nil && to != d && (d.isLoose() || to.isLoose()) {
+					continue
+				}
+			}
+			c.result.Changes = append(c.result.Changes, change.Change)
+		}
+		c.result.Secrets = append(c.result.Secrets, d.secrets...)
+		if d.base != nil {
+			c.result.Counts.Base += len(d.base.Releases)
+			c.result.Secrets = append(c.result.Secrets, d.base.Secrets...)
+		}
+		if d.head != nil {
+			c.result.Counts.Head += len(d.head.Releases)
+			c.result.Secrets = append(c.result.Secrets, d.head.Secrets...)
+			c.result.Roots = append(c.result.Roots, d.head.Root.Describe())
+			c.result.Gaps = append(c.result.Gaps, d.head.Gaps...)
+		}
+	}
+}
+
+// reportFailures gives one failure for each cause, however many clusters share
+// it. What was broken before is a gap.
+func (c *comparer) reportFailures(diffs []*diff) {
+	type cause struct{ path, reason string }
+	standing := map[cause]bool{}
+	for _, d := range diffs {
+		for _, unit := range failed(d.base) {
+			standing[cause{unit.Err.At.Path, unit.Err.Reason}] = true
+		}
+	}
+	reported := map[release.Location]bool{}
+	for _, d := range diffs {
+		for _, unit := range failed(d.head) {
+			was := d.inBase(unit)
+			if was != nil && was.Failure() != nil || was == nil && standing[cause{unit.Err.At.Path, unit.Err.Reason}] || unit.Suspended() {
+				c.result.Gaps = append(c.result.Gaps, Broken(unit))
+				continue
+			}
+			at := c.locator().Failure(unit)
+			if reported[at] {
+				continue
+			}
+			reported[at] = true
+			problem := release.Problem{
+				Tool: release.Flux, Owner: unit.Owner(), Location: at,
+				Message: fmt.Sprintf("%s does not build in cluster %s: %s. Flux applies and prunes nothing of it, so its releases are not checked.",
+					capitalised(unit.String()), d.head.Root.Name, describeError(unit, at)),
+				Remedy: "Mend the file, and check again.",
+			}
+			if unit.Plan != nil {
+				unit.Plan.Paths(func(path string) { problem.Files = append(problem.Files, path) })
+			}
+			c.result.Failures = append(c.result.Failures, problem)
+		}
+	}
+}
+
+// failed returns the units that fail, other than those below one that does.
+func failed(c *cluster.Cluster) []*cluster.Unit {
+	var units []*cluster.Unit
+	for i := 0; c != nil && i < len(c.Units); i++ {
+		if unit := c.Units[i]; unit.Failure() == unit {
+			units = append(units, unit)
+		}
+	}
+	return units
+}
+
+func describeError(unit *cluster.Unit, shown release.Location) string {
+	if file := unit.Err.At.Path; unit.Err.At.Line > 0 || file != shown.Path && unit.Plan != nil && unit.Plan.Err == nil {
+		return fmt.Sprintf("in %s, %s", file, unit.Err.Reason)
+	}
+	return unit.Err.Reason
+}
+
+// Broken returns the gap for a unit that does not build.
+func Broken(unit *cluster.Unit) release.Gap {
+	return release.Gap{Path: unit.Err.At.Path, Reason: fmt.Sprintf("%s does not build, so its releases are unknown: %s", unit, unit.Err.Reason)}
+}
+
+func capitalised(name string) string {
+	if rest, ok := strings.CutPrefix(name, "the "); ok {
+		return "The " + rest
+	}
+	return name
+}

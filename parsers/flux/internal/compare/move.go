@@ -1,0 +1,175 @@
+package compare
+
+import (
+	"fmt"
+
+	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/release"
+)
+
+const (
+	reinstalls = "Flux uninstalls the old release and installs a new one. Volumes that the chart made are deleted."
+	leaves     = "Flux installs a second release, and the old one keeps running"
+)
+
+// move says what Flux does when a release's identity differs.
+func (d *diff) move(ch *change) *release.Effect {
+	before, after := ch.before, ch.after
+	effect := &release.Effect{Outcome: release.Orphaned, Remedy: remedy(ch)}
+	switch {
+	case ch.Converted:
+		effect.Detail = "helm-controller does not find the release that helm-operator made. It installs a second one, and the old one stays behind."
+	case before.Ref != after.Ref:
+		d.replaceObject(ch, effect)
+	case ch.Differs.Has(release.Cluster):
+		effect.Detail = "Flux does not record which cluster a release is in. It installs in the new one, and uninstalls nothing from the old one."
+	case before.IsOperator():
+		effect.Detail = "helm-operator installs a second release, and the old one keeps running."
+	default:
+		d.editObject(ch, effect)
+	}
+	if after.Suspended() {
+		effect.Detail += " This happens when the HelmRelease is resumed."
+	}
+	if effect.Outcome == release.Reinstalled {
+		effect.Detail += d.missingNamespace(before, after)
+	}
+	d.addPruned(effect, before)
+	effect.Related = append(effect.Related, release.Related{Location: after.Place(), Label: "the HelmRelease"})
+	effect.Related = append(effect.Related, d.referencesTo(before)...)
+	effect.Fixes = d.pin(ch)
+	return effect
+}
+
+// replaceObject is for a HelmRelease that gives way to another.
+func (d *diff) replaceObject(ch *change, effect *release.Effect) {
+	switch f := d.fateOf(ch.before.Placed); {
+	case d.head.Find(ch.before.Ref) != nil:
+		effect.Outcome, effect.Detail = release.Reinstalled, reinstalls
+	case !f.deleted:
+		effect.Detail = fmt.Sprintf("%s: the old HelmRelease is not deleted, because %s.", leaves, f.why)
+	case ch.before.Suspended():
+		effect.Detail = leaves + ": deleting a suspended HelmRelease uninstalls nothing."
+	case f.assumes != "":
+		effect.Outcome = release.UnknownOutcome
+		effect.Detail = "Pruning is switched on by this same change. If that takes effect first, the old release is uninstalled; if not, both run."
+	default:
+		effect.Outcome, effect.Detail = release.Reinstalled, "The old HelmRelease is pruned. "+reinstalls
+	}
+}
+
+// editObject is for a HelmRelease that stays, where the controller's version decides.
+func (d *diff) editObject(ch *change, effect *release.Effect) {
+	switch was, is := d.base.Version, d.head.Version; {
+	case is.Orphans():
+		effect.Detail = "Up to Flux 2.1 the old identity is not recorded. " + leaves + "."
+	case is.Reinstalls() && !was.Orphans():
+		effect.Outcome, effect.Detail = release.Reinstalled, reinstalls
+		if effect.Strands = ch.Differs.Has(release.Namespace); effect.Strands {
+			effect.Detail += " Objects whose templates name no namespace stay behind in the old one."
+		}
+	case is.Reinstalls():
+		effect.Outcome = release.UnknownOutcome
+		effect.Detail = "Flux is upgraded in the same change. The old controller would orphan the release, and the new one reinstall it; either may act first."
+	default:
+		effect.Outcome = release.UnknownOutcome
+		effect.Detail = "The old release is orphaned up to Flux 2.1, and reinstalled from 2.2. Set flux.version in .helmguard.yaml to be told which."
+	}
+}
+
+func remedy(ch *change) string {
+	before, identity := ch.before, ch.Differs&release.IdentityFields
+	switch {
+	case ch.Converted:
+		return "Set releaseName, targetNamespace and storageNamespace to what helm-operator used, and stop helm-operator before this is merged."
+	case identity.Has(release.Cluster):
+		return "Restore the line. To move the release, remove it in one change and add it to the other cluster in the next."
+	case before.Ref != ch.after.Ref && !before.Suspended():
+		return "Restore the line. To move or rename only the object, suspend the HelmRelease in an earlier change; then move it, " +
+			"with releaseName, targetNamespace and storageNamespace set to the old values."
+	case identity == release.Name:
+		return "Restore the line, or set spec.releaseName to the old name."
+	case identity == release.StorageNamespace:
+		return "Restore the line, or set spec.storageNamespace to the old namespace."
+	default:
+		return "Restore the line. A release cannot change its namespace: to move it, save its data first."
+	}
+}
+
+// missingNamespace warns where the repository makes the old namespace and not the new one.
+func (d *diff) missingNamespace(before, after *cluster.Release) string {
+	for _, field := range []release.Field{release.Namespace, release.StorageNamespace} {
+		was, is := namespaceRef(before, field), namespaceRef(after, field)
+		if was != is && d.base.Find(was) != nil && !d.isGiven(is) {
+			return fmt.Sprintf(" Nothing here creates namespace %s; where it is missing, the install then fails.", after.Value(field))
+		}
+	}
+	return ""
+}
+
+func namespaceRef(r *cluster.Release, field release.Field) cluster.Ref {
+	return cluster.Ref{Remote: r.Remote, Role: manifest.Namespace, Name: r.Text(field)}
+}
+
+// handover says what Flux does when a release stays and its owner does not.
+func (d *diff) handover(ch *change) *release.Effect {
+	before, after := ch.before, ch.after
+	if ch.Converted {
+		return &release.Effect{
+			Outcome: release.NoOutcome, Harmless: true, Cause: after.Place("apiVersion"),
+			Detail: "helm-controller adopts the release. A helm-operator that is still running would uninstall it when the old object goes.",
+			Remedy: "Stop helm-operator before this is merged.",
+		}
+	}
+	if before.Suspended() {
+		return nil
+	}
+	effect := &release.Effect{Outcome: release.Reinstalled}
+	r := &race{d.fateOf(before.Placed), before.Placed, after.Placed}
+	if before.Ref != after.Ref {
+		if !r.deleted || d.head.Find(before.Ref) != nil {
+			return nil
+		}
+		effect.Detail = "The old HelmRelease is pruned, and uninstalls the release by name. The new one then installs it from scratch."
+		effect.Remedy = "Restore the line. To rename or move the object, first set spec.suspend: true on it in an earlier change."
+	} else {
+		if r = d.raceOf(before.Placed, after.Placed); r == nil {
+			return nil
+		}
+		effect.Detail = "The old Kustomization deletes what it applied unless the new one claims it first, and nothing orders the two. " +
+			"Deleting a HelmRelease uninstalls its release, with the volumes that the chart made."
+		effect.Remedy = "Take three changes: set prune: false on the old Kustomization (and deletionPolicy: Orphan, if it is deleted), then move, then switch pruning on."
+		if r.before != before.Placed {
+			effect.Detail = fmt.Sprintf("A Kustomization above the release passes from %s to %s. ", r.before.Unit(), r.after.Unit()) + effect.Detail
+		}
+	}
+	if after.Suspended() {
+		effect.Outcome = release.Missing
+		effect.Detail += " The new HelmRelease is suspended, so nothing installs the release again."
+	}
+	effect.Assumes, effect.Cause = r.assumes, d.locator().Handover(r.before, r.after, d.base, d.head)
+	effect.Related = append([]release.Related{{Location: after.Place(), Label: "the HelmRelease"}}, d.referencesTo(before)...)
+	d.addPruned(effect, before)
+	return effect
+}
+
+// chartSwap mirrors ReleaseTargetChanged of helm-controller v1.6.
+func (d *diff) chartSwap(ch *change) *release.Effect {
+	after, version := ch.after, d.head.Version
+	inPlace := after.Spec().Text("upgrade", "chartNameChangeStrategy") == "InPlaceUpdate" && version.MayUpdateInPlace()
+	if !ch.Differs.Has(release.Chart) || ch.before.Ref != after.Ref || after.IsOperator() || version.Orphans() || inPlace {
+		return nil
+	}
+	effect := &release.Effect{
+		Outcome: release.Reinstalled, Detail: "A chart with another name is not an upgrade. " + reinstalls,
+		Remedy: "Restore the line. On Flux 2.9 or later, spec.upgrade.chartNameChangeStrategy: InPlaceUpdate makes it an upgrade.",
+	}
+	if !version.Reinstalls() {
+		effect.Outcome, effect.Detail = release.UnknownOutcome, "Up to Flux 2.1 this is an upgrade. From 2.2 the release is uninstalled and installed again."
+	}
+	if version.UpdatesInPlace() {
+		effect.Fixes = setFields(after, "upgrade to the other chart in place", setting{[]string{"upgrade", "chartNameChangeStrategy"}, "InPlaceUpdate"})
+	}
+	return effect
+}

@@ -1,0 +1,59 @@
+package compare
+
+import (
+	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/parsers/flux/internal/survey"
+	"github.com/helmguard/helmguard/release"
+)
+
+// noteUnreached notes identity edits in files that no entry point reaches, so
+// that an entry point which was missed cannot stay hidden.
+func (c *comparer) noteUnreached(diffs []*diff) {
+	const marks = survey.Release | survey.Kustomization | survey.Layer
+	was := map[string]string{}
+	for _, file := range c.base.Files {
+		was[file.Path] = file.ID
+	}
+	var reached map[string]bool
+	noted := map[release.Location]bool{}
+	for _, file := range c.head.Files {
+		if !file.Has(marks) || was[file.Path] == "" || was[file.Path] == file.ID || len(c.head.Clusters) == 0 {
+			continue
+		}
+		if reached == nil {
+			reached = reachedFiles(diffs)
+		}
+		if reached[file.Path] || c.head.InChart(file.Path) {
+			continue
+		}
+		root := cluster.RootAround(file)
+		d := newDiff(c, c.base.Load(root), c.head.Load(root), c.locator)
+		d.run()
+		for _, ch := range d.changes {
+			if ch.Move == nil || noted[ch.After.Declared] {
+				continue
+			}
+			noted[ch.After.Declared] = true
+			c.result.Secrets = append(append(c.result.Secrets, d.base.Secrets...), d.head.Secrets...)
+			ch.Before.Install, ch.Collision, ch.StorageMissing = nil, nil, nil
+			ch.Move = &release.Effect{
+				Outcome: release.NoOutcome, Harmless: true,
+				Detail: "No entry point reaches " + file.Path + ", so nothing is applied.",
+				Remedy: "If a cluster does apply it, list that cluster under flux.roots in .helmguard.yaml.",
+			}
+			c.result.Changes = append(c.result.Changes, ch.Change)
+		}
+	}
+}
+
+func reachedFiles(diffs []*diff) map[string]bool {
+	reached := map[string]bool{}
+	for _, d := range diffs {
+		for _, side := range []*cluster.Cluster{d.base, d.head} {
+			if side != nil {
+				side.Reached(reached)
+			}
+		}
+	}
+	return reached
+}

@@ -1,0 +1,132 @@
+package locate
+
+import (
+	"cmp"
+	"path"
+	"slices"
+
+	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Removal returns the line whose loss took an object of base out of its
+// cluster: the nearest link of the chain from its document to the entry point.
+func (l *Locator) Removal(object *cluster.Placed, in *cluster.Cluster) release.Location {
+	for link := range links(object) {
+		if l.changed[link.Path] && l.delta.Dropped(link) {
+			return l.delta.InHead(link)
+		}
+	}
+	// The chain is whole, so a patch deletes the object, or something renames it.
+	q := question{keys: objectKeys}
+	if object.Ref.Namespace == "" {
+		q.keys = namespaceKeys
+	}
+	q.texts[inBase] = []string{object.Name}
+	scopes := l.scopesOf(object, in.Fleet)
+	var files []scope
+	for _, name := range pathsOf(scopes) {
+		files = append(files, wholeFile(name))
+	}
+	if ranked := l.rank(q, scopes, files); len(ranked) > 0 {
+		return l.place(ranked[0])
+	}
+	for _, file := range l.ignoreFiles() {
+		if added := l.editsIn(wholeFile(file), inHead, nil); len(added) > 0 {
+			return added[0].at
+		}
+	}
+	return l.delta.InHead(object.Place())
+}
+
+// links yields the lines that put an object into its cluster, the nearest first.
+func links(object *cluster.Placed) func(func(release.Location) bool) {
+	return func(yield func(release.Location) bool) {
+		for at := object; at != nil; {
+			if !yield(at.Place()) || at != object && !yield(at.Place("spec", "path")) {
+				return
+			}
+			for trail := at.Trail; trail != nil; trail = trail.Up {
+				if trail.Entry == nil {
+					continue
+				}
+				link := trail.Layer.Place(trail.Entry.Reference)
+				if link.Line == 0 && trail.Entry.Component && at.Unit().Object != nil {
+					link = at.Unit().Object.Place("spec", "components")
+				}
+				if link.Line > 0 && !yield(link) {
+					return
+				}
+			}
+			if at.Unit().IsEntry() {
+				return
+			}
+			at = at.Unit().Object
+		}
+	}
+}
+
+// Handover returns the line that gave an object another name or another unit.
+func (l *Locator) Handover(before, after *cluster.Placed, base, head *cluster.Cluster) release.Location {
+	// A unit that is new in head, in the place of one that is gone, has been renamed.
+	was, is := before.Unit(), after.Unit()
+	if before.Ref == after.Ref && !was.IsEntry() && !is.IsEntry() && head.Unit(was.ID) == nil && base.Unit(is.ID) == nil {
+		before, after = was.Object, is.Object
+	}
+	if before.Ref != after.Ref {
+		q := question{keys: objectKeys, texts: [2][]string{{before.Name}, {after.Name}}}
+		if before.Name == after.Name {
+			q = question{keys: namespaceKeys, texts: [2][]string{{before.Ref.Namespace}, {after.Ref.Namespace}}}
+		}
+		if ranked := l.rank(q, l.scopesOf(before, base.Fleet), l.scopesOf(after, head.Fleet)); len(ranked) > 0 && ranked[0].score >= explains {
+			return l.place(ranked[0])
+		}
+	}
+	for link := range links(after) {
+		if l.changed[link.Path] && l.delta.Edited(link) {
+			return link
+		}
+	}
+	return l.Removal(before, base)
+}
+
+// Failure returns the place of a unit's error. Where kustomize gives no line, an
+// edited one of the file or of the build stands in.
+func (l *Locator) Failure(unit *cluster.Unit) release.Location {
+	at := unit.Err.At
+	if at.Line > 0 {
+		return at
+	}
+	if unit.Object != nil && unit.Plan != nil && unit.Plan.File == "" && len(unit.Plan.Entries) == 0 {
+		return unit.Object.Place("spec", "path")
+	}
+	scopes := []scope{wholeFile(at.Path)}
+	if object := unit.Object; object != nil && object.Doc != nil {
+		own := scope{path: object.Path, first: object.Doc.First, last: object.Doc.Last}
+		if scopes = append(scopes, own); at.Path == object.Path {
+			scopes = scopes[1:]
+		}
+	}
+	for _, s := range append(scopes, l.changedAround(unit)...) {
+		if ranked := l.rank(question{}, []scope{s}, []scope{s}); len(ranked) > 0 {
+			found := l.place(ranked[0])
+			found.EndColumn = 0
+			return found
+		}
+	}
+	if unit.Object != nil && at.Path == unit.Object.Path {
+		return unit.Object.Place()
+	}
+	return release.Location{Path: at.Path, Line: cmp.Or(at.Line, 1)}
+}
+
+// ignoreFiles returns the .sourceignore files that changed.
+func (l *Locator) ignoreFiles() []string {
+	return slices.Sorted(func(yield func(string) bool) {
+		for name := range l.changed {
+			if path.Base(name) == ".sourceignore" && !yield(name) {
+				return
+			}
+		}
+	})
+}

@@ -1,0 +1,147 @@
+// Package survey finds the files of a tree that may matter to Flux, by their
+// text alone. Each folder and each content is looked at once, however many
+// commits share it.
+package survey
+
+import (
+	"bytes"
+	"io/fs"
+	"path"
+	"slices"
+
+	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/memo"
+)
+
+// Mark says what a file may hold. Marks combine with |.
+type Mark uint16
+
+// The marks. Each may be set in error, and is never missing in error.
+const (
+	// Flux is any object of Flux, or the values of its operator.
+	Flux Mark = 1 << iota
+	Kustomization
+	Release
+	// Sync is a FluxInstance, or the Helm values that make one.
+	Sync
+	// Repository is a GitRepository or an OCIRepository.
+	Repository
+	// Support is a Namespace, ConfigMap or claim.
+	Support
+	// Layer is a kustomization file; Plugin is the configuration of a kustomize plugin.
+	Layer
+	Plugin
+	// PathPatch may set the path of a Flux Kustomization.
+	PathPatch
+	// Lax switches strict substitution off.
+	Lax
+	// Components is Flux's own manifest, whose comment names the version.
+	Components
+	// Ignore is a .sourceignore, and Excludes a source with rules of that kind.
+	Ignore
+	Excludes
+)
+
+// File is a file with at least one mark, or one that reads fields of objects.
+type File struct {
+	Path, ID string
+	*Facts
+}
+
+// Facts are what the text of a file shows.
+type Facts struct {
+	Marks Mark
+	// Reads lists the fields that the file may copy or test.
+	Reads []Field
+	// Embeds lists the names of the files that its generators may take as text.
+	Embeds []string
+	// Text is kept for layers, plugins and ignore files.
+	Text string
+}
+
+// Has reports whether the file has any of the marks.
+func (f *Facts) Has(marks Mark) bool { return f.Marks&marks != 0 }
+
+// Cache remembers folders and contents. The zero Cache is empty.
+type Cache struct {
+	folders  memo.Map[[2]string, []File]
+	contents memo.Map[[2]string, *Facts]
+}
+
+// Age forgets the folders that have not been surveyed since the call before.
+func (c *Cache) Age() {
+	c.folders.Age()
+	c.contents.Age()
+}
+
+// Survey lists a tree's files of note, in the order of a walk.
+func (c *Cache) Survey(tree fs.FS) []File {
+	return c.folder(tree, ".")
+}
+
+// Wanted reports whether a survey reads a file of this name.
+func Wanted(name string) bool {
+	return manifest.IsYAML(name) || name == "Kustomization" || name == ".sourceignore"
+}
+
+func (c *Cache) folder(tree fs.FS, dir string) []File {
+	return c.folders.Get([2]string{dir, source.ID(tree, dir)}, func() []File {
+		var files []File
+		entries, _ := fs.ReadDir(tree, dir)
+		for _, entry := range entries {
+			name := path.Join(dir, entry.Name())
+			if entry.IsDir() {
+				files = append(files, c.folder(tree, name)...)
+			} else if entry.Type().IsRegular() && Wanted(entry.Name()) {
+				if file := c.File(tree, name); file.Marks != 0 || len(file.Reads) > 0 {
+					files = append(files, file)
+				}
+			}
+		}
+		return files
+	})
+}
+
+// File surveys one file.
+func (c *Cache) File(tree fs.FS, name string) File {
+	id, base := source.ID(tree, name), path.Base(name)
+	return File{Path: name, ID: id, Facts: c.contents.Get([2]string{base, id}, func() *Facts {
+		data, _ := fs.ReadFile(tree, name)
+		return factsOf(base, source.Text(data))
+	})}
+}
+
+func factsOf(name string, text []byte) *Facts {
+	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
+	facts := &Facts{Reads: readsOf(text)}
+	mark := func(m Mark, is bool) {
+		if is {
+			facts.Marks |= m
+		}
+	}
+	flux := has("fluxcd.")
+	mark(Sync, has("sync") && (has("FluxInstance") || has("instance")))
+	mark(Flux, flux || facts.Has(Sync))
+	mark(Kustomization, flux && has("kustomize.toolkit.fluxcd.io/v"))
+	mark(Release, flux && has("HelmRelease"))
+	mark(Repository, flux && (has("GitRepository") || has("OCIRepository")))
+	mark(Support, has("Namespace") || has("ConfigMap") || has("PersistentVolumeClaim"))
+	mark(Layer, slices.Contains(manifest.KustomizationNames, name))
+	mark(Plugin, has("builtin"))
+	mark(PathPatch, has("/spec/path") || facts.Has(Layer) && facts.Has(Kustomization))
+	mark(Lax, has("StrictPostBuildSubstitutions=false"))
+	mark(Components, flux && has("# Flux Version"))
+	mark(Ignore, name == ".sourceignore")
+	mark(Excludes, flux && (has("ignore:") && has("Repository") || has("ArtifactGenerator")))
+	if facts.Has(Layer | Plugin | Ignore) {
+		facts.Text = string(text)
+	}
+	if facts.Has(Layer|Plugin) && has("Generator") {
+		facts.Embeds = embeddedNames(facts.Text)
+	}
+	if facts.Has(Layer|Plugin) && namesUnsurveyedPatch(facts.Text) {
+		facts.Reads = append(facts.Reads, Field{})
+	}
+	return facts
+}
