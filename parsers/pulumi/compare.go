@@ -85,6 +85,12 @@ func (c *comparison) addProgram(s sides) {
 	if releases, _ := s.inspect(); !releases || !s.evaluable() {
 		return
 	}
+	if s.base != nil && s.head != nil && s.base.Err == nil && s.head.Err == nil && s.base.Name != s.head.Name {
+		c.Gaps = append(c.Gaps, release.Gap{
+			Path:   s.head.File,
+			Reason: "the project has a new name; its stacks are taken to follow with `pulumi stack rename`",
+		})
+	}
 	for _, name := range stackNames(s.base, s.head) {
 		shown, previewed := c.shown(s.subject(), name)
 		judged := c.compareStack(s, name, previewed)
@@ -163,7 +169,7 @@ func (c *comparison) compareStack(s sides, name string, previewed bool) *judge.S
 	if has(s.head, name) && !previewed {
 		c.Roots, c.Gaps = append(c.Roots, root), append(c.Gaps, imports(s.head, head)...)
 	}
-	c.Secrets = slices.Concat(c.Secrets, base.Secrets, head.Secrets)
+	c.Secrets = append(append(c.Secrets, base.Secrets...), head.Secrets...)
 	return judge.New(judge.Stack{Plan: p, Root: root.Name, Files: distinct(slices.Concat(head.Files, base.Files)), Delta: c.delta})
 }
 

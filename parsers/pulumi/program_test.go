@@ -137,6 +137,7 @@ var programChanges = []change{
 	{"stack file deleted", plain, []string{"Pulumi.test.yaml", "notes.txt"}, "release-removed note orphaned Pulumi.yaml:4", append(prod("a: b"), "Pulumi.test.yaml", "")},
 	{"first stack file", fromKey + "config: {ns: old}\n", []string{"notes.txt", "Pulumi.prod.yaml"}, "namespace-changed warning reinstalled Pulumi.prod.yaml:1", []string{"notes.txt", "config: {ns: new}"}},
 	{"project moved", plain, []string{"Pulumi.yaml", "infra/Pulumi.yaml"}, "", nil},
+	{"project without a name", plain, []string{"name: shop\n", ""}, "render-failed error fails Pulumi.yaml", nil},
 	{"syntax", plain, []string{"old", "'old"}, "render-failed error fails Pulumi.yaml:9", nil},
 	{"unknown reference", plain, []string{"old", "${nowhere}"}, "render-failed error fails Pulumi.yaml:9", nil},
 	{"already broken", program("namespace: ${old}"), oldToNew, "", nil},

@@ -77,7 +77,7 @@ func (c *comparison) compareStackFiles(s sides) {
 		case headErr != nil:
 			c.fail(s.head, root, headErr)
 		default:
-			c.Secrets = slices.Concat(c.Secrets, base.Secrets, head.Secrets)
+			c.Secrets = append(append(c.Secrets, base.Secrets...), head.Secrets...)
 			judged := judge.New(judge.Stack{Plan: program.Plan(base, head), Root: root, Files: head.Files, Delta: c.delta})
 			if problem, ok := judged.Unseen("Restore the setting. To see which releases it harms, " + makePreview + "."); ok {
 				c.Blind = append(c.Blind, problem)

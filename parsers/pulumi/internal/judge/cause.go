@@ -16,11 +16,16 @@ func (s *Stack) causes(change *release.Change, p pair.Pair[*end]) map[release.Fi
 	if p.Before != nil {
 		old = p.Before.State
 	}
-	causes := map[release.Field]release.Location{}
+	var causes map[release.Field]release.Location
 	add := func(field release.Field, before, after []plan.Input) {
-		if at := s.cause(before, after); at.Path != "" {
-			causes[field] = at
+		at := s.cause(before, after)
+		if at.Path == "" {
+			return
 		}
+		if causes == nil {
+			causes = map[release.Field]release.Location{}
+		}
+		causes[field] = at
 	}
 	add(release.Name, []plan.Input{old.Name}, []plan.Input{now.Name})
 	add(release.Namespace, []plan.Input{old.Namespace}, []plan.Input{now.Namespace})

@@ -17,9 +17,10 @@ import (
 
 // aliasFix returns the edit that adds a resource's former URN to its aliases.
 // The edit is the same for each stack, since all share the program.
-func aliasFix(p *project.Project, r *resource, former plan.URN) []release.Fix {
+func (e *evaluator) aliasFix(r *resource, former plan.URN) []release.Fix {
 	// A URN names its stack. The object form names none, but needs pulumi-yaml 1.28.
 	var block, flow []string
+	p := e.project
 	for _, stack := range slices.Sorted(maps.Keys(p.Stacks)) {
 		urn := string(plan.NewURN(stack, p.Name, former.Types(), former.Name()))
 		block, flow = append(block, scalar(urn)), append(flow, strconv.Quote(urn))
@@ -34,8 +35,10 @@ func aliasFix(p *project.Project, r *resource, former plan.URN) []release.Fix {
 	default:
 		return nil
 	}
-	document, _ := p.Read(p.Program)
-	w := aliasWriter{lines: source.SplitLines(document.Text), block: block, flow: strings.Join(flow, ", ")}
+	if e.lines == nil {
+		e.lines = source.Lines(p.Tree, p.Program)
+	}
+	w := aliasWriter{lines: e.lines, block: block, flow: strings.Join(flow, ", ")}
 	edit, ok := w.edit(r)
 	if !ok {
 		return nil

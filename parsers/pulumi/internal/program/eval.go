@@ -32,6 +32,8 @@ type evaluator struct {
 	declaredDefault *resource
 	// former holds the URNs of base, by what identifies them in a stack.
 	former map[string]plan.URN
+	// lines are the program's, once a fix has needed them.
+	lines []string
 
 	results map[string]value
 	active  map[string]bool

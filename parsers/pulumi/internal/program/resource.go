@@ -160,7 +160,7 @@ func (e *evaluator) newState(r *resource) *plan.State {
 		Protect:          e.inherited(r, "protect").Is("true"),
 		Retain:           e.option(r, "retainOnDelete").Is("true"),
 		ReplaceOnChanges: e.option(r, "replaceOnChanges").texts(),
-		Alias:            func(former plan.URN) []release.Fix { return aliasFix(e.project, r, former) },
+		Alias:            func(former plan.URN) []release.Fix { return e.aliasFix(r, former) },
 	}
 	state.ImportID, _ = e.option(r, "import").Plain()
 	if named := r.node.Get("name"); named.Node != nil {

@@ -6,6 +6,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/helmguard/helmguard/release"
 )
 
 // Project is a folder with a project file, in one tree.
@@ -34,6 +36,9 @@ func (c *Cache) Load(tree fs.FS, file string) *Project {
 	root := p.Document.Root
 	runtime := root.Get("runtime")
 	p.Name, p.Runtime = root.Get("name").Text(), cmp.Or(runtime.Text(), runtime.Get("name").Text())
+	if p.Err == nil && p.Name == "" {
+		p.Err = &Error{At: release.Location{Path: root.Path}, Cause: "the project has no name"}
+	}
 	main := Inside(p.Dir, root.Get("main").Text())
 	p.ProgramDir = main
 	if isFile(tree, main) {
