@@ -30,15 +30,15 @@ func BenchmarkLargePreview(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	// Every tenth resource is a release in the mixed stack.
-	for name, every := range map[string]int{"mixed": 10, "releases": 1} {
-		b.Run(name, func(b *testing.B) {
-			file, releases := writeLargePreview(b, string(recorded.Head["preview.json"]), every)
+	// Every tenth step replaces a release. The rest are unchanged, and of this type.
+	for _, rest := range []string{"aws:s3/bucket:Bucket", "kubernetes:helm.sh/v3:Release"} {
+		b.Run(rest[strings.LastIndex(rest, ":")+1:], func(b *testing.B) {
+			file, moves := writeLargePreview(b, string(recorded.Head["preview.json"]), rest)
 			var own, theirs time.Duration
 			for b.Loop() {
 				start := time.Now()
-				if got := judgeFile(b, file).Counts.Head; got != releases {
-					b.Fatalf("saw %d releases of %d", got, releases)
+				if got := len(judgeFile(b, file).Changes); got != moves {
+					b.Fatalf("saw %d moves of %d", got, moves)
 				}
 				own += time.Since(start)
 				start = time.Now()
@@ -56,12 +56,12 @@ func BenchmarkLargePreview(b *testing.B) {
 	}
 }
 
-func writeLargePreview(b *testing.B, recorded string, every int) (name string, releases int) {
+func writeLargePreview(b *testing.B, recorded, rest string) (name string, moves int) {
 	b.Helper()
 	const opening, closing = "\n        {\n", "\n        }"
 	at := strings.Index(recorded, opening+`            "op": "replace"`)
 	step := recorded[at : at+strings.Index(recorded[at:], closing)+len(closing)]
-	other := strings.NewReplacer("kubernetes:helm.sh/v3:Release", "aws:s3/bucket:Bucket", `"replace"`, `"same"`).Replace(step)
+	other := strings.NewReplacer("kubernetes:helm.sh/v3:Release", rest, `"replace"`, `"same"`, "saddle-live", "saddle-stage").Replace(step)
 	name = filepath.Join(b.TempDir(), "preview.json")
 	file, err := os.Create(name)
 	if err != nil {
@@ -71,8 +71,8 @@ func writeLargePreview(b *testing.B, recorded string, every int) (name string, r
 	out, separator := bufio.NewWriter(file), `{"steps": [`
 	for i, size := 0, 0; size < 200e6; i, separator = i+1, "," {
 		text := other
-		if i%every == 0 {
-			text, releases = step, releases+1
+		if i%10 == 0 {
+			text, moves = step, moves+1
 		}
 		n, _ := out.WriteString(separator + strings.ReplaceAll(text, "saddle", fmt.Sprint("app", i)))
 		size += n
@@ -81,7 +81,7 @@ func writeLargePreview(b *testing.B, recorded string, every int) (name string, r
 	if err := out.Flush(); err != nil {
 		b.Fatal(err)
 	}
-	return name, releases
+	return name, moves
 }
 
 func judgeFile(b *testing.B, name string) release.Comparison {

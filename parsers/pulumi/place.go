@@ -45,7 +45,7 @@ func (p placer) place(steps []*plan.Step) []*plan.Step {
 }
 
 // findsSources reports whether the project has a file that the plan points at.
-func (p placer) findsSources(of *plan.Plan) bool {
+func (p placer) findsSources(of plan.Plan) bool {
 	return slices.ContainsFunc(of.Steps, func(step *plan.Step) bool { return p.find(step.Subject()).Path != "" })
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/judge"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/preview"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/program"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
 	"github.com/helmguard/helmguard/release"
@@ -20,19 +21,19 @@ func (c *comparison) addPreview(given Preview) error {
 		return errors.New("a Preview must come from ReadPreview")
 	}
 	c.Secrets = append(c.Secrets, given.file.Secrets...)
-	for _, p := range given.file.Plans {
+	for _, p := range given.file.Stacks {
 		s, err := c.projectOf(p, given.Dir)
 		if err != nil {
 			return fmt.Errorf("%s: %w", given.name, err)
 		}
-		c.addPlan(*p, s)
+		c.addStack(p, s)
 	}
 	return nil
 }
 
 // projectOf finds a preview's project. Where the repository has none of that
 // name, it stands in with one at the top.
-func (c *comparison) projectOf(p *plan.Plan, dir string) (sides, error) {
+func (c *comparison) projectOf(p *preview.Stack, dir string) (sides, error) {
 	candidates := slices.DeleteFunc(slices.Clone(c.projects), func(s sides) bool {
 		if dir != "" {
 			return s.subject().Dir != path.Clean(dir)
@@ -41,7 +42,7 @@ func (c *comparison) projectOf(p *plan.Plan, dir string) (sides, error) {
 	})
 	for _, fits := range []func(sides) bool{
 		func(s sides) bool { return s.subject().Stacks[p.Stack] != "" },
-		func(s sides) bool { return c.placer(s).findsSources(p) },
+		func(s sides) bool { return c.placer(s).findsSources(p.Wake(true)) },
 	} {
 		if len(candidates) > 1 && slices.ContainsFunc(candidates, fits) {
 			candidates = slices.DeleteFunc(candidates, func(s sides) bool { return !fits(s) })
@@ -67,18 +68,20 @@ func (c *comparison) projectOf(p *plan.Plan, dir string) (sides, error) {
 	}
 }
 
-func (c *comparison) addPlan(p plan.Plan, s sides) {
-	subject := s.subject()
+func (c *comparison) addStack(stack *preview.Stack, s sides) {
+	p, subject := stack.Plan, s.subject()
 	root := release.Root{Tool: release.Pulumi, Name: rootName(cmp.Or(p.Project, subject.Name, subject.Dir), p.Stack), Path: subject.Dir, FoundBy: "preview"}
 	base, head := c.sideStack(s.base, p.Stack), c.sideStack(s.head, p.Stack)
 	files, placer := []string{subject.File}, c.placer(s)
 	if head != nil {
 		files, placer.declared = head.Files, head.Declared()
 	}
-	p.Steps = placer.place(p.Steps)
 	if base != nil && head != nil && has(s.base, p.Stack) {
 		withStackFiles(&p, base, head)
 	}
+	old, now := &p.OldDefault, &p.NewDefault
+	woken := stack.Wake(subject.Program != "" || plan.SameCluster(old, now) != release.Same || old.Driver.Value != now.Driver.Value)
+	p.Steps, p.Idle = placer.place(woken.Steps), woken.Idle
 	judged := judge.New(judge.Stack{Plan: &p, Root: root.Name, Files: files, Delta: c.delta, Previewed: true})
 	changes := judged.Changes()
 	if problem, failed := judged.Failure(changes); failed {

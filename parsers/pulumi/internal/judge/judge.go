@@ -30,7 +30,7 @@ type Stack struct {
 	oldNamespaces              map[release.Value][]*plan.Step
 	newNamespaces              map[release.Value][]*plan.Step
 	settings                   map[side]*plan.Settings
-	created                    map[release.Object][]plan.Object
+	created                    map[string][]*plan.Object
 	lostClusters               map[plan.URN]plan.URN
 }
 
@@ -38,7 +38,7 @@ type Stack struct {
 func New(s Stack) *Stack {
 	s.oldProviders, s.newProviders = map[plan.URN]*plan.Step{}, map[plan.URN]*plan.Step{}
 	s.oldNamespaces, s.newNamespaces = map[release.Value][]*plan.Step{}, map[release.Value][]*plan.Step{}
-	s.settings, s.created = map[side]*plan.Settings{}, map[release.Object][]plan.Object{}
+	s.settings, s.created = map[side]*plan.Settings{}, map[string][]*plan.Object{}
 	s.lostClusters = map[plan.URN]plan.URN{}
 	for _, step := range s.Steps {
 		switch step.Subject().URN.Type() {
@@ -50,15 +50,17 @@ func New(s Stack) *Stack {
 			s.indexNamespace(step)
 		}
 	}
-	for _, object := range s.Created {
-		key := release.Object{Kind: object.Kind, Name: object.Name}
-		s.created[key] = append(s.created[key], object)
+	if slices.ContainsFunc(s.releases, func(step *plan.Step) bool { return step.Op == plan.Delete }) {
+		for _, object := range s.Created {
+			s.created[object.Name] = append(s.created[object.Name], object)
+		}
 	}
 	return &s
 }
 
 // Counts returns the number of releases that the plan shows on each side.
-func (s *Stack) Counts() (counts release.Counts) {
+func (s *Stack) Counts() release.Counts {
+	counts := release.Counts{Base: s.Idle, Head: s.Idle}
 	for _, step := range s.releases {
 		if step.Old != nil {
 			counts.Base++

@@ -135,11 +135,11 @@ func (s *Stack) objectHeir(old *plan.State) (plan.Object, bool) {
 		wanted = append(wanted, old.Install.Objects...)
 	}
 	for _, object := range wanted {
-		for _, heir := range s.created[release.Object{Kind: object.Kind, Name: object.Name}] {
+		for _, heir := range s.created[object.Name] {
 			sameNamespace := object.Namespace == "" || heir.Namespace == "" || heir.Namespace == object.Namespace ||
 				old.Namespace.Secret && heir.Namespace == old.Namespace.Value.String()
-			if sameNamespace && s.sameCluster(old, true, &plan.State{Provider: heir.Provider}, false) != release.Different {
-				return heir, true
+			if heir.Kind == object.Kind && sameNamespace && s.sameCluster(old, true, &plan.State{Provider: heir.Provider}, false) != release.Different {
+				return *heir, true
 			}
 		}
 	}

@@ -16,9 +16,11 @@ type Plan struct {
 	// OldDefault and NewDefault configure the default provider where no step shows it.
 	OldDefault, NewDefault Settings
 	// Created lists the plain Kubernetes objects that are new to the stack.
-	Created []Object
+	Created []*Object
 	// Others holds the remaining resources that change.
 	Others map[URN]Other
+	// Idle is the number of releases that are left out of Steps because nothing can harm them.
+	Idle int
 	// Hidden is the number of unchanged steps that the preview leaves out.
 	Hidden int
 	// Streamed is set for the forms of preview that lack resource options.

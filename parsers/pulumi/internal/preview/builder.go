@@ -13,11 +13,14 @@ import (
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 )
 
-// maxResources bounds the changed or Helm-related resources that are kept in memory.
-const maxResources = 250_000
+// These bound what is kept in memory: full steps, and the short records of other resources.
+const (
+	maxSteps   = 100_000
+	maxRecords = 1_000_000
+)
 
 var (
-	errTooMany = errors.New("it has more than the limit of 250,000 resources that change or bear on a release")
+	errTooMany = errors.New("it has more than the limit of 100,000 steps that bear on a release, or 1,000,000 other resources")
 	errNoURN   = errors.New("it has a step without a valid URN")
 )
 
@@ -25,6 +28,7 @@ var (
 type builder struct {
 	plan  plan.Plan
 	steps map[plan.URN]*plan.Step
+	idle  []*idle
 	// dropped holds the resources whose delete-replaced came before any other step.
 	dropped    map[plan.URN]*plan.Step
 	mismatched []plan.URN
@@ -98,7 +102,7 @@ func (b *builder) addDiagnostic(d *wireDiagnostic) {
 	if !d.URN.Valid() || d.URN.Type() == plan.StackType {
 		d.URN = ""
 	}
-	if len(b.plan.Errors) < maxResources {
+	if len(b.plan.Errors) < maxRecords {
 		b.plan.Errors = append(b.plan.Errors, d.URN)
 	}
 }
@@ -124,6 +128,7 @@ func (b *builder) addStep(w *wireStep) error {
 	}
 	switch {
 	case op == 0:
+	case kind == plan.ReleaseType && b.addIdle(op, w):
 	case kind == plan.ReleaseType || kind == plan.NamespaceType || kind == plan.ProviderType:
 		step, err := b.convert(op, w)
 		if err != nil {
@@ -133,10 +138,19 @@ func (b *builder) addStep(w *wireStep) error {
 	case op != plan.Same && op != plan.Delete && w.NewState != nil:
 		b.addOther(op, w)
 	}
-	if len(b.plan.Steps)+len(b.plan.Others)+len(b.plan.Created) > maxResources {
+	if len(b.plan.Steps) > maxSteps || len(b.idle)+len(b.plan.Others)+len(b.plan.Created) > maxRecords {
 		return errTooMany
 	}
 	return nil
+}
+
+func (b *builder) addIdle(op plan.Op, w *wireStep) bool {
+	record := asIdle(op, w)
+	if record == nil || b.steps[w.URN] != nil {
+		return false
+	}
+	b.idle = append(b.idle, record)
+	return true
 }
 
 func (b *builder) addOther(op plan.Op, w *wireStep) {
@@ -158,7 +172,7 @@ func (b *builder) addOther(op plan.Op, w *wireStep) {
 	if strings.HasPrefix(state.Parent.Type(), "kubernetes:") {
 		object.Owner = state.Parent
 	}
-	b.plan.Created = append(b.plan.Created, object)
+	b.plan.Created = append(b.plan.Created, &object)
 }
 
 func (b *builder) convert(op plan.Op, w *wireStep) (*plan.Step, error) {
@@ -215,7 +229,7 @@ func (b *builder) merge(w *wireStep, step *plan.Step) {
 	}
 }
 
-func (b *builder) finish() *plan.Plan {
+func (b *builder) finish() *Stack {
 	for _, urn := range b.mismatched {
 		if step := b.steps[urn]; step != nil {
 			step.ImportRefused = true
@@ -226,8 +240,7 @@ func (b *builder) finish() *plan.Plan {
 		return b.config.get(slices.Concat([]string{"kubernetes:" + path[0]}, path[1:])...)
 	})
 	b.plan.OldDefault = b.plan.NewDefault
-	finished := b.plan
-	return &finished
+	return &Stack{Plan: b.plan, idle: b.idle}
 }
 
 func (b *builder) settings(get func(...string) plan.Input) plan.Settings {

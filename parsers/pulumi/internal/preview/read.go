@@ -9,8 +9,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
-
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 )
 
 // Command makes the preview that shows the most.
@@ -18,7 +16,7 @@ const Command = "pulumi preview --json --show-sames --show-replacement-steps"
 
 // File is the content of one input: usually one stack's preview.
 type File struct {
-	Plans []*plan.Plan
+	Stacks []*Stack
 	// Secrets are the credentials and secret values that the input holds in the clear.
 	Secrets []string
 }
@@ -46,7 +44,7 @@ func Read(from io.Reader) (*File, error) {
 	err := r.readAll()
 	switch {
 	case err != nil:
-	case len(r.file.Plans) > 0:
+	case len(r.file.Stacks) > 0:
 		return &r.file, nil
 	case r.input.blank:
 		err = errEmpty
@@ -161,7 +159,7 @@ func (r *reader) closeStream() error {
 }
 
 func (r *reader) add(b *builder) {
-	r.file.Plans = append(r.file.Plans, b.finish())
+	r.file.Stacks = append(r.file.Stacks, b.finish())
 	for secret := range b.secrets {
 		r.file.Secrets = append(r.file.Secrets, secret)
 	}

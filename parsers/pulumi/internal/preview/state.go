@@ -48,23 +48,28 @@ func newState(step *wireStep, w *wireState) *plan.State {
 	if w == nil {
 		return nil
 	}
-	state := &plan.State{
+	return &plan.State{
 		URN:              cmp.Or(w.URN, step.URN),
 		Provider:         providerURN(cmp.Or(w.Provider, step.Provider)),
 		Protect:          w.Protect,
 		Retain:           w.RetainOnDelete,
 		ReplaceOnChanges: w.ReplaceOnChanges,
 		ImportID:         w.ImportID,
+		Positions:        w.positions(),
 	}
+}
+
+func (w *wireState) positions() []string {
+	var positions []string
 	if w.SourcePosition != "" {
-		state.Positions = []string{w.SourcePosition}
+		positions = []string{w.SourcePosition}
 	}
 	for _, frame := range w.StackTrace {
 		if frame.SourcePosition != "" && frame.SourcePosition != w.SourcePosition {
-			state.Positions = append(state.Positions, frame.SourcePosition)
+			positions = append(positions, frame.SourcePosition)
 		}
 	}
-	return state
+	return positions
 }
 
 // both returns the old and new value of an input, whose old text the id may give.

@@ -22,7 +22,7 @@ func Plan(base, head *Stack) *plan.Plan {
 		switch {
 		case now.kind == plan.ChartType:
 			if old == nil {
-				p.Created = append(p.Created, plan.Object{
+				p.Created = append(p.Created, &plan.Object{
 					Owner: now.state.URN, Provider: now.state.Provider,
 					Name: now.state.Name.Value.String(), Namespace: now.state.Namespace.Value.String(),
 				})
