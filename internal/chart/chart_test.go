@@ -48,8 +48,8 @@ func archive(name string, files ...string) string {
 	return packed.String()
 }
 
-func identity(namespace, name string) release.Identity {
-	return release.Identity{Namespace: release.Known(namespace), Name: release.Known(name)}
+func inShop(name string) release.Identity {
+	return release.Identity{Namespace: release.Known("shop"), Name: release.Known(name)}
 }
 
 // describe gives the names of a rendering's objects, or its error.
@@ -123,7 +123,7 @@ func TestRender(t *testing.T) {
 			if test.install.ChartPath+test.install.ChartName == "" {
 				test.install.ChartPath = "web"
 			}
-			if got := describe(renderer(t, tree(test.files...), nil).Render(t.Context(), &test.install, identity("shop", "site"))); got != test.want {
+			if got := describe(renderer(t, tree(test.files...), nil).Render(t.Context(), &test.install, inShop("site"))); got != test.want {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
@@ -139,7 +139,7 @@ func TestEachChartAndValuesRenderOnce(t *testing.T) {
 		r := renderer(t, tree("web/templates/a.yaml", named(template)), nil)
 		for i := range 2 * 30 {
 			name := fmt.Sprint("app", i%30)
-			if got := describe(r.Render(t.Context(), &release.Install{ChartPath: "web"}, identity("shop", name))); got != name+"-shop" {
+			if got := describe(r.Render(t.Context(), &release.Install{ChartPath: "web"}, inShop(name))); got != name+"-shop" {
 				t.Fatalf("got %q for %s", got, name)
 			}
 		}
@@ -157,14 +157,14 @@ func TestSecretsStayOut(t *testing.T) {
 		"{{ fail (print `template: ` .Values.password `:1`) }}",
 	} {
 		install := &release.Install{ChartPath: "web", Values: []release.Values{{Set: "list={a},password=" + secret}}}
-		got := describe(renderer(t, tree("web/templates/a.yaml", template), nil).Render(t.Context(), install, identity("shop", "site")))
+		got := describe(renderer(t, tree("web/templates/a.yaml", template), nil).Render(t.Context(), install, inShop("site")))
 		if !strings.Contains(got, "web/templates/a.yaml") || strings.Contains(got, secret) {
 			t.Errorf("%s gives %q, want the file and no secret", template, got)
 		}
 	}
 	r := renderer(t, tree("web/templates/a.yaml", named("{{ .Release.Name }}-data")), nil)
 	for _, values := range []release.Values{{YAML: []byte("[" + secret)}, {Set: secret}} {
-		_, err := r.Render(t.Context(), &release.Install{ChartPath: "web", Values: []release.Values{values}}, identity("shop", "site"))
+		_, err := r.Render(t.Context(), &release.Install{ChartPath: "web", Values: []release.Values{values}}, inShop("site"))
 		if err == nil || strings.Contains(err.Error(), secret) {
 			t.Errorf("got %v, want an error without the secret", err)
 		}
@@ -183,7 +183,7 @@ func TestNoConnectionWithoutAPuller(t *testing.T) {
 		"web/values.schema.json", `{"$ref": "`+server.URL+`/schema.json"}`,
 		"web/templates/a.yaml", named("a{{ getHostByName `127.0.0.1` }}{{ lookup `v1` `Secret` `` `` | len }}"),
 	)
-	if got := describe(renderer(t, files, nil).Render(t.Context(), &release.Install{ChartPath: "web"}, identity("shop", "site"))); got != "a0 without:db" {
+	if got := describe(renderer(t, files, nil).Render(t.Context(), &release.Install{ChartPath: "web"}, inShop("site"))); got != "a0 without:db" {
 		t.Errorf("got %q, want empty answers", got)
 	}
 }
@@ -211,11 +211,11 @@ func TestHostileCharts(t *testing.T) {
 			test.files["ok.tgz"] = &fstest.MapFile{Data: []byte(archive("ok", "templates/a.yaml", named("ok")))}
 			r := renderer(t, test.files, nil)
 			r.timeout = test.timeout
-			if got := describe(r.Render(t.Context(), &release.Install{ChartPath: "web"}, identity("shop", "site"))); !strings.Contains(got, test.want) {
+			if got := describe(r.Render(t.Context(), &release.Install{ChartPath: "web"}, inShop("site"))); !strings.Contains(got, test.want) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 			r.timeout, r.spent = time.Minute, 0
-			if got := describe(r.Render(t.Context(), &release.Install{ChartPath: "ok.tgz"}, identity("shop", "site"))); got != "ok" {
+			if got := describe(r.Render(t.Context(), &release.Install{ChartPath: "ok.tgz"}, inShop("site"))); got != "ok" {
 				t.Errorf("the next chart gives %q", got)
 			}
 		})

@@ -84,7 +84,7 @@ func digest(content string) string { return fmt.Sprintf("sha256:%x", sha256.Sum2
 
 func expectPull(t *testing.T, install release.Install, want string) {
 	t.Helper()
-	got := describe(renderer(t, tree(), NewPuller()).Render(t.Context(), &install, identity("shop", "site")))
+	got := describe(renderer(t, tree(), NewPuller()).Render(t.Context(), &install, inShop("site")))
 	if !strings.HasSuffix(got, want) || strings.Contains(got, password) {
 		t.Errorf("%s at %q: got %q, want %q", install.ChartName, install.Version, got, want)
 	}
@@ -114,7 +114,7 @@ func TestPullFromRepository(t *testing.T) {
 		"web/Chart.yaml", metadata("all", "dependencies: [{name: web, version: '*', repository: '@acme'}]"),
 		"web/Chart.lock", "dependencies: [{name: web, version: 2.0.0}]",
 	)
-	if got := describe(renderer(t, umbrella, NewPuller()).Render(t.Context(), &release.Install{ChartPath: "web"}, identity("shop", "site"))); got != "v2" {
+	if got := describe(renderer(t, umbrella, NewPuller()).Render(t.Context(), &release.Install{ChartPath: "web"}, inShop("site"))); got != "v2" {
 		t.Errorf("a locked dependency gives %q", got)
 	}
 

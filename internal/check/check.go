@@ -96,8 +96,7 @@ func (c *Checker) check(ctx context.Context, request Request) (*report.Report, e
 	if err != nil {
 		return nil, err
 	}
-	findings := judge(comparison, in)
-	c.addStakes(ctx, findings, in)
+	findings := c.judgeWithStakes(ctx, comparison, in)
 	secrets := newRedactor(comparison.Secrets)
 	secrets.findings(findings)
 	findings = applyPolicy(findings, in, secrets)

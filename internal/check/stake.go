@@ -8,9 +8,9 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// addStakes says what each finding's release stands to lose. Charts and their
-// addresses come from base, so a change cannot make the check fetch anything new.
-func (c *Checker) addStakes(ctx context.Context, findings []release.Finding, in *inputs) {
+// judgeWithStakes also says what each finding's release stands to lose. Charts and
+// their addresses come from base, so a change cannot make the check fetch anything new.
+func (c *Checker) judgeWithStakes(ctx context.Context, comparison release.Comparison, in *inputs) []release.Finding {
 	var puller *chart.Puller
 	if in.request.PullCharts {
 		if c.puller == nil {
@@ -20,6 +20,10 @@ func (c *Checker) addStakes(ctx context.Context, findings []release.Finding, in 
 	}
 	charts := chart.NewRenderer(in.trees.Base, puller)
 	defer charts.Close()
+	for i := range comparison.Changes {
+		stake.CheckPolicy(ctx, charts, &comparison.Changes[i])
+	}
+	findings := judge(comparison, in)
 	// Renderings are limited, so the gravest findings go first.
 	for severity := release.Error; severity >= release.Note; severity-- {
 		for i := range findings {
@@ -28,4 +32,5 @@ func (c *Checker) addStakes(ctx context.Context, findings []release.Finding, in 
 			}
 		}
 	}
+	return findings
 }

@@ -45,6 +45,24 @@ func Assess(ctx context.Context, charts *chart.Renderer, f *release.Finding) *re
 	return a.stake()
 }
 
+// CheckPolicy withdraws a native replace policy where the chart shows that the
+// replacement will fail, which a parser cannot see.
+func CheckPolicy(ctx context.Context, charts *chart.Renderer, change *release.Change) {
+	move := change.Move
+	if move == nil || move.Policy == "" || !move.InstallsFirst {
+		return
+	}
+	failure := &release.Finding{Before: change.Before, After: change.After, Changed: change.Differs, Effect: move, Outcome: release.Fails}
+	if Assess(ctx, charts, failure) == nil {
+		return
+	}
+	failed := *move
+	failed.Outcome, failed.Policy = release.Fails, ""
+	failed.Detail = "The new release is installed while the old one owns cluster-scoped objects, and Helm refuses that."
+	failed.Remedy = "Restore the value. To move the release, have the old one deleted first, as Pulumi's `deleteBeforeReplace` does."
+	change.Move = &failed
+}
+
 type assessment struct {
 	finding *release.Finding
 	entries []entry

@@ -27,7 +27,7 @@ func deletes(step *plan.Step) bool {
 func (s *Stack) doomedNamespace(old *plan.State) (doomed *plan.Step, certain bool) {
 	managed := false
 	for _, step := range s.oldNamespaces[old.Namespace.Value] {
-		switch s.sameCluster(old, true, step.Old, true) {
+		switch s.sameCluster(old, step.Old, true) {
 		case release.Same:
 			if managed = true; deletes(step) {
 				return step, true
@@ -105,7 +105,7 @@ func (s *Stack) heir(doomed *plan.Step) *plan.Step {
 	}
 	candidates := s.newNamespaces[doomed.Old.Name.Value]
 	i := slices.IndexFunc(candidates, func(step *plan.Step) bool {
-		return s.sameCluster(doomed.Old, true, step.New, false) != release.Different
+		return s.sameCluster(doomed.Old, step.New, false) != release.Different
 	})
 	if i < 0 {
 		return nil

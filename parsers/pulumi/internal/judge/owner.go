@@ -14,7 +14,7 @@ func (s *Stack) succeeded(change *release.Change, old *plan.State, step *plan.St
 		return
 	}
 	compareNames(change, old, now)
-	cluster := s.sameCluster(old, true, now, false)
+	cluster := s.sameCluster(old, now, false)
 	if cluster == release.Different || sameProvider(old, now) && s.movesAway(&end{old, step}) {
 		change.Differs |= release.Cluster
 	}
@@ -138,7 +138,7 @@ func (s *Stack) objectHeir(old *plan.State) (plan.Object, bool) {
 		for _, heir := range s.created[object.Name] {
 			sameNamespace := object.Namespace == "" || heir.Namespace == "" || heir.Namespace == object.Namespace ||
 				old.Namespace.Secret && heir.Namespace == old.Namespace.Value.String()
-			if heir.Kind == object.Kind && sameNamespace && s.sameCluster(old, true, &plan.State{Provider: heir.Provider}, false) != release.Different {
+			if heir.Kind == object.Kind && sameNamespace && s.sameCluster(old, &plan.State{Provider: heir.Provider}, false) != release.Different {
 				return *heir, true
 			}
 		}

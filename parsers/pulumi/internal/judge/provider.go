@@ -58,12 +58,12 @@ func sameProvider(a, b *plan.State) bool {
 	return a.Provider.Local() == b.Provider.Local() || a.Provider.IsDefault() && b.Provider.IsDefault()
 }
 
-// sameCluster tells whether two resources are in one cluster.
-func (s *Stack) sameCluster(a *plan.State, aOld bool, b *plan.State, bOld bool) release.Relation {
-	if sameProvider(a, b) {
+// sameCluster tells whether an old resource and another, old or new, are in one cluster.
+func (s *Stack) sameCluster(old, other *plan.State, otherIsOld bool) release.Relation {
+	if sameProvider(old, other) {
 		return release.Same
 	}
-	first, second := s.provider(a, aOld), s.provider(b, bOld)
+	first, second := s.provider(old, true), s.provider(other, otherIsOld)
 	if first == nil || second == nil {
 		return release.Unresolved
 	}
