@@ -87,6 +87,7 @@ func Run(ctx context.Context, process Process) int {
 	root.AddCommand(
 		a.checkCommand(),
 		a.listCommand(),
+		a.historyCommand(),
 		a.fixCommand(),
 		a.acceptCommand(),
 		a.explainCommand(),

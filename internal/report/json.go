@@ -131,11 +131,6 @@ func newJSONReport(r *Report) jsonReport {
 	}
 }
 
-// JSONFindings returns findings as the JSON report holds them, for [WriteJSON].
-func JSONFindings(findings []release.Finding) any {
-	return each(findings, newJSONFinding)
-}
-
 func newJSONFinding(f release.Finding) jsonFinding {
 	out := jsonFinding{
 		Rule:        f.Rule,

@@ -23,15 +23,38 @@ func (f *Fleet) discover() {
 	if len(f.marked(survey.Flux)) == 0 {
 		return
 	}
-	for _, find := range []func() []*Root{
-		func() []*Root { return append(f.instanceRoots(), f.syncedRoots()...) },
-		f.inferredRoots,
-		f.plainRoots,
+	for _, find := range []func() []*Cluster{
+		f.declaredClusters,
+		func() []*Cluster { return f.loadAll(distinct(f.inferredRoots())) },
+		func() []*Cluster { return f.loadAll(distinct(f.plainRoots())) },
 	} {
-		if f.Clusters = outermost(f.loadAll(distinct(find()))); len(f.Clusters) > 0 {
+		if f.Clusters = outermost(find()); len(f.Clusters) > 0 {
 			return
 		}
 	}
+}
+
+// declaredClusters loads the entry points that say what they are. A Kustomization
+// that happens to lie in its own path is one only if no surer cluster applies it.
+func (f *Fleet) declaredClusters() []*Cluster {
+	bootstrapped, others := f.syncedRoots()
+	sure := distinct(append(f.instanceRoots(), bootstrapped...))
+	roots := distinct(slices.Concat(sure, others))
+	clusters := f.loadAll(sure)
+	if others = roots[len(sure):]; len(others) == 0 {
+		return clusters
+	}
+	applied := map[string]bool{}
+	for _, c := range clusters {
+		for _, unit := range c.Units {
+			if !unit.IsEntry() {
+				applied[unit.Object.Path] = true
+			}
+		}
+	}
+	others = slices.DeleteFunc(others, func(r *Root) bool { return applied[r.File] })
+	nameRoots(slices.Concat(sure, others))
+	return append(clusters, f.loadAll(others)...)
 }
 
 // distinct keeps the first root for each folder.

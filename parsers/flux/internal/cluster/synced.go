@@ -15,11 +15,12 @@ import (
 
 // syncedRoots returns the folders whose build reads a file that names that very
 // folder as a Kustomization's path. Loading them tells whether they do apply themselves.
-func (f *Fleet) syncedRoots() []*Root {
-	var bootstrapped, others []*Root
+func (f *Fleet) syncedRoots() (bootstrapped, others []*Root) {
 	for _, d := range f.declared() {
 		prefix, ok := f.prefixOf(d)
-		if !ok || d.Get("spec", "kubeConfig").Exists() || !f.mayRead(prefix, d.path, d.file, d.Name) {
+		// Without a path, it is more likely a patch than the entry of the whole repository.
+		pathless := !d.Get("spec", "path").Exists() && d.Name != bootstrapName
+		if !ok || pathless || d.Get("spec", "kubeConfig").Exists() || !f.mayRead(prefix, d.path, d.file, d.Name) {
 			continue
 		}
 		root := &Root{Kind: Synced, Prefix: prefix, Path: d.path, File: d.file, entry: d.Node, source: f.sourceBeside(d)}
@@ -29,7 +30,7 @@ func (f *Fleet) syncedRoots() []*Root {
 			others = append(others, root)
 		}
 	}
-	return slices.Concat(bootstrapped, others, f.patchedRoots())
+	return bootstrapped, append(others, f.patchedRoots()...)
 }
 
 // mayRead reports whether the build of a folder reads a file.

@@ -1,0 +1,160 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/helmguard/helmguard/release"
+)
+
+// History is what a check would have said on each of many commits.
+type History struct {
+	// Checked counts the commits; Commits holds those with something to say, newest first.
+	Checked int
+	Commits []Commit
+	// Stopped says why older commits could not be reached.
+	Stopped string
+}
+
+// Commit is one commit against its first parent.
+type Commit struct {
+	ID, Subject string
+	Findings    []release.Finding
+	// Failure says why the commit could not be checked.
+	Failure string
+}
+
+// total is how often one rule fired.
+type total struct {
+	Rule     string `json:"rule"`
+	Errors   int    `json:"errors"`
+	Warnings int    `json:"warnings"`
+	Notes    int    `json:"notes"`
+	Commits  int    `json:"commits"`
+}
+
+func (h *History) totals() []total {
+	totals := []total{}
+	for _, commit := range h.Commits {
+		counted := map[string]bool{}
+		for _, f := range commit.Findings {
+			i := slices.IndexFunc(totals, func(t total) bool { return t.Rule == f.Rule })
+			if i < 0 {
+				i, totals = len(totals), append(totals, total{Rule: f.Rule})
+			}
+			*map[release.Severity]*int{release.Error: &totals[i].Errors, release.Warning: &totals[i].Warnings, release.Note: &totals[i].Notes}[f.Severity]++
+			if !counted[f.Rule] {
+				counted[f.Rule] = true
+				totals[i].Commits++
+			}
+		}
+	}
+	slices.SortFunc(totals, func(a, b total) int {
+		return cmp.Or(b.Errors-a.Errors, b.Warnings-a.Warnings, b.Notes-a.Notes, cmp.Compare(a.Rule, b.Rule))
+	})
+	return totals
+}
+
+func (h *History) count(is func(Commit) bool) int {
+	n := 0
+	for _, commit := range h.Commits {
+		if is(commit) {
+			n++
+		}
+	}
+	return n
+}
+
+func (c Commit) fails() bool     { return len(c.Findings) > 0 && c.Findings[0].Severity == release.Error }
+func (c Commit) unchecked() bool { return c.Failure != "" }
+
+// WriteHistory prints a history, as text or as JSON.
+func WriteHistory(w io.Writer, format Format, h *History, opts Options) error {
+	switch format {
+	case Text:
+		return writeString(w, historyText(h, opts))
+	case JSON:
+		return WriteJSON(w, newJSONHistory(h))
+	default:
+		return unknownFormat(format, Text, JSON)
+	}
+}
+
+type jsonHistory struct {
+	Version   int          `json:"version"`
+	Checked   int          `json:"checked"`
+	Failing   int          `json:"failing"`
+	Unchecked int          `json:"unchecked"`
+	Stopped   string       `json:"stopped,omitempty"`
+	Commits   []jsonCommit `json:"commits"`
+	Totals    []total      `json:"totals"`
+}
+
+type jsonCommit struct {
+	Commit   string        `json:"commit"`
+	Subject  string        `json:"subject"`
+	Findings []jsonFinding `json:"findings"`
+	Failure  string        `json:"failure,omitempty"`
+}
+
+func newJSONHistory(h *History) jsonHistory {
+	return jsonHistory{
+		Version: 1, Checked: h.Checked, Failing: h.count(Commit.fails), Unchecked: h.count(Commit.unchecked),
+		Stopped: h.Stopped, Totals: h.totals(),
+		Commits: each(h.Commits, func(c Commit) jsonCommit {
+			return jsonCommit{c.ID, c.Subject, each(c.Findings, newJSONFinding), c.Failure}
+		}),
+	}
+}
+
+func historyText(h *History, opts Options) string {
+	p := &page{color: opts.Color}
+	for _, commit := range h.Commits {
+		label, look, what := "skipped", yellow, commit.Failure
+		if !commit.unchecked() {
+			label, look, what = commit.Findings[0].Severity.String(), severityStyle(commit.Findings[0].Severity), digestOf(commit.Findings)
+		}
+		p.line(p.paint(faint, fmt.Sprintf("%.10s", commit.ID)), " ", p.paint(look, fmt.Sprintf("%-7s", label)), " ",
+			Plain(what), "  ", p.paint(faint, Plain(commit.Subject)))
+	}
+	if totals := h.totals(); len(totals) > 0 {
+		p.line()
+		table := tabwriter.NewWriter(p, 0, 0, 2, ' ', 0)
+		_, _ = fmt.Fprintln(table, "RULE\tERRORS\tWARNINGS\tNOTES\tCOMMITS")
+		for _, t := range totals {
+			_, _ = fmt.Fprintf(table, "%s\t%d\t%d\t%d\t%d\n", t.Rule, t.Errors, t.Warnings, t.Notes, t.Commits)
+		}
+		_ = table.Flush()
+		p.line()
+	}
+	closing := fmt.Sprintf("%d of %s would have failed the check.", h.count(Commit.fails), counted(h.Checked, "commit"))
+	if skipped := h.count(Commit.unchecked); skipped > 0 {
+		closing += fmt.Sprintf(" %d could not be checked.", skipped)
+	}
+	p.line(p.paint(bold, closing), " ", Plain(h.Stopped))
+	return p.String()
+}
+
+// digestOf names each rule once, with its first release.
+func digestOf(findings []release.Finding) string {
+	var parts []string
+	for _, rule := range distinct(findings, func(f release.Finding) string { return f.Rule }) {
+		subjects := distinct(findings, func(f release.Finding) string {
+			if f.Rule != rule {
+				return ""
+			}
+			return cmp.Or(f.Pattern, f.Location.Path)
+		})
+		subjects = slices.DeleteFunc(subjects, func(subject string) bool { return subject == "" })
+		part := rule + " " + subjects[0]
+		if len(subjects) > 1 {
+			part += fmt.Sprintf(" and %d more", len(subjects)-1)
+		}
+		parts = append(parts, part)
+	}
+	return strings.Join(parts, ", ")
+}
