@@ -19,6 +19,7 @@ const (
 type lexer func(text []byte, filename string, start hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
 
 // exceededLimit returns the limit that text exceeds, as a clause, or "".
+// Without a lexer, nesting is not checked.
 func exceededLimit(text []byte, lex lexer) string {
 	if len(text) > MaxFileSize {
 		return fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
@@ -36,7 +37,7 @@ func exceededLimit(text []byte, lex lexer) string {
 	if punctuation > maxPunctuation {
 		return fmt.Sprintf("the file has more than the limit of %d punctuation marks and line ends", maxPunctuation)
 	}
-	if openers > maxNesting {
+	if openers > maxNesting && lex != nil {
 		if tokens, _ := lex(text, "", hcl.InitialPos); nesting(tokens) > maxNesting {
 			return fmt.Sprintf("the file nests deeper than the limit of %d levels", maxNesting)
 		}

@@ -44,17 +44,17 @@ type Snapshot struct {
 	// Skipped holds, by path, the configuration files that could not be read.
 	Skipped map[string]*config.File
 
-	Gaps        []release.Gap
-	Secrets     []string
-	Inputs      layout.Inputs
-	UsedSibling bool
+	Gaps    []release.Gap
+	Secrets []string
+	Inputs  layout.Inputs
 
-	tree     *layout.Tree
-	reader   *layout.Reader
-	ev       *eval.Evaluator
-	versions map[string][]string
-	targets  map[any]*Target
-	files    []*eval.Instance
+	usedSibling bool
+	tree        *layout.Tree
+	reader      *layout.Reader
+	ev          *eval.Evaluator
+	versions    map[string][]string
+	targets     map[any]*Target
+	files       []*eval.Instance
 }
 
 // Resource is what all instances have in common.
@@ -112,12 +112,13 @@ func (s *Snapshot) Lenient() *Snapshot {
 	return take(s.tree, s.Root, func(ev *eval.Evaluator) { ev.Lenient = true })
 }
 
-// Isolated evaluates the root again, with the outputs of other roots unknown.
-func (s *Snapshot) Isolated() *Snapshot {
-	if !s.UsedSibling {
+// Isolated evaluates the root again, with the outputs of other roots unknown,
+// and without the defaults of the supplied variables.
+func (s *Snapshot) Isolated(supplied map[string]bool) *Snapshot {
+	if !s.usedSibling && len(supplied) == 0 {
 		return s
 	}
-	return take(s.tree, s.Root, func(ev *eval.Evaluator) { ev.Isolated, ev.Lenient = true, s.ev.Lenient })
+	return take(s.tree, s.Root, func(ev *eval.Evaluator) { ev.Isolated, ev.Lenient, ev.Supplied = true, s.ev.Lenient, supplied })
 }
 
 // Empty returns the snapshot of a root that has no configuration.
@@ -138,7 +139,7 @@ func take(tree *layout.Tree, root layout.Root, prepare func(*eval.Evaluator)) *S
 	if s.Fault = s.ev.Guard(s.evaluate); s.Fault != nil {
 		s.Releases, s.Namespaces = nil, nil
 	}
-	s.Gaps, s.Secrets, s.UsedSibling, s.Inputs = s.ev.Gaps, s.ev.Secrets, s.ev.UsedSibling, s.reader.Inputs()
+	s.Gaps, s.Secrets, s.usedSibling, s.Inputs = s.ev.Gaps, s.ev.Secrets, s.ev.UsedSibling, s.reader.Inputs()
 	return s
 }
 

@@ -3,10 +3,12 @@ package diff
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -16,6 +18,9 @@ type lostNamespace struct {
 	target *deploy.Target
 	// replaced is the address of a resource that is made again in the same apply.
 	replaced string
+	// optional is the address of a resource that a library leaves off by default.
+	// Only the releases that refer to it are sure to have it.
+	optional string
 	effect   release.Effect
 }
 
@@ -31,6 +36,10 @@ func (s *Step) lostNamespaceOf(before *item) *lostNamespace {
 	}
 	within := &Step{Base: s.Base, Head: s.Base, renamed: map[string]string{}}
 	for _, lost := range s.lostNamespaces[before.namespace] {
+		refers := func(ref value.Ref) bool { return ref.Address == lost.optional }
+		if lost.optional != "" && !slices.ContainsFunc(before.Namespace.Trace.Refs(), refers) {
+			continue
+		}
 		if lost.target == nil || within.relateTargets(lost.target, before.Target) != release.Different {
 			return lost
 		}
@@ -61,7 +70,11 @@ func (s *Step) findLostNamespaces() {
 			effect = s.droppedNamespace(before, now, byName[name])
 		}
 		if effect != nil {
-			s.lostNamespaces[name] = append(s.lostNamespaces[name], &lostNamespace{target: before.Target, effect: *effect})
+			lost := &lostNamespace{target: before.Target, effect: *effect}
+			if before.Presence == eval.Disabled {
+				lost.optional = before.Owner
+			}
+			s.lostNamespaces[name] = append(s.lostNamespaces[name], lost)
 		}
 	}
 }
@@ -132,7 +145,7 @@ func (s *Step) droppedNamespace(before *deploy.Namespace, now addr.Address, succ
 		effect.Cause = s.addressCause(&before.Resource, now, &successor.Resource)
 		effect.Detail = "Terraform deletes the Namespace at its old address, while the plan shows no change for the release. " + namespaceGone
 	}
-	if before.Presence != eval.Present && successor == nil {
+	if before.Presence == eval.Possible && successor == nil {
 		effect.Assumes = before.Owner + " exists, which depends on its count or for_each"
 	}
 	return effect

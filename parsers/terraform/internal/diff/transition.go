@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
@@ -50,7 +51,7 @@ func (s *Step) differences(before, after *item) (differs, unresolved release.Fie
 		return 0, 0
 	}
 	relations := s.relations(before.Release, after.Release)
-	if s.plan == nil && (s.Base.UsedSibling || s.Head.UsedSibling) {
+	if s.plan == nil {
 		s.settleInIsolation(before, after, relations)
 	}
 	for field, relation := range relations {
@@ -93,6 +94,13 @@ func (s *Step) relations(before, after *deploy.Release) map[release.Field]releas
 		release.StorageDriver: s.relate(before.Target.Driver, after.Target.Driver),
 		release.Chart:         s.relate(before.Chart, after.Chart),
 	}
+	// An expression that failed installed nothing, so its repair changes nothing.
+	if before.Name.Text.Failed() {
+		relations[release.Name] = release.Same
+	}
+	if before.Namespace.Text.Failed() {
+		relations[release.Namespace] = release.Same
+	}
 	for _, field := range []release.Field{release.Cluster, release.StorageDriver} {
 		if s.plan != nil && relations[field] == release.Unresolved {
 			relations[field] = release.Same
@@ -102,20 +110,32 @@ func (s *Step) relations(before, after *deploy.Release) map[release.Field]releas
 }
 
 // settleInIsolation keeps an unchanged expression silent when only one side can
-// tell which root it reads from.
+// tell which root it reads from, or when a required variable gains a default.
 func (s *Step) settleInIsolation(before, after *item, relations map[release.Field]release.Relation) {
 	for field, relation := range relations {
 		if relation != release.Unresolved {
 			continue
 		}
 		if s.isolated == nil {
-			s.isolated = &[2]map[string]*deploy.Release{byOwner(s.Base.Isolated()), byOwner(s.Head.Isolated())}
+			s.isolated = &[2]map[string]*deploy.Release{byOwner(s.Base.Isolated(nil)), byOwner(s.Head.Isolated(s.newlyOptional()))}
 		}
 		old, now := s.isolated[0][before.Owner], s.isolated[1][after.Owner]
 		if old != nil && now != nil && s.relations(old, now)[field] == release.Same {
 			relations[field] = release.Same
 		}
 	}
+}
+
+// newlyOptional returns the root variables that gain a default. Whoever applied
+// base had to supply them, and still does.
+func (s *Step) newlyOptional() map[string]bool {
+	names := map[string]bool{}
+	for name, block := range s.Base.Top().Blocks {
+		if block.Type == "variable" && config.Attr(block, "default") == nil && config.Attr(s.Head.Top().Blocks[name], "default") != nil {
+			names[block.Labels[0]] = true
+		}
+	}
+	return names
 }
 
 func byOwner(snapshot *deploy.Snapshot) map[string]*deploy.Release {
@@ -208,6 +228,13 @@ func (s *Step) doubt(before, after *item, unresolved release.Field) *release.Eff
 				unknowns = append(unknowns, v.Unknowns()...)
 			}
 		}
+	}
+	if first := unresolved.Each()[0]; old.Get(first) == now.Get(first) {
+		effect.Detail = "The expression reads the same, but what it looks up has changed. " + effect.Detail
+	}
+	if after.Name.Text.Failed() || after.Namespace.Text.Failed() {
+		effect.Detail, effect.Remedy = "The expression fails, and so will the plan wherever the release is turned on.", "Correct the expression."
+		return effect
 	}
 	slices.Sort(unknowns)
 	effect.Remedy = "Pass a plan with --terraform-plan to settle it."

@@ -156,7 +156,12 @@ func element(e Env, args []value.Value) (value.Value, bool) {
 
 func index(e Env, args []value.Value) (value.Value, bool) {
 	wanted, known := e.Cty(args[1])
+	text, _ := args[1].AsString()
+	e.Spend(len(args[0].Items()) / itemsPerStep)
 	for i, item := range args[0].Items() {
+		if other, ok := item.AsString(); ok && known && other != text {
+			continue
+		}
 		candidate, ok := e.Cty(item)
 		if !known || !ok {
 			return value.Value{}, false
@@ -166,6 +171,15 @@ func index(e Env, args []value.Value) (value.Value, bool) {
 		}
 	}
 	return value.Fail("index finds no such element").From(args...), isList(args[0])
+}
+
+// itemsPerStep is how many strings are compared in about the time of one step.
+const itemsPerStep = 32
+
+// contains spares long lists of strings the conversion for cty.
+func contains(e Env, args []value.Value) (value.Value, bool) {
+	position, handled := index(e, args)
+	return value.Bool(!position.Failed()).From(position), handled && !args[1].IsNull()
 }
 
 func one(_ Env, args []value.Value) (value.Value, bool) {
@@ -250,4 +264,3 @@ func distinct(e Env, args []value.Value) (value.Value, bool) {
 	})
 	return args[0].With(value.List{Items: items}), isList(args[0])
 }
-

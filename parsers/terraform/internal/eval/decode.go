@@ -8,24 +8,18 @@ import (
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
-	ctyyaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
-	"github.com/zclconf/go-cty/cty/function/stdlib"
 	"go.yaml.in/yaml/v3"
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
-
-// maxDataNesting bounds decoded data. cty's JSON decoder reads each level anew.
-const maxDataNesting = 100
 
 // Unknown parts of a template are decoded as words of this form.
 var placeholder = regexp.MustCompile(`unknown0part(\d+)x`)
 
 type decodedKey struct{ function, path, text string }
 
-// decoder returns yamldecode or jsondecode. Terraform's own libraries give the
-// values; a second parse gives each its line.
+// decoder returns yamldecode or jsondecode, whose results keep their lines.
 func decoder(function string) func(Env, []value.Value) (value.Value, bool) {
 	return func(e Env, args []value.Value) (value.Value, bool) {
 		if args[0].Opaque() || args[0].IsNull() {
@@ -62,39 +56,14 @@ type decoding struct {
 }
 
 func (d decoding) decode(function, text string) value.Value {
-	d.Spend(len(text) / 4)
-	var tree yaml.Node
-	var root *yaml.Node
-	if err := yaml.Unmarshal([]byte(text), &tree); err == nil && len(tree.Content) == 1 {
-		root = tree.Content[0]
-		d.measure(root, 0)
-	} else if function == "yamldecode" && err != nil || strings.Count(text, "[")+strings.Count(text, "{") > 10*maxDataNesting {
-		// What cannot be measured is not handed to a decoder without limits.
+	data := d.reader.Data(function == "yamldecode", text)
+	if d.Spend(len(text)/4 + data.Nodes); data.Limit != "" {
+		panic(&value.Abort{Reason: data.Limit})
+	}
+	if !data.Valid {
 		return value.Fail("%s cannot read its argument", function)
 	}
-	decode := stdlib.JSONDecodeFunc
-	if function == "yamldecode" {
-		decode = ctyyaml.YAMLDecodeFunc
-	}
-	decoded, err := decode.Call([]cty.Value{cty.StringVal(text)})
-	if err != nil {
-		return value.Fail("%s cannot read its argument", function)
-	}
-	return d.place(decoded, root)
-}
-
-// measure charges for a document with its aliases written out.
-func (d decoding) measure(node *yaml.Node, depth int) {
-	d.Spend(2)
-	if depth > maxDataNesting {
-		panic(&value.Abort{Reason: fmt.Sprintf("YAML or JSON nests deeper than the limit of %d levels", maxDataNesting)})
-	}
-	if node.Alias != nil {
-		d.measure(node.Alias, depth+1)
-	}
-	for _, child := range node.Content {
-		d.measure(child, depth+1)
-	}
+	return d.place(data.Value, data.Positions)
 }
 
 // place converts a decoded value, with the positions of node, which may be nil.

@@ -27,6 +27,8 @@ type Evaluator struct {
 	Secrets []string
 	// Isolated keeps the outputs of other roots unknown.
 	Isolated bool
+	// Supplied names root variables that are given from outside, whatever their default.
+	Supplied map[string]bool
 	// Lenient leaves out the configuration files that do not parse.
 	Lenient bool
 	// UsedSibling is set once another root's output has been read.
@@ -50,6 +52,7 @@ type Evaluator struct {
 	sources   map[string]string
 	templates map[document]hclsyntax.Expression
 	decoded   map[decodedKey]value.Value
+	columns   map[columnKey][]value.Value
 	siblings  map[string]*Evaluator
 }
 
@@ -57,7 +60,8 @@ type Evaluator struct {
 func New(reader *layout.Reader, root layout.Root) *Evaluator {
 	ev := &Evaluator{
 		Meter: &value.Meter{}, Lock: reader.Lock(root.Dir), root: root, reader: reader, varFiles: reader.VarFiles(root),
-		instances: map[string]*Instance{}, unread: map[string]bool{}, documents: map[string]document{}, sources: map[string]string{},
+		instances: map[string]*Instance{}, unread: map[string]bool{}, columns: map[columnKey][]value.Value{},
+		documents: map[string]document{}, sources: map[string]string{},
 		templates: map[document]hclsyntax.Expression{}, decoded: map[decodedKey]value.Value{}, siblings: map[string]*Evaluator{},
 	}
 	module, _ := reader.Module(root.Dir)

@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
 
@@ -147,11 +148,50 @@ func (e Env) splat(source value.Value, each hclsyntax.Expression) value.Value {
 		one := e.with(splatItem, elements[0].Value).Eval(each)
 		return e.Sampled(e.Apply("splat", one), elements[0].Key, one)
 	}
+	if steps := plainSteps(each); steps != nil && len(items) > 1 {
+		return source.With(value.List{Items: e.column(items, steps)})
+	}
 	results := make([]value.Value, len(items))
 	for i, item := range items {
 		results[i] = e.with(splatItem, item).Eval(each)
 	}
 	return source.With(value.List{Items: results})
+}
+
+// plainSteps returns the steps of a splat that evaluates nothing else.
+func plainSteps(each hclsyntax.Expression) hcl.Traversal {
+	if relative, ok := each.(*hclsyntax.RelativeTraversalExpr); ok {
+		if _, direct := relative.Source.(*hclsyntax.AnonSymbolExpr); direct {
+			return relative.Traversal
+		}
+	}
+	return nil
+}
+
+type columnKey struct {
+	first *value.Value
+	count int
+	steps string
+}
+
+// column follows the same steps from each item. Every instance of a block tends
+// to ask for the same column, so it is kept.
+func (e Env) column(items []value.Value, steps hcl.Traversal) []value.Value {
+	key := columnKey{first: &items[0], count: len(items)}
+	for _, step := range steps {
+		switch step := step.(type) {
+		case hcl.TraverseAttr:
+			key.steps += "." + step.Name
+		case hcl.TraverseIndex:
+			key.steps += addr.KeyOf(step.Key)
+		}
+	}
+	if e.columns[key] == nil {
+		for _, item := range items {
+			e.columns[key] = append(e.columns[key], e.traverse(item, steps))
+		}
+	}
+	return e.columns[key]
 }
 
 func (e Env) object(expr *hclsyntax.ObjectConsExpr) value.Value {
@@ -190,4 +230,3 @@ func (e Env) conditional(expr *hclsyntax.ConditionalExpr) value.Value {
 		return e.Eval(expr.FalseResult).From(condition)
 	}
 }
-

@@ -110,4 +110,3 @@ func (c *comprehension) value(e Env) value.Value {
 	}
 	return e.Choose(e.Apply("filter", conditions...), c.origin.With(&value.Map{Entries: c.possible}), sure)
 }
-

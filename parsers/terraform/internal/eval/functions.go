@@ -31,6 +31,8 @@ func ownFunction(name string) (own, bool) {
 		return own{2, element}, true
 	case "index":
 		return own{2, index}, true
+	case "contains":
+		return own{2, contains}, true
 	case "one":
 		return own{1, one}, true
 	case "keys", "values":

@@ -29,7 +29,9 @@ type callee struct {
 
 // Source returns the source of a module call, without its version. Missing is
 // set for a local source that names no folder of the repository.
-func (in *Instance) Source() (source string, missing bool) { return in.callee().pack, in.callee().missing }
+func (in *Instance) Source() (source string, missing bool) {
+	return in.callee().pack, in.callee().missing
+}
 
 // Inner returns the scope inside a module call, and nil if the module cannot be read.
 func (in *Instance) Inner() *Scope {

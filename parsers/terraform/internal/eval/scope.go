@@ -116,7 +116,7 @@ func (s *Scope) variable(name string) value.Value {
 	}
 	constant := Env{Scope: s, closed: true}
 	nullable, stated := constant.Eval(config.Attr(declaration, "nullable")).AsBool()
-	if fallback := config.Attr(declaration, "default"); fallback != nil && (!given || v.IsNull() && stated && !nullable) {
+	if fallback := config.Attr(declaration, "default"); fallback != nil && !s.supplied(name) && (!given || v.IsNull() && stated && !nullable) {
 		v, given = constant.Eval(fallback).From(v), true
 	}
 	if given && !assigned && s.Call == nil && slices.ContainsFunc(s.varFiles, func(f *config.File) bool { return f.Encrypted }) {
@@ -141,6 +141,8 @@ func (s *Scope) variable(name string) value.Value {
 	}
 	return v
 }
+
+func (s *Scope) supplied(name string) bool { return s.Call == nil && s.Supplied[name] }
 
 // argument returns what the call, or the strongest variable file, gives a variable.
 func (s *Scope) argument(name string) (value.Value, bool) {

@@ -2,9 +2,7 @@
 // modules, and reads their files. It parses only what is asked for.
 package layout
 
-import (
-	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
-)
+import "github.com/helmguard/helmguard/parsers/terraform/internal/config"
 
 // Cache holds what was learnt from files and folders, by their content ids.
 // The zero Cache is empty.
@@ -12,16 +10,23 @@ type Cache struct {
 	listings Memo[string, *listing]
 	hints    Memo[string, *hints]
 	files    Memo[fileKey, *config.File]
+	data     Memo[dataKey, *config.Data]
 	views    Memo[string, *view]
 }
 
 type fileKey struct{ name, path, id string }
+
+type dataKey struct {
+	isYAML bool
+	text   string
+}
 
 // Age forgets what has not been used since the last call.
 func (c *Cache) Age() {
 	c.listings.Age()
 	c.hints.Age()
 	c.files.Age()
+	c.data.Age()
 	c.views.Age()
 }
 

@@ -137,6 +137,11 @@ func (r *Reader) ReadFile(name string) (resolved string, data []byte, err error)
 	return resolved, data, cause(err)
 }
 
+// Data decodes YAML or JSON.
+func (r *Reader) Data(isYAML bool, text string) *config.Data {
+	return r.tree.cache.data.Load(dataKey{isYAML, text}, func() *config.Data { return config.Decode(isYAML, text) })
+}
+
 // Exists reports whether the tree has a file or folder.
 func (r *Reader) Exists(name string) bool {
 	r.note(aFile, name)

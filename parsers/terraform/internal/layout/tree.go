@@ -71,7 +71,9 @@ func (c *Cache) Open(tree, checkout fs.FS) *Tree {
 	return t
 }
 
-func isVarFile(name string) bool { return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars") }
+func isVarFile(name string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars")
+}
 
 // list returns nil for a folder without Terraform files.
 func (t *Tree) list(dir string) *listing {

@@ -3,13 +3,24 @@ package value
 import "github.com/zclconf/go-cty/cty"
 
 // Attr returns v.name.
-func (m *Meter) Attr(v Value, name string) Value { return m.Index(v, String(name)) }
+func (m *Meter) Attr(v Value, name string) Value {
+	if table, ok := v.Shape.(*Map); ok && table.Entries[name] != nil {
+		m.Spend(1)
+		return table.Entries[name].Value().From(v)
+	}
+	return m.Index(v, String(name))
+}
 
 // Index returns collection[key].
 func (m *Meter) Index(collection, key Value) Value {
 	m.Spend(1)
 	if key.Failed() {
 		return key
+	}
+	if items := collection.Items(); items != nil {
+		if i, ok := key.AsInt(); ok && i >= 0 && i < len(items) {
+			return items[i].From(key, collection)
+		}
 	}
 	name, known := key.AsString()
 	switch shape := collection.Shape.(type) {
@@ -19,10 +30,6 @@ func (m *Meter) Index(collection, key Value) Value {
 		return Fail("the value has no element %s", m.Symbol(key).Label).From(collection, key)
 	case *Choice:
 		return m.Choose(shape.If, m.Index(shape.Then, key), m.Index(shape.Else, key)).From(collection)
-	case List:
-		if i, ok := key.AsInt(); ok && i >= 0 && i < len(shape.Items) {
-			return shape.Items[i].From(key, collection)
-		}
 	case *Map:
 		if entry := shape.Entries[name]; known && entry != nil {
 			return entry.Value().From(key, collection)

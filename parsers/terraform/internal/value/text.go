@@ -114,6 +114,11 @@ func (t Text) value(name func(*Symbol) string) release.Value {
 	return joined
 }
 
+// Failed reports whether the text stands for a [Failure].
+func (t Text) Failed() bool {
+	return len(t) == 1 && t[0].Symbol != nil && strings.HasPrefix(t[0].Symbol.Key, unreliableMark+`"`)
+}
+
 // Unreliable reports whether equal keys do not promise equal values, as for a
 // failed expression or a call of uuid.
 func (t Text) Unreliable() bool {
