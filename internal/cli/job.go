@@ -130,6 +130,9 @@ func (j *job) check(ctx context.Context, request check.Request) (*report.Report,
 		}
 		result.Findings = commonFindings(result.Findings, other.Findings)
 	}
+	if result.Coverage.ChangedFiles == 0 && !j.hasPlans() {
+		result.Coverage.Skipped = "no file changed"
+	}
 	if j.change.Incomplete != nil && hasOpenFindings(result) {
 		addGap(result, "Some commit messages", j.change.Incomplete)
 	}

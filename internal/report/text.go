@@ -109,10 +109,10 @@ func (p *page) coverage(r *Report) {
 	switch {
 	case len(r.Findings) > 0:
 		p.line(p.paint(severityStyle(r.Findings[0].Severity), verdict))
+	case r.Coverage.Skipped != "":
+		p.line(verdict)
 	case r.sawNoRelease():
 		p.line(p.paint(yellow, verdict), " Run `helmguard list` to see what is read.")
-	case r.Coverage.Skipped != "" || r.Coverage.ChangedFiles == 0:
-		p.line(verdict)
 	default:
 		p.line(p.paint(green, verdict))
 	}

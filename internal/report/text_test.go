@@ -14,7 +14,6 @@ func TestSeeingNothingDiffersFromClean(t *testing.T) {
 		"No findings.": {ChangedFiles: 1, Releases: &release.Counts{Base: 1, Head: 1}},
 		"No Helm release was seen, so nothing was checked": {ChangedFiles: 1, Releases: &release.Counts{}},
 		"no changed file bears on a release's identity":    {ChangedFiles: 1},
-		"Nothing to compare: no file changed":              {},
 		"Nothing to compare: a tag was pushed":             {Skipped: "a tag was pushed"},
 	} {
 		for _, format := range []report.Format{report.Text, report.Markdown, report.GitHub, report.SARIF} {

@@ -127,8 +127,6 @@ func (r *Report) verdict() string {
 		return "Nothing to compare: " + sentence(r.Coverage.Skipped)
 	case r.sawNoRelease():
 		return "No Helm release was seen, so nothing was checked."
-	case counts == nil && r.Coverage.ChangedFiles == 0:
-		return "Nothing to compare: no file changed."
 	case counts == nil:
 		return "No findings: no changed file bears on a release's identity."
 	default:
@@ -142,7 +140,7 @@ func (r *Report) sawNoRelease() bool {
 
 // compared says in a sentence which two states were compared, and how much they hold.
 func (r *Report) compared() string {
-	if r.Coverage.Skipped != "" {
+	if r.Head == EmptyTree {
 		return ""
 	}
 	parts := []string{counted(r.Coverage.ChangedFiles, "changed file")}
