@@ -51,7 +51,9 @@ const loadsRemembered = 32
 
 // List returns what a tree deploys.
 func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
-	fleet := p.loader.Load(tree, options.internal())
+	thorough := options.internal()
+	thorough.Thorough = true
+	fleet := p.loader.Load(tree, thorough)
 	inventory := release.Inventory{Gaps: fleet.Gaps, Unreached: fleet.Unreached()}
 	for _, c := range fleet.Clusters {
 		inventory.Roots = append(inventory.Roots, c.Root.Describe())

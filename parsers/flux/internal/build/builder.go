@@ -60,6 +60,8 @@ type Output struct {
 	Objects []*Object
 	Gaps    []release.Gap
 	Err     *Error
+	// LacksValues is set for a sketch that left out patches to the values of releases.
+	LacksValues bool
 }
 
 // Builder plans and builds, and remembers both. The zero Builder is ready, and
@@ -72,6 +74,7 @@ type Builder struct {
 
 	kustomizations memo.Map[string, *kustomization]
 	outputs        memo.Map[digest, *Output]
+	sketches       memo.Map[digest, *Output]
 	runs           memo.Map[digest, *run]
 	slots          chan struct{}
 	once           sync.Once
@@ -82,25 +85,34 @@ func (b *Builder) Age() {
 	b.Files.Age()
 	b.kustomizations.Age()
 	b.outputs.Age()
+	b.sketches.Age()
 	b.runs.Age()
 }
 
 // Build returns the objects of a plan that was made from tree.
 func (b *Builder) Build(tree fs.FS, plan *Layer) *Output {
-	return b.outputs.Get(plan.digest, func() *Output {
-		b.once.Do(func() { b.slots = make(chan struct{}, runtime.GOMAXPROCS(0)) })
-		return b.build(tree, plan)
+	return b.outputs.Get(plan.digest, func() *Output { return b.build(expand(b, tree, plan, false)) })
+}
+
+// Sketch is a quicker Build that gives only the objects with a role. It may
+// succeed where Build fails, but never fails where that succeeds.
+func (b *Builder) Sketch(tree fs.FS, plan *Layer) *Output {
+	return b.sketches.Get(plan.digest, func() *Output {
+		if x := expand(b, tree, plan, true); !b.Whole && x.sketchable() {
+			if output := b.build(x); output.Err == nil {
+				output.LacksValues = x.lacksValues
+				return output
+			}
+		}
+		return b.Build(tree, plan)
 	})
 }
 
-func (b *Builder) build(tree fs.FS, plan *Layer) *Output {
-	if plan.Err != nil {
-		return &Output{Err: plan.Err}
-	}
-	x := expand(b, tree, plan)
+func (b *Builder) build(x *expansion) *Output {
 	if x.err != nil {
 		return &Output{Err: x.err}
 	}
+	b.once.Do(func() { b.slots = make(chan struct{}, runtime.GOMAXPROCS(0)) })
 	output := x.run(false)
 	if output.Err != nil && x.partial {
 		// The missing target or source may be in a remote base.

@@ -132,7 +132,7 @@ func (e *emitter) documents(first, end int) string {
 		if doc.Odd == nil && !e.builder.Whole && !e.reach.touches(doc) {
 			object = withoutBody(doc)
 			e.bodyless[i-e.batch.first] = object != doc.Node
-		} else if isBuiltinKind(doc.APIVersion) {
+		} else if isBuiltinKind(doc.APIVersion) && doc.Role != manifest.ConfigMap && doc.Role != manifest.Secret && doc.Role != manifest.Namespace {
 			e.needsSchema = e.needsSchema || e.reach.mergesLists
 		}
 		e.checksJSON = e.checksJSON || doc.Odd != nil

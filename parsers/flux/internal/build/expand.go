@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
@@ -21,9 +22,10 @@ type expansion struct {
 	recipe map[*Layer]*recipe
 	reach  reach
 	// partial is set when some content could not be had.
-	partial bool
-	gaps    []release.Gap
-	err     *Error
+	partial             bool
+	sketch, lacksValues bool
+	gaps                []release.Gap
+	err                 *Error
 }
 
 // node is one inclusion of a layer. It holds leaves[first:end].
@@ -46,8 +48,11 @@ type leaf struct {
 	node  *node
 }
 
-func expand(b *Builder, tree fs.FS, plan *Layer) *expansion {
-	x := &expansion{builder: b, tree: tree, recipe: map[*Layer]*recipe{}}
+func expand(b *Builder, tree fs.FS, plan *Layer, sketch bool) *expansion {
+	x := &expansion{builder: b, tree: tree, recipe: map[*Layer]*recipe{}, sketch: sketch, err: plan.Err}
+	if x.err != nil {
+		return x
+	}
 	x.top = x.node(plan, nil)
 	x.partial = x.top.partial
 	return x
@@ -83,13 +88,35 @@ func (x *expansion) node(layer *Layer, up *Trail) *node {
 		}
 		child := x.node(entry.Layer, trail)
 		child.component = entry.Component
-		n.children, n.partial = append(n.children, child), n.partial || child.partial
+		n.adopt(child, x)
 	}
 	x.leaves = append(x.leaves, leaf{node: n})
 	if n.end = len(x.leaves); n.end > maxObjects {
 		x.fail(&Error{At: layer.Place(""), Reason: fmt.Sprintf("the build has more objects than the limit of %d", maxObjects)})
 	}
 	return n
+}
+
+// adopt makes a node a child, unless kustomize would do nothing for it. Each
+// layer costs kustomize as much as several objects.
+func (n *node) adopt(child *node, x *expansion) {
+	n.partial = n.partial || child.partial
+	r := child.recipe
+	generates := len(r.k.ConfigMapGenerator)+len(r.k.SecretGenerator) > 0 || r.entangled || r.global
+	empty := child.end-child.first == 1 && !generates
+	idle := !generates && len(r.patches)+len(r.k.Transformers)+len(r.k.Labels)+len(r.k.CommonAnnotations) == 0 &&
+		r.k.Namespace+r.k.NamePrefix+r.k.NameSuffix == ""
+	holdsComponents := slices.ContainsFunc(child.children, func(c *node) bool { return c.component })
+	// An earlier component must not get to work on the objects of this one.
+	mayMove := !child.component || !slices.ContainsFunc(n.children, func(c *node) bool { return c.component })
+	switch {
+	case x.builder.Whole:
+		n.children = append(n.children, child)
+	case idle && !holdsComponents && mayMove, empty && x.sketch && !child.component:
+		n.children, x.leaves = append(n.children, child.children...), x.leaves[:child.end-1]
+	default:
+		n.children = append(n.children, child)
+	}
 }
 
 func (x *expansion) addFile(n *node, file *manifest.File, path string, trail *Trail) {
@@ -105,6 +132,8 @@ func (x *expansion) addFile(n *node, file *manifest.File, path string, trail *Tr
 		if why := doc.Invalid(); why != "" {
 			x.fail(faultError(path, &manifest.Fault{Line: cmp.Or(doc.Line, 1), Reason: why}))
 		}
-		x.leaves = append(x.leaves, leaf{doc: doc, path: path, trail: trail, node: n})
+		if doc.Role != "" || !x.sketch {
+			x.leaves = append(x.leaves, leaf{doc: doc, path: path, trail: trail, node: n})
+		}
 	}
 }

@@ -30,6 +30,8 @@ type reach struct {
 	mergesLists bool
 	// usesVars is set when a configuration may let vars reach Flux's objects.
 	usesVars bool
+	// reshapes is set when a patch copies a field, or changes a kind.
+	reshapes bool
 	// odd is set when a patch holds what may not survive the conversion to JSON.
 	odd *manifest.Fault
 }
@@ -58,33 +60,47 @@ func (r *reach) addPath(kind, path, separator string) {
 	r.add(kind, extentOf(steps[0], steps[1]))
 }
 
+// notice looks for what moves values between fields, or turns one kind into another.
+func (r *reach) notice(item types.Patch, file *manifest.File) {
+	r.reshapes = r.reshapes || item.Options != nil && item.Options.AllowKindChange
+	for _, doc := range file.Docs {
+		for _, operation := range doc.Items() {
+			path := operation.Text("path")
+			r.reshapes = r.reshapes || operation.Get("from").Exists() || path == "" || path == "/kind"
+		}
+	}
+}
+
 func (r *reach) addPatch(target *types.Selector, file *manifest.File) {
 	for _, doc := range file.Docs {
-		kind := regexp.QuoteMeta(doc.Kind)
-		if target != nil {
-			kind = target.Kind
+		r.addDoc(target.Kind, doc, false)
+	}
+}
+
+// addDoc adds one patch, of which kustomize may not get the values.
+func (r *reach) addDoc(kind string, doc *manifest.Doc, withoutValues bool) {
+	if doc.Odd != nil {
+		r.odd = doc.Odd
+		r.add(kind, anywhere)
+	}
+	for _, operation := range doc.Items() {
+		r.addPath(kind, operation.Text("path"), "/")
+		if from := operation.Get("from"); from.Exists() {
+			r.addPath(kind, from.Text(), "/")
 		}
-		if doc.Odd != nil {
-			r.odd = doc.Odd
-			r.add(kind, anywhere)
+	}
+	for first, value := range doc.Entries() {
+		if first != "spec" || !value.IsMapping() {
+			r.add(kind, extentOf(first, ""))
+			continue
 		}
-		for _, operation := range doc.Items() {
-			r.addPath(kind, operation.Text("path"), "/")
-			if from := operation.Get("from"); from.Exists() {
-				r.addPath(kind, from.Text(), "/")
-			}
-		}
-		for first, value := range doc.Entries() {
-			if first != "spec" || !value.IsMapping() {
-				r.add(kind, extentOf(first, ""))
-				continue
-			}
-			for second := range value.Entries() {
+		for second := range value.Entries() {
+			if second != "values" || !withoutValues {
 				r.add(kind, extentOf(first, second))
 			}
 		}
-		r.mergesLists = r.mergesLists || doc.IsMapping() && holdsList(doc.Node.Node)
 	}
+	r.mergesLists = r.mergesLists || doc.IsMapping() && holdsList(doc.Node.Node)
 }
 
 func holdsList(node *yaml.Node) bool {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -186,19 +187,38 @@ func (p preparer) addPatch(item types.Patch) {
 		return
 	}
 	item.Path = ""
-	p.reach.addPatch(item.Target, file)
+	p.reach.notice(item, file)
 	if item.Target != nil {
-		item.Patch = file.Text
-		p.patches = append(p.patches, patch{Patch: item, at: at})
+		if item.Patch = p.targetedText(item.Target, file); item.Patch != "" {
+			p.patches = append(p.patches, patch{Patch: item, at: at})
+		}
 		return
 	}
 	for _, doc := range file.Docs {
-		if item.Patch = doc.Flow(); at.Line == 0 {
-			p.patches = append(p.patches, patch{item, doc, release.Location{Path: at.Path, Line: nameLine(doc)}})
-		} else {
-			p.patches = append(p.patches, patch{item, doc, at})
+		if item.Patch = doc.Flow(); p.sketch {
+			item.Patch = p.sketchOfNaming(doc)
 		}
+		if item.Patch == "" {
+			continue
+		}
+		p.reach.addDoc(regexp.QuoteMeta(doc.Kind), doc, p.sketch && doc.Role.IsRelease())
+		place := at
+		place.Line = cmp.Or(at.Line, nameLine(doc))
+		p.patches = append(p.patches, patch{item, doc, place})
 	}
+}
+
+// targetedText returns the text of a patch that has a target, or "" where it is left out.
+func (p preparer) targetedText(target *types.Selector, file *manifest.File) string {
+	text := file.Text
+	if p.sketch {
+		text = p.sketchOfTargeted(target, file)
+	}
+	if text != file.Text {
+		file = p.builder.Files.Inline(text)
+	}
+	p.reach.addPatch(target, file)
+	return text
 }
 
 func nameLine(doc *manifest.Doc) int {
@@ -229,9 +249,14 @@ func (p preparer) addBuiltin(step builtin) {
 // their place: after the namespace and the prefix, and before any plugin.
 func (p preparer) addLateSteps() {
 	for _, item := range p.layer.k.PatchesJson6902 {
-		if file, _ := p.patchText(item); file != nil {
-			p.reach.addPatch(item.Target, file)
-			p.addBuiltin(builtin{Kind: "PatchJson6902Transformer", Target: cmp.Or(item.Target, &types.Selector{}), JSONOp: file.Text})
+		file, _ := p.patchText(item)
+		if file == nil {
+			continue
+		}
+		p.reach.notice(item, file)
+		target := cmp.Or(item.Target, &types.Selector{})
+		if text := p.targetedText(target, file); text != "" {
+			p.addBuiltin(builtin{Kind: "PatchJson6902Transformer", Target: target, JSONOp: text})
 		}
 	}
 	for _, item := range p.layer.k.Replacements {

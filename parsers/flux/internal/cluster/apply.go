@@ -30,7 +30,8 @@ type applied struct {
 	gaps    []release.Gap
 	secrets []string
 	// err fails the unit; unset does so only where substitution is strict.
-	err, unset *build.Error
+	err, unset  *build.Error
+	lacksValues bool
 }
 
 // appliedKey names either a build or a ResourceSet.
@@ -41,10 +42,17 @@ type appliedKey struct {
 	guessed bool
 }
 
+// apply sketches what a unit applies. Verify does the rest, where that matters.
 func (f *Fleet) apply(unit *Unit) *applied {
-	output := f.loader.Builder.Build(f.Tree, unit.Plan)
+	if f.options.Thorough {
+		return f.applyInFull(unit)
+	}
+	return f.substitute(f.loader.Builder.Sketch(f.Tree, unit.Plan), unit)
+}
+
+func (f *Fleet) substitute(output *build.Output, unit *Unit) *applied {
 	return f.loader.applied.Get(appliedKey{output: output, vars: describe(unit.vars), guessed: unit.guessed}, func() *applied {
-		result := &applied{err: output.Err, gaps: output.Gaps}
+		result := &applied{err: output.Err, gaps: output.Gaps, lacksValues: output.LacksValues}
 		for _, built := range output.Objects {
 			result.add(built, &f.loader.texts, unit.vars, unit.guessed)
 		}
@@ -53,6 +61,55 @@ func (f *Fleet) apply(unit *Unit) *applied {
 		}
 		return result
 	})
+}
+
+func (f *Fleet) applyInFull(unit *Unit) *applied {
+	return f.substitute(f.loader.Builder.Build(f.Tree, unit.Plan), unit)
+}
+
+// Verify builds in full each unit that differs from its counterpart, which may
+// be nil, since a sketch can miss a failure. An equal unit fails on both sides
+// or on neither, and so is no news.
+func (c *Cluster) Verify(other *Cluster) {
+	var differing []*Unit
+	for _, unit := range c.Units {
+		var twin *Unit
+		if other != nil {
+			twin = other.units[unit.ID]
+		}
+		if unit.Plan != nil && unit.Err == nil && !unit.verified && (twin == nil || twin.result != unit.result || c.Version.strict != other.Version.strict) {
+			differing = append(differing, unit)
+		}
+	}
+	build.Each(len(differing), func(i int) {
+		unit := differing[i]
+		result := c.Fleet.applyInFull(unit)
+		unit.verified = true
+		if result.err != nil && !result.err.Opaque {
+			unit.take(result.err)
+		}
+		if c.Version.strict && !unit.guessed {
+			unit.take(result.unset)
+		}
+	})
+	c.Releases = slices.DeleteFunc(c.Releases, func(r *Release) bool { return r.Unit().Failure() != nil })
+	c.placeErrors()
+}
+
+// Whole returns the release with its values, and the secrets that went into them.
+func (r *Release) Whole() (manifest.Node, []string) {
+	if unit := r.Unit(); unit.result.lacksValues {
+		if unit.whole == nil {
+			unit.whole = map[manifest.Meta]*Object{}
+			for _, object := range r.In.Fleet.applyInFull(unit).objects {
+				unit.whole[object.Meta] = object
+			}
+		}
+		if object := unit.whole[r.Meta]; object != nil {
+			return object.Whole()
+		}
+	}
+	return r.Object.Whole()
 }
 
 func describe(vars *subst.Vars) string {

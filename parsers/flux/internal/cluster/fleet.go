@@ -25,6 +25,8 @@ type Options struct {
 	Roots   []Root
 	Vars    map[string]string
 	Version string
+	// Thorough builds every unit in full, and so finds every failure.
+	Thorough bool
 	// Ignore may be nil.
 	Ignore func(path string) bool
 }

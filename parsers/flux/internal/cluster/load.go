@@ -36,6 +36,7 @@ func (f *Fleet) Load(root *Root) *Cluster {
 	c.earlier, c.answers = nil, nil
 	c.Version = c.findVersion()
 	c.finishUnits()
+	c.placeErrors()
 	c.findReleases()
 	return c
 }
@@ -180,6 +181,15 @@ func (u *Unit) take(err *build.Error) {
 	}
 }
 
+// placeErrors gives the failure of an entry that has no object the root's file.
+func (c *Cluster) placeErrors() {
+	for _, unit := range c.Units {
+		if unit.Err != nil && unit.Err.At.Path == "" {
+			unit.Err.At.Path = cmp.Or(c.Root.File, c.Root.Folder())
+		}
+	}
+}
+
 // finishUnits applies what depends on Flux's version, and lists the gaps.
 func (c *Cluster) finishUnits() {
 	for _, unit := range c.Units {
@@ -190,9 +200,6 @@ func (c *Cluster) finishUnits() {
 			unit.Partial = unit.Partial || len(unit.result.gaps) > 0
 			c.Gaps = append(c.Gaps, unit.result.gaps...)
 			c.Secrets = append(c.Secrets, unit.result.secrets...)
-		}
-		if unit.Err != nil && unit.Err.At.Path == "" {
-			unit.Err.At.Path = cmp.Or(c.Root.File, c.Root.Folder())
 		}
 		if unit.Opaque != "" {
 			file := c.Root.Folder()

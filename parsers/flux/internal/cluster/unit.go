@@ -41,7 +41,10 @@ type Unit struct {
 	guessed bool
 	vars    *subst.Vars
 	result  *applied
-	depth   int
+	// whole holds the objects of the full build, once they are needed.
+	whole    map[manifest.Meta]*Object
+	verified bool
+	depth    int
 }
 
 // IsEntry reports whether the unit starts its cluster.

@@ -76,6 +76,7 @@ func (c *comparer) lookBack(d *diff) {
 	}
 	for _, a := range c.ancestors() {
 		earlier := a.fleet().Load(d.base.Root)
+		earlier.Verify(d.head)
 		blocked := stuck(earlier)
 		if slices.ContainsFunc(d.base.Units, func(unit *cluster.Unit) bool {
 			return units[unit.ID] != nil && (blocked[unit.ID] != nil || failsIn(unit, earlier))

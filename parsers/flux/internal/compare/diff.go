@@ -33,6 +33,12 @@ type change struct {
 }
 
 func newDiff(c *comparer, base, head *cluster.Cluster, locator func() *locate.Locator) *diff {
+	if base != nil && head != nil {
+		base.Verify(head)
+	}
+	if head != nil {
+		head.Verify(base)
+	}
 	return &diff{comparer: c, base: base, head: head, locator: locator}
 }
 
