@@ -99,11 +99,8 @@ func (c *comparison) addProgram(s sides) {
 		}
 		changes := judged.Changes()
 		if previewed {
-			// A preview has no step for a release whose provider only gets another context or driver.
 			changes = slices.DeleteFunc(changes, func(change release.Change) bool {
-				return change.Before == nil || change.After == nil || shown[plan.URN(change.After.Owner).Local()] ||
-					!(change.Differs | change.Unresolved).Has(release.Cluster|release.StorageDriver) ||
-					change.Move == nil && change.Doubt.InstallsFirst
+				return !needsNoStep(&change) || shown[plan.URN(change.After.Owner).Local()]
 			})
 		} else {
 			c.count(judged.Counts())
@@ -113,6 +110,14 @@ func (c *comparison) addProgram(s sides) {
 		}
 		c.Changes = append(c.Changes, changes...)
 	}
+}
+
+// needsNoStep reports whether a change is one that a preview can hide: the
+// provider gets another context or driver, and the release is not replaced.
+func needsNoStep(change *release.Change) bool {
+	effect := cmp.Or(change.Move, change.Doubt)
+	return effect != nil && !effect.InstallsFirst && effect.Outcome != release.Reinstalled &&
+		(change.Differs | change.Unresolved).Has(release.Cluster|release.StorageDriver)
 }
 
 // shown returns the resources in a stack's previews. The stack "" of a project

@@ -37,6 +37,7 @@ func TestPreviewsAsTheyAreSaved(t *testing.T) {
 		"failed before any step": {`{"diagnostics": [{"message": "error: no passphrase", "severity": "error"}]}`, "render-failed error fails"},
 		"mandatory policy":       {`{"sequence":0,"policyEvent":{"enforcementLevel":"mandatory"}}`, "render-failed error fails"},
 		"failed summary":         {`{"sequence":0,"summaryEvent":{"result":"failed"}}`, "render-failed error fails"},
+		"state of another type":  {strings.Replace(document(move), `"urn": "`+releaseURN, `"urn": "`+providerURN, 1), moveVerdict},
 		"odd inputs elsewhere": {
 			document(move, create(object{"urn": prefix + "x:y:Z::z", "inputs": object{"name": []int{1}, "metadata": 2, "values": "v", "version": object{}}})),
 			moveVerdict,

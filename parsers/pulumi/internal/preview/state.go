@@ -48,8 +48,11 @@ func newState(step *wireStep, w *wireState) *plan.State {
 	if w == nil {
 		return nil
 	}
+	if w.URN.Type() != step.URN.Type() {
+		w.URN = step.URN
+	}
 	return &plan.State{
-		URN:              cmp.Or(w.URN, step.URN),
+		URN:              w.URN,
 		Provider:         providerURN(cmp.Or(w.Provider, step.Provider)),
 		Protect:          w.Protect,
 		Retain:           w.RetainOnDelete,

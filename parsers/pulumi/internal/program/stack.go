@@ -3,8 +3,9 @@
 package program
 
 import (
-	"bytes"
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
@@ -111,24 +112,27 @@ func (s *Stack) Declared() map[string]release.Location {
 // Inspect tells from its text whether a project's YAML program has releases,
 // and whether it may read files other than its own and the stacks'.
 func Inspect(p *project.Project) (releases, readsFiles bool) {
-	files := []string{p.File, p.Program}
-	if p.Err != nil {
-		files = append(files, project.Inside(p.Dir, "Main.yaml"), project.Inside(p.Dir, "Main.json"))
-	} else if p.Program == "" {
+	var files []string
+	switch {
+	case p.Err != nil:
+		files = []string{p.File, path.Join(p.Dir, "Main.yaml"), path.Join(p.Dir, "Main.json")}
+	case p.Program != "":
+		files = []string{p.File, p.Program}
+	}
+	mentions := func(pattern *regexp.Regexp) bool {
+		return slices.ContainsFunc(files, func(file string) bool {
+			document, _ := p.Read(file)
+			return pattern.Match(document.Text)
+		})
+	}
+	if !mentions(releaseType) {
 		return false, false
 	}
-	for _, file := range files {
-		if document, _ := p.Read(file); file != "" && document.NamesRelease() {
-			releases = true
-		}
-	}
-	for _, file := range slices.AppendSeq(files, maps.Values(p.Stacks)) {
-		if !releases || readsFiles {
-			break
-		}
-		document, _ := p.Read(file)
-		lower := bytes.ToLower(document.Text)
-		readsFiles = bytes.Contains(lower, []byte("fn::readfile")) || bytes.Contains(lower, []byte("kubeconfig"))
-	}
-	return releases, readsFiles
+	files = slices.AppendSeq(files, maps.Values(p.Stacks))
+	return true, mentions(fileReader)
 }
+
+var (
+	releaseType = regexp.MustCompile(regexp.QuoteMeta(plan.ReleaseType))
+	fileReader  = regexp.MustCompile(`fn::(?i:readFile)|kubeconfig`)
+)

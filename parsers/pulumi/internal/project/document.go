@@ -1,7 +1,6 @@
 package project
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,7 +13,6 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -39,9 +37,6 @@ type Document struct {
 	Root Node
 	Text []byte
 }
-
-// NamesRelease reports whether the text has the type of a Helm release in it.
-func (d *Document) NamesRelease() bool { return bytes.Contains(d.Text, []byte(plan.ReleaseType)) }
 
 type parsed struct {
 	root *yaml.Node
