@@ -8,9 +8,9 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// judgeWithStakes also says what each finding's release stands to lose. Charts and
-// their addresses come from base, so a change cannot make the check fetch anything new.
-func (c *Checker) judgeWithStakes(ctx context.Context, comparison release.Comparison, in *inputs) []release.Finding {
+// renderer takes charts and their addresses from base, so a change cannot make
+// the check fetch anything new. The caller must Close it.
+func (c *Checker) renderer(in *inputs) *chart.Renderer {
 	var puller *chart.Puller
 	if in.request.PullCharts {
 		if c.puller == nil {
@@ -18,12 +18,22 @@ func (c *Checker) judgeWithStakes(ctx context.Context, comparison release.Compar
 		}
 		puller = c.puller
 	}
-	charts := chart.NewRenderer(in.trees.Base, puller)
-	defer charts.Close()
+	return chart.NewRenderer(in.trees.Base, puller)
+}
+
+// judgeWithCharts first lets each chart say whether a native policy will work.
+func judgeWithCharts(ctx context.Context, charts *chart.Renderer, comparison release.Comparison, in *inputs) []release.Finding {
 	for i := range comparison.Changes {
 		stake.CheckPolicy(ctx, charts, &comparison.Changes[i])
 	}
-	findings := judge(comparison, in)
+	return judge(comparison, in)
+}
+
+// judgeWithStakes also says what each finding's release stands to lose.
+func (c *Checker) judgeWithStakes(ctx context.Context, comparison release.Comparison, in *inputs) []release.Finding {
+	charts := c.renderer(in)
+	defer charts.Close()
+	findings := judgeWithCharts(ctx, charts, comparison, in)
 	// Renderings are limited, so the gravest findings go first.
 	for severity := release.Error; severity >= release.Note; severity-- {
 		for i := range findings {

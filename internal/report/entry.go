@@ -172,7 +172,7 @@ func (e *entry) describeFacts() {
 		return
 	}
 	label := "Not intended?"
-	if subject(e.first) == nil {
+	if e.first.Before == nil {
 		label = "To do:"
 	}
 	add(label, maxVariants, distinct(e.findings, func(f *release.Finding) string { return f.Remedy }))
