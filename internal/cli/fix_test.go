@@ -103,11 +103,14 @@ func TestAcceptOnEveryCase(t *testing.T) {
 	})
 }
 
-// prefixedRelease has a work tree in which a new targetNamespace renames shop/db to shop/shop-db.
+// prefixed has a new targetNamespace, which renames shop/db to shop/shop-db.
+var prefixed = strings.Replace(helmRelease("shop", "db"), "spec:\n", "spec:\n  targetNamespace: shop # as before\n", 1)
+
+// prefixedRelease has that change in its work tree.
 func prefixedRelease(t *testing.T, save func(string) string) *folder {
 	f := newFolder(t)
 	f.commit("Start", "db.yaml", save(helmRelease("shop", "db")))
-	f.write("db.yaml", save(strings.Replace(helmRelease("shop", "db"), "spec:\n", "spec:\n  targetNamespace: shop # as before\n", 1)))
+	f.write("db.yaml", save(prefixed))
 	return f
 }
 

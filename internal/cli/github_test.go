@@ -2,6 +2,7 @@ package cli_test
 
 import (
 	"encoding/base64"
+	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
@@ -158,4 +159,36 @@ func TestFetchWithTheToken(t *testing.T) {
 	clone.git("remote", "set-url", "origin", private.URL+"/.git")
 	clone.git("config", "http."+private.URL+"/.extraheader", "AUTHORIZATION: basic expired")
 	clone.check(env).want(t, "a private repository", outcome{1, p.target, p.merge, moved})
+}
+
+func TestSuggestion(t *testing.T) {
+	t.Parallel()
+	p := newPullRequest(t, "Move the database")
+	p.git("switch", "--quiet", "topic")
+	p.head = p.commit("Name the target", "db.yaml", prefixed)
+	p.testMerge()
+	server := newAPI(t, http.StatusOK, map[string]string{
+		"issues/7/comments": "[]", "pulls/7/comments": "[]",
+		"pulls/7/files": fmt.Sprintf(`[{"filename": "db.yaml", "patch": %q}]`, p.git("diff", p.fork, p.head, "--", "db.yaml")),
+	})
+	p.checkout(p.merge, 1).run(slices.Concat(event(t, "pull_request", p.merge, p.payload("")), server.env), "check", "--comment").says(t, 1)
+	var review struct {
+		Commit   string `json:"commit_id"`
+		Comments []struct {
+			Line int
+			Body string
+		}
+	}
+	body, _ := strings.CutPrefix(server.posted[len(server.posted)-1], "pulls/7/reviews ")
+	if err := json.Unmarshal([]byte(body), &review); err != nil || review.Commit != p.head || len(review.Comments) != 1 {
+		t.Fatalf("posted %q", server.posted)
+	}
+
+	// Committing the suggestion as GitHub would must make the check pass.
+	lines := strings.SplitAfter(prefixed, "\n")
+	_, suggested, _ := strings.Cut(strings.TrimSuffix(review.Comments[0].Body, "```\n"), "```suggestion\n")
+	lines[review.Comments[0].Line-1] = suggested
+	p.git("switch", "--quiet", "topic")
+	p.head = p.commit("Apply the suggestion", "db.yaml", strings.Join(lines, ""))
+	p.check(nil).want(t, suggested, outcome{0, p.fork, "work tree", ""})
 }
