@@ -19,6 +19,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/helmguard/helmguard/internal/gittree"
+	"github.com/helmguard/helmguard/internal/heap"
 	"github.com/helmguard/helmguard/internal/report"
 )
 
@@ -55,7 +56,12 @@ func Main() int {
 	defer stop()
 	// A second interrupt ends the process at once.
 	context.AfterFunc(ctx, stop)
-	code := make(chan int, 2)
+	code := make(chan int, 3)
+	heap.Watch(func(limit int64) {
+		_, _ = fmt.Fprintf(os.Stderr, "helmguard: the check needs more than the limit of %d MiB of memory: "+
+			"look for a file that expands without end, or raise the limit with GOMEMLIMIT\n", limit>>20)
+		code <- ExitFailure
+	})
 	context.AfterFunc(ctx, func() {
 		time.Sleep(interruptGrace)
 		_, _ = fmt.Fprintln(os.Stderr, "helmguard:", errInterrupted)

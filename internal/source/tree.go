@@ -32,6 +32,12 @@ type Identified interface {
 	ID(name string) string
 }
 
+// Preloader is a tree that reads many files at once faster than one by one.
+type Preloader interface {
+	// Preload reads ahead the folders at and below dir, and in them the files whose names are wanted.
+	Preload(dir string, wanted func(name string) bool)
+}
+
 // ID returns a key that is equal for equal content, of a file or of a whole
 // folder, and "" where there is none. It does not follow a final symlink.
 func ID(tree fs.FS, name string) string {

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"reflect"
 
+	"github.com/helmguard/helmguard/parsers/flux/internal/build"
 	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
 	"github.com/helmguard/helmguard/parsers/flux/internal/compare"
 	"github.com/helmguard/helmguard/parsers/flux/internal/shortcut"
@@ -47,12 +48,12 @@ type Parser struct {
 }
 
 // loadsRemembered is after how many loads the Parser forgets what none of them used.
-const loadsRemembered = 32
+const loadsRemembered = 128
 
 // List returns what a tree deploys.
 func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
 	thorough := options.internal()
-	thorough.Thorough = true
+	thorough.Thorough = func(*build.Layer) bool { return true }
 	fleet := p.loader.Load(tree, thorough)
 	inventory := release.Inventory{Gaps: fleet.Gaps, Unreached: fleet.Unreached()}
 	for _, c := range fleet.Clusters {

@@ -1,8 +1,8 @@
 package artifact
 
 import (
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 )
@@ -24,15 +24,29 @@ type Rules struct {
 }
 
 // Matcher tells which paths a source leaves out.
-type Matcher struct {
-	patterns gitignore.Matcher
-	// answers saves matching each of some thirty patterns against each path again.
-	answers sync.Map
+type Matcher struct{ patterns []pattern }
+
+type pattern struct {
+	gitignore.Pattern
+	// literal is text that every match holds. Looking for it is far quicker than matching.
+	literal string
+}
+
+func compile(line string, domain []string) pattern {
+	p := pattern{Pattern: gitignore.ParsePattern(line, domain)}
+	if !strings.ContainsAny(line, `[\`) {
+		for part := range strings.FieldsFuncSeq(line, func(r rune) bool { return strings.ContainsRune("!*?/ ", r) }) {
+			if len(part) > len(p.literal) {
+				p.literal = part
+			}
+		}
+	}
+	return p
 }
 
 // NewMatcher compiles rules, of which later ones win.
 func NewMatcher(rules []Rules) *Matcher {
-	var own []gitignore.Pattern
+	var own []pattern
 	for _, r := range rules {
 		var domain []string
 		if r.Dir != "." {
@@ -40,7 +54,7 @@ func NewMatcher(rules []Rules) *Matcher {
 		}
 		for line := range strings.Lines(r.Text) {
 			if line = strings.TrimRight(line, "\r\n"); !strings.HasPrefix(line, "#") && strings.TrimSpace(line) != "" {
-				own = append(own, gitignore.ParsePattern(line, domain))
+				own = append(own, compile(line, domain))
 			}
 		}
 	}
@@ -48,25 +62,25 @@ func NewMatcher(rules []Rules) *Matcher {
 	if len(own) == 0 {
 		builtin += " " + ignoredByDefault
 	}
-	var patterns []gitignore.Pattern
-	for pattern := range strings.FieldsSeq(builtin) {
-		patterns = append(patterns, gitignore.ParsePattern(pattern, nil))
+	m := &Matcher{}
+	for line := range strings.FieldsSeq(builtin) {
+		m.patterns = append(m.patterns, compile(line, nil))
 	}
-	return &Matcher{patterns: gitignore.NewMatcher(append(patterns, own...))}
+	m.patterns = append(m.patterns, own...)
+	return m
 }
 
 func (m *Matcher) matches(name string, isDir bool) bool {
 	if m == nil {
 		return false
 	}
-	key := name
-	if isDir {
-		key += "/"
+	for _, p := range slices.Backward(m.patterns) {
+		if !strings.Contains(name, p.literal) {
+			continue
+		}
+		if result := p.Match(strings.Split(name, "/"), isDir); result != gitignore.NoMatch {
+			return result == gitignore.Exclude
+		}
 	}
-	if answer, ok := m.answers.Load(key); ok {
-		return answer == true
-	}
-	answer := m.patterns.Match(strings.Split(name, "/"), isDir)
-	m.answers.Store(key, answer)
-	return answer
+	return false
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/memo"
 )
 
 // Kind is what a path of an artifact is.
@@ -51,14 +52,72 @@ type Source struct {
 	Sparse []string
 	// Included lists the folders that other repositories fill.
 	Included []string
+	// Listings is shared by the sources that differ only in their Tree.
+	Listings *Listings
+
+	folders memo.Map[string, *listing]
+}
+
+// Listings remembers folders by their name and content.
+type Listings struct{ memo.Map[[2]string, *listing] }
+
+type listing struct {
+	names   []string
+	entries map[string]Entry
+	// otherwise is the kind of every other name.
+	otherwise Kind
 }
 
 // Stat implements [View].
 func (s *Source) Stat(name string) Entry {
+	if name == "." {
+		return s.stat(name)
+	}
+	dir, base := ".", name
+	if i := strings.LastIndexByte(name, '/'); i >= 0 {
+		dir, base = name[:i], name[i+1:]
+	}
+	folder := s.folder(dir)
+	if entry, ok := folder.entries[base]; ok {
+		return entry
+	}
+	if s.isIncluded(name) {
+		return Entry{Kind: Foreign, Path: name}
+	}
+	return Entry{Kind: folder.otherwise, Path: name}
+}
+
+// List implements [View].
+func (s *Source) List(dir string) []string { return s.folder(dir).names }
+
+func (s *Source) folder(dir string) *listing {
+	return s.folders.Get(dir, func() *listing {
+		self := s.Stat(dir)
+		if self.Kind == Foreign || self.Kind == Symlink {
+			return &listing{otherwise: self.Kind}
+		}
+		if self.Kind == Absent || self.Kind == File {
+			return &listing{}
+		}
+		return s.Listings.Get([2]string{dir, self.ID}, func() *listing {
+			l := &listing{names: s.names(dir), entries: map[string]Entry{}}
+			for _, name := range l.names {
+				l.entries[name] = s.stat(path.Join(dir, name))
+			}
+			return l
+		})
+	})
+}
+
+func (s *Source) isIncluded(name string) bool {
+	return slices.ContainsFunc(s.Included, func(dir string) bool { return source.Under(name, dir) })
+}
+
+func (s *Source) stat(name string) Entry {
 	entry := Entry{Path: path.Join(s.Prefix, name)}
 	info, err := fs.Lstat(s.Tree, entry.Path)
-	switch {
-	case errors.Is(err, source.ErrSubmodule) || slices.ContainsFunc(s.Included, func(dir string) bool { return source.Under(name, dir) }):
+	switch entry.ID = source.ID(s.Tree, entry.Path); {
+	case s.isIncluded(name):
 		entry.Kind = Foreign
 	case err != nil:
 		entry.Kind = Absent
@@ -71,7 +130,7 @@ func (s *Source) Stat(name string) Entry {
 	case s.Ignore.matches(name, false):
 		entry.Kind = Ignored
 	default:
-		entry.Kind, entry.ID = File, source.ID(s.Tree, entry.Path)
+		entry.Kind = File
 	}
 	return entry
 }
@@ -90,16 +149,15 @@ func (s *Source) folderKind(name string) Kind {
 	if name == "." || !s.Ignore.matches(name, true) {
 		return Folder
 	}
-	for _, child := range s.List(name) {
-		if kind := s.Stat(path.Join(name, child)).Kind; kind == File || kind == Folder {
+	for _, child := range s.names(name) {
+		if kind := s.stat(path.Join(name, child)).Kind; kind == File || kind == Folder {
 			return Folder
 		}
 	}
 	return Ignored
 }
 
-// List implements [View].
-func (s *Source) List(dir string) []string {
+func (s *Source) names(dir string) []string {
 	entries, _ := fs.ReadDir(s.Tree, path.Join(s.Prefix, dir))
 	names := make([]string, len(entries))
 	for i, entry := range entries {

@@ -60,8 +60,8 @@ type Output struct {
 	Objects []*Object
 	Gaps    []release.Gap
 	Err     *Error
-	// LacksValues is set for a sketch that left out patches to the values of releases.
-	LacksValues bool
+	// LacksSettings is set for a sketch that left out patches to the values or other settings of releases.
+	LacksSettings bool
 }
 
 // Builder plans and builds, and remembers both. The zero Builder is ready, and
@@ -100,7 +100,7 @@ func (b *Builder) Sketch(tree fs.FS, plan *Layer) *Output {
 	return b.sketches.Get(plan.digest, func() *Output {
 		if x := expand(b, tree, plan, true); !b.Whole && x.sketchable() {
 			if output := b.build(x); output.Err == nil {
-				output.LacksValues = x.lacksValues
+				output.LacksSettings = x.lacksSettings
 				return output
 			}
 		}

@@ -17,8 +17,8 @@ var errNotJSON = errors.New("an object cannot be converted to JSON")
 
 // run builds every batch, and traces each object back to its document.
 func (x *expansion) run(lenient bool) *Output {
-	if k := x.top.recipe.k; x.sketch && len(x.leaves) == 1 && len(k.ConfigMapGenerator)+len(k.SecretGenerator) == 0 {
-		return &Output{}
+	if x.sketch && x.onlySetsNamespace() {
+		return x.setNamespaces()
 	}
 	batches := x.batches()
 	outputs := make([]Output, len(batches))

@@ -22,10 +22,10 @@ type expansion struct {
 	recipe map[*Layer]*recipe
 	reach  reach
 	// partial is set when some content could not be had.
-	partial             bool
-	sketch, lacksValues bool
-	gaps                []release.Gap
-	err                 *Error
+	partial               bool
+	sketch, lacksSettings bool
+	gaps                  []release.Gap
+	err                   *Error
 }
 
 // node is one inclusion of a layer. It holds leaves[first:end].
@@ -104,8 +104,7 @@ func (n *node) adopt(child *node, x *expansion) {
 	r := child.recipe
 	generates := len(r.k.ConfigMapGenerator)+len(r.k.SecretGenerator) > 0 || r.entangled || r.global
 	empty := child.end-child.first == 1 && !generates
-	idle := !generates && len(r.patches)+len(r.k.Transformers)+len(r.k.Labels)+len(r.k.CommonAnnotations) == 0 &&
-		r.k.Namespace+r.k.NamePrefix+r.k.NameSuffix == ""
+	idle := r.onlySetsNamespace() && r.k.Namespace == ""
 	holdsComponents := slices.ContainsFunc(child.children, func(c *node) bool { return c.component })
 	// An earlier component must not get to work on the objects of this one.
 	mayMove := !child.component || !slices.ContainsFunc(n.children, func(c *node) bool { return c.component })

@@ -140,10 +140,10 @@ func (l *Layer) Paths(visit func(path string)) {
 	})
 }
 
-// Reads reports whether the build reads a file of the repository.
-func (l *Layer) Reads(path string) bool {
+// ReadsAny reports whether the build reads a file of the repository that passes a test.
+func (l *Layer) ReadsAny(is func(path string) bool) bool {
 	found := false
-	l.Paths(func(read string) { found = found || read == path })
+	l.Paths(func(read string) { found = found || is(read) })
 	return found
 }
 

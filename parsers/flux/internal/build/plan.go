@@ -107,7 +107,10 @@ func (p *Planner) scan(top *Layer, dir string) {
 
 func (p *Planner) filesOf(dir string) []artifact.Entry {
 	var files []artifact.Entry
-	for _, name := range manifest.KustomizationNames {
+	for _, name := range p.View.List(dir) {
+		if !slices.Contains(manifest.KustomizationNames, name) {
+			continue
+		}
 		if entry := p.View.Stat(path.Join(dir, name)); entry.Kind == artifact.File {
 			files = append(files, entry)
 		}

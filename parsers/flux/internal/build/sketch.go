@@ -10,8 +10,8 @@ import (
 )
 
 // A sketch is a build without what cannot bear on a release: objects that have no
-// role, the values of releases, and the patches to either. It gives the same
-// objects as the whole build, but may succeed where that fails. Clusters that
+// role, the values of releases, and patches that touch nothing else of note. It gives
+// the same identities as the whole build, but may succeed where that fails. Clusters that
 // differ only in values share one sketch.
 
 // sketchedKinds are the kinds whose patches a sketch keeps.
@@ -41,14 +41,14 @@ func (x *expansion) sketchOfTargeted(target *types.Selector, file *manifest.File
 	}
 	doc := file.Docs[0]
 	if doc.IsMapping() {
-		return x.withoutValues(doc)
+		return x.withoutSettings(doc)
 	}
 	if slices.ContainsFunc(doc.Items(), func(operation manifest.Node) bool {
 		return !strings.HasPrefix(operation.Text("path")+"/", "/spec/values/")
 	}) {
 		return file.Text
 	}
-	x.lacksValues = true
+	x.lacksSettings = true
 	return ""
 }
 
@@ -56,7 +56,7 @@ func (x *expansion) sketchOfTargeted(target *types.Selector, file *manifest.File
 func (x *expansion) sketchOfNaming(doc *manifest.Doc) string {
 	switch {
 	case doc.Role.IsRelease():
-		return x.withoutValues(doc)
+		return x.withoutSettings(doc)
 	case doc.Role == "" || doc.Role == manifest.Controller:
 		return ""
 	default:
@@ -64,20 +64,37 @@ func (x *expansion) sketchOfNaming(doc *manifest.Doc) string {
 	}
 }
 
-func (x *expansion) withoutValues(doc *manifest.Doc) string {
-	if doc.Get(valuesPath...).Node == nil {
-		return doc.Flow()
+// readFields are the fields of a HelmRelease's spec that helmguard reads from a
+// sketch. Of those that list fields of their own, it reads no others.
+var readFields = map[string][]string{
+	"chart": nil, "chartRef": nil, "dependsOn": nil, "helmVersion": nil, "kubeConfig": nil, "releaseName": nil,
+	"storageNamespace": nil, "suspend": nil, "targetNamespace": nil, "$patch": nil,
+	"install": {"createNamespace", "$patch"}, "upgrade": {"chartNameChangeStrategy", "$patch"},
+}
+
+// withoutSettings returns a merge patch for a HelmRelease with only the fields that
+// are read, or "" if it has none.
+func (x *expansion) withoutSettings(doc *manifest.Doc) string {
+	rest, spec := doc.Node, doc.Get("spec")
+	if spec.IsMapping() {
+		rest = rest.With(manifest.Node{}, "spec")
 	}
-	x.lacksValues = true
-	rest := doc.With(manifest.Node{}, valuesPath...)
+	for key, value := range spec.Entries() {
+		inner, read := readFields[key]
+		if read && (inner == nil || !value.IsMapping() || slices.ContainsFunc(inner, func(name string) bool { return value.Get(name).Node != nil })) {
+			rest = rest.With(value, "spec", key)
+		} else {
+			x.lacksSettings = true
+		}
+	}
 	for key, value := range rest.Entries() {
+		if key != "apiVersion" && key != "kind" && key != "metadata" {
+			return rest.Flow()
+		}
 		for inner := range value.Entries() {
-			if key != "metadata" || inner != "name" && inner != "namespace" {
+			if inner != "name" && inner != "namespace" {
 				return rest.Flow()
 			}
-		}
-		if key == "$patch" {
-			return rest.Flow()
 		}
 	}
 	return ""

@@ -30,8 +30,8 @@ type applied struct {
 	gaps    []release.Gap
 	secrets []string
 	// err fails the unit; unset does so only where substitution is strict.
-	err, unset  *build.Error
-	lacksValues bool
+	err, unset    *build.Error
+	lacksSettings bool
 }
 
 // appliedKey names either a build or a ResourceSet.
@@ -44,7 +44,7 @@ type appliedKey struct {
 
 // apply sketches what a unit applies. Verify does the rest, where that matters.
 func (f *Fleet) apply(unit *Unit) *applied {
-	if f.options.Thorough {
+	if f.options.Thorough != nil && f.options.Thorough(unit.Plan) {
 		return f.applyInFull(unit)
 	}
 	return f.substitute(f.loader.Builder.Sketch(f.Tree, unit.Plan), unit)
@@ -52,7 +52,7 @@ func (f *Fleet) apply(unit *Unit) *applied {
 
 func (f *Fleet) substitute(output *build.Output, unit *Unit) *applied {
 	return f.loader.applied.Get(appliedKey{output: output, vars: describe(unit.vars), guessed: unit.guessed}, func() *applied {
-		result := &applied{err: output.Err, gaps: output.Gaps, lacksValues: output.LacksValues}
+		result := &applied{err: output.Err, gaps: output.Gaps, lacksSettings: output.LacksSettings}
 		for _, built := range output.Objects {
 			result.add(built, &f.loader.texts, unit.vars, unit.guessed)
 		}
@@ -98,7 +98,7 @@ func (c *Cluster) Verify(other *Cluster) {
 
 // Whole returns the release with its values, and the secrets that went into them.
 func (r *Release) Whole() (manifest.Node, []string) {
-	if unit := r.Unit(); unit.result.lacksValues {
+	if unit := r.Unit(); unit.result.lacksSettings {
 		if unit.whole == nil {
 			unit.whole = map[manifest.Meta]*Object{}
 			for _, object := range r.In.Fleet.applyInFull(unit).objects {

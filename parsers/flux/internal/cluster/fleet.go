@@ -25,8 +25,9 @@ type Options struct {
 	Roots   []Root
 	Vars    map[string]string
 	Version string
-	// Thorough builds every unit in full, and so finds every failure.
-	Thorough bool
+	// Thorough picks the plans that are built in full at once. The others are
+	// sketched, until Verify asks for more. It may be nil.
+	Thorough func(*build.Layer) bool
 	// Ignore may be nil.
 	Ignore func(path string) bool
 }
@@ -36,8 +37,8 @@ type Loader struct {
 	Builder  build.Builder
 	Surveys  survey.Cache
 	texts    subst.Cache
+	listings memo.Map[string, *artifact.Listings]
 	applied  memo.Map[appliedKey, *applied]
-	matchers memo.Map[string, *artifact.Matcher]
 }
 
 // Age forgets what has not been used since the call before.
@@ -46,7 +47,13 @@ func (l *Loader) Age() {
 	l.Surveys.Age()
 	l.texts.Age()
 	l.applied.Age()
-	l.matchers.Age()
+	// Listings are cheap to make again, and have no age of their own.
+	l.listings.Age()
+	l.listings.Age()
+}
+
+func (l *Loader) listingsFor(source string) *artifact.Listings {
+	return l.listings.Get(source, func() *artifact.Listings { return &artifact.Listings{} })
 }
 
 // Fleet is all that one tree deploys.
@@ -113,7 +120,7 @@ func (f *Fleet) isFolder(name string) bool {
 // rawPlanner sees every file under a prefix, as if nothing were ignored.
 func (f *Fleet) rawPlanner(prefix string) *build.Planner {
 	return f.planners.Get("raw "+prefix, func() *build.Planner {
-		return f.loader.Builder.Planner(f.Tree, &artifact.Source{Tree: f.Tree, Prefix: prefix})
+		return f.loader.Builder.Planner(f.Tree, &artifact.Source{Tree: f.Tree, Prefix: prefix, Listings: f.loader.listingsFor("raw " + prefix)})
 	})
 }
 
@@ -139,7 +146,7 @@ func (f *Fleet) sourcePlanner(prefix string, spec manifest.Node) *build.Planner 
 			}
 		}
 		rules = append(rules, artifact.Rules{Dir: ".", Text: spec.Text("ignore")})
-		view.Ignore = f.loader.matchers.Get(fmt.Sprintf("%q", rules), func() *artifact.Matcher { return artifact.NewMatcher(rules) })
+		view.Ignore, view.Listings = artifact.NewMatcher(rules), f.loader.listingsFor(fmt.Sprintf("%q %q", key, rules))
 		return f.loader.Builder.Planner(f.Tree, view)
 	})
 }

@@ -129,9 +129,7 @@ func (f *Fleet) plainRoots() []*Root {
 	var roots []*Root
 	layers, used := f.outermostLayers()
 	for _, layer := range layers {
-		holds := false
-		layer.Paths(func(read string) { holds = holds || releases[read] })
-		if holds {
+		if layer.ReadsAny(func(read string) bool { return releases[read] }) {
 			roots = append(roots, &Root{Kind: Plain, Prefix: ".", Path: layer.Dir, File: layer.File})
 		}
 	}

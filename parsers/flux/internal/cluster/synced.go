@@ -39,7 +39,7 @@ func (f *Fleet) mayRead(prefix, dir, file, name string) bool {
 		// A kustomization that is broken just now must not hide the cluster.
 		return true
 	}
-	return f.sourcePlanner(prefix, manifest.Node{}).Plan(build.Spec{Path: dir}).Reads(file)
+	return f.sourcePlanner(prefix, manifest.Node{}).Plan(build.Spec{Path: dir}).ReadsAny(func(read string) bool { return read == file })
 }
 
 func (f *Fleet) appliedByAnother(d declaration) bool {

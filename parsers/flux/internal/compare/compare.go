@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/build"
 	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
 	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
@@ -27,6 +28,13 @@ type comparer struct {
 // Trees compares all that two trees deploy.
 func Trees(loader *cluster.Loader, trees release.Trees, base, head cluster.Options) release.Comparison {
 	c := &comparer{loader: loader, trees: trees, locator: lazyLocator(trees.Base, trees.Head)}
+	changed := map[string]bool{}
+	for _, name := range source.Changed(trees.Base, trees.Head) {
+		changed[name] = true
+	}
+	// A build that reads a changed file has to be verified, so a sketch would be wasted.
+	base.Thorough = func(plan *build.Layer) bool { return plan.ReadsAny(func(name string) bool { return changed[name] }) }
+	head.Thorough = base.Thorough
 	build.Each(2, func(i int) {
 		if i == 0 {
 			c.base = loader.Load(trees.Base, base)

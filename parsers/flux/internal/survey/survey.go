@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
@@ -67,6 +68,7 @@ func (f *Facts) Has(marks Mark) bool { return f.Marks&marks != 0 }
 type Cache struct {
 	folders  memo.Map[[2]string, []File]
 	contents memo.Map[[2]string, *Facts]
+	first    sync.Once
 }
 
 // Age forgets the folders that have not been surveyed since the call before.
@@ -77,6 +79,10 @@ func (c *Cache) Age() {
 
 // Survey lists a tree's files of note, in the order of a walk.
 func (c *Cache) Survey(tree fs.FS) []File {
+	if preloader, ok := tree.(source.Preloader); ok {
+		// Later trees share nearly everything with the first.
+		c.first.Do(func() { preloader.Preload(".", Wanted) })
+	}
 	return c.folder(tree, ".")
 }
 

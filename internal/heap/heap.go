@@ -1,0 +1,48 @@
+// Package heap tunes the garbage collector for a program that is gone within a
+// second, and stops the program before an input takes the machine's memory.
+package heap
+
+import (
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+)
+
+const (
+	// headroom is how much garbage may gather, however small the live heap is.
+	// With Go's default, collecting takes a fifth of a typical check.
+	headroom   = 48 << 20
+	maxPercent = 1000
+
+	// DefaultLimit is the memory that the process may take, unless GOMEMLIMIT says otherwise.
+	DefaultLimit = 900 << 20
+)
+
+// Watch starts the tuning. It calls exceeded, with the limit, once the live heap
+// leaves the collector no room.
+func Watch(exceeded func(limit int64)) {
+	limit := debug.SetMemoryLimit(-1)
+	if limit == math.MaxInt64 {
+		limit = DefaultLimit
+		debug.SetMemoryLimit(limit)
+	}
+	tune := os.Getenv("GOGC") == ""
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	var afterCollection func(struct{})
+	afterCollection = func(struct{}) {
+		metrics.Read(sample)
+		live := int64(sample[0].Value.Uint64())
+		if live > max(limit, DefaultLimit)/10*9 {
+			exceeded(limit)
+			return
+		}
+		if tune {
+			debug.SetGCPercent(int(min(maxPercent, max(100, 100*headroom/max(live, 1)))))
+		}
+		// The next collection finds this object unreachable.
+		runtime.AddCleanup(new(*int), afterCollection, struct{}{})
+	}
+	afterCollection(struct{}{})
+}
