@@ -45,7 +45,7 @@ var expressions = []string{
 	`flatten([[], [[A]], [B]])[1]`,
 	`[for i, w in [A, B] : "${w}${i}" if i > 0][0]`,
 	`join("", { for w in [A, B, A] : length(w) => w... }[length(A)])`,
-	`[{ n = A }, { n = B }][*].n[index(["p", "q"], "q")]`,
+	`([{ n = A }, { n = B }][*].n)[index(["p", "q"], "q")]`,
 	`one(compact(["", A]))`,
 	`tolist(setsubtract(toset([A, B, "zz"]), ["zz"]))[0]`,
 	`jsondecode(jsonencode({ n = [A] })).n[0]`,

@@ -28,6 +28,9 @@ func (p *Parser) Compare(trees release.Trees, base, head Options, plans ...Plan)
 		!c.full && len(head.Roots) == 0 && len(base.Roots) == 0 && layout.Untouched(c.base.Tree, c.head.Tree) {
 		return release.Comparison{}, nil
 	}
+	if p.snapshots.Age(); c.full {
+		p.snapshots.Age()
+	}
 	steps := c.steps()
 	for _, plan := range plans {
 		var err error
@@ -63,11 +66,9 @@ func (c *comparer) steps() []*diff.Step {
 	}
 	var before, after []*deploy.Snapshot
 	for _, root := range roots[1] {
-		var snapshot *deploy.Snapshot
 		known := c.evaluated(c.head.Tree, root)
 		if known == nil || c.full {
-			snapshot = deploy.Take(c.head.Tree, root)
-			known = c.remember(snapshot)
+			known = c.remember(c.snapshot(c.head.Tree, root))
 		}
 		c.cover(known)
 		if !c.full && inBase[fmt.Sprint(root)] && known.inputs.HoldIn(c.base.Tree) {
@@ -75,14 +76,11 @@ func (c *comparer) steps() []*diff.Step {
 			c.counts.Base += known.releases
 			continue
 		}
-		if snapshot == nil {
-			snapshot = deploy.Take(c.head.Tree, root)
-		}
-		after = append(after, snapshot)
+		after = append(after, c.snapshot(c.head.Tree, root))
 	}
 	for _, root := range roots[0] {
 		if !skipped[root.Name()] {
-			before = append(before, deploy.Take(c.base.Tree, root))
+			before = append(before, c.snapshot(c.base.Tree, root))
 			c.counts.Base += c.remember(before[len(before)-1]).releases
 		}
 	}
@@ -104,7 +102,7 @@ func (c *comparer) conclude(steps []*diff.Step) release.Comparison {
 	steps = slices.DeleteFunc(steps, func(step *diff.Step) bool { return !c.judgeable(step) })
 	c.result.Changes = diff.Changes(steps, func() (others []*deploy.Snapshot) {
 		for _, root := range c.unchanged {
-			others = append(others, deploy.Take(c.head.Tree, root))
+			others = append(others, c.snapshot(c.head.Tree, root))
 		}
 		return others
 	})

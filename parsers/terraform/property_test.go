@@ -58,6 +58,9 @@ func TestArrangementChangesNothing(t *testing.T) {
 				head[name] = "\uFEFF" + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\r\n")
 			}
 		}
+		if listed := strings.Join(identities(head), "\n"); strings.Contains(listed, "${") {
+			t.Fatalf("seed %d: a sample has no unknowns, but got\n%s", seed, listed)
+		}
 		for _, got := range []release.Comparison{changesOf(t, base, base), changesOf(t, base, head)} {
 			if len(got.Changes)+len(got.Failures)+len(got.Gaps) > 0 || got.Counts.Head == 0 {
 				t.Fatalf("seed %d: %+v", seed, got)

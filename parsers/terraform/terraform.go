@@ -22,6 +22,9 @@ import (
 type Parser struct {
 	cache     layout.Cache
 	summaries layout.Memo[string, []*summary]
+	// snapshots holds those of the last comparison: in a history, one of its
+	// trees is a side of the next.
+	snapshots layout.Memo[[2]string, *deploy.Snapshot]
 	uses      int
 }
 
@@ -124,6 +127,10 @@ func summarise(snapshot *deploy.Snapshot) *summary {
 	}
 	s.matters = s.releases > 0 || len(s.gaps) > 0
 	return s
+}
+
+func (p *Parser) snapshot(tree *layout.Tree, root layout.Root) *deploy.Snapshot {
+	return p.snapshots.Load([2]string{tree.ID, fmt.Sprint(root)}, func() *deploy.Snapshot { return deploy.Take(tree, root) })
 }
 
 // keptSummaries covers both sides of a change, and a revert of it.

@@ -165,7 +165,9 @@ func azurePolicy(from, to string) Verdict {
 	return when(from != "" && to != "cilium")
 }
 
-func azureLocation(location string) string { return strings.ToLower(strings.ReplaceAll(location, " ", "")) }
+func azureLocation(location string) string {
+	return strings.ToLower(strings.ReplaceAll(location, " ", ""))
+}
 
 // sortedNames makes equal the lists that hold the same last path elements.
 func sortedNames(list string) string {

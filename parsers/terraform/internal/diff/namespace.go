@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
@@ -18,14 +19,16 @@ type lostNamespace struct {
 	target *deploy.Target
 	// replaced is the address of a resource that is made again in the same apply.
 	replaced string
-	// optional is the address of a resource that a library leaves off by default.
-	// Only the releases that refer to it are sure to have it.
-	optional string
+	// resource is nil for a plan's.
+	resource *deploy.Namespace
 	effect   release.Effect
 }
 
 // lostNamespaceOf returns the deleted Namespace that holds a release of base, or nil.
 func (s *Step) lostNamespaceOf(before *item) *lostNamespace {
+	if slices.Contains(permanent, before.namespace) {
+		return nil
+	}
 	if s.lostNamespaces == nil {
 		s.lostNamespaces = map[release.Value][]*lostNamespace{}
 		if s.plan != nil {
@@ -36,8 +39,7 @@ func (s *Step) lostNamespaceOf(before *item) *lostNamespace {
 	}
 	within := &Step{Base: s.Base, Head: s.Base, renamed: map[string]string{}}
 	for _, lost := range s.lostNamespaces[before.namespace] {
-		refers := func(ref value.Ref) bool { return ref.Address == lost.optional }
-		if lost.optional != "" && !slices.ContainsFunc(before.Namespace.Trace.Refs(), refers) {
+		if lost.resource != nil && !comesWith(lost.resource, before) {
 			continue
 		}
 		if lost.target == nil || within.relateTargets(lost.target, before.Target) != release.Different {
@@ -46,6 +48,21 @@ func (s *Step) lostNamespaceOf(before *item) *lostNamespace {
 	}
 	return nil
 }
+
+// comesWith reports whether whoever has a release also has a Namespace resource,
+// which a library may leave off by default.
+func comesWith(namespace *deploy.Namespace, r *item) bool {
+	for _, in := range slices.Backward(namespace.Chain()) {
+		if in.Off {
+			refers := func(ref value.Ref) bool { return ref.Address == namespace.Owner }
+			return strings.HasPrefix(r.Owner, in.Name+".") || slices.ContainsFunc(r.Namespace.Trace.Refs(), refers)
+		}
+	}
+	return true
+}
+
+// permanent holds the Namespaces that the API server refuses to delete.
+var permanent = []release.Value{release.Known("default"), release.Known("kube-system"), release.Known("kube-public")}
 
 func prunedNamespace(before *item) release.Object {
 	return release.Object{Kind: "Namespace", Name: before.Namespace.Shown().String(), Fate: release.Pruned}
@@ -70,11 +87,7 @@ func (s *Step) findLostNamespaces() {
 			effect = s.droppedNamespace(before, now, byName[name])
 		}
 		if effect != nil {
-			lost := &lostNamespace{target: before.Target, effect: *effect}
-			if before.Presence == eval.Disabled {
-				lost.optional = before.Owner
-			}
-			s.lostNamespaces[name] = append(s.lostNamespaces[name], lost)
+			s.lostNamespaces[name] = append(s.lostNamespaces[name], &lostNamespace{target: before.Target, resource: before, effect: *effect})
 		}
 	}
 }

@@ -166,7 +166,10 @@ func (x *expansion) add(key string, env Env, presence Presence, each *value.Valu
 	if s.count++; s.count > maxInstances {
 		panic(&value.Abort{Reason: fmt.Sprintf("%s takes the root past the limit of %d instances", x.name, maxInstances)})
 	}
-	instance := &Instance{Scope: s, Env: env, Block: s.Module.Blocks[x.name], Presence: presence, Address: addr.Address{{Block: x.name, Key: key}}}
+	instance := &Instance{
+		Scope: s, Env: env, Block: s.Module.Blocks[x.name], Presence: presence, Off: presence == Disabled,
+		Address: addr.Address{{Block: x.name, Key: key}},
+	}
 	if each != nil {
 		instance.Key = *each
 	}

@@ -21,6 +21,8 @@ type Instance struct {
 	// Key is each.key.
 	Key      value.Value
 	Presence Presence
+	// Off is set if the block itself, not a call above it, makes it [Disabled].
+	Off bool
 
 	arguments map[string]*value.Entry
 	inner     *Scope

@@ -22,14 +22,15 @@ type hints struct {
 }
 
 var (
-	sourceValue = regexp.MustCompile(`^"?\s*[=:]\s*"([^"\n]+)"`)
-	callOpens   = regexp.MustCompile(`^(?:exists|set)?\s*\(`)
+	sourceValue  = regexp.MustCompile(`^"?\s*[=:]\s*"([^"\n]+)"`)
+	helmProvider = regexp.MustCompile(`provider\s+"?helm\b|"helm"\s*:\s*[\[{]|(hashicorp|opentofu)/helm"`)
+	callOpens    = regexp.MustCompile(`^(?:exists|set)?\s*\(`)
 )
 
 func scan(text []byte) *hints {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	h := &hints{
-		helm:    has("helm_release") || has(`"helm"`) || has(`/helm"`) || has("provider helm"),
+		helm:    has("helm_release") || has("helm") && helmProvider.Match(text),
 		reaches: has("terraform_remote_state") || has("tfe_outputs"),
 		backend: has("backend") && has("terraform") || has("workspaces"),
 	}

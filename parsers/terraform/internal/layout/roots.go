@@ -120,14 +120,15 @@ var (
 )
 
 // samples returns the folder of examples or tests that dir lies in, or "". A
-// folder named test with a backend, or beside one named prod, is a stage.
+// folder named test is a stage if it lies beside one named prod, or has a
+// backend and is not at the top of the repository.
 func (t *Tree) samples(dir string) string {
 	parts := strings.Split(dir, "/")
 	for i, part := range parts {
 		if !sampleFolder.MatchString(part) {
 			continue
 		}
-		if strings.HasPrefix(part, "test") && (t.module(dir).Backend != nil || t.hasStage(path.Join(parts[:i]...))) {
+		if strings.HasPrefix(part, "test") && (i > 0 && t.module(dir).Backend != nil || t.hasStage(path.Join(parts[:i]...))) {
 			continue
 		}
 		return path.Join(parts[:i+1]...)

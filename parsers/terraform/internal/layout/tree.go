@@ -19,7 +19,9 @@ const (
 
 // Tree is one state of a repository.
 type Tree struct {
-	FS       fs.FS
+	FS fs.FS
+	// ID is equal for equal trees.
+	ID       string
 	checkout fs.FS
 	cache    *Cache
 	*view
@@ -61,8 +63,8 @@ type listed struct {
 // Open finds the Terraform files of a tree. Checkout, which may be nil, holds
 // the installed modules.
 func (c *Cache) Open(tree, checkout fs.FS) *Tree {
-	t := &Tree{FS: tree, checkout: checkout, cache: c, modules: map[string]*config.Module{}}
-	t.view = c.views.Load(source.ID(tree, "."), func() *view {
+	t := &Tree{FS: tree, ID: source.ID(tree, "."), checkout: checkout, cache: c, modules: map[string]*config.Module{}}
+	t.view = c.views.Load(t.ID, func() *view {
 		t.view = &view{folders: map[string]*folder{}}
 		t.gather(".", t.list("."), nil, "")
 		t.link()
