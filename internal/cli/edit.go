@@ -79,15 +79,15 @@ func (a *app) edit(ctx context.Context, f *editFlags, paths []string, revise rev
 	if err != nil {
 		return err
 	}
+	j.request.Head.Tree = r.head
+	if err := reporter.print(ctx, out, j, r.result); err != nil {
+		return err
+	}
 	notes := a.Stderr
 	if out.format == report.Text {
 		notes = reporter.Stdout
 	}
 	r.describe(notes, f.dryRun)
-	j.request.Head.Tree = r.head
-	if err := reporter.print(ctx, out, j, r.result); err != nil {
-		return err
-	}
 	return out.verdict(r.result)
 }
 
@@ -126,6 +126,7 @@ func printDiff(w io.Writer, head, edited *gittree.Tree, redact func(string) stri
 	return err
 }
 
+// describe comes last, where a long report cannot bury it.
 func (r *revision) describe(w io.Writer, dryRun bool) {
 	verb := "Edited "
 	if dryRun {
@@ -142,8 +143,8 @@ func (r *revision) describe(w io.Writer, dryRun bool) {
 	if len(lines) == 0 && r.idle != "" {
 		lines = []string{r.idle}
 	}
+	_, _ = fmt.Fprintln(w)
 	for _, line := range append(lines, r.advice...) {
 		_, _ = fmt.Fprintln(w, report.Plain(line))
 	}
-	_, _ = fmt.Fprintln(w)
 }

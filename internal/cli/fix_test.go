@@ -93,7 +93,7 @@ func TestAcceptOnEveryCase(t *testing.T) {
 				t.Errorf("a line was removed:\n%s", edits)
 			}
 		}
-		advice, _, _ := strings.Cut(accepted.stdout, "\n\n")
+		_, advice, _ := strings.Cut(accepted.stdout, "No file can take")
 		f.commit("Accept\n\n" + advice)
 		args[1] = "HEAD~2"
 		left := slices.DeleteFunc(f.problems(args), func(p string) bool { return strings.HasPrefix(p, "unused-acknowledgement") })
