@@ -8,6 +8,7 @@ import (
 	"io"
 	"io/fs"
 	"iter"
+	"slices"
 
 	"github.com/helmguard/helmguard/internal/chart"
 	"github.com/helmguard/helmguard/internal/config"
@@ -96,6 +97,12 @@ func (c *Checker) check(ctx context.Context, request Request) (*report.Report, e
 	if err != nil {
 		return nil, err
 	}
+	for _, name := range slices.Concat(request.Base.Tree.Absent(), request.Head.Tree.Absent()) {
+		if _, changed := slices.BinarySearch(in.changed, name); changed {
+			return nil, fmt.Errorf("%s has changed, and %w: run git fsck, or clone again", name, source.ErrAbsent)
+		}
+	}
+	comparison.Gaps = append(comparison.Gaps, absentFiles(request.Head.Tree)...)
 	findings := c.judgeWithStakes(ctx, comparison, in)
 	secrets := newRedactor(comparison.Secrets)
 	secrets.findings(findings)
@@ -115,6 +122,14 @@ func (c *Checker) check(ctx context.Context, request Request) (*report.Report, e
 			Gaps:         secrets.gaps(comparison.Gaps, in.head),
 		},
 	}, nil
+}
+
+func absentFiles(tree *gittree.Tree) []release.Gap {
+	var gaps []release.Gap
+	for _, name := range tree.Absent() {
+		gaps = append(gaps, release.Gap{Path: name, Reason: source.ErrAbsent.Error()})
+	}
+	return gaps
 }
 
 // inputs is all that the tools get to see.

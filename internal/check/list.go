@@ -3,20 +3,20 @@ package check
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/config"
+	"github.com/helmguard/helmguard/internal/gittree"
 	"github.com/helmguard/helmguard/release"
 )
 
 // List returns what a tree deploys. A nil configuration means the tree's own.
-func (c *Checker) List(ctx context.Context, tree fs.FS, settings *config.Config) (*release.Inventory, error) {
+func (c *Checker) List(ctx context.Context, tree *gittree.Tree, settings *config.Config) (*release.Inventory, error) {
 	inventory, err := c.list(tree, settings)
 	return inventory, c.firstFault(ctx, err)
 }
 
-func (c *Checker) list(tree fs.FS, settings *config.Config) (*release.Inventory, error) {
+func (c *Checker) list(tree *gittree.Tree, settings *config.Config) (*release.Inventory, error) {
 	if settings == nil {
 		var err error
 		if settings, err = config.Load(tree); err != nil {
@@ -38,7 +38,7 @@ func (c *Checker) list(tree fs.FS, settings *config.Config) (*release.Inventory,
 	secrets := newRedactor(all.Secrets)
 	shown := &release.Inventory{
 		Roots:     secrets.roots(all.Roots),
-		Gaps:      secrets.gaps(all.Gaps, settings),
+		Gaps:      secrets.gaps(append(all.Gaps, absentFiles(tree)...), settings),
 		Unreached: secrets.gaps(all.Unreached, settings),
 	}
 	for i := range all.Releases {

@@ -78,6 +78,12 @@ func (r *Repo) Close() {
 // before it believes them.
 func (r *Repo) Err() error { return r.objects.failure() }
 
+func (r *Repo) isPartial() bool {
+	// git config fails when nothing matches.
+	settings, _ := r.Git("config", "--get-regexp", `^(extensions\.partialclone|remote\..*\.promisor)$`)
+	return settings != ""
+}
+
 // Git runs git in the repository, and returns its output without the last newline.
 func (r *Repo) Git(args ...string) (string, error) {
 	return output(r.command(args...))

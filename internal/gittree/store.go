@@ -26,6 +26,8 @@ type store struct {
 	folders   map[string]folder
 	blobs     map[string][]byte
 	blobBytes int
+	// absent holds the blobs that are missing, with their paths.
+	absent map[string]map[string]bool
 	// local holds the files that are not in git's database.
 	local map[string]func() ([]byte, error)
 }
@@ -36,6 +38,7 @@ func newStore(repo *Repo, objectFormat string) *store {
 		newHash: sha1.New,
 		folders: map[string]folder{},
 		blobs:   map[string][]byte{},
+		absent:  map[string]map[string]bool{},
 		local:   map[string]func() ([]byte, error){},
 	}
 	if objectFormat == "sha256" {
@@ -117,11 +120,26 @@ func (s *store) blob(id string) ([]byte, error) {
 	if read := s.local[id]; read != nil {
 		return read()
 	}
+	if s.absent[id] != nil {
+		return nil, source.ErrAbsent
+	}
+	sound := s.err == nil
 	data, err := s.need(id)
 	if err == nil {
 		s.keep(id, data)
+	} else if sound && errors.Is(err, errMissing) && !s.repo.isPartial() {
+		// Mirrors drop large files. A partial clone that cannot fetch may lack anything.
+		s.err, s.absent[id] = nil, map[string]bool{}
+		return nil, source.ErrAbsent
 	}
 	return data, err
+}
+
+// noteAbsent records a path under which a missing blob was asked for.
+func (s *store) noteAbsent(id, name string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.absent[id][name] = true
 }
 
 func (s *store) keep(id string, data []byte) {

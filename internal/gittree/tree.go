@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/source"
@@ -142,7 +144,26 @@ func (t *Tree) ReadFile(name string) ([]byte, error) {
 		return nil, pathError("read", name, errIsFolder)
 	}
 	data, err := t.objects.blob(at.id)
+	if errors.Is(err, source.ErrAbsent) {
+		t.objects.noteAbsent(at.id, name)
+	}
 	return bytes.Clone(data), pathError("read", name, err)
+}
+
+// Absent returns the files of the tree that were asked for, and whose content the clone lacks.
+func (t *Tree) Absent() []string {
+	t.objects.mu.Lock()
+	asked := map[string][]string{}
+	for id, names := range t.objects.absent {
+		asked[id] = slices.Collect(maps.Keys(names))
+	}
+	t.objects.mu.Unlock()
+	var absent []string
+	for id, names := range asked {
+		absent = append(absent, slices.DeleteFunc(names, func(name string) bool { return t.ID(name) != id })...)
+	}
+	slices.Sort(absent)
+	return absent
 }
 
 // ReadDir implements [fs.ReadDirFS].

@@ -22,6 +22,9 @@ var ErrTooLarge = errors.New("the file is larger than the limit of 32 MiB")
 // another repository.
 var ErrSubmodule = errors.New("the path is in a git submodule")
 
+// ErrAbsent is returned for a file whose content the clone lacks, and cannot fetch.
+var ErrAbsent = errors.New("its content is missing from this clone")
+
 // maxLinks is as many symlinks as Linux follows in one path.
 const maxLinks = 40
 

@@ -119,8 +119,8 @@ func (n *node) adopt(child *node, x *expansion) {
 }
 
 func (x *expansion) addFile(n *node, file *manifest.File, path string, trail *Trail) {
-	if file.IsLocked() {
-		x.gaps = append(x.gaps, release.Gap{Path: path, Reason: "it is encrypted"})
+	if file.Locked != "" {
+		x.gaps = append(x.gaps, release.Gap{Path: path, Reason: file.Locked})
 		n.partial = true
 		return
 	}

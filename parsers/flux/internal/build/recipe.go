@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"regexp"
@@ -11,6 +12,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
 	"github.com/helmguard/helmguard/release"
@@ -90,7 +92,7 @@ func (p preparer) file(reference string) string {
 		return ""
 	}
 	data, err := fs.ReadFile(p.tree, entry.Path)
-	if err != nil {
+	if err != nil && !errors.Is(err, source.ErrAbsent) {
 		p.fail(&Error{At: p.layer.Place(reference), Reason: err.Error()})
 	}
 	name := fmt.Sprintf("input%d", len(p.files))
@@ -157,8 +159,8 @@ func (p preparer) addConfigurations() {
 func (p preparer) patchText(item types.Patch) (*manifest.File, release.Location) {
 	entry, isFile := p.inputs[item.Path]
 	switch {
-	case isFile && p.read(entry).IsLocked():
-		p.gaps = append(p.gaps, release.Gap{Path: entry.Path, Reason: "it is encrypted"})
+	case isFile && p.read(entry).Locked != "":
+		p.gaps = append(p.gaps, release.Gap{Path: entry.Path, Reason: p.read(entry).Locked})
 		return nil, release.Location{}
 	case isFile:
 		file := p.read(entry)

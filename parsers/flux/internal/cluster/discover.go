@@ -25,7 +25,7 @@ func (f *Fleet) discover() {
 	}
 	for _, find := range []func() []*Cluster{
 		f.declaredClusters,
-		func() []*Cluster { return f.loadAll(distinct(f.inferredRoots())) },
+		func() []*Cluster { return f.loadAll(f.inferredRoots()) },
 		func() []*Cluster { return f.loadAll(distinct(f.plainRoots())) },
 	} {
 		if f.Clusters = outermost(find()); len(f.Clusters) > 0 {

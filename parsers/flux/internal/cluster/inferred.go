@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -35,6 +36,7 @@ func (f *Fleet) inferredRoots() []*Root {
 		return reached[file]
 	}
 	var roots []*Root
+	listed := map[string]bool{}
 	var users map[string][]*build.Layer
 	for _, d := range own {
 		if covered(d.file) {
@@ -47,7 +49,8 @@ func (f *Fleet) inferredRoots() []*Root {
 		if !ok {
 			prefix = "."
 		}
-		if len(users[d.file]) == 0 {
+		if dir := path.Dir(d.file); len(users[d.file]) == 0 && !listed[dir] {
+			listed[dir] = true
 			roots = append(roots, f.folderRoot(prefix, d.file))
 		}
 		for _, layer := range users[d.file] {
@@ -56,7 +59,36 @@ func (f *Fleet) inferredRoots() []*Root {
 			}
 		}
 	}
-	return roots
+	return nested(distinct(roots))
+}
+
+// nested joins each root to the outermost one above it that is a plain folder,
+// since Flux scans such a folder to any depth. The folders that hold all
+// clusters are none themselves.
+func nested(roots []*Root) []*Root {
+	scanned := map[string]*Root{}
+	for _, root := range roots {
+		if dir := root.Folder(); len(root.Files) > 0 && dir != "." && path.Base(dir) != "clusters" {
+			scanned[dir] = root
+		}
+	}
+	return slices.DeleteFunc(roots, func(root *Root) bool {
+		var outer *Root
+		for dir := range folders(root.Folder()) {
+			outer = cmp.Or(scanned[dir], outer)
+		}
+		if outer == nil {
+			return false
+		}
+		dir := relative(root.Folder(), outer.Folder())
+		if len(root.Files) == 0 {
+			outer.Files = append(outer.Files, dir)
+		}
+		for _, file := range root.Files {
+			outer.Files = append(outer.Files, path.Join(dir, file))
+		}
+		return true
+	})
 }
 
 // folderRoot applies the manifests that lie beside a file.

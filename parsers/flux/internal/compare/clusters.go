@@ -121,8 +121,8 @@ func carry(root *cluster.Root, to *cluster.Fleet) *cluster.Cluster {
 func brokenFiles(root *cluster.Root, in *cluster.Fleet) []string {
 	return slices.DeleteFunc(slices.Clone(root.Files), func(file string) bool {
 		name := path.Join(root.Folder(), file)
-		_, err := fs.Stat(in.Tree, name)
-		return err != nil || in.Read(name).Err == nil
+		info, err := fs.Stat(in.Tree, name)
+		return err != nil || info.IsDir() || in.Read(name).Err == nil
 	})
 }
 
@@ -132,12 +132,13 @@ func withBroken(c *cluster.Cluster, other *cluster.Root) *cluster.Cluster {
 	if len(c.Root.Files) == 0 || c.Root.Folder() != other.Folder() {
 		return c
 	}
+	has := map[string]bool{}
+	for _, file := range c.Root.Files {
+		has[file] = true
+	}
 	missing := *other
-	missing.Files = slices.DeleteFunc(slices.Clone(other.Files), func(file string) bool {
-		_, found := slices.BinarySearch(c.Root.Files, file)
-		return found
-	})
-	broken := slices.DeleteFunc(brokenFiles(&missing, c.Fleet), func(file string) bool { return slices.Contains(c.Root.Files, file) })
+	missing.Files = slices.DeleteFunc(slices.Clone(other.Files), func(file string) bool { return has[file] })
+	broken := brokenFiles(&missing, c.Fleet)
 	if len(broken) == 0 {
 		return c
 	}

@@ -23,6 +23,9 @@ func (c *Cache) ReadID(tree fs.FS, name, id string) *File {
 		if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
 			err = pathErr.Err
 		}
+		if errors.Is(err, source.ErrAbsent) {
+			return &File{Locked: err.Error()}
+		}
 		if err != nil {
 			return &File{Err: &Fault{Line: 1, Reason: err.Error()}}
 		}

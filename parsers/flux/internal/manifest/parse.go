@@ -22,6 +22,8 @@ type File struct {
 	Docs []*Doc
 	// Err is the first fault in the syntax; Docs then lacks that document.
 	Err *Fault
+	// Locked says why not even the kinds of its objects can be read offline.
+	Locked string
 }
 
 // Fault is something wrong at a line of a file. It never quotes the file.
@@ -54,12 +56,10 @@ func Parse(data []byte) *File {
 			file.Err = fault
 		}
 	}
+	if strings.HasPrefix(file.Text, "\x00GITCRYPT") || len(file.Docs) > 0 && IsEncrypted(file.Docs[0].Kind) {
+		file.Locked = "it is encrypted"
+	}
 	return file
-}
-
-// IsLocked reports whether a file is encrypted so far that not even its objects' kinds can be read.
-func (f *File) IsLocked() bool {
-	return strings.HasPrefix(f.Text, "\x00GITCRYPT") || len(f.Docs) > 0 && IsEncrypted(f.Docs[0].Kind)
 }
 
 // ParseOne returns the first document of a text, or the zero Node.

@@ -107,7 +107,7 @@ func chartName(file *manifest.File) string {
 }
 
 func isNoManifest(file *manifest.File) bool {
-	return file.Err != nil && !file.IsLocked() || slices.ContainsFunc(file.Docs, func(doc *manifest.Doc) bool { return doc.Invalid() != "" })
+	return file.Err != nil && file.Locked == "" || slices.ContainsFunc(file.Docs, func(doc *manifest.Doc) bool { return doc.Invalid() != "" })
 }
 
 // generatedFrom reports whether a generator may take a manifest as text, where even comments count.
