@@ -111,7 +111,7 @@ func cost(b *testing.B, dir string, changes int) (least time.Duration, allocated
 	// A collection's cost depends on where the last one ended, which is noise here.
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	least = time.Hour
-	for range 3 {
+	for range 7 {
 		trees := treesOf(b, open(b, dir), "HEAD~1", "HEAD")
 		trees.Full = true
 		var before, after runtime.MemStats

@@ -26,7 +26,7 @@ func (p *Parser) Compare(trees release.Trees, base, head Options, plans ...Plan)
 	}
 	if len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(head.Roots) == 0 ||
 		!c.full && len(head.Roots) == 0 && len(base.Roots) == 0 && layout.Untouched(c.base.Tree, c.head.Tree) {
-		return release.Comparison{}, nil
+		return release.Comparison{Gaps: terragruntGaps(c.base.Tree, c.head.Tree)}, nil
 	}
 	if p.snapshots.Age(); c.full {
 		p.snapshots.Age()
@@ -112,14 +112,14 @@ func (c *comparer) conclude(steps []*diff.Step) release.Comparison {
 	c.reportErroredPlans()
 	slices.Sort(c.result.Secrets)
 	c.result.Secrets = slices.Compact(c.result.Secrets)
-	c.result.Gaps = sortedGaps(append(c.result.Gaps, absentRoots(c.head)...))
+	c.result.Gaps = sortedGaps(slices.Concat(c.result.Gaps, absentRoots(c.head), terragruntGaps(c.base.Tree, c.head.Tree)))
 	return c.result
 }
 
 // judgeable reports whether both sides of a step are known. It reports a head
 // that newly fails, and looks past a base that does.
 func (c *comparer) judgeable(step *diff.Step) bool {
-	if plan, planned := c.planned[step]; planned && !plan.parsed.Errored {
+	if step.Planned() {
 		return true
 	}
 	if step.Base.Fault != nil && step.Head.Fault != nil {
@@ -129,7 +129,8 @@ func (c *comparer) judgeable(step *diff.Step) bool {
 		c.fail(step.Head, fault)
 		return false
 	}
-	if !step.Head.Exists() && c.head.Has(step.Base.Root.Dir) && (len(step.Base.Root.VarFiles) == 0 || len(c.head.Configured) > 0) {
+	deleted := func(name string) bool { return c.delta.File(name).Deleted }
+	if !step.Head.Exists() && c.head.Has(step.Base.Root.Dir) && !slices.ContainsFunc(step.Base.Root.VarFiles, deleted) {
 		// The folder is still there, and is now judged in other environments.
 		return false
 	}

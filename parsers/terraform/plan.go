@@ -61,9 +61,8 @@ func (c *comparer) follow(plan Plan, steps []*diff.Step) ([]*diff.Step, error) {
 		step = c.extraStep(plan, best)
 		steps = append(steps, step)
 	}
-	if plan.parsed.Errored {
-		// A failed plan leaves releases out, so it cannot take the place of the evaluation.
-		c.result.Secrets = append(c.result.Secrets, plan.parsed.Secrets()...)
+	if plan.parsed.Partial() {
+		steps = append(steps, step.Beside(plan.parsed))
 	} else {
 		step.Follow(plan.parsed)
 	}

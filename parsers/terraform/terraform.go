@@ -30,7 +30,7 @@ type Parser struct {
 
 // Options say what a tree does not tell about itself.
 type Options struct {
-	// Roots, if there are any, take the place of those that would be found.
+	// Roots take the place of the environments that would be found in their folders.
 	Roots []Root
 	// Ignore leaves out the folders and variable files that it returns true for. It may be nil.
 	Ignore func(path string) bool
@@ -70,7 +70,7 @@ func (p *Parser) open(tree, checkout fs.FS, options Options) layout.Side {
 // where `terraform init` has put remote modules.
 func (p *Parser) List(tree, checkout fs.FS, options Options) release.Inventory {
 	side := p.open(tree, checkout, options)
-	inventory := release.Inventory{Gaps: absentRoots(side)}
+	inventory := release.Inventory{Gaps: append(absentRoots(side), terragruntGaps(nil, side.Tree)...)}
 	for _, root := range layout.Roots(true, side)[0] {
 		snapshot := deploy.Take(side.Tree, root)
 		if known := summarise(snapshot); known.matters {
@@ -92,6 +92,15 @@ func absentRoots(side layout.Side) []release.Gap {
 		if !side.Has(root.Dir) {
 			gaps = append(gaps, release.Gap{Path: root.Dir, Reason: "the configured root has no Terraform files"})
 		}
+	}
+	return gaps
+}
+
+// terragruntGaps names the Terragrunt files that head adds or changes. Base may be nil.
+func terragruntGaps(base, head *layout.Tree) []release.Gap {
+	var gaps []release.Gap
+	for _, name := range head.Terragrunt(base) {
+		gaps = append(gaps, release.Gap{Path: name, Reason: "Terragrunt is not read: pass its plans with --terraform-plan"})
 	}
 	return gaps
 }

@@ -55,7 +55,10 @@ func (s *Snapshot) release(in *eval.Instance) *Release {
 		Chart: chartName(s.field(in.Argument("chart"))), Target: s.target(provider), Route: provider.Route,
 		Upgrades: in.Argument("upgrade_install").IsTrue(),
 	}
-	if !r.Name.Set {
+	if len(r.Name.Text) == 0 && s.Root.Library {
+		// An empty default asks the module's user for a name.
+		r.Name = s.field(in.Argument("name").With(value.AtAddress(in.Name).Attr("name")))
+	} else if !r.Name.Set {
 		r.Name = s.field(value.Fail("name is not set").From(in.Argument("name")))
 	}
 	for _, expr := range r.Lifecycle.Triggers {

@@ -32,8 +32,11 @@ func Changes(steps []*Step, unchanged func() []*deploy.Snapshot) []release.Chang
 		if turnedOff(p) {
 			p.After = nil
 		}
-		change := judge(p, rivals[p.After])
 		subject := cmp.Or(p.After, p.Before)
+		if subject.step.settled[subject.owner] {
+			continue
+		}
+		change := judge(p, rivals[p.After])
 		switch facts := effects(&change); {
 		case len(facts) == 0 && (p.Before != nil || subject.side().Root.Sample):
 		case subject.side().Root.Sample:

@@ -24,7 +24,9 @@ type Step struct {
 	Apart bool
 
 	// plan is nil unless a plan decides what happens.
-	plan           *planned
+	plan *planned
+	// settled holds the addresses that another step takes from a plan.
+	settled        map[string]bool
 	before, after  []*item
 	inBase         map[string]bool
 	renamed        map[string]string

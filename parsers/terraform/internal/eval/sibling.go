@@ -51,6 +51,9 @@ func (e Env) stateOf(backend string, settings value.Value) state {
 		}
 		s.settings, s.complete = append(s.settings, v), s.complete && (known || optional && v.IsNull())
 	}
+	if !s.complete {
+		s.settings = append(s.settings, e.Path(settings, "workspaces"))
+	}
 	return s
 }
 
@@ -62,9 +65,9 @@ func (ev *Evaluator) key(s state) string {
 	return s.backend + ev.Symbol(value.ListOf(s.settings...)).Key
 }
 
-// State returns a key for the root's backend. If complete is set, equal keys
-// mean one state; otherwise more is given at init.
-func (ev *Evaluator) State() (key string, complete bool) {
+// State returns a key for the root's backend. It is distinctive if the block
+// names the state, and does not leave that to `terraform init`.
+func (ev *Evaluator) State() (key string, distinctive bool) {
 	backend, settings := "local", value.MapOf(map[string]*value.Entry{"path": value.Ready(value.String("terraform.tfstate"))})
 	if block := ev.Top.Module.Backend; block != nil {
 		backend = strings.Join(block.Labels, "")
@@ -76,7 +79,8 @@ func (ev *Evaluator) State() (key string, complete bool) {
 		}
 	}
 	s := ev.Top.Env().stateOf(backend, settings)
-	return ev.key(s), s.complete
+	return ev.key(s), slices.ContainsFunc([]string{"key", "prefix", "path", "workspaces", "address", "secret_suffix", "schema_name"},
+		func(name string) bool { return !ev.Top.Env().Path(settings, name).IsNull() })
 }
 
 // remoteState returns the state that a data source reads.
@@ -91,9 +95,6 @@ func (in *Instance) remoteState() state {
 	s := in.Env.stateOf(backend, in.Argument("config"))
 	if name, _ := in.Argument("workspace").AsString(); name != "default" {
 		s.workspace = in.Argument("workspace")
-	}
-	if !s.complete {
-		s.settings = append(s.settings, in.Env.Path(in.Argument("config"), "workspaces"))
 	}
 	return s
 }

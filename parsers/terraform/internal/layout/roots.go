@@ -37,7 +37,7 @@ func (r Root) Name() string {
 // Side is a tree with what the configuration says about it.
 type Side struct {
 	*Tree
-	// Configured roots, if there are any, are the only ones.
+	// Configured roots take the place of the environments found in their folders.
 	Configured []Root
 	// Ignore may be nil.
 	Ignore func(path string) bool
@@ -82,7 +82,8 @@ func (s Side) roots(dirs []string, called map[string]bool) []Root {
 		}
 	}
 	for _, dir := range dirs {
-		if len(s.Configured) > 0 || !s.Has(dir) || called[dir] || s.ignored(dir) {
+		configured := func(root Root) bool { return root.Dir == dir }
+		if slices.ContainsFunc(s.Configured, configured) || !s.Has(dir) || called[dir] || s.ignored(dir) {
 			continue
 		}
 		for _, root := range s.environments(dir) {

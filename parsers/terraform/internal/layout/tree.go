@@ -14,6 +14,7 @@ import (
 
 const (
 	lockFile        = ".terraform.lock.hcl"
+	terragruntFile  = "terragrunt.hcl"
 	tofuVersionFile = ".opentofu-version"
 )
 
@@ -31,6 +32,8 @@ type Tree struct {
 // view is all that the names, ids and hints of a tree's files tell.
 type view struct {
 	folders map[string]*folder
+	// terragrunt holds the id of each Terragrunt file.
+	terragrunt map[string]string
 	// digest changes with any configuration or variable file.
 	digest string
 }
@@ -65,7 +68,7 @@ type listed struct {
 func (c *Cache) Open(tree, checkout fs.FS) *Tree {
 	t := &Tree{FS: tree, ID: source.ID(tree, "."), checkout: checkout, cache: c, modules: map[string]*config.Module{}}
 	t.view = c.views.Load(t.ID, func() *view {
-		t.view = &view{folders: map[string]*folder{}}
+		t.view = &view{folders: map[string]*folder{}, terragrunt: map[string]string{}}
 		t.gather(".", t.list("."), nil, "")
 		t.link()
 		return t.view
@@ -89,7 +92,7 @@ func (t *Tree) list(dir string) *listing {
 				if below := t.list(path.Join(dir, name)); below != nil {
 					found.folders[name] = below
 				}
-			case config.IsConfig(name) || isVarFile(name) || name == lockFile || name == tofuVersionFile:
+			case config.IsConfig(name) || isVarFile(name) || name == lockFile || name == tofuVersionFile || name == terragruntFile:
 				found.files = append(found.files, listed{name, source.ID(t.FS, path.Join(dir, name)), entry.Type()&fs.ModeSymlink != 0})
 			}
 		}
@@ -111,8 +114,11 @@ func (t *Tree) gather(dir string, found *listing, owner *folder, prefix string) 
 		t.folders[dir] = owner
 	}
 	for _, file := range found.files {
+		if file.name == terragruntFile {
+			t.terragrunt[path.Join(dir, file.name)] = file.id
+		}
 		if owner == nil {
-			break
+			continue
 		}
 		content := blob{path.Join(dir, file.name), file.id}
 		if file.link {
@@ -164,55 +170,11 @@ func (t *Tree) link() {
 	t.digest = string(whole.Sum(nil))
 }
 
-// bearing returns the folders that may hold a release, directly or through calls.
-func (t *Tree) bearing() map[string]bool {
-	callers := map[string][]string{}
-	var seeds []string
-	for dir, f := range t.folders {
-		for _, callee := range f.callees {
-			callers[callee] = append(callers[callee], dir)
-		}
-		if f.helm || f.remote && t.installation(dir) != nil {
-			seeds = append(seeds, dir)
-		}
-	}
-	return reach(seeds, func(dir string) []string { return callers[dir] })
-}
-
-func reach(queue []string, next func(string) []string) map[string]bool {
-	reached := map[string]bool{}
-	for ; len(queue) > 0; queue = queue[1:] {
-		if dir := queue[0]; !reached[dir] {
-			reached[dir] = true
-			queue = append(queue, next(dir)...)
-		}
-	}
-	return reached
-}
-
-// Untouched reports whether it is certain, without parsing anything, that no
-// release differs between two trees.
-func Untouched(base, head *Tree) bool {
-	bearing := head.bearing()
-	if !maps.Equal(bearing, base.bearing()) {
-		return false
-	}
-	if base.view == head.view {
-		return true
-	}
-	read := reach(slices.Collect(maps.Keys(bearing)), func(dir string) []string {
-		if f := head.folders[dir]; f != nil {
-			return f.callees
-		}
-		return nil
-	})
-	for dir := range read {
-		f := head.folders[dir]
-		if base.folderDigest(dir) != head.folderDigest(dir) || f != nil && (f.reaches || f.remote && head.installation(dir) != nil) {
-			return false
-		}
-	}
-	return true
+// Terragrunt returns the Terragrunt files that differ from those of an earlier
+// tree, which may be nil.
+func (t *Tree) Terragrunt(earlier *Tree) []string {
+	names := slices.Sorted(maps.Keys(t.terragrunt))
+	return slices.DeleteFunc(names, func(name string) bool { return earlier != nil && earlier.terragrunt[name] == t.terragrunt[name] })
 }
 
 // Empty reports whether the tree has no configuration file.

@@ -22,7 +22,9 @@ const MaxSize = 256 << 20
 type Plan struct {
 	FormatVersion string `json:"format_version"`
 	Errored       bool   `json:"errored"`
-	Variables     map[string]struct {
+	// Complete is false for a plan made with -target. Older versions leave it out.
+	Complete  *bool `json:"complete"`
+	Variables map[string]struct {
 		Value json.RawMessage `json:"value"`
 	} `json:"variables"`
 	Changes       []*Resource `json:"resource_changes"`
@@ -161,6 +163,9 @@ func (r *Resource) parse() bool {
 	}
 	return valid && len(r.Change.Actions) > 0
 }
+
+// Partial reports whether the plan may leave releases out.
+func (p *Plan) Partial() bool { return p.Errored || p.Complete != nil && !*p.Complete }
 
 // Does reports whether the plan has an action for the resource.
 func (r *Resource) Does(action string) bool { return slices.Contains(r.Change.Actions, action) }

@@ -1,0 +1,96 @@
+package deploy
+
+import (
+	"github.com/hashicorp/hcl/v2"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Forgets returns the removed block that covers an address, if it forgets.
+func (s *Snapshot) Forgets(address addr.Address) (hcl.Range, bool) {
+	for n := len(address); n > 0 && len(s.Removed) > 0; n-- {
+		if removed, ok := s.Removed[address[:n].Blocks().String()]; ok {
+			return removed.At, removed.Forgets
+		}
+	}
+	return hcl.Range{}, false
+}
+
+// Has reports whether the root declares an instance of a release, Namespace,
+// cluster or module.
+func (s *Snapshot) Has(address addr.Address) bool {
+	return s.Exists() && s.ev.Instance(address.String()) != nil
+}
+
+// Declares reports whether the root has the block of such an address.
+func (s *Snapshot) Declares(address addr.Address) bool {
+	_, declared := s.Blocks[address.WithKey("").String()]
+	return declared
+}
+
+// Top returns the root module, and nil if the root does not exist.
+func (s *Snapshot) Top() *config.Module {
+	if !s.Exists() {
+		return nil
+	}
+	return s.ev.Top.Module
+}
+
+// Majors returns the major versions that a provider may have.
+func (s *Snapshot) Majors(provider string) config.Majors {
+	if s.Exists() && s.ev.Lock.Versions[provider] != "" {
+		return config.AllowedMajors([]string{s.ev.Lock.Versions[provider]})
+	}
+	return config.AllowedMajors(s.versions[provider])
+}
+
+// Nearest returns the instance at an address, or else the nearest call above it, or nil.
+func (s *Snapshot) Nearest(address addr.Address) (found *eval.Instance) {
+	if !s.Exists() || s.Fault != nil {
+		return nil
+	}
+	s.ev.Guard(func() {
+		scope := s.ev.Top
+		for _, step := range address {
+			if scope == nil || scope.Module.Blocks[step.Block] == nil {
+				return
+			}
+			instances := scope.Instances(step.Block)
+			exact := s.ev.Instance(scope.Address().Join(step).String())
+			if exact == nil && len(instances) == 0 {
+				return
+			} else if exact == nil {
+				exact = instances[len(instances)-1]
+			}
+			if found, scope = exact, nil; step.IsModule() {
+				scope = exact.Inner()
+			}
+		}
+	})
+	return found
+}
+
+// Argument evaluates an argument of an instance of the root.
+func (s *Snapshot) Argument(in *eval.Instance, name string) (field Field) {
+	if in != nil {
+		s.ev.Guard(func() { field = s.field(in.Argument(name)) })
+	}
+	return field
+}
+
+// Variable evaluates a variable of the root module.
+func (s *Snapshot) Variable(name string) (field Field) {
+	s.ev.Guard(func() { field = s.field(s.ev.Top.Variable(name)) })
+	return field
+}
+
+// Start returns a place that stands for the whole root.
+func (s *Snapshot) Start() release.Location {
+	if len(s.Releases) > 0 {
+		return Location(s.Releases[0].Declared())
+	}
+	return release.Location{Path: s.Root.Dir}
+}
