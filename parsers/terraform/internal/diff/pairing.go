@@ -21,6 +21,7 @@ type pairingKey struct {
 const (
 	byAddress  = "same address"
 	byIdentity = "same Helm identity"
+	byName     = "same name, as far as it is known"
 )
 
 // match pairs releases by address after moves, then by identity. Only within
@@ -42,8 +43,25 @@ func match(before, after []*item) []matched {
 		step{Name: byAddress, Key: func(it *item) (pairingKey, bool) { return pairingKey{place{step: it.step}, it.owner}, true }},
 		step{Name: byIdentity, Score: oneCluster, Key: func(it *item) (pairingKey, bool) { return named(it, "") }},
 		step{Name: byIdentity, Key: func(it *item) (pairingKey, bool) { return pairingKey{place: it.place()}, it.place().step == nil }},
+		step{Name: byName, Score: mayBeSame, Key: likelyName},
 	)
 	return matchUnknownKeys(pairs)
+}
+
+// likelyName groups releases by their name, or by the fallback of an unknown one.
+func likelyName(it *item) (pairingKey, bool) {
+	name := it.name
+	if text := it.Name.Text; len(text) == 1 && text[0].Symbol != nil && text[0].Symbol.Fallback != "" {
+		name = release.Known(text[0].Symbol.Fallback)
+	}
+	return pairingKey{place: place{step: it.step, name: name}}, !it.Name.Text.Unreliable() && !it.now.Symbolic()
+}
+
+func mayBeSame(before, after *item) float64 {
+	if before.namespace.Compare(after.namespace) == release.Different || before.step.relateTargets(before.Target, after.Target) == release.Different {
+		return 0
+	}
+	return 1
 }
 
 // matchUnknownKeys pairs the instances of a for_each that only one side can

@@ -30,7 +30,9 @@ func transition(before, after *item) release.Change {
 	}
 	if before.step != s || !mayBeOne(before.now, after.now) {
 		change.Differs |= release.Owner
-		change.Handover = handover(before, after)
+		if change.Handover = handover(before, after); change.Handover != nil && change.Unresolved.Has(named) {
+			change.Handover.Assumes = "the new namespace and name, which cannot be known, equal the old ones"
+		}
 	}
 	if before.step == s && !change.Differs.Has(release.Cluster) {
 		var clusterLost bool
@@ -130,8 +132,8 @@ func (s *Step) settleInIsolation(before, after *item, relations map[release.Fiel
 // base had to supply them, and still does.
 func (s *Step) newlyOptional() map[string]bool {
 	names := map[string]bool{}
-	for name, block := range s.Base.Top().Blocks {
-		if block.Type == "variable" && config.Attr(block, "default") == nil && config.Attr(s.Head.Top().Blocks[name], "default") != nil {
+	for name, block := range s.Head.Top().Blocks {
+		if block.Type == "variable" && config.Attr(block, "default") != nil && config.Attr(s.Base.Top().Blocks[name], "default") == nil {
 			names[block.Labels[0]] = true
 		}
 	}

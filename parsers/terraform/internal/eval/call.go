@@ -74,7 +74,7 @@ func (e Env) try(name string, args []hclsyntax.Expression) value.Value {
 	case len(unsure) == 1 && name == "try":
 		return unsure[0].From(skipped)
 	default:
-		return e.Apply(name, unsure...).From(skipped)
+		return e.Overridable(name, unsure...).From(skipped)
 	}
 }
 

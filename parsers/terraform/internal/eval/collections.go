@@ -73,7 +73,7 @@ func lookup(e Env, args []value.Value) (value.Value, bool) {
 		case collection.IsNull():
 			return value.Fail("lookup needs a map").From(collection)
 		}
-		return e.Apply("lookup", collection, args[1], args[2])
+		return e.Overridable("lookup", collection, args[1], args[2])
 	}), true
 }
 
@@ -96,7 +96,7 @@ func coalesce(e Env, args []value.Value) (value.Value, bool) {
 	case 1:
 		return candidates[0].From(skipped), true
 	default:
-		return e.Apply("coalesce", candidates...).From(skipped), true
+		return e.Overridable("coalesce", candidates...).From(skipped), true
 	}
 }
 

@@ -139,6 +139,13 @@ func (m *Meter) Apply(function string, args ...Value) Value {
 	return result
 }
 
+// Overridable is like [Meter.Apply], for a function whose last argument is its fallback.
+func (m *Meter) Overridable(function string, args ...Value) Value {
+	result := m.Apply(function, args...)
+	m.Symbol(result).Fallback, _ = args[len(args)-1].AsString()
+	return result
+}
+
 // Choose returns the result of a conditional whose condition is unknown.
 func (m *Meter) Choose(condition, then, otherwise Value) Value {
 	switch {

@@ -33,6 +33,8 @@ type Symbol struct {
 	Label string
 	// Exists is set for a variable or a resource's attribute, which try cannot miss.
 	Exists bool
+	// Fallback is the value that the expression has where nothing overrides it, or "".
+	Fallback string
 	// Sample, if set, yields the key and value of any one element.
 	Sample func() (key, element Value)
 }
