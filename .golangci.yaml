@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [conformance]
+  build-tags: [conformance, example]
 linters:
   default: standard
   enable:

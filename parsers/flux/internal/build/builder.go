@@ -43,6 +43,8 @@ type Spec struct {
 type Error struct {
 	// At has no Path for a fault in the Spec, and no Line where that is not known.
 	At release.Location
+	// Twin is the other place, where an object is written twice.
+	Twin release.Location
 	// Reason is a clause that quotes no content.
 	Reason string
 	// Opaque is set when the cause may be content that cannot be read offline.

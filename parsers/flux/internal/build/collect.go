@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
-	"github.com/helmguard/helmguard/release"
 )
 
 var errNotJSON = errors.New("an object cannot be converted to JSON")
@@ -27,7 +26,7 @@ func (x *expansion) run(lenient bool) *Output {
 		outputs[i] = e.collect(x.builder.runs.Get(digest(e.sum.Sum(nil)), e.kustomize))
 	})
 	all := &Output{}
-	seen := map[manifest.Meta]bool{}
+	seen := map[manifest.Meta]*Object{}
 	for _, output := range outputs {
 		if output.Err != nil {
 			return &Output{Err: output.Err}
@@ -35,18 +34,18 @@ func (x *expansion) run(lenient bool) *Output {
 		for _, object := range output.Objects {
 			id := object.Meta
 			id.Namespace = cmp.Or(id.Namespace, "default")
-			if seen[id] && len(batches) > 1 {
-				return &Output{Err: duplicate(object.Place(), object.Kind, object.Name)}
+			if seen[id] != nil && len(batches) > 1 {
+				return &Output{Err: duplicate(seen[id], object)}
 			}
-			seen[id] = true
+			seen[id] = object
 		}
 		all.Objects = append(all.Objects, output.Objects...)
 	}
 	return all
 }
 
-func duplicate(at release.Location, kind, name string) *Error {
-	return &Error{At: at, Reason: fmt.Sprintf("%s %s is in the build twice", kind, name)}
+func duplicate(first, second *Object) *Error {
+	return &Error{At: second.Place(), Twin: first.Place(), Reason: fmt.Sprintf("%s %s is in the build twice", second.Kind, second.Name)}
 }
 
 func (e *emitter) collect(result *run) Output {
@@ -107,14 +106,14 @@ func (e *emitter) explain(result *run) *Error {
 		}
 	}
 	if match := patterns().repeated.FindStringSubmatch(message); match != nil {
-		var last *Error
+		var twins []*Object
 		for _, l := range leaves {
 			if l.doc != nil && l.doc.Kind == match[1] && strings.HasPrefix(match[2], l.doc.Name+".") {
-				last = duplicate((&Object{Doc: l.doc, Path: l.path}).Place(), l.doc.Kind, l.doc.Name)
+				twins = append(twins, &Object{Meta: l.doc.Meta, Doc: l.doc, Path: l.path})
 			}
 		}
-		if last != nil {
-			return last
+		if len(twins) > 0 {
+			return duplicate(twins[0], twins[len(twins)-1])
 		}
 	}
 	message = patterns().wrapping.ReplaceAllString(firstLine(patterns().quoted.ReplaceAllString(message, "...")), "")

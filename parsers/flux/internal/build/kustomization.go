@@ -40,7 +40,12 @@ func parseKustomization(data []byte) *kustomization {
 	k := &kustomization{scalars: sync.OnceValue(func() map[string]manifest.Node {
 		scalars := map[string]manifest.Node{}
 		for _, doc := range parsed().Docs {
-			doc.Walk(func(_ string, scalar manifest.Node) { scalars[scalar.Value] = scalar })
+			doc.Walk(func(key string, scalar manifest.Node) {
+				if scalars[scalar.Value] = scalar; key == "files" {
+					_, reference := cutFileSource(scalar.Value)
+					scalars[reference] = scalar
+				}
+			})
 		}
 		return scalars
 	})}
@@ -95,7 +100,7 @@ func (k *kustomization) place(value string) (line, column, end int) {
 	if node.Node == nil {
 		return 0, 0, 0
 	}
-	return node.Line, node.Column, node.Column + utf8.RuneCountInString(firstLine(value))
+	return node.Line, node.Column, node.Column + utf8.RuneCountInString(firstLine(node.Value))
 }
 
 func firstLine(text string) string {

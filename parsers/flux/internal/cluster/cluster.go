@@ -64,8 +64,13 @@ type Cluster struct {
 	missedArtifact bool
 }
 
-// Find returns an object, or nil.
-func (c *Cluster) Find(ref Ref) *Placed { return c.byRef[ref] }
+// Find returns an object, or nil. What a sketch made of a unit that then failed is not found.
+func (c *Cluster) Find(ref Ref) *Placed {
+	if found := c.byRef[ref]; found != nil && found.Unit().Failure() == nil {
+		return found
+	}
+	return nil
+}
 
 // Unit returns the unit with an id, or nil.
 func (c *Cluster) Unit(id Ref) *Unit { return c.units[id] }

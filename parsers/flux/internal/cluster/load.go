@@ -170,7 +170,7 @@ func (u *Unit) take(err *build.Error) {
 		u.Opaque = "it needs content that cannot be read offline: " + reason
 		return
 	}
-	u.Err = &build.Error{At: err.At, Reason: reason}
+	u.Err = &build.Error{At: err.At, Twin: err.Twin, Reason: reason}
 	if err.At.Path != "" {
 		return
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/pair"
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
 )
 
@@ -40,9 +41,12 @@ func pairClusters(base, head *cluster.Fleet) []clusterPair {
 	pairs := pair.Match(base.Clusters, after,
 		step(configuredName), step((*cluster.Root).Folder), step(func(r *cluster.Root) string { return r.File }), alike)
 	lost := false
+	succeeded := slices.ContainsFunc(pairs, func(p clusterPair) bool { return p.Before == nil && p.After.Root.Kind < cluster.Inferred })
 	for i := range pairs {
 		switch p := &pairs[i]; {
 		case p.Before == nil:
+		case p.After == nil && succeeded && source.ID(head.Tree, p.Before.Root.File) == "":
+			// One entry point is deleted and another declared: the old cluster is given up.
 		case p.After == nil:
 			p.After = carry(p.Before.Root, head)
 			lost = lost || len(failed(p.After)) > 0
@@ -65,26 +69,31 @@ func configuredName(r *cluster.Root) string {
 	return ""
 }
 
+// overlap rates two clusters by the names of what they apply. Paths, which all
+// change when a folder moves, only break ties.
 func overlap() func(before, after *cluster.Cluster) float64 {
-	features := map[*cluster.Cluster]map[string]int{}
-	of := func(c *cluster.Cluster) map[string]int {
-		if features[c] == nil {
-			set := map[string]int{}
+	type features struct{ names, paths map[string]int }
+	known := map[*cluster.Cluster]features{}
+	of := func(c *cluster.Cluster) features {
+		f, ok := known[c]
+		if !ok {
+			f = features{map[string]int{}, map[string]int{}}
 			for _, r := range c.Releases {
-				set["release "+r.Name], set["file "+r.Path] = 1, 1
+				f.names["release "+r.Name], f.paths[r.Path], f.paths[r.ID.String()] = 1, 1, 1
 			}
 			for _, unit := range c.Units[1:] {
-				set["unit "+unit.ID.Name], set["path "+unit.Spec.Text("path")+unit.Spec.Get("postBuild").Flow()] = 1, 1
+				f.names["unit "+unit.ID.Name], f.paths[unit.Spec.Text("path")+unit.Spec.Get("postBuild").Flow()] = 1, 1
 			}
-			features[c] = set
+			known[c] = f
 		}
-		return features[c]
+		return f
 	}
 	return func(before, after *cluster.Cluster) float64 {
-		if score := likeness(of(before), of(after)); score >= minOverlap {
-			return score
+		names, paths := likeness(of(before).names, of(after).names), likeness(of(before).paths, of(after).paths)
+		if max(names, paths) < minOverlap {
+			return 0
 		}
-		return 0
+		return names + paths
 	}
 }
 

@@ -63,7 +63,7 @@ func (d *diff) hiddenBy(r *cluster.Release) string {
 func (d *diff) prunedNamespace(ref cluster.Ref) *cluster.Placed {
 	namespace := d.base.Find(ref)
 	if namespace == nil || isPermanent(ref.Name) || d.head == nil || d.head.Find(ref) != nil ||
-		namespace.Unit().Failure() != nil || failsIn(namespace.Unit(), d.head) || !d.fateOf(namespace).deleted {
+		failsIn(namespace.Unit(), d.head) || !d.fateOf(namespace).deleted {
 		return nil
 	}
 	return namespace

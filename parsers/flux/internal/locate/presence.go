@@ -94,6 +94,9 @@ func (l *Locator) Handover(before, after *cluster.Placed, base, head *cluster.Cl
 // edited one of the file or of the build stands in.
 func (l *Locator) Failure(unit *cluster.Unit) release.Location {
 	at := unit.Err.At
+	if twin := unit.Err.Twin; l.changed[twin.Path] && l.delta.Edited(twin) && !(l.changed[at.Path] && l.delta.Edited(at)) {
+		return twin
+	}
 	if at.Line > 0 {
 		return at
 	}

@@ -83,6 +83,13 @@ func (q question) holds(m mention, of side) bool {
 	})
 }
 
+// isNew reports whether a value that is part of the new text was no part of the old.
+// A name that is cut short, or gets its own namespace as a prefix, is new too.
+func (q question) isNew(m mention) bool {
+	whole := slices.Contains(q.texts[inHead], m.value) && !slices.Contains(q.texts[inBase], m.value)
+	return whole || !q.holds(m, inBase)
+}
+
 var separators = strings.NewReplacer(".", "-", "/", "-", " ", "-", ",", "-")
 
 func (q question) rate(m mention, of side, own bool, exclusive map[string]bool) int {
@@ -95,7 +102,7 @@ func (q question) rate(m mention, of side, own bool, exclusive map[string]bool) 
 	switch holds := q.holds(m, of); {
 	case m.aside || m.restated:
 		return 0
-	case of == inHead && holds && (!q.holds(m, inBase) || m.key == "targetNamespace" && weight > 0 && q.keys["releaseName"] > 0):
+	case of == inHead && holds && q.isNew(m):
 		return holdsValue + weight
 	case of == inHead && (slices.Contains(q.variables, m.key) || weight > 0 && (indirect || m.value == "")):
 		return explains + 2 + weight

@@ -104,7 +104,7 @@ func (f *File) add(p piece, budget *int) *Fault {
 	if err := yaml.NewDecoder(strings.NewReader(p.text)).Decode(&document); errors.Is(err, io.EOF) {
 		return nil
 	} else if err != nil {
-		return syntaxFault(err, p.first)
+		return syntaxFault(err, p)
 	}
 	if len(document.Content) == 0 {
 		return nil
@@ -138,16 +138,20 @@ func (f *File) addDoc(root Node, first, last int, odd *Fault) {
 }
 
 // syntaxFault makes the library's line count from the top of the file.
-func syntaxFault(err error, first int) *Fault {
+func syntaxFault(err error, p piece) *Fault {
 	reason := strings.TrimPrefix(err.Error(), "yaml: ")
-	fault := &Fault{Line: first}
+	fault := &Fault{Line: p.first}
 	if rest, ok := strings.CutPrefix(reason, "line "); ok {
 		number, text, _ := strings.Cut(rest, ": ")
 		if line, err := strconv.Atoi(number); err == nil {
-			fault.Line, reason = first+line-1, text
+			fault.Line, reason = p.first+line-1, text
 		}
 	}
-	if strings.HasPrefix(reason, "unknown anchor") {
+	if anchor, ok := strings.CutPrefix(reason, "unknown anchor '"); ok {
+		anchor, _, _ = strings.Cut(anchor, "'")
+		if before, _, found := strings.Cut(p.text, "*"+anchor); found {
+			fault.Line = p.first + strings.Count(before, "\n")
+		}
 		// What follows the * may be an unquoted password.
 		reason = "an alias comes before its anchor, or has none in its document"
 	}
