@@ -71,6 +71,18 @@ func TestLimits(t *testing.T) {
 	}
 }
 
+func TestJSONAsTerraformReadsIt(t *testing.T) {
+	const object = `{"resource": {"helm_release": {"web": {"name": "web", "namespace": "a"}}}}`
+	base := map[string]string{"main.tf": releaseIn(`"a"`)}
+	if got := changesOf(t, base, map[string]string{"main.tf.json": "[{}, " + object + "]"}); len(got.Changes)+len(got.Failures) > 0 {
+		t.Errorf("an array of objects gives %+v", got)
+	}
+	got := changesOf(t, base, map[string]string{"main.tf.json": "\uFEFF" + object})
+	if len(got.Failures) != 1 || !strings.Contains(got.Failures[0].Message, "byte order mark") {
+		t.Errorf("a byte order mark gives %+v", got)
+	}
+}
+
 func TestDoubledUnknownStaysSmall(t *testing.T) {
 	files := map[string]string{"main.tf": doubling("terraform.workspace", "coalesce(lower(PREV), upper(PREV))") + releaseIn("local.v60")}
 	if got := changesOf(t, files, files); len(got.Changes)+len(got.Gaps) > 0 || got.Counts.Head != 1 {

@@ -61,6 +61,8 @@ func Parse(name, path string, data []byte) (file *File) {
 		return &File{Path: path, Body: &hclsyntax.Body{}, Encrypted: true}
 	case bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")):
 		return Broken(path, "the file is UTF-16, and Terraform reads only UTF-8")
+	case isJSON && len(text) < len(data):
+		return Broken(path, "the file starts with a byte order mark, which Terraform refuses in JSON")
 	}
 	if reason := exceededLimit(text, hclsyntax.LexConfig); reason != "" {
 		return Broken(path, reason)

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -37,14 +38,24 @@ func parseJSON(text []byte, path string, variables bool) (*hclsyntax.Body, hcl.D
 	if diags.HasErrors() {
 		return nil, diags
 	}
-	if _, diags := hcl.ExprMap(root); diags.HasErrors() {
-		return nil, hcl.Diagnostics{{Severity: hcl.DiagError, Summary: "The file must hold one JSON object"}}
+	objects, diags := hcl.ExprList(root)
+	if diags.HasErrors() {
+		objects = []hcl.Expression{root}
 	}
 	reader, kind := &jsonReader{literal: variables}, ""
 	if variables {
 		kind = "variables"
 	}
-	return reader.body(root, kind), reader.diags
+	whole := &hclsyntax.Body{Attributes: hclsyntax.Attributes{}}
+	for _, object := range objects {
+		if _, diags := hcl.ExprMap(object); diags.HasErrors() {
+			return nil, hcl.Diagnostics{{Severity: hcl.DiagError, Summary: "The file must hold a JSON object, or an array of objects"}}
+		}
+		part := reader.body(object, kind)
+		maps.Copy(whole.Attributes, part.Attributes)
+		whole.Blocks = append(whole.Blocks, part.Blocks...)
+	}
+	return whole, reader.diags
 }
 
 func (r *jsonReader) body(object hcl.Expression, kind string) *hclsyntax.Body {

@@ -61,7 +61,7 @@ func (s *Step) plannedClusterLoss(after *item) (*release.Effect, bool) {
 		effect.Outcome = release.Reinstalled
 		effect.Detail = "The plan replaces " + cluster.Name + ", and installs the release on the new cluster without its data."
 	}
-	if managed := after.Target.Cluster; managed != nil && managed.Owner == cluster.Name && after.Instance != nil {
+	if managed := after.Target.Cluster; managed != nil && managed.Owner == cluster.Name && after.Instance != nil && after.Instance.Name == after.Owner {
 		if _, _, helps := clusterOutcome(after.Target, untied); helps {
 			effect.Remedy, effect.Fixes = s.triggerRemedy(after, managed)
 		}

@@ -8,6 +8,9 @@ import (
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
 
+// stepsPerIteration reflects what binding and keeping one element allocates.
+const stepsPerIteration = 8
+
 func (e Env) comprehension(expr *hclsyntax.ForExpr) value.Value {
 	collection := e.Eval(expr.CollExpr)
 	return e.distribute(collection, func(collection value.Value) value.Value {
@@ -15,6 +18,7 @@ func (e Env) comprehension(expr *hclsyntax.ForExpr) value.Value {
 		if !ok {
 			return value.Fail("a for expression needs a collection").From(collection)
 		}
+		e.Spend(len(elements) * stepsPerIteration)
 		result := comprehension{expr: expr, entries: map[string]*value.Entry{}, origin: collection}
 		for _, element := range elements {
 			result.add(e.with(expr.KeyVar, element.Key).with(expr.ValVar, element.Value), element)
