@@ -58,8 +58,10 @@ func TestArrangementChangesNothing(t *testing.T) {
 				head[name] = "\uFEFF" + strings.ReplaceAll(strings.TrimSpace(text), "\n", "\r\n")
 			}
 		}
-		if listed := strings.Join(identities(head), "\n"); strings.Contains(listed, "${") {
-			t.Fatalf("seed %d: a sample has no unknowns, but got\n%s", seed, listed)
+		for _, r := range new(terraform.Parser).List(treeOf(head), nil, terraform.Options{}).Releases {
+			if r.Root == tfsample.Root && len(r.Namespace.Unknowns()) > 0 {
+				t.Fatalf("seed %d: a sample has no unknowns, but got %s", seed, r.Identity)
+			}
 		}
 		for _, got := range []release.Comparison{changesOf(t, base, base), changesOf(t, base, head)} {
 			if len(got.Changes)+len(got.Failures)+len(got.Gaps) > 0 || got.Counts.Head == 0 {
