@@ -185,10 +185,10 @@ func (c *comparer) fail(head *deploy.Snapshot, fault *config.Fault) {
 		at.Line, at.Column = lines, 0
 	}
 	c.result.Secrets = append(c.result.Secrets, head.Secrets...)
-	c.result.Gaps = slices.DeleteFunc(c.result.Gaps, func(gap release.Gap) bool { return strings.HasSuffix(gap.Reason, fault.Error()) })
+	c.result.Gaps = slices.DeleteFunc(c.result.Gaps, func(gap release.Gap) bool { return strings.HasSuffix(gap.Reason, fault.String()) })
 	for i, reported := range c.result.Failures {
 		if reported.Location == at {
-			c.result.Failures[i].Files = append(reported.Files, head.Files()...)
+			c.result.Failures[i].Files = slices.Concat(reported.Files, head.Files())
 			return
 		}
 	}

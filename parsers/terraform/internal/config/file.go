@@ -30,8 +30,8 @@ type Fault struct {
 	At     hcl.Range
 }
 
-// Error returns the reason, after its place if there is one.
-func (f *Fault) Error() string {
+// String returns the reason, after its place if there is one.
+func (f *Fault) String() string {
 	switch {
 	case f.At.Filename == "":
 		return f.Reason

@@ -5,7 +5,9 @@ package value
 import (
 	"fmt"
 	"maps"
+	"math/big"
 	"slices"
+	"strconv"
 
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -187,6 +189,12 @@ func (v Value) As(primitive cty.Type) (cty.Value, bool) {
 
 // AsString returns v as a known string.
 func (v Value) AsString() (string, bool) {
+	if scalar, ok := v.Shape.(Scalar); ok && scalar.Type() == cty.Number {
+		// cty prints every number at full precision, which is slow for an index.
+		if whole, accuracy := scalar.AsBigFloat().Int64(); accuracy == big.Exact {
+			return strconv.FormatInt(whole, 10), true
+		}
+	}
 	s, ok := v.As(cty.String)
 	if !ok {
 		return "", false
