@@ -193,7 +193,11 @@ func BenchmarkAgainstFmt(b *testing.B) {
 		repository = commits(b, base, head)
 	}
 	program, files := filepath.Join(b.TempDir(), "helmguard"), b.TempDir()
-	for _, command := range [][]string{{"go", "build", "-o", program, "../../cmd/helmguard"}, {"git", "clone", "--quiet", "--shared", repository, files}} {
+	for _, command := range [][]string{
+		{"go", "build", "-o", program, "../../cmd/helmguard"},
+		{"git", "clone", "--quiet", "--shared", "--no-checkout", repository, files},
+		{"git", "-C", files, "checkout", "HEAD", "--", "*.tf*"},
+	} {
 		if out, err := exec.Command(command[0], command[1:]...).CombinedOutput(); err != nil {
 			b.Fatalf("%v: %s", err, out)
 		}
