@@ -52,7 +52,7 @@ func judgeName(change *release.Change) *verdict {
 		}
 	}
 	if after.Refused != "" {
-		v.effect.Detail = "The apply fails and touches no release: " + after.Refused + "."
+		v.effect.Detail = "No release is touched: " + after.Refused + "."
 	}
 	return v
 }

@@ -149,6 +149,10 @@ func moved(field release.Field, format string) func(*release.Change) *verdict {
 		if change.Move == nil || !change.Differs.Has(field) {
 			return nil
 		}
+		if _, fault := invalidField(change.Before, named); fault != "" {
+			// Nothing was ever installed under that name, so a repair loses nothing.
+			return nil
+		}
 		summary := fmt.Sprintf(format, change.Before.Identity, shown(change.Before, field), shown(change.After, field))
 		return &verdict{effect: *change.Move, summary: summary, fields: field}
 	}

@@ -17,6 +17,8 @@ type Sample struct {
 	Apps int
 	// Suffix ends the name of every namespace.
 	Suffix string
+	// Flat puts every release into one kustomization, with no Kustomization of its own.
+	Flat bool
 }
 
 const appsPerNamespace = 25
@@ -27,6 +29,16 @@ func (s Sample) Files() map[string][]byte {
 	g := &generator{files: map[string][]byte{}, random: rand.New(rand.NewPCG(s.Seed, 0)), varied: s.Seed != 0}
 	g.write(Root+"/flux-system/gotk-sync.yaml", source, flux("flux-system", "flux-system", Root))
 	g.write(Root+"/apps.yaml", flux("flux-system", "apps", "apps")+parentPatch)
+	if s.Flat {
+		resources := make([]string, s.Apps)
+		for i := range resources {
+			name := fmt.Sprintf("app%d", i)
+			resources[i] = name + ".yaml"
+			g.write("apps/"+resources[i], helmRelease(name, "", name, ""))
+		}
+		g.write("apps/kustomization.yaml", kustomization(resources...)+"namespace: team"+s.Suffix+"\n")
+		return g.files
+	}
 	if g.varied {
 		g.write("shared/sidecar/kustomization.yaml", "apiVersion: kustomize.config.k8s.io/v1alpha1\nkind: Component\nresources:\n  - release.yaml\n")
 		g.write("shared/sidecar/release.yaml", helmRelease("${APP}-sidecar", "", "sidecar", ""))

@@ -20,6 +20,13 @@ const (
 	DefaultLimit = 900 << 20
 )
 
+// Live returns the bytes that the last collection found in use.
+func Live() int64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}
+
 // Watch starts the tuning. It calls exceeded, with the limit, once the live heap
 // leaves the collector no room.
 func Watch(exceeded func(limit int64)) {
@@ -29,11 +36,9 @@ func Watch(exceeded func(limit int64)) {
 		debug.SetMemoryLimit(limit)
 	}
 	tune := os.Getenv("GOGC") == ""
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	var afterCollection func(struct{})
 	afterCollection = func(struct{}) {
-		metrics.Read(sample)
-		live := int64(sample[0].Value.Uint64())
+		live := Live()
 		if live > max(limit, DefaultLimit)/10*9 {
 			exceeded(limit)
 			return

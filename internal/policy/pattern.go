@@ -45,7 +45,12 @@ func PatternFor(finding *release.Finding) string {
 			return namespace + "/" + name
 		}
 	}
-	return ownerOf(finding)
+	owner := ownerOf(finding)
+	if CheckShape(owner) != nil {
+		// A folder at the top, such as a Terraform root, would read as a typing error.
+		return "./" + owner
+	}
+	return owner
 }
 
 func subjectOf(finding *release.Finding) *release.Release {

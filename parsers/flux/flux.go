@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"reflect"
 
+	"github.com/helmguard/helmguard/internal/heap"
 	"github.com/helmguard/helmguard/parsers/flux/internal/build"
 	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
 	"github.com/helmguard/helmguard/parsers/flux/internal/compare"
@@ -47,8 +48,13 @@ type Parser struct {
 	loads  int
 }
 
-// loadsRemembered is after how many loads the Parser forgets what none of them used.
-const loadsRemembered = 128
+// The Parser forgets what its last comparisons have not used: after many of them,
+// or after a few once the heap is large.
+const (
+	manyLoads = 128
+	fewLoads  = 4
+	largeHeap = 200 << 20
+)
 
 // List returns what a tree deploys.
 func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
@@ -84,7 +90,8 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 	if !trees.Full && base.equal(head) && shortcut.Harmless(&p.loader, trees.Base, trees.Head) {
 		return release.Comparison{}, nil
 	}
-	if p.loads++; p.loads%loadsRemembered == 0 {
+	if p.loads++; p.loads >= manyLoads || p.loads >= fewLoads && heap.Live() > largeHeap {
+		p.loads = 0
 		p.loader.Age()
 	}
 	return compare.Trees(&p.loader, trees, base.internal(), head.internal()), nil

@@ -12,7 +12,10 @@ import (
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
 )
 
-var errNotJSON = errors.New("an object cannot be converted to JSON")
+var (
+	errNotJSON = errors.New("an object cannot be converted to JSON")
+	errTime    = fmt.Errorf("the build takes longer than the limit of %s", maxTime)
+)
 
 // run builds every batch, and traces each object back to its document.
 func (x *expansion) run(lenient bool) *Output {

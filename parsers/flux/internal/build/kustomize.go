@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strconv"
 	"sync"
+	"time"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -60,10 +61,26 @@ func holdSchema(complete bool) (unlock func()) {
 	return holdSchema(complete)
 }
 
-func (e *emitter) kustomize() (result *run) {
+// maxTime bounds one run of kustomize, which takes milliseconds for a real build.
+const maxTime = 20 * time.Second
+
+// kustomize runs one batch. A run that is given up goes on until the process
+// ends, as nothing can stop it.
+func (e *emitter) kustomize() *run {
 	e.builder.slots <- struct{}{}
 	defer func() { <-e.builder.slots }()
 	defer holdSchema(e.needsSchema)()
+	done := make(chan *run, 1)
+	go func() { done <- e.runKustomize() }()
+	select {
+	case result := <-done:
+		return result
+	case <-time.After(maxTime):
+		return &run{err: errTime, failed: -1}
+	}
+}
+
+func (e *emitter) runKustomize() (result *run) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			result = &run{err: fmt.Errorf("kustomize panicked: %v", cause), failed: -1}

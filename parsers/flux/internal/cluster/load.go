@@ -153,7 +153,7 @@ func (c *Cluster) plan(unit *Unit) {
 	source := sourceRef(unit.ID, unit.Spec.Get("sourceRef"))
 	planner := c.planner(source)
 	if planner == nil {
-		unit.Opaque = fmt.Sprintf("its source, %s %s, is not this repository", source.Role, source)
+		unit.Opaque = fmt.Sprintf("its source, %s %s, is not known to be this repository and branch", source.Role, source)
 		return
 	}
 	unit.Plan = planner.Plan(spec)

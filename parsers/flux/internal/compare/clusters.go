@@ -38,8 +38,15 @@ func pairClusters(base, head *cluster.Fleet) []clusterPair {
 		Key:   func(c *cluster.Cluster) (key, bool) { return key{usesFlux: c.Root.UsesFlux()}, true },
 		Score: overlap(),
 	}
+	// A cluster that does not build has nothing to be recognised by.
+	broken := pair.Step[*cluster.Cluster, key]{Key: alike.Key, Score: func(before, after *cluster.Cluster) float64 {
+		if before.Root.UsesFlux() && source.ID(head.Tree, before.Root.Folder()) == "" && len(failed(after)) > len(failed(before)) {
+			return 1
+		}
+		return 0
+	}}
 	pairs := pair.Match(base.Clusters, after,
-		step(configuredName), step((*cluster.Root).Folder), step(func(r *cluster.Root) string { return r.File }), alike)
+		step(configuredName), step((*cluster.Root).Folder), step(func(r *cluster.Root) string { return r.File }), alike, broken)
 	lost := false
 	succeeded := slices.ContainsFunc(pairs, func(p clusterPair) bool { return p.Before == nil && p.After.Root.Kind < cluster.Inferred })
 	for i := range pairs {

@@ -92,7 +92,7 @@ func (d *diff) run() {
 	}
 	d.unsettled = d.unsettled || len(d.repaired()) > 0
 	pairs := pairReleases(certain(d.base, d.head), certain(d.head, d.base))
-	rivals := pair.Collisions(pairs, d.lingering(pairs), helmKey)
+	rivals := d.rivals(pairs)
 	for _, p := range pairs {
 		ch := change{before: p.Before, after: p.After}
 		switch {
@@ -205,15 +205,17 @@ func helmKey(r *cluster.Release) (storageKey, bool) {
 	return storageKey{r.Remote, r.ID.StorageNamespace, r.ID.Name}, r.Refused == "" && !r.IsOperator()
 }
 
-// lingering returns the old objects that head no longer declares and Flux does not delete.
-func (d *diff) lingering(pairs []releasePair) []*cluster.Release {
-	var left []*cluster.Release
-	for _, p := range pairs {
+// rivals finds the collisions. An old object that head no longer declares, and
+// that Flux does not delete, is still an owner, even against its own successor.
+func (d *diff) rivals(pairs []releasePair) map[*cluster.Release]*cluster.Release {
+	pairs = slices.Clone(pairs)
+	var lingering []*cluster.Release
+	for i, p := range pairs {
 		if r := p.Before; r != nil && d.head != nil && d.head.Find(r.Ref) == nil && !r.Suspended() && !d.fateOf(r.Placed).deleted {
-			left = append(left, r)
+			lingering, pairs[i].Before = append(lingering, r), nil
 		}
 	}
-	return left
+	return pair.Collisions(pairs, lingering, helmKey)
 }
 
 func collision(newcomer, rival *cluster.Release) *release.Effect {

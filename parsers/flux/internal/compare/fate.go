@@ -113,7 +113,8 @@ func (d *diff) raceOf(before, after *cluster.Placed) *race {
 		return d.raceOf(unit.Object, now.Object)
 	}
 	f := d.fateOf(before)
-	if !f.deleted {
+	// A Kustomization without a namespace was never accepted, and so owns nothing.
+	if unit := before.Unit(); !f.deleted || !unit.IsEntry() && unit.ID.Namespace == "" {
 		return nil
 	}
 	if d.base.Root.Folder() != d.head.Root.Folder() && (before.Unit().IsEntry() || after.Unit().IsEntry()) {

@@ -9,6 +9,7 @@ import (
 	"path"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
@@ -68,20 +69,25 @@ func (f *Facts) Has(marks Mark) bool { return f.Marks&marks != 0 }
 type Cache struct {
 	folders  memo.Map[[2]string, []File]
 	contents memo.Map[[2]string, *Facts]
+	surveys  atomic.Int64
 	first    sync.Once
 }
 
-// Age forgets the folders that have not been surveyed since the call before.
-func (c *Cache) Age() {
-	c.folders.Age()
-	c.contents.Age()
-}
+// surveysRemembered is after how many surveys the folders that none of them met
+// are forgotten. Every commit makes a new list for the top folder.
+const surveysRemembered = 64
+
+// Age forgets the contents that have not been surveyed since the call before.
+func (c *Cache) Age() { c.contents.Age() }
 
 // Survey lists a tree's files of note, in the order of a walk.
 func (c *Cache) Survey(tree fs.FS) []File {
 	if preloader, ok := tree.(source.Preloader); ok {
 		// Later trees share nearly everything with the first.
 		c.first.Do(func() { preloader.Preload(".", Wanted) })
+	}
+	if c.surveys.Add(1)%surveysRemembered == 0 {
+		c.folders.Age()
 	}
 	return c.folder(tree, ".")
 }
