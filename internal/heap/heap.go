@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 )
 
 const (
@@ -16,8 +17,9 @@ const (
 	headroom   = 48 << 20
 	maxPercent = 1000
 
-	// DefaultLimit is the memory that the process may take, unless GOMEMLIMIT says otherwise.
-	DefaultLimit = 900 << 20
+	// defaultLimit is the memory that the process may take, unless GOMEMLIMIT says more.
+	defaultLimit = 900 << 20
+	perFile      = 48 << 10
 )
 
 // Live returns the bytes that the last collection found in use.
@@ -27,19 +29,27 @@ func Live() int64 {
 	return int64(sample[0].Value.Uint64())
 }
 
+// granted is memory on top of the default limit.
+var granted atomic.Int64
+
+// Grant raises the default limit for one more file. The limit is there for small
+// inputs that expand without end, not for repositories that are just large.
+func Grant() { granted.Add(perFile) }
+
 // Watch starts the tuning. It calls exceeded, with the limit, once the live heap
 // leaves the collector no room.
 func Watch(exceeded func(limit int64)) {
-	limit := debug.SetMemoryLimit(-1)
-	if limit == math.MaxInt64 {
-		limit = DefaultLimit
-		debug.SetMemoryLimit(limit)
-	}
+	chosen := debug.SetMemoryLimit(-1)
 	tune := os.Getenv("GOGC") == ""
 	var afterCollection func(struct{})
 	afterCollection = func(struct{}) {
-		live := Live()
-		if live > max(limit, DefaultLimit)/10*9 {
+		live, limit := Live(), defaultLimit+granted.Load()
+		if chosen == math.MaxInt64 {
+			debug.SetMemoryLimit(limit)
+		} else {
+			limit = max(limit, chosen)
+		}
+		if live > limit/10*9 {
 			exceeded(limit)
 			return
 		}

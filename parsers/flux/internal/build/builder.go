@@ -78,6 +78,7 @@ type Builder struct {
 	outputs        memo.Map[digest, *Output]
 	sketches       memo.Map[digest, *Output]
 	runs           memo.Map[digest, *run]
+	sharer         sharer
 	slots          chan struct{}
 	once           sync.Once
 }
@@ -89,6 +90,7 @@ func (b *Builder) Age() {
 	b.outputs.Age()
 	b.sketches.Age()
 	b.runs.Age()
+	b.sharer.forget()
 }
 
 // Build returns the objects of a plan that was made from tree.

@@ -12,7 +12,7 @@ import (
 
 // addInputs finds every file that a kustomization names beside its resources.
 func (p *Planner) addInputs(layer *Layer) {
-	k := &layer.k
+	k := layer.k
 	references := slices.Concat(k.Configurations, k.Crds)
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
 		references = append(references, patch.Path)

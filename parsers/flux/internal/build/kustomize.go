@@ -106,5 +106,10 @@ func (e *emitter) runKustomize() (result *run) {
 		}
 		result.objects = append(result.objects, object)
 	}
+	// Sharing changes nodes in place, so it waits until kustomize is done with all of them.
+	for i, object := range result.objects {
+		bare := object.node.With(manifest.Node{}, "metadata", "annotations", originKey)
+		result.objects[i].node = manifest.Node{Node: e.builder.sharer.share(bare.Node)}
+	}
 	return result
 }

@@ -27,7 +27,7 @@ type Layer struct {
 	name    string
 	written *kustomization
 	// k is written, with the fields of the Spec merged in for a top layer.
-	k       types.Kustomization
+	k       *types.Kustomization
 	plugins []plugin
 	inline  string
 	gaps    []release.Gap

@@ -67,7 +67,11 @@ func (p *Planner) Plan(spec Spec) *Layer {
 }
 
 func (p *Planner) merge(top *Layer, spec Spec) {
-	k := &top.k
+	k := &types.Kustomization{}
+	if top.k != nil {
+		*k = *top.k
+	}
+	top.k = k
 	k.Namespace = cmp.Or(spec.TargetNamespace, k.Namespace)
 	k.NamePrefix = cmp.Or(spec.NamePrefix, k.NamePrefix)
 	k.NameSuffix = cmp.Or(spec.NameSuffix, k.NameSuffix)
@@ -133,7 +137,7 @@ func (p *Planner) layer(name string) *Layer {
 	p.layers[name] = nil
 	files := p.filesOf(name)
 	layer := &Layer{Dir: path.Dir(files[0].Path), File: files[0].Path, name: name, written: p.builder.kustomization(p.tree, files[0])}
-	layer.k = layer.written.Kustomization
+	layer.k = &layer.written.Kustomization
 	if layer.written.fault != nil {
 		layer.fail(faultError(layer.File, layer.written.fault))
 	}

@@ -178,7 +178,7 @@ func (m *matcher) linesOf(r *cluster.Release) map[string]int {
 	var add func(indent string, node manifest.Node)
 	add = func(indent string, node manifest.Node) {
 		for key, value := range node.Entries() {
-			if !strings.HasPrefix(key, "internal.config.kubernetes.io/") && key != "annotations" {
+			if key != "annotations" {
 				lines[indent+key+": "+value.Text()]++
 				add(indent+" ", value)
 			}

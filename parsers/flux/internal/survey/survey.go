@@ -11,6 +11,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/helmguard/helmguard/internal/heap"
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/memo"
@@ -119,6 +120,7 @@ func (c *Cache) folder(tree fs.FS, dir string) []File {
 func (c *Cache) File(tree fs.FS, name string) File {
 	id, base := source.ID(tree, name), path.Base(name)
 	return File{Path: name, ID: id, Facts: c.contents.Get([2]string{base, id}, func() *Facts {
+		heap.Grant()
 		data, _ := fs.ReadFile(tree, name)
 		return factsOf(base, source.Text(data))
 	})}
