@@ -138,8 +138,8 @@ func (s *Step) relateTargets(before, after *deploy.Target) release.Relation {
 		return release.Same
 	case before.Managed && after.Managed:
 		now := s.moved(before.Cluster.Address)
-		// A cluster that is gone was replaced, which is another fact.
-		return relation(now.String() == after.Cluster.Owner || !s.Head.Has(now))
+		// A cluster that gives way to a new one is replaced, which is another fact.
+		return relation(now.String() == after.Cluster.Owner || !s.Head.Has(now) && !s.Base.Has(after.Cluster.Address))
 	case before.Lookup.Set && after.Lookup.Set && before.LookupType == after.LookupType:
 		if names := s.relate(before.Lookup, after.Lookup); names != release.Same || s.relate(before.Host, after.Host) == release.Same {
 			return names
