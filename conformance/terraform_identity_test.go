@@ -46,8 +46,11 @@ func TestTerraformIdentities(t *testing.T) {
 
 func listedIdentities(dir string) []string {
 	var identities []string
-	for _, r := range new(terraform.Parser).List(os.DirFS(dir), nil, terraform.Options{Roots: []terraform.Root{{Path: tfsample.Root}}}).Releases {
-		identities = append(identities, r.Owner+" "+r.String())
+	for _, r := range new(terraform.Parser).List(os.DirFS(dir), nil, terraform.Options{}).Releases {
+		// A module that the sample does not call is listed as a library.
+		if r.Root == tfsample.Root {
+			identities = append(identities, r.Owner+" "+r.String())
+		}
 	}
 	slices.Sort(identities)
 	return identities
