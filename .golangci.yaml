@@ -51,5 +51,8 @@ linters:
             - {pkg: github.com/helmguard/helmguard/internal/policy, desc: reports decide nothing}
   exclusions:
     presets: [std-error-handling]
+    rules:
+      # Repositories still use kustomize's deprecated fields, so the builder must read them.
+      - {path: parsers/flux/internal/build/, text: "SA1019: .*[kK]\\.(Patches|Vars|CommonLabels)"}
 formatters:
   enable: [gofmt, goimports]

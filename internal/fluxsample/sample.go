@@ -84,7 +84,7 @@ func (g *generator) app(dir, namespace, name string) {
 	switch {
 	case g.chance(4):
 		ownNamespace = namespace
-	case g.chance(4):
+	case g.chance(3):
 		a.layer += "namespace: " + namespace + "\n"
 	default:
 		a.flux += "  targetNamespace: " + namespace + "\n"

@@ -37,32 +37,11 @@ func Match[T, K comparable](before, after []T, steps ...Step[T, K]) []Pair[T] {
 		pairs[i].Before = item
 	}
 	taken := make(map[T]bool, len(after))
-	var none T
 	for _, step := range steps {
 		if len(taken) == len(before) || len(taken) == len(after) {
 			break
 		}
-		groups := map[K]*group[T]{}
-		for i := range pairs {
-			if pairs[i].After != none {
-				continue
-			}
-			if key, ok := step.Key(pairs[i].Before); ok {
-				if groups[key] == nil {
-					groups[key] = &group[T]{}
-				}
-				groups[key].open = append(groups[key].open, &pairs[i])
-			}
-		}
-		for _, item := range after {
-			if taken[item] {
-				continue
-			}
-			if key, ok := step.Key(item); ok && groups[key] != nil {
-				groups[key].free = append(groups[key].free, item)
-			}
-		}
-		for _, g := range groups {
+		for _, g := range groupsOf(step, pairs, after, taken) {
 			g.settle(step.Name, step.Score, taken)
 		}
 	}
@@ -77,6 +56,32 @@ func Match[T, K comparable](before, after []T, steps ...Step[T, K]) []Pair[T] {
 type group[T comparable] struct {
 	open []*Pair[T]
 	free []T
+}
+
+// groupsOf sorts the items that have no partner yet by a step's key.
+func groupsOf[T, K comparable](step Step[T, K], pairs []Pair[T], after []T, taken map[T]bool) map[K]*group[T] {
+	var none T
+	groups := map[K]*group[T]{}
+	for i := range pairs {
+		if pairs[i].After != none {
+			continue
+		}
+		if key, ok := step.Key(pairs[i].Before); ok {
+			if groups[key] == nil {
+				groups[key] = &group[T]{}
+			}
+			groups[key].open = append(groups[key].open, &pairs[i])
+		}
+	}
+	for _, item := range after {
+		if taken[item] {
+			continue
+		}
+		if key, ok := step.Key(item); ok && groups[key] != nil {
+			groups[key].free = append(groups[key].free, item)
+		}
+	}
+	return groups
 }
 
 // best tracks the top score of one item and who reaches it.

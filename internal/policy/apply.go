@@ -92,7 +92,7 @@ func indexOf(acks []Acknowledgement) index {
 func (x index) matching(finding *release.Finding) []int {
 	keys := []string{ownerOf(finding), finding.Pattern}
 	if subject := subjectOf(finding); subject != nil {
-		keys = append(keys, subject.Identity.String(), subject.Owner)
+		keys = append(keys, subject.String(), subject.Owner)
 	}
 	var found []int
 	for _, key := range keys {

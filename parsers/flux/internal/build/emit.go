@@ -97,7 +97,7 @@ func (e *emitter) steps(n, scope *node) types.Kustomization {
 		k.ConfigMapGenerator, k.SecretGenerator = nil, nil
 	}
 	if e.reach.usesVars || e.builder.Whole {
-		k.Vars = n.layer.k.Vars //nolint:staticcheck // Deprecated fields are still in use.
+		k.Vars = n.layer.k.Vars
 	}
 	inBatch := batch{max(scope.first, e.batch.first), min(scope.end, e.batch.end)}
 	split := inBatch != batch{scope.first, scope.end}
@@ -114,7 +114,7 @@ func (e *emitter) steps(n, scope *node) types.Kustomization {
 		}
 	}
 	if e.lenient && scope.partial {
-		k.Replicas, k.Vars = nil, nil //nolint:staticcheck // Deprecated fields are still in use.
+		k.Replicas, k.Vars = nil, nil
 		k.Replacements = slices.DeleteFunc(slices.Clone(k.Replacements), func(r types.ReplacementField) bool {
 			return r.Source != nil && !e.mayHold(inBatch, patch{doc: &manifest.Doc{Meta: manifest.Meta{Kind: r.Source.Kind, Name: r.Source.Name}}})
 		})

@@ -1,12 +1,9 @@
 package build
 
 import (
-	"cmp"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,7 +12,6 @@ import (
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
-	"github.com/helmguard/helmguard/release"
 )
 
 // recipe is what a layer does to its objects, in the form that kustomize gets:
@@ -33,13 +29,6 @@ type recipe struct {
 	// global is set when the layer changes how the layers above it work.
 	global  bool
 	partial bool
-}
-
-// patch is one patch. One without a target is a single document, which names it.
-type patch struct {
-	types.Patch
-	doc *manifest.Doc
-	at  release.Location
 }
 
 // preparer makes the recipe of one layer.
@@ -62,8 +51,8 @@ func (x *expansion) prepare(layer *Layer) *recipe {
 	for _, input := range layer.Inputs {
 		p.inputs[input.Reference] = input.File
 	}
-	if len(k.CommonLabels) > 0 { //nolint:staticcheck // Deprecated fields are still in use.
-		r.k.Labels = append(r.k.Labels, types.Label{Pairs: k.CommonLabels, IncludeSelectors: true}) //nolint:staticcheck // As above.
+	if len(k.CommonLabels) > 0 {
+		r.k.Labels = append(r.k.Labels, types.Label{Pairs: k.CommonLabels, IncludeSelectors: true})
 	}
 	r.entangled = len(k.Replicas) > 0
 	p.addGenerators()
@@ -149,133 +138,8 @@ func (p preparer) addConfigurations() {
 			p.k.Crds, p.global = append(p.k.Crds, name), true
 		}
 	}
-	if len(p.layer.k.Vars) > 0 { //nolint:staticcheck // Deprecated fields are still in use.
+	if len(p.layer.k.Vars) > 0 {
 		p.global = true
 		p.reach.add("", anywhere)
-	}
-}
-
-// patchText returns a patch's content and place, and nil if it cannot be had.
-func (p preparer) patchText(item types.Patch) (*manifest.File, release.Location) {
-	entry, isFile := p.inputs[item.Path]
-	switch {
-	case isFile && p.read(entry).Locked != "":
-		p.gaps = append(p.gaps, release.Gap{Path: entry.Path, Reason: p.read(entry).Locked})
-		return nil, release.Location{}
-	case isFile:
-		file := p.read(entry)
-		if file.Err != nil {
-			p.fail(faultError(entry.Path, file.Err))
-		}
-		return file, release.Location{Path: entry.Path}
-	case item.Path != "":
-		return nil, release.Location{}
-	}
-	file, at := p.builder.Files.Inline(strings.TrimSpace(item.Patch)), p.layer.Place(item.Patch)
-	if at.Column, at.EndColumn = 0, 0; at.Line == 0 {
-		at.Path = ""
-	}
-	if file.Err != nil {
-		p.fail(&Error{At: at, Reason: "a patch cannot be read: " + file.Err.Reason})
-	} else if file.Text == "" {
-		p.fail(&Error{At: at, Reason: "a patch has neither a path nor any text"})
-	}
-	return file, at
-}
-
-func (p preparer) addPatch(item types.Patch) {
-	file, at := p.patchText(item)
-	if file == nil || len(file.Docs) == 0 {
-		return
-	}
-	item.Path = ""
-	p.reach.notice(item, file)
-	if item.Target != nil {
-		if item.Patch = p.targetedText(item.Target, file); item.Patch != "" {
-			p.patches = append(p.patches, patch{Patch: item, at: at})
-		}
-		return
-	}
-	for _, doc := range file.Docs {
-		if item.Patch = doc.Flow(); p.sketch {
-			item.Patch = p.sketchOfNaming(doc)
-		}
-		if item.Patch == "" {
-			continue
-		}
-		p.reach.addDoc(regexp.QuoteMeta(doc.Kind), doc, p.sketch && doc.Role.IsRelease())
-		place := at
-		place.Line = cmp.Or(at.Line, nameLine(doc))
-		p.patches = append(p.patches, patch{item, doc, place})
-	}
-}
-
-// targetedText returns the text of a patch that has a target, or "" where it is left out.
-func (p preparer) targetedText(target *types.Selector, file *manifest.File) string {
-	text := file.Text
-	if p.sketch {
-		text = p.sketchOfTargeted(target, file)
-	}
-	if text != file.Text {
-		file = p.builder.Files.Inline(text)
-	}
-	p.reach.addPatch(target, file)
-	return text
-}
-
-func nameLine(doc *manifest.Doc) int {
-	if name := doc.Get("metadata", "name"); name.Node != nil {
-		return name.Line
-	}
-	return doc.Line
-}
-
-// builtin is the configuration of one of kustomize's own transformers.
-type builtin struct {
-	APIVersion   string                   `json:"apiVersion"`
-	Kind         string                   `json:"kind"`
-	Metadata     types.ObjectMeta         `json:"metadata"`
-	Target       *types.Selector          `json:"target,omitempty"`
-	JSONOp       string                   `json:"jsonOp,omitempty"`
-	Replacements []types.ReplacementField `json:"replacements,omitempty"`
-}
-
-func (p preparer) addBuiltin(step builtin) {
-	step.APIVersion, step.Metadata.Name = "builtin", fmt.Sprintf("helmguard-%d", len(p.k.Transformers))
-	// Nothing in it is beyond JSON.
-	text, _ := json.Marshal(step)
-	p.k.Transformers = append(p.k.Transformers, string(text))
-}
-
-// addLateSteps adds patchesJson6902 and replacements. As transformers they keep
-// their place: after the namespace and the prefix, and before any plugin.
-func (p preparer) addLateSteps() {
-	for _, item := range p.layer.k.PatchesJson6902 {
-		file, _ := p.patchText(item)
-		if file == nil {
-			continue
-		}
-		p.reach.notice(item, file)
-		target := cmp.Or(item.Target, &types.Selector{})
-		if text := p.targetedText(target, file); text != "" {
-			p.addBuiltin(builtin{Kind: "PatchJson6902Transformer", Target: target, JSONOp: text})
-		}
-	}
-	for _, item := range p.layer.k.Replacements {
-		p.entangled = true
-		if item.Path == "" {
-			text, _ := json.Marshal(item)
-			p.reach.addReplacements(manifest.Parse(text))
-		} else if name, file := p.yamlFile(item.Path); name != "" {
-			item.Path = name
-			p.reach.addReplacements(file)
-		} else {
-			continue
-		}
-		p.k.Replacements = append(p.k.Replacements, item)
-	}
-	if len(p.k.Transformers) > 0 && len(p.k.Replacements) > 0 {
-		p.addBuiltin(builtin{Kind: "ReplacementTransformer", Replacements: p.k.Replacements})
-		p.k.Replacements = nil
 	}
 }

@@ -39,6 +39,8 @@ func (l *Locator) Removal(object *cluster.Placed, in *cluster.Cluster) release.L
 	return l.delta.InHead(object.Place())
 }
 
+func (l *Locator) edited(at release.Location) bool { return l.changed[at.Path] && l.delta.Edited(at) }
+
 // links yields the lines that put an object into its cluster, the nearest first.
 func links(object *cluster.Placed) func(func(release.Location) bool) {
 	return func(yield func(release.Location) bool) {
@@ -83,7 +85,7 @@ func (l *Locator) Handover(before, after *cluster.Placed, base, head *cluster.Cl
 		}
 	}
 	for link := range links(after) {
-		if l.changed[link.Path] && l.delta.Edited(link) {
+		if l.edited(link) {
 			return link
 		}
 	}
@@ -94,7 +96,7 @@ func (l *Locator) Handover(before, after *cluster.Placed, base, head *cluster.Cl
 // edited one of the file or of the build stands in.
 func (l *Locator) Failure(unit *cluster.Unit) release.Location {
 	at := unit.Err.At
-	if twin := unit.Err.Twin; l.changed[twin.Path] && l.delta.Edited(twin) && !(l.changed[at.Path] && l.delta.Edited(at)) {
+	if twin := unit.Err.Twin; l.edited(twin) && !l.edited(at) {
 		return twin
 	}
 	if at.Line > 0 {

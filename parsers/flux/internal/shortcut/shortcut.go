@@ -43,7 +43,7 @@ func (j judge) harmless(name string) bool {
 	before, errBefore := fs.Lstat(j.base, name)
 	after, errAfter := fs.Lstat(j.head, name)
 	edited := errBefore == nil && errAfter == nil
-	if edited && !(before.Mode().IsRegular() && after.Mode().IsRegular()) {
+	if edited && !(before.Mode() | after.Mode()).IsRegular() {
 		return false
 	}
 	if !survey.Wanted(path.Base(name)) {
@@ -163,7 +163,7 @@ func (j judge) isIdle(doc *manifest.Doc, steps []string, before, after string) b
 	case "":
 		// With a target, a patch of any kind can be merged into an object of Flux.
 		return doc.APIVersion != "builtin" && !under("metadata") && !under("data") && !under("stringData") && len(steps) > 1 &&
-			!(under("spec") && slices.Contains(fluxFields, steps[1])) && !under("instance")
+			(!under("spec") || !slices.Contains(fluxFields, steps[1])) && !under("instance")
 	default:
 		return false
 	}
