@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/check"
 	"github.com/helmguard/helmguard/internal/gittree"
+	"github.com/helmguard/helmguard/internal/heap"
 	"github.com/helmguard/helmguard/internal/report"
 )
 
@@ -61,6 +62,7 @@ func (a *app) history(ctx context.Context, f *historyFlags, revisions string) er
 	if err != nil {
 		return err
 	}
+	heap.Relax()
 	bar := progress{total: len(ids)}
 	if isTerminal(a.Stderr) {
 		bar.out = a.Stderr

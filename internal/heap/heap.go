@@ -14,8 +14,9 @@ import (
 const (
 	// headroom is how much garbage may gather, however small the live heap is.
 	// With Go's default, collecting takes a fifth of a typical check.
-	headroom   = 48 << 20
-	maxPercent = 1000
+	headroom     = 48 << 20
+	longHeadroom = 256 << 20
+	maxPercent   = 1000
 
 	// defaultLimit is the memory that the process may take, unless GOMEMLIMIT says more.
 	defaultLimit = 900 << 20
@@ -31,6 +32,12 @@ func Live() int64 {
 
 // granted is memory on top of the default limit.
 var granted atomic.Int64
+
+// relaxed is the headroom that a long run has asked for.
+var relaxed atomic.Int64
+
+// Relax lets more garbage gather, for a run that keeps large caches for a long time.
+func Relax() { relaxed.Store(longHeadroom) }
 
 // Grant raises the default limit for one more file. The limit is there for small
 // inputs that expand without end, not for repositories that are just large.
@@ -54,7 +61,7 @@ func Watch(exceeded func(limit int64)) {
 			return
 		}
 		if tune {
-			debug.SetGCPercent(int(min(maxPercent, max(100, 100*headroom/max(live, 1)))))
+			debug.SetGCPercent(int(min(maxPercent, max(100, 100*max(headroom, relaxed.Load())/max(live, 1)))))
 		}
 		// The next collection finds this object unreachable.
 		runtime.AddCleanup(new(*int), afterCollection, struct{}{})

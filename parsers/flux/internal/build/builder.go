@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"io/fs"
 	"runtime"
+	"strconv"
+	"strings"
 	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
@@ -37,6 +39,26 @@ type Spec struct {
 	IgnoreMissingComponents                 bool
 	Patches, JSONPatches                    []types.Patch
 	MergePatches                            []types.PatchStrategicMerge
+}
+
+// key is equal only for equal Specs.
+func (s *Spec) key() string {
+	parts := []string{s.Path, s.Inline, s.TargetNamespace, s.NamePrefix, s.NameSuffix, strconv.FormatBool(s.IgnoreMissingComponents)}
+	parts = append(append(append(parts, s.Files...), "\x01"), s.Components...)
+	for _, list := range [][]types.Patch{s.Patches, s.JSONPatches} {
+		parts = append(parts, "\x01")
+		for _, patch := range list {
+			if parts = append(parts, patch.Patch); patch.Target != nil {
+				t := patch.Target
+				parts = append(parts, "\x02", t.Group, t.Version, t.Kind, t.Namespace, t.Name, t.LabelSelector, t.AnnotationSelector)
+			}
+		}
+	}
+	parts = append(parts, "\x01")
+	for _, patch := range s.MergePatches {
+		parts = append(parts, string(patch))
+	}
+	return strings.Join(parts, "\x00")
 }
 
 // Error is why a build fails.
@@ -78,6 +100,7 @@ type Builder struct {
 	outputs        memo.Map[digest, *Output]
 	sketches       memo.Map[digest, *Output]
 	runs           memo.Map[digest, *run]
+	printed        memo.Map[printKey, printed]
 	sharer         sharer
 	slots          chan struct{}
 	once           sync.Once
@@ -90,6 +113,7 @@ func (b *Builder) Age() {
 	b.outputs.Age()
 	b.sketches.Age()
 	b.runs.Age()
+	b.printed.Age()
 	b.sharer.forget()
 }
 
@@ -102,6 +126,9 @@ func (b *Builder) Build(tree fs.FS, plan *Layer) *Output {
 // succeed where Build fails, but never fails where that succeeds.
 func (b *Builder) Sketch(tree fs.FS, plan *Layer) *Output {
 	return b.sketches.Get(plan.digest, func() *Output {
+		if built := b.outputs.Peek(plan.digest); built != nil && built.Err == nil {
+			return built
+		}
 		if x := expand(b, tree, plan, true); !b.Whole && x.sketchable() {
 			if output := b.build(x); output.Err == nil {
 				output.LacksSettings = x.lacksSettings

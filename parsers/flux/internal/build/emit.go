@@ -128,19 +128,40 @@ func (e *emitter) documents(first, end int) string {
 	var text strings.Builder
 	for i := first; i < end; i++ {
 		doc := e.leaves[i].doc
-		object := doc.Node
-		if doc.Odd == nil && !e.builder.Whole && !e.reach.touches(doc) {
-			object = withoutBody(doc)
-			e.bodyless[i-e.batch.first] = object != doc.Node
-		} else if isBuiltinKind(doc.APIVersion) && doc.Role != manifest.ConfigMap && doc.Role != manifest.Secret && doc.Role != manifest.Namespace {
+		whole := doc.Odd != nil || e.builder.Whole || e.reach.touches(doc)
+		if whole && isBuiltinKind(doc.APIVersion) && doc.Role != manifest.ConfigMap && doc.Role != manifest.Secret && doc.Role != manifest.Namespace {
 			e.needsSchema = e.needsSchema || e.reach.mergesLists
 		}
-		e.checksJSON = e.checksJSON || doc.Odd != nil
-		object = object.With(manifest.String(strconv.Itoa(i-e.batch.first)), "metadata", "annotations", originKey)
-		text.WriteString(object.Flow())
-		text.WriteString("\n---\n")
+		p := e.builder.printed.Get(printKey{doc, whole}, func() printed { return printDoc(doc, whole) })
+		e.bodyless[i-e.batch.first], e.checksJSON = p.bodyless, e.checksJSON || doc.Odd != nil
+		text.WriteString(p.opening)
+		text.WriteString(strconv.Itoa(i - e.batch.first))
+		text.WriteString(closing)
 	}
 	return text.String()
+}
+
+type printKey struct {
+	doc   *manifest.Doc
+	whole bool
+}
+
+// printed is a document as kustomize gets it, up to the number of its origin.
+type printed struct {
+	opening  string
+	bodyless bool
+}
+
+// closing ends a printed document, whose last key is that of its origin.
+const closing = "\"}}}\n---\n"
+
+func printDoc(doc *manifest.Doc, whole bool) printed {
+	object := doc.Node
+	if !whole {
+		object = withoutBody(doc)
+	}
+	text := object.With(manifest.String(""), "metadata", "annotations", originKey).Flow()
+	return printed{strings.TrimSuffix(text, `"}}}`), object != doc.Node}
 }
 
 func isBuiltinKind(apiVersion string) bool {

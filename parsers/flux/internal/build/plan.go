@@ -2,7 +2,6 @@ package build
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io/fs"
 	"path"
@@ -60,9 +59,7 @@ func (p *Planner) Plan(spec Spec) *Layer {
 		p.scan(&top, ".")
 	}
 	p.merge(&top, spec)
-	// A Spec holds nothing that JSON cannot.
-	own, _ := json.Marshal(spec)
-	top.seal(string(top.digest[:]) + string(own))
+	top.seal(string(top.digest[:]) + spec.key())
 	return &top
 }
 

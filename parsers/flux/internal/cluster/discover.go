@@ -37,13 +37,8 @@ func (f *Fleet) discover() {
 // declaredClusters loads the entry points that say what they are. A Kustomization
 // that happens to lie in its own path is one only if no surer cluster applies it.
 func (f *Fleet) declaredClusters() []*Cluster {
-	bootstrapped, others := f.syncedRoots()
-	sure := distinct(append(f.instanceRoots(), bootstrapped...))
-	roots := distinct(slices.Concat(sure, others))
+	sure := distinct(append(f.instanceRoots(), f.syncedRoots(func(d declaration) bool { return d.Name == bootstrapName })...))
 	clusters := f.loadAll(sure)
-	if others = roots[len(sure):]; len(others) == 0 {
-		return clusters
-	}
 	applied := map[string]bool{}
 	for _, c := range clusters {
 		for _, unit := range c.Units {
@@ -52,9 +47,10 @@ func (f *Fleet) declaredClusters() []*Cluster {
 			}
 		}
 	}
-	others = slices.DeleteFunc(others, func(r *Root) bool { return applied[r.File] })
-	nameRoots(slices.Concat(sure, others))
-	return append(clusters, f.loadAll(others)...)
+	others := f.syncedRoots(func(d declaration) bool { return d.Name != bootstrapName && !applied[d.file] })
+	roots := distinct(slices.Concat(sure, others, f.patchedRoots(applied)))
+	nameRoots(roots)
+	return append(clusters, f.loadAll(roots[len(sure):])...)
 }
 
 // distinct keeps the first root for each folder.

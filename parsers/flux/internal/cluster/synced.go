@@ -15,22 +15,20 @@ import (
 
 // syncedRoots returns the folders whose build reads a file that names that very
 // folder as a Kustomization's path. Loading them tells whether they do apply themselves.
-func (f *Fleet) syncedRoots() (bootstrapped, others []*Root) {
+func (f *Fleet) syncedRoots(among func(declaration) bool) []*Root {
+	var roots []*Root
 	for _, d := range f.declared() {
-		prefix, ok := f.prefixOf(d)
+		bootstrapped := d.Name == bootstrapName
 		// Without a path, it is more likely a patch than the entry of the whole repository.
-		pathless := !d.Get("spec", "path").Exists() && d.Name != bootstrapName
-		if !ok || pathless || d.Get("spec", "kubeConfig").Exists() || !f.mayRead(prefix, d.path, d.file, d.Name) {
+		if !among(d) || d.Get("spec", "kubeConfig").Exists() || !bootstrapped && !d.Get("spec", "path").Exists() {
 			continue
 		}
-		root := &Root{Kind: Synced, Prefix: prefix, Path: d.path, File: d.file, entry: d.Node, source: f.sourceBeside(d)}
-		if d.Name == bootstrapName {
-			bootstrapped = append(bootstrapped, root)
-		} else if !f.appliedByAnother(d) && !f.namesForeignSource(d) {
-			others = append(others, root)
+		prefix, ok := f.prefixOf(d)
+		if ok && f.mayRead(prefix, d.path, d.file, d.Name) && (bootstrapped || !f.appliedByAnother(d) && !f.namesForeignSource(d)) {
+			roots = append(roots, &Root{Kind: Synced, Prefix: prefix, Path: d.path, File: d.file, entry: d.Node, source: f.sourceBeside(d)})
 		}
 	}
-	return bootstrapped, append(others, f.patchedRoots()...)
+	return roots
 }
 
 // mayRead reports whether the build of a folder reads a file.
@@ -76,11 +74,11 @@ var pathValue = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // patchedRoots finds paths that only a JSON patch or an inline patch sets.
-func (f *Fleet) patchedRoots() []*Root {
+func (f *Fleet) patchedRoots(applied map[string]bool) []*Root {
 	var roots []*Root
 	for _, file := range f.marked(survey.PathPatch) {
 		for _, match := range pathValue().FindAllStringSubmatch(f.parse(file).Text, -1) {
-			if dir := artifact.Clean(match[1]); dir != "." && f.isFolder(dir) && f.mayRead(".", dir, file.Path, "") {
+			if dir := artifact.Clean(match[1]); dir != "." && !applied[file.Path] && f.isFolder(dir) && f.mayRead(".", dir, file.Path, "") {
 				roots = append(roots, &Root{Kind: Synced, Prefix: ".", Path: dir, File: file.Path})
 			}
 		}

@@ -113,8 +113,8 @@ func (n Node) walk(key string, visit func(string, Node)) {
 	}
 }
 
-// With returns a mapping like n in which a path leads to value. An absent value
-// takes the key out.
+// With returns a mapping like n in which a path of last keys leads to value. An
+// absent value takes the key out.
 func (n Node) With(value Node, path ...string) Node {
 	if len(path) == 0 {
 		return value

@@ -2,7 +2,10 @@
 // of a history, and forgets those that are no longer asked for.
 package memo
 
-import "sync"
+import (
+	"sync"
+	"sync/atomic"
+)
 
 // Map computes each value once, also under concurrent use. The zero Map is empty.
 type Map[K comparable, V any] struct {
@@ -12,6 +15,7 @@ type Map[K comparable, V any] struct {
 
 type cell[V any] struct {
 	once  sync.Once
+	done  atomic.Bool
 	value V
 }
 
@@ -29,8 +33,21 @@ func (m *Map[K, V]) Get(key K, compute func() V) V {
 		m.recent[key] = c
 	}
 	m.mu.Unlock()
-	c.once.Do(func() { c.value = compute() })
+	c.once.Do(func() {
+		c.value = compute()
+		c.done.Store(true)
+	})
 	return c.value
+}
+
+// Peek returns the value for a key if it is recent and ready, and else the zero V.
+func (m *Map[K, V]) Peek(key K) (value V) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if c := m.recent[key]; c != nil && c.done.Load() {
+		return c.value
+	}
+	return value
 }
 
 // Age forgets what has not been asked for since the call before.
