@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/helmguard/helmguard/internal/casefile"
 	"github.com/helmguard/helmguard/internal/fluxsample"
@@ -29,6 +30,9 @@ const historyLength = 1000
 func checkout(b *testing.B, named string, generate func() []map[string][]byte) string {
 	b.Helper()
 	dir := b.TempDir()
+	// Git reads every file again that is as new as its index, which no user's checkout is.
+	defer git(b, dir, "update-index", "--refresh")
+	defer time.Sleep(1100 * time.Millisecond)
 	if named == "" {
 		must(b, casefile.Import(dir, generate()...))
 		git(b, dir, "reset", "--quiet", "--hard")
@@ -97,7 +101,9 @@ func BenchmarkEverydayChecks(b *testing.B) {
 		b.Skip("flux is not on PATH")
 	}
 	program, dir := buildProgram(b), checkout(b, *repository, generatedHistory)
-	large := checkout(b, *fleet, func() []map[string][]byte { return []map[string][]byte{fluxsample.Sample{Apps: 800}.Files()} })
+	large := checkout(b, *fleet, func() []map[string][]byte {
+		return []map[string][]byte{fluxsample.Sample{Apps: 799}.Files(), fluxsample.Sample{Apps: 800}.Files()}
+	})
 	var listed inventory
 	must(b, json.Unmarshal([]byte(once(b, dir, program, "list", "--format", "json").output), &listed))
 	var releases, kustomizations []string
@@ -120,7 +126,7 @@ func BenchmarkEverydayChecks(b *testing.B) {
 		undo = rewrite(b, dir, kustomizations, "targetNamespace: ", "targetNamespace: new-")
 		move, full := check(dir, 7, "namespace-changed"), check(dir, 7, "namespace-changed", "--full")
 		undo()
-		many := check(large, 3, "No findings", "--full")
+		many := check(large, 3, "releases before", "--full", "--base", "HEAD~1")
 		history := once(b, dir, program, "history", "-n", fmt.Sprint(historyLength))
 		b.ReportMetric(ratio(rendering.cpu, bump.cpu), "x-less-bump")
 		b.ReportMetric(ratio(rendering.cpu, move.cpu), "x-less-move")

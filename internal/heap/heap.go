@@ -9,6 +9,8 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync/atomic"
+
+	"github.com/helmguard/helmguard/internal/heap/ballast"
 )
 
 const (
@@ -46,6 +48,7 @@ func Grant() { granted.Add(perFile) }
 // Watch starts the tuning. It calls exceeded, with the limit, once the live heap
 // leaves the collector no room.
 func Watch(exceeded func(limit int64)) {
+	ballast.Drop()
 	chosen := debug.SetMemoryLimit(-1)
 	tune := os.Getenv("GOGC") == ""
 	var afterCollection func(struct{})

@@ -112,7 +112,7 @@ func isNoManifest(file *manifest.File) bool {
 
 // generatedFrom reports whether a generator may take a manifest as text, where even comments count.
 func (j judge) generatedFrom(name string) bool {
-	return slices.ContainsFunc(j.files, func(file survey.File) bool { return slices.Contains(file.Embeds, path.Base(name)) })
+	return slices.ContainsFunc(j.files, func(file survey.File) bool { return file.Embeds(path.Base(name)) })
 }
 
 // sameButForIdleValues reports whether two nodes have one shape, and differ only in scalars that nothing reads.

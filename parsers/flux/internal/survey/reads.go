@@ -2,6 +2,7 @@ package survey
 
 import (
 	"bytes"
+	"iter"
 	"path"
 	"regexp"
 	"slices"
@@ -54,14 +55,15 @@ func readsOf(text []byte) []Field {
 			fields = append(fields, field)
 		}
 	}
-	for _, key := range []string{"fieldPath", "fieldpath", "FieldPath"} {
+	// Both spellings of fieldPath are in use.
+	for _, key := range []string{"dPath", "dpath"} {
 		for rest := range after(text, key) {
 			if match := patterns().fieldPath.FindSubmatch(rest); match != nil {
 				add(fieldOf(string(match[1]), "."))
 			}
 		}
 	}
-	if bytes.Contains(text, []byte("fieldPaths")) {
+	if bytes.Contains(text, []byte("Paths")) {
 		// A target such as spec.list.[key=value] depends on values too.
 		for _, match := range patterns().selectingPath.FindAll(text, -1) {
 			add(fieldOf(string(match), "."))
@@ -78,23 +80,20 @@ func readsOf(text []byte) []Field {
 }
 
 func hasReadingOperation(text []byte) bool {
-	for _, key := range []string{"op:", `op"`, `op\`, "op'", "op :"} {
-		for rest := range after(text, key[:2], key[2:]) {
-			if patterns().readingOp.Match(rest) {
-				return true
-			}
+	for rest := range after(text, "op") {
+		if len(rest) > 0 && bytes.IndexByte([]byte(`:"' \`), rest[0]) >= 0 && patterns().readingOp.Match(rest) {
+			return true
 		}
 	}
 	return false
 }
 
 // after yields a short stretch of the text behind each occurrence of a key.
-func after(text []byte, key string, followedBy ...string) func(func([]byte) bool) {
+func after(text []byte, key string) iter.Seq[[]byte] {
 	const stretch = 300
-	needle := []byte(key + strings.Join(followedBy, ""))
 	return func(yield func([]byte) bool) {
-		for i := bytes.Index(text, needle); i >= 0; i = bytes.Index(text, needle) {
-			if text = text[i+len(key):]; !yield(text[:min(len(text), stretch)]) {
+		for found := true; found; {
+			if _, text, found = bytes.Cut(text, []byte(key)); found && !yield(text[:min(len(text), stretch)]) {
 				return
 			}
 		}
@@ -116,15 +115,17 @@ func namesUnsurveyedPatch(text string) bool {
 	return false
 }
 
-// embeddedNames returns the names of the files and env files of generators.
-func embeddedNames(text string) []string {
-	var names []string
-	for _, doc := range manifest.Parse([]byte(text)).Docs {
+// Embeds reports whether one of the file's generators may take a file of this name as text.
+func (f *Facts) Embeds(name string) bool {
+	if !strings.Contains(f.Text, "Generator") || !strings.Contains(f.Text, name) {
+		return false
+	}
+	found := false
+	for _, doc := range manifest.Parse([]byte(f.Text)).Docs {
 		doc.Walk(func(key string, scalar manifest.Node) {
-			if key = strings.ToLower(key); key == "files" || key == "envs" || key == "env" {
-				names = append(names, scalar.Value[strings.LastIndexAny(scalar.Value, "=/")+1:])
-			}
+			key = strings.ToLower(key)
+			found = found || (key == "files" || key == "envs" || key == "env") && strings.HasSuffix(scalar.Value, name)
 		})
 	}
-	return names
+	return found
 }

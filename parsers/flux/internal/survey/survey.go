@@ -57,8 +57,6 @@ type Facts struct {
 	Marks Mark
 	// Reads lists the fields that the file may copy or test.
 	Reads []Field
-	// Embeds lists the names of the files that its generators may take as text.
-	Embeds []string
 	// Text is kept for layers, plugins and ignore files.
 	Text string
 }
@@ -150,9 +148,6 @@ func factsOf(name string, text []byte) *Facts {
 	mark(Excludes, flux && (has("ignore:") && has("Repository") || has("ArtifactGenerator")))
 	if facts.Has(Layer | Plugin | Ignore) {
 		facts.Text = string(text)
-	}
-	if facts.Has(Layer|Plugin) && has("Generator") {
-		facts.Embeds = embeddedNames(facts.Text)
 	}
 	if facts.Has(Layer|Plugin) && namesUnsurveyedPatch(facts.Text) {
 		facts.Reads = append(facts.Reads, Field{})
