@@ -21,12 +21,18 @@ type Settings struct {
 // Judge returns the finding for a change, and false if no rule applies.
 func (s Settings) Judge(change *release.Change) (release.Finding, bool) {
 	var mildest *release.Finding
+	moveAllowed := false
 	for _, rule := range table {
-		if rule.judge == nil || s.Off[rule.ID] {
+		if rule.judge == nil {
 			continue
 		}
 		v := rule.judge(change)
-		if v == nil {
+		if v == nil || v.isMove && moveAllowed {
+			continue
+		}
+		if s.Off[rule.ID] {
+			// The name and the storage namespace often just follow the namespace.
+			moveAllowed = moveAllowed || v.isMove
 			continue
 		}
 		finding := s.finding(rule, change, v)
@@ -154,7 +160,7 @@ func moved(field release.Field, format string) func(*release.Change) *verdict {
 			return nil
 		}
 		summary := fmt.Sprintf(format, change.Before.Identity, shown(change.Before, field), shown(change.After, field))
-		return &verdict{effect: *change.Move, summary: summary, fields: field}
+		return &verdict{effect: *change.Move, summary: summary, fields: field, isMove: true}
 	}
 }
 

@@ -15,7 +15,7 @@ var operatorMigration = Rule{
 		if !change.Converted || change.Move == nil || fields == 0 {
 			return nil
 		}
-		return &verdict{effect: *change.Move, fields: fields, summary: fmt.Sprintf(
+		return &verdict{effect: *change.Move, fields: fields, isMove: true, summary: fmt.Sprintf(
 			"Converting %s from helm-operator changes its %s.", change.Before.Identity, transitions(change, fields))}
 	},
 }

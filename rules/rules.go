@@ -33,6 +33,8 @@ type verdict struct {
 	summary string
 	// fields are the ones that the summary names; the first with a cause places the finding.
 	fields release.Field
+	// isMove is set by the rules that each read one field of the same move.
+	isMove bool
 	// severity overrides the rule's default.
 	severity release.Severity
 }

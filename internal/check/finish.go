@@ -4,9 +4,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/release"
@@ -74,14 +72,9 @@ func fingerprinted(f *release.Finding) string {
 // maxExcerpt leaves out minified files, whose one line holds everything.
 const maxExcerpt = 400
 
-var credential = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(password|passwd|token|secret|credentials?|[_-]key|apikey|key-data|kubeconfig)["']?\s*[:=]\s*[^\s{#]|://[^/\s]*@`)
-})
-
-// mayQuote reports whether a line is safe to show. A secret that no parser has
-// seen cannot be redacted, so a line that may hold one is not shown at all.
+// mayQuote reports whether a line is safe to show.
 func mayQuote(f *release.Finding, line string) bool {
-	if len(line) > maxExcerpt || credential().MatchString(line) {
+	if len(line) > maxExcerpt || source.MayHoldSecret(line) {
 		return false
 	}
 	if f.Before == nil && f.After == nil {

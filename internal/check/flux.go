@@ -21,7 +21,7 @@ func (t *fluxTool) compare(in *inputs) (release.Comparison, error) {
 func fluxOptions(c *config.Config) flux.Options {
 	options := flux.Options{Ignore: c.Ignored}
 	if c.Flux != nil {
-		options.Vars, options.Version = c.Flux.Vars, c.Flux.Version
+		options.Vars, options.Version, options.File = c.Flux.Vars, c.Flux.Version, c.Standing.Source
 		for _, root := range c.Flux.Roots {
 			options.Roots = append(options.Roots, flux.Root(root))
 		}

@@ -224,6 +224,3 @@ func Edited(tree *gittree.Tree, set *edit.Set) (*gittree.Tree, []edit.File, erro
 	edited, err := tree.With(contents)
 	return edited, files, err
 }
-
-// MayQuote reports whether a line looks free of credentials, and may be repeated in a suggestion.
-func MayQuote(line string) bool { return !credential().MatchString(line) }

@@ -103,6 +103,7 @@ func Run(ctx context.Context, process Process) int {
 	root.SetIn(process.Stdin)
 	root.SetOut(process.Stdout)
 	root.SetErr(process.Stderr)
+	strictCompletion(root)
 	switch err := root.ExecuteContext(ctx); {
 	case err == nil:
 		return ExitClean
@@ -160,6 +161,14 @@ func isTerminal(stream io.Writer) bool {
 
 func (a *app) color() bool {
 	return isTerminal(a.Stdout) && a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb"
+}
+
+// strictCompletion makes an unknown shell an error, where cobra would print its help and succeed.
+func strictCompletion(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	if completion, _, err := root.Find([]string{"completion"}); err == nil {
+		completion.RunE = func(command *cobra.Command, _ []string) error { return command.Help() }
+	}
 }
 
 // completeWith offers fixed values for a flag.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/check"
 	"github.com/helmguard/helmguard/internal/ci"
 	"github.com/helmguard/helmguard/internal/github"
 	"github.com/helmguard/helmguard/internal/policy"
@@ -85,7 +84,7 @@ func (a *app) comment(ctx context.Context, j *job, key string, result *report.Re
 	if reviewed := j.change.Reviewed; err == nil && reviewed != nil {
 		err = client.Suggest(ctx, github.Review{
 			Number: j.event.Number, Commit: reviewed.ID, Files: reviewed.Tree, Checked: j.request.Head.Tree,
-			MayQuote: func(line string) bool { return check.MayQuote(line) && result.Redact(line) == line },
+			MayQuote: func(line string) bool { return !source.MayHoldSecret(line) && result.Redact(line) == line },
 		}, result.Findings)
 	}
 	if errors.Is(err, github.ErrForbidden) {

@@ -116,6 +116,7 @@ func TestBadUsage(t *testing.T) {
 		"missing.yaml":                {"check", "--config", "missing.yaml"},
 		`--rev: "later"`:              {"list", "--rev", "later"},
 		`did you mean "invalid-name"`: {"explain", "invalid-nme"},
+		`unknown command "dos"`:       {"completion", "dos"},
 		"not a revision or range":     {"history", "a..b"},
 	} {
 		f.run(nil, args...).says(t, cli.ExitFailure, want)
@@ -270,4 +271,19 @@ func TestOutputIsDeterministic(t *testing.T) {
 			t.Errorf("%s differs between runs, or has no finding:\n%s", format, strings.Join(outputs, "\n"))
 		}
 	}
+}
+
+func TestDryRunShowsNoNeighbourOfASecret(t *testing.T) {
+	t.Parallel()
+	f := fleet(t)
+	secret := "---\napiVersion: v1\nkind: Secret\nmetadata: {name: db, namespace: shop}\nstringData: {a: hunter2}\n---\n"
+	f.commit("secret", "apps/web.yaml", secret+"metadata: {name: web, namespace: shop}\n"+strings.Replace(helmRelease("", ""), "metadata:\n  name: \n  namespace: \n", "", 1))
+	f.write("apps/web.yaml", strings.Replace(f.read("apps/web.yaml"), "web, namespace: shop", "web, namespace: store", 1))
+	diff := f.run(nil, "accept", "--dry-run").stdout
+	if strings.Contains(diff, "hunter2") {
+		t.Errorf("the diff shows the secret:\n%s", diff)
+	}
+	f.write("change.diff", diff)
+	f.git("apply", "--unidiff-zero", "change.diff")
+	f.finds("namespace-changed note reinstalled apps/web.yaml:8")
 }

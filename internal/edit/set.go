@@ -121,7 +121,8 @@ func read(tree fs.FS, name string) (File, error) {
 	return File{Path: name, Old: data}, err
 }
 
-// Diff returns the change in unified form, as UTF-8.
+// Diff returns the change in unified form, as UTF-8. It shows no unchanged line
+// of a file that may hold secrets.
 func (f File) Diff() string {
 	from, to := diffName("a/"+f.Path), diffName("b/"+f.Path)
 	if f.Created {
@@ -134,7 +135,31 @@ func (f File) Diff() string {
 		}
 		return string(source.Text(data))
 	}
-	return udiff.Unified(from, to, text(f.Old), text(f.New))
+	before, after := text(f.Old), text(f.New)
+	if !source.MayHoldSecret(before) {
+		return udiff.Unified(from, to, before, after)
+	}
+	// The library miscounts the lines of a hunk that has no context.
+	change := source.DiffLines(slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after)))
+	diff := fmt.Sprintf("--- %s\n+++ %s\n", from, to)
+	for _, h := range change.Hunks {
+		diff += fmt.Sprintf("@@ -%s +%s @@\n", span(h.BaseStart, h.BaseEnd), span(h.HeadStart, h.HeadEnd)) +
+			marked("-", change.Base[h.BaseStart:h.BaseEnd]) + marked("+", change.Head[h.HeadStart:h.HeadEnd])
+	}
+	return diff
+}
+
+// span names an empty range by the line before it.
+func span(start, end int) string { return fmt.Sprintf("%d,%d", min(start+1, end), end-start) }
+
+func marked(sign string, lines []string) string {
+	var text strings.Builder
+	for _, line := range lines {
+		if text.WriteString(sign + line); !strings.HasSuffix(line, "\n") {
+			text.WriteString("\n\\ No newline at end of file\n")
+		}
+	}
+	return text.String()
 }
 
 // diffName writes a path as git does in a diff's header.

@@ -15,7 +15,7 @@ const maxDistance = 3
 func Hint(given string, choices []string) string {
 	best, distance := "", maxDistance+1
 	for _, choice := range choices {
-		if d := levenshtein.Distance(strings.ToLower(given), strings.ToLower(choice), nil); d < distance {
+		if d := levenshtein.Distance(strings.ToLower(given), strings.ToLower(choice), nil); d < distance && d < len(choice) {
 			best, distance = choice, d
 		}
 	}

@@ -27,6 +27,8 @@ type Options struct {
 	Vars map[string]string
 	// Version is that of Flux, such as "2.4".
 	Version string
+	// File is where these options are written, if in the tree, so that a change which they cause is placed there.
+	File string
 	// Ignore reports the files in which no entry point is looked for. It may be nil.
 	Ignore func(path string) bool
 }
@@ -98,12 +100,12 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 }
 
 func (o Options) equal(other Options) bool {
-	o.Ignore, other.Ignore = nil, nil
+	o.Ignore, other.Ignore, o.File, other.File = nil, nil, "", ""
 	return reflect.DeepEqual(o, other)
 }
 
 func (o Options) internal() cluster.Options {
-	options := cluster.Options{Vars: o.Vars, Version: o.Version, Ignore: o.Ignore}
+	options := cluster.Options{File: o.File, Vars: o.Vars, Version: o.Version, Ignore: o.Ignore}
 	for _, root := range o.Roots {
 		options.Roots = append(options.Roots, cluster.Root{Name: root.Name, Path: root.Path, Prefix: root.Source, Vars: root.Vars, Version: root.Version})
 	}

@@ -70,6 +70,7 @@ var readFields = map[string][]string{
 	"chart": nil, "chartRef": nil, "dependsOn": nil, "helmVersion": nil, "kubeConfig": nil, "releaseName": nil,
 	"storageNamespace": nil, "suspend": nil, "targetNamespace": nil, "$patch": nil,
 	"install": {"createNamespace", "$patch"}, "upgrade": {"chartNameChangeStrategy", "$patch"},
+	"uninstall": {"keepHistory", "$patch"},
 }
 
 // withoutSettings returns a merge patch for a HelmRelease with only the fields that

@@ -25,6 +25,7 @@ type Options struct {
 	Roots   []Root
 	Vars    map[string]string
 	Version string
+	File    string
 	// Thorough picks the plans that are built in full at once. The others are
 	// sketched, until Verify asks for more. It may be nil.
 	Thorough func(*build.Layer) bool
@@ -88,6 +89,9 @@ func (l *Loader) Load(tree fs.FS, options Options) *Fleet {
 
 // Over returns a fleet like f for another tree, with no cluster loaded.
 func (f *Fleet) Over(tree fs.FS) *Fleet { return f.loader.Open(tree, f.options) }
+
+// ConfigFile returns the file that the options come from, or "".
+func (f *Fleet) ConfigFile() string { return f.options.File }
 
 // Read parses a file of the tree.
 func (f *Fleet) Read(name string) *manifest.File { return f.loader.Builder.Files.Read(f.Tree, name) }

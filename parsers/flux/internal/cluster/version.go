@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/survey"
 )
@@ -70,10 +71,10 @@ func versionOfController(image string) (Version, bool) {
 }
 
 func (c *Cluster) findVersion() Version {
-	version, ok := parseVersion(cmp.Or(c.configuredVersion(), c.Fleet.options.Version))
+	version, ok := parseVersion(cmp.Or(c.configuredVersion(), c.Fleet.options.Version, c.commentedVersion()))
 	for _, object := range c.Objects {
 		if !ok && object.Ref.Remote == "" {
-			version, ok = c.versionIn(object)
+			version, ok = versionIn(object)
 		}
 	}
 	if !ok {
@@ -98,33 +99,33 @@ func (c *Cluster) configuredVersion() string {
 	return ""
 }
 
-func (c *Cluster) versionIn(object *Placed) (Version, bool) {
-	switch object.Role {
-	case manifest.FluxInstance:
-		return parseVersion(object.Node.Text("spec", "distribution", "version"))
-	case manifest.Namespace, manifest.Controller:
-		labels := object.Node.Get("metadata", "labels")
-		if labels.Text("app.kubernetes.io/part-of") == "flux" {
-			if version, ok := parseVersion(labels.Text("app.kubernetes.io/version")); ok {
-				return version, true
-			}
+// commentedVersion reads the head of a gotk-components.yaml in the cluster's entry.
+func (c *Cluster) commentedVersion() string {
+	for _, file := range c.Fleet.marked(survey.Components) {
+		// An inferred root is a list of files, which has no reason to hold this one.
+		beside := len(c.Root.Files) > 0 && source.Under(file.Path, c.Root.Folder())
+		if beside || c.Units[0].Plan.ReadsAny(func(read string) bool { return read == file.Path }) {
+			return file.Version
 		}
-		if object.Doc != nil && c.Fleet.loader.Surveys.File(c.Fleet.Tree, object.Path).Has(survey.Components) {
-			_, rest, _ := strings.Cut(c.Fleet.Read(object.Path).Text, "# Flux Version:")
-			line, _, _ := strings.Cut(rest, "\n")
-			if version, ok := parseVersion(line); ok {
-				return version, true
-			}
-		}
-		if object.Role == manifest.Controller {
-			whole, _ := object.Whole()
-			for _, container := range whole.Items("spec", "template", "spec", "containers") {
-				if image := container.Text("image"); strings.Contains(image, "helm-controller:") {
-					return versionOfController(image)
-				}
-			}
-		}
-	default:
 	}
-	return Version{}, false
+	return ""
+}
+
+func versionIn(object *Placed) (Version, bool) {
+	labels := object.Node.Get("metadata", "labels")
+	switch {
+	case object.Role == manifest.FluxInstance:
+		return parseVersion(object.Node.Text("spec", "distribution", "version"))
+	case object.Role == manifest.Namespace && (object.Name == bootstrapName || labels.Text("app.kubernetes.io/part-of") == "flux"):
+		return parseVersion(labels.Text("app.kubernetes.io/version"))
+	case object.Role != manifest.Controller:
+		return Version{}, false
+	}
+	whole, _ := object.Whole()
+	for _, container := range whole.Items("spec", "template", "spec", "containers") {
+		if image := container.Text("image"); strings.Contains(image, "helm-controller:") {
+			return versionOfController(image)
+		}
+	}
+	return parseVersion(labels.Text("app.kubernetes.io/version"))
 }

@@ -3,9 +3,7 @@
 package compare
 
 import (
-	"fmt"
 	"io/fs"
-	"strings"
 	"sync"
 
 	"github.com/helmguard/helmguard/internal/source"
@@ -52,6 +50,7 @@ func Trees(loader *cluster.Loader, trees release.Trees, base, head cluster.Optio
 		c.lookBack(d)
 		diffs = append(diffs, d)
 	}
+	c.pairStrays(diffs)
 	c.collect(diffs)
 	c.reportFailures(diffs)
 	c.noteUnreached(diffs)
@@ -82,7 +81,7 @@ func (c *comparer) collect(diffs []*diff) {
 				if to != nil && to != d && d.head == nil {
 					continue
 				}
-				if to = added[r.ID.String()]; to != nil && to != d && (d.isLoose() || to.isLoose()) {
+				if to = added[r.ID.String()]; to != nil && to != d && d.base.Root.Kind == cluster.Loose {
 					continue
 				}
 			}
@@ -100,71 +99,4 @@ func (c *comparer) collect(diffs []*diff) {
 			c.result.Gaps = append(c.result.Gaps, d.head.Gaps...)
 		}
 	}
-}
-
-// reportFailures gives one failure for each cause, however many clusters share
-// it. What was broken before is a gap.
-func (c *comparer) reportFailures(diffs []*diff) {
-	type cause struct{ path, reason string }
-	standing := map[cause]bool{}
-	for _, d := range diffs {
-		for _, unit := range failed(d.base) {
-			standing[cause{unit.Err.At.Path, unit.Err.Reason}] = true
-		}
-	}
-	reported := map[release.Location]bool{}
-	for _, d := range diffs {
-		for _, unit := range failed(d.head) {
-			was := d.inBase(unit)
-			if was != nil && was.Failure() != nil || was == nil && standing[cause{unit.Err.At.Path, unit.Err.Reason}] || unit.Suspended() {
-				c.result.Gaps = append(c.result.Gaps, Broken(unit))
-				continue
-			}
-			at := c.locator().Failure(unit)
-			if reported[at] {
-				continue
-			}
-			reported[at] = true
-			problem := release.Problem{
-				Tool: release.Flux, Owner: unit.Owner(), Location: at,
-				Message: fmt.Sprintf("%s does not build in cluster %s: %s. Flux applies and prunes nothing of it, so its releases are not checked.",
-					capitalised(unit.String()), d.head.Root.Name, describeError(unit, at)),
-				Remedy: "Mend the file, and check again.",
-			}
-			if unit.Plan != nil {
-				unit.Plan.Paths(func(path string) { problem.Files = append(problem.Files, path) })
-			}
-			c.result.Failures = append(c.result.Failures, problem)
-		}
-	}
-}
-
-// failed returns the units that fail, other than those below one that does.
-func failed(c *cluster.Cluster) []*cluster.Unit {
-	var units []*cluster.Unit
-	for i := 0; c != nil && i < len(c.Units); i++ {
-		if unit := c.Units[i]; unit.Failure() == unit {
-			units = append(units, unit)
-		}
-	}
-	return units
-}
-
-func describeError(unit *cluster.Unit, shown release.Location) string {
-	if file := unit.Err.At.Path; unit.Err.At.Line > 0 || file != shown.Path && unit.Plan != nil && unit.Plan.Err == nil {
-		return fmt.Sprintf("in %s, %s", file, unit.Err.Reason)
-	}
-	return unit.Err.Reason
-}
-
-// Broken returns the gap for a unit that does not build.
-func Broken(unit *cluster.Unit) release.Gap {
-	return release.Gap{Path: unit.Err.At.Path, Reason: fmt.Sprintf("%s does not build, so its releases are unknown: %s", unit, unit.Err.Reason)}
-}
-
-func capitalised(name string) string {
-	if rest, ok := strings.CutPrefix(name, "the "); ok {
-		return "The " + rest
-	}
-	return name
 }

@@ -23,6 +23,7 @@ type diff struct {
 	references map[cluster.Ref][]release.Related
 	claims     map[*cluster.Unit][]release.Object
 	given      map[cluster.Ref]bool
+	keys       map[storageKey]bool
 	names      map[namedIn]bool
 }
 
@@ -40,10 +41,6 @@ func newDiff(c *comparer, base, head *cluster.Cluster, locator func() *locate.Lo
 		head.Verify(base)
 	}
 	return &diff{comparer: c, base: base, head: head, locator: locator}
-}
-
-func (d *diff) isLoose() bool {
-	return d.base != nil && d.base.Root.Kind == cluster.Loose || d.head != nil && d.head.Root.Kind == cluster.Loose
 }
 
 // counterpart returns the unit of a cluster that is the given unit of the other side.

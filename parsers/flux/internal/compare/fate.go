@@ -18,23 +18,30 @@ type fate struct {
 	assumes string
 }
 
-var safeguards = [][2]string{
-	{"kustomize.toolkit.fluxcd.io/prune", "disabled"},
-	{"kustomize.toolkit.fluxcd.io/reconcile", "disabled"},
-	{"kustomize.toolkit.fluxcd.io/ssa", "Ignore"},
+// The marks under which an object is not applied, and those under which it is not pruned.
+var (
+	unapplied = [][2]string{{"kustomize.toolkit.fluxcd.io/reconcile", "disabled"}, {"kustomize.toolkit.fluxcd.io/ssa", "Ignore"}}
+	unpruned  = append([][2]string{{"kustomize.toolkit.fluxcd.io/prune", "disabled"}}, unapplied...)
+)
+
+// marked returns the first mark that an object has, itself or through commonMetadata.
+func marked(object *cluster.Placed, marks [][2]string) (string, bool) {
+	common := object.Unit().Spec.Get("commonMetadata")
+	for _, mark := range marks {
+		if object.Node.Get("metadata").Marks(mark[0], mark[1]) || common.Marks(mark[0], mark[1]) {
+			return mark[0] + ": " + mark[1], true
+		}
+	}
+	return "", false
 }
 
 func guarded(object *cluster.Placed) (fate, bool) {
-	marks := safeguards
+	marks := unpruned
 	if object.Unit().ID.Role == manifest.ResourceSet {
 		marks = [][2]string{{"fluxcd.controlplane.io/prune", "disabled"}}
 	}
-	for _, mark := range marks {
-		if object.Node.Marked(mark[0], mark[1]) || object.Unit().Spec.With(object.Unit().Spec.Get("commonMetadata"), "metadata").Marked(mark[0], mark[1]) {
-			return fate{why: "it is marked " + mark[0] + ": " + mark[1]}, true
-		}
-	}
-	return fate{}, false
+	mark, safe := marked(object, marks)
+	return fate{why: "it is marked " + mark}, safe
 }
 
 func (d *diff) fateOf(object *cluster.Placed) fate {

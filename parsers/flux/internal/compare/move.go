@@ -32,6 +32,9 @@ func (d *diff) move(ch *change) *release.Effect {
 	if after.Suspended() {
 		effect.Detail += " This happens when the HelmRelease is resumed."
 	}
+	if _, ignored := marked(after.Placed, unapplied); ignored {
+		effect.Detail += " This happens when the HelmRelease is no longer marked to be left alone."
+	}
 	if effect.Outcome == release.Reinstalled {
 		effect.Detail += d.missingNamespace(before, after)
 	}
@@ -69,6 +72,10 @@ func (d *diff) editObject(ch *change, effect *release.Effect) {
 		if effect.Strands = ch.Differs.Has(release.Namespace); effect.Strands {
 			effect.Detail += " Objects whose templates name no namespace stay behind in the old one."
 		}
+		if ch.Differs&release.IdentityFields == release.Namespace && ch.after.Spec().True("uninstall", "keepHistory") {
+			effect.Outcome = release.Missing
+			effect.Detail = "Flux uninstalls the old release, with the volumes that the chart made. With uninstall.keepHistory its name stays in use, so the install fails."
+		}
 	case is.Reinstalls():
 		effect.Outcome = release.UnknownOutcome
 		effect.Detail = "Flux is upgraded in the same change. The old controller would orphan the release, and the new one reinstall it; either may act first."
@@ -102,7 +109,7 @@ func (d *diff) missingNamespace(before, after *cluster.Release) string {
 	for _, field := range []release.Field{release.Namespace, release.StorageNamespace} {
 		was, is := namespaceRef(before, field), namespaceRef(after, field)
 		if was != is && d.base.Find(was) != nil && !d.isGiven(is) {
-			return fmt.Sprintf(" Nothing here creates namespace %s; where it is missing, the install then fails.", after.Value(field))
+			return fmt.Sprintf(" Nothing here creates namespace %s; where it is missing, the install then fails (createNamespace makes only a targetNamespace).", after.Value(field))
 		}
 	}
 	return ""

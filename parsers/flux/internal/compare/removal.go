@@ -31,6 +31,9 @@ func (d *diff) removal(r *cluster.Release, candidates []*cluster.Release) *relea
 		effect.Outcome, effect.Remedy = release.Uninstalled, "Restore it."
 		effect.Detail = "Flux prunes the HelmRelease and uninstalls the release. Volumes that the chart made are deleted."
 	}
+	if effect.Outcome == release.Uninstalled && d.hasTwin(r) {
+		effect.Detail += " Another HelmRelease has the same Helm key; it stays Ready with nothing running until it next reconciles."
+	}
 	if len(candidates) > 0 {
 		var names []string
 		for _, candidate := range candidates {
@@ -41,6 +44,19 @@ func (d *diff) removal(r *cluster.Release, candidates []*cluster.Release) *relea
 	d.addPruned(effect, r)
 	effect.Related = d.referencesTo(r)
 	return effect
+}
+
+// hasTwin reports whether head has another owner of a removed release.
+func (d *diff) hasTwin(r *cluster.Release) bool {
+	if d.keys == nil && d.head != nil {
+		d.keys = map[storageKey]bool{}
+		for _, other := range d.head.Releases {
+			key, valid := helmKey(other)
+			d.keys[key] = d.keys[key] || valid
+		}
+	}
+	key, _ := helmKey(r)
+	return d.keys[key]
 }
 
 // hiddenBy says how head has put a release's place out of sight, or is "".
@@ -94,7 +110,11 @@ func (d *diff) namespaceLoss(before, after *cluster.Release) *release.Effect {
 			if r == nil {
 				continue
 			}
-			effect.Cause, effect.Assumes = d.locator().Handover(r.before, r.after, d.base, d.head), "the old Kustomization acts first"
+			effect.Cause, effect.Assumes = d.locator().Handover(r.before, r.after, d.base, d.head), r.assumes
+			if counterpart(r.before.Unit(), d.head) != nil {
+				// One that is deleted always acts first; between two that stay, the new one mostly does.
+				effect.Assumes = "the old Kustomization acts first"
+			}
 			effect.Detail = fmt.Sprintf("Namespace %s passes to another Kustomization. Unless that claims it in time, the old one prunes it with everything in it.", ref)
 		} else if d.prunedNamespace(ref) == nil || d.unsettled {
 			continue

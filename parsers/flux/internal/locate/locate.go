@@ -122,7 +122,8 @@ func (l *Locator) Field(before, after *cluster.Release, field release.Field) rel
 			}
 		}
 	}
-	if len(ranked) == 0 {
+	if len(ranked) == 0 || ranked[0].side == inBase && l.delta.File(ranked[0].at.Path).Deleted && l.edited(after.Place()) {
+		// The release is written anew, and what it lacks now has no line.
 		return Own(after, field)
 	}
 	tied := slices.IndexFunc(ranked, func(c candidate) bool { return c.score < holdsValue || c.side != inHead })

@@ -1,6 +1,7 @@
 package locate
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"sort"
@@ -44,9 +45,10 @@ var asideKeys = []string{
 	"commonMetadata", "commonLabels", "commonAnnotations", "target", "select", "sops", "images",
 }
 
-var pairPattern = sync.OnceValue(func() *regexp.Regexp {
+// patterns find a key with its value, and a value on a line of its own. Both have the same groups.
+var patterns = sync.OnceValues(func() (keyed, bare *regexp.Regexp) {
 	value := `(?:&[\w-]+\s+)?["']?((?:\$\{[^}]*\}|<<[^>]*>>|[^\s,"'{}\[\]])*)`
-	return regexp.MustCompile(`([\w./-]+)["']?\s*(?::\s*|=)` + value + `|^\s*(?:-\s+)?` + value + `["',]*\s*$`)
+	return regexp.MustCompile(`([\w./-]+)["']?\s*(?::\s*|=)` + value), regexp.MustCompile(`^()\s*(?:-\s+)?` + value)
 })
 
 func readEdits(path string, file *source.FileDelta) (base, head *edits) {
@@ -121,17 +123,19 @@ func mentions(path string, lines []string, headings []heading, start, end int) [
 			continue
 		}
 		line = line[1:]
-		for _, match := range pairPattern().FindAllStringSubmatchIndex(line, -1) {
-			m := mention{parent: headings[i].key, aside: headings[i].aside && !strings.Contains(line, " &")}
-			from, to := match[6], match[7]
-			if match[2] >= 0 {
-				m.key, from, to = line[match[2]:match[3]], match[4], match[5]
-			} else {
+		keyed, bare := patterns()
+		matches := keyed.FindAllStringSubmatchIndex(line, -1)
+		if matches == nil {
+			matches = bare.FindAllStringSubmatchIndex(line, 1)
+		}
+		for _, match := range matches {
+			from, to := match[4], match[5]
+			m := mention{
 				// A value on a line of its own belongs to the key above.
-				m.key = m.parent
+				key: cmp.Or(line[match[2]:match[3]], headings[i].key), value: line[from:to], offset: from,
+				parent: headings[i].key, aside: headings[i].aside && !strings.Contains(line, " &"),
 			}
-			m.value, m.offset = line[from:to], from
-			if from == to && match[2] >= 0 {
+			if from == to {
 				from, to = match[2], match[3]
 			}
 			m.at = release.Location{Path: path, Line: i + 1, Column: utf8.RuneCountInString(line[:from]) + 1, EndColumn: utf8.RuneCountInString(line[:to]) + 1}

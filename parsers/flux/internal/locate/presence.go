@@ -112,8 +112,10 @@ func (l *Locator) Failure(unit *cluster.Unit) release.Location {
 			scopes = scopes[1:]
 		}
 	}
+	// The reason often names the value at fault.
+	q := question{texts: [2][]string{inHead: {unit.Err.Reason}}}
 	for _, s := range append(scopes, l.changedAround(unit)...) {
-		if ranked := l.rank(question{}, []scope{s}, []scope{s}); len(ranked) > 0 {
+		if ranked := l.rank(q, []scope{s}, []scope{s}); len(ranked) > 0 {
 			found := l.place(ranked[0])
 			found.EndColumn = 0
 			return found

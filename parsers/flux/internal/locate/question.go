@@ -100,7 +100,12 @@ func (q question) rate(m mention, of side, own bool, exclusive map[string]bool) 
 	}
 	indirect := strings.ContainsAny(m.value, "$*<")
 	switch holds := q.holds(m, of); {
-	case m.aside || m.restated:
+	case m.restated || m.value == "" && slices.Contains(asideKeys, m.key):
+		return 0
+	case m.aside && (m.parent == "labels" || m.parent == "annotations"):
+		// A label can select a patch, and an annotation can switch substitution off.
+		return 1
+	case m.aside:
 		return 0
 	case of == inHead && holds && q.isNew(m):
 		return holdsValue + weight

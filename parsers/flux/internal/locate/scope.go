@@ -95,8 +95,10 @@ func (l *Locator) releaseScopes(r *cluster.Release) []scope {
 	if r.Chart.Source != nil {
 		scopes = l.buildScopes(scopes, r.Chart.Source, r.In.Fleet)
 	}
-	if r.Chart.File != "" {
-		scopes = append(scopes, wholeFile(r.Chart.File))
+	for _, file := range []string{r.Chart.File, r.In.Fleet.ConfigFile()} {
+		if file != "" {
+			scopes = append(scopes, wholeFile(file))
+		}
 	}
 	return scopes
 }

@@ -85,9 +85,11 @@ func (m Meta) Invalid() string {
 }
 
 // Marked reports whether an object has a label or an annotation with a value.
-func (n Node) Marked(key, value string) bool {
-	metadata := n.Get("metadata")
-	return strings.EqualFold(metadata.Text("annotations", key), value) || strings.EqualFold(metadata.Text("labels", key), value)
+func (n Node) Marked(key, value string) bool { return n.Get("metadata").Marks(key, value) }
+
+// Marks is Marked for the metadata itself.
+func (n Node) Marks(key, value string) bool {
+	return strings.EqualFold(n.Text("annotations", key), value) || strings.EqualFold(n.Text("labels", key), value)
 }
 
 // IsEncrypted reports whether text is a value that SOPS has encrypted.

@@ -173,4 +173,4 @@ func (j judge) isIdle(doc *manifest.Doc, steps []string, before, after string) b
 var fluxFields = strings.Fields(`artifacts chart chartRef commonMetadata components defaultValues deletionPolicy distribution
 	helmVersion ignore ignoreMissingComponents include inputs inputsFrom inputStrategy install kubeConfig kustomize namePrefix
 	nameSuffix patches patchesJson6902 patchesStrategicMerge path pathPattern postBuild prune ref releaseName resources
-	resourcesTemplate sourceRef sources sparseCheckout steps storageNamespace suspend sync targetNamespace type upgrade url values`)
+	resourcesTemplate sourceRef sources sparseCheckout steps storageNamespace suspend sync targetNamespace type uninstall upgrade url values`)

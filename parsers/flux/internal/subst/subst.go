@@ -169,7 +169,8 @@ func (r *Run) symbolic(text string) string {
 		value, _ := r.lookup(name)
 		switch {
 		case HasUnknown(value) && name != inner && value == Token(name):
-			expression = Token(inner)
+			// To Flux, these spell one and the same default.
+			expression = Token(strings.Replace(inner, name+":-", name+":=", 1))
 		case HasUnknown(value) && name != inner:
 			expression = Token(Show(value) + inner[len(name):])
 		case strings.Contains(inner, "${") || r.Vars.Values[name].Secret:

@@ -26,6 +26,8 @@ const (
 	Flux Mark = 1 << iota
 	Kustomization
 	Release
+	// Operator is a release of helm-operator.
+	Operator
 	// Sync is a FluxInstance, or the Helm values that make one.
 	Sync
 	// Repository is a GitRepository or an OCIRepository.
@@ -59,6 +61,8 @@ type Facts struct {
 	Reads []Field
 	// Text is kept for layers, plugins and ignore files.
 	Text string
+	// Version is what the comment of Components says.
+	Version string
 }
 
 // Has reports whether the file has any of the marks.
@@ -137,17 +141,23 @@ func factsOf(name string, text []byte) *Facts {
 	mark(Flux, flux || facts.Has(Sync))
 	mark(Kustomization, flux && has("kustomize.toolkit.fluxcd.io/v"))
 	mark(Release, flux && has("HelmRelease"))
+	mark(Operator, flux && has("helm.fluxcd.io/"))
 	mark(Repository, flux && (has("GitRepository") || has("OCIRepository")))
 	mark(Support, has("Namespace") || has("ConfigMap") || has("PersistentVolumeClaim"))
 	mark(Layer, slices.Contains(manifest.KustomizationNames, name))
 	mark(Plugin, has("builtin"))
 	mark(PathPatch, has("/spec/path") || facts.Has(Layer) && facts.Has(Kustomization))
 	mark(Lax, has("StrictPostBuildSubstitutions=false"))
-	mark(Components, flux && has("# Flux Version"))
+	mark(Components, has("# Flux Version"))
 	mark(Ignore, name == ".sourceignore")
 	mark(Excludes, flux && (has("ignore:") && has("Repository") || has("ArtifactGenerator")))
 	if facts.Has(Layer | Plugin | Ignore) {
 		facts.Text = string(text)
+	}
+	if facts.Has(Components) {
+		_, rest, _ := bytes.Cut(text, []byte("# Flux Version:"))
+		version, _, _ := bytes.Cut(rest, []byte("\n"))
+		facts.Version = string(version)
 	}
 	if facts.Has(Layer|Plugin) && namesUnsurveyedPatch(facts.Text) {
 		facts.Reads = append(facts.Reads, Field{})
