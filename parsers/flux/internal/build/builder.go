@@ -25,6 +25,8 @@ import (
 const (
 	maxLayerDepth = 100
 	maxObjects    = 200_000
+	// maxRepeats counts each further inclusion of a kustomization that the build already has.
+	maxRepeats = 20_000
 )
 
 // Spec holds the fields of a Flux Kustomization that shape its build.

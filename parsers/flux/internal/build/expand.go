@@ -18,9 +18,10 @@ type expansion struct {
 	tree    fs.FS
 	top     *node
 	// leaves are in the order in which kustomize accumulates them.
-	leaves []leaf
-	recipe map[*Layer]*recipe
-	reach  reach
+	leaves     []leaf
+	recipe     map[*Layer]*recipe
+	reach      reach
+	inclusions int
 	// partial is set when some content could not be had.
 	partial               bool
 	sketch, lacksSettings bool
@@ -74,6 +75,9 @@ func (x *expansion) node(layer *Layer, up *Trail) *node {
 		x.gaps = append(x.gaps, layer.gaps...)
 		n.recipe = x.prepare(layer)
 		x.recipe[layer] = n.recipe
+	}
+	if x.inclusions++; x.inclusions-len(x.recipe) > maxRepeats {
+		x.fail(&Error{At: layer.Place(""), Reason: fmt.Sprintf("its kustomizations repeat each other more often than the limit of %d", maxRepeats)})
 	}
 	n.partial = len(layer.gaps) > 0 || n.recipe.partial
 	if layer.inline != "" {

@@ -112,7 +112,21 @@ func (d *diff) run() {
 		}
 		if p.Before == nil || p.After == nil || ch.isNews() {
 			ch.Before, ch.After = d.describe(p.Before, true), d.describe(p.After, false)
+			d.hedge(&ch)
 			d.changes = append(d.changes, ch)
+		}
+	}
+}
+
+// hedge marks what rests on taking two entry points for one cluster, where both
+// the folder and the way of syncing it differ. That may as well be a new cluster.
+func (d *diff) hedge(ch *change) {
+	if ch.before == nil || ch.after == nil {
+		return
+	}
+	if was, is := d.base.Root, d.head.Root; was.Folder() != is.Folder() && was.Kind != is.Kind && max(was.Kind, is.Kind) < cluster.Inferred {
+		for _, effect := range ch.effects() {
+			effect.Assumes = "the new entry point is the same cluster"
 		}
 	}
 }

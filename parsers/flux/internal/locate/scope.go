@@ -84,7 +84,7 @@ func (s *steps) add(layer *build.Layer, fleet *cluster.Fleet) {
 		}
 	}
 	for _, entry := range layer.Entries {
-		if entry.Component {
+		if entry.Component && !slices.Contains(s.general, entry.Layer.File) {
 			s.add(entry.Layer, fleet)
 		}
 	}

@@ -100,6 +100,10 @@ func pieces(text string) iter.Seq2[piece, *Fault] {
 }
 
 func (f *File) add(p piece, budget *int) *Fault {
+	// The library builds the whole tree before anything can count it.
+	if strings.Count(p.text, ",")+strings.Count(p.text, "\n") > MaxNodes {
+		return &Fault{Line: p.first, Reason: tooManyValues, Limit: true}
+	}
 	var document yaml.Node
 	if err := yaml.NewDecoder(strings.NewReader(p.text)).Decode(&document); errors.Is(err, io.EOF) {
 		return nil

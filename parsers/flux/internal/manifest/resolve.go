@@ -15,6 +15,8 @@ const (
 	maxAliased = 100_000
 )
 
+var tooManyValues = fmt.Sprintf("it has more values than the limit of %d", MaxNodes)
+
 // resolver replaces aliases and merge keys in place. An alias becomes the node
 // of its anchor, and so has the anchor's position.
 type resolver struct {
@@ -41,7 +43,7 @@ func (r *resolver) resolve(node *yaml.Node, depth int) *yaml.Node {
 	start := *r.budget
 	switch *r.budget -= 1 + len(node.Value)/64; {
 	case *r.budget < 0:
-		r.fail(node.Line, "it has more values than the limit of %d", MaxNodes)
+		r.fail(node.Line, "%s", tooManyValues)
 	case depth > MaxDepth:
 		r.fail(node.Line, "it nests deeper than the limit of %d levels", MaxDepth)
 	}

@@ -33,6 +33,9 @@ type Vars struct {
 // such a field, where it takes one that is absent.
 const Emptied = "${}"
 
+// maxGrowth stops variables that double along a chain. The API server takes no object much larger.
+const maxGrowth = 2 << 20
+
 // Cache prepares each text once. The zero Cache is empty.
 type Cache struct{ texts memo.Map[string, prepared] }
 
@@ -136,6 +139,9 @@ func (r *Run) scalar(text, context string) (manifest.Node, error) {
 			r.Unset = unset
 		}
 		result, err = template.Execute(func(name string) (string, bool) { value, _ := r.lookup(name); return value, true })
+	}
+	if err == nil && len(result) > len(p.yaml)+maxGrowth {
+		err = fmt.Errorf("variables add more than the limit of %d MiB to one value", maxGrowth>>20)
 	}
 	if err != nil {
 		return manifest.Node{}, err
