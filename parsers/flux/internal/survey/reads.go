@@ -55,15 +55,17 @@ func readsOf(text []byte) []Field {
 			fields = append(fields, field)
 		}
 	}
-	// Both spellings of fieldPath are in use.
+	// Both spellings of fieldPath are in use. Its tail is the quicker to search for.
+	hasTargets := false
 	for _, key := range []string{"dPath", "dpath"} {
 		for rest := range after(text, key) {
+			hasTargets = hasTargets || bytes.HasPrefix(rest, []byte("s"))
 			if match := patterns().fieldPath.FindSubmatch(rest); match != nil {
 				add(fieldOf(string(match[1]), "."))
 			}
 		}
 	}
-	if bytes.Contains(text, []byte("Paths")) {
+	if hasTargets {
 		// A target such as spec.list.[key=value] depends on values too.
 		for _, match := range patterns().selectingPath.FindAll(text, -1) {
 			add(fieldOf(string(match), "."))
