@@ -11,12 +11,7 @@ import (
 
 type terraformTool struct {
 	parser terraform.Parser
-	// plans are kept for later checks, since standard input can be read only once.
-	plans map[*Input]terraform.Plan
-}
-
-func newTerraformTool() *terraformTool {
-	return &terraformTool{plans: map[*Input]terraform.Plan{}}
+	plans  readOnce[terraform.Plan]
 }
 
 func (t *terraformTool) list(tree, checkout fs.FS, c *config.Config) (release.Inventory, error) {
@@ -24,16 +19,9 @@ func (t *terraformTool) list(tree, checkout fs.FS, c *config.Config) (release.In
 }
 
 func (t *terraformTool) compare(in *inputs) (release.Comparison, error) {
-	var plans []terraform.Plan
-	for _, input := range in.request.Plans {
-		if _, read := t.plans[input]; !read {
-			plan, err := readPlan(input)
-			if err != nil {
-				return release.Comparison{}, err
-			}
-			t.plans[input] = plan
-		}
-		plans = append(plans, t.plans[input])
+	plans, err := t.plans.all(in.request.Plans, readPlan)
+	if err != nil {
+		return release.Comparison{}, err
 	}
 	return t.parser.Compare(in.trees, terraformOptions(in.base), terraformOptions(in.head), plans...)
 }

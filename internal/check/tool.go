@@ -18,8 +18,8 @@ type tool interface {
 func newTools() []tool {
 	return []tool{
 		&fluxTool{},
-		newTerraformTool(),
-		newPulumiTool(),
+		&terraformTool{},
+		&pulumiTool{},
 	}
 }
 
@@ -47,6 +47,29 @@ func (c *Checker) compare(in *inputs) (release.Comparison, error) {
 	}
 	all.Changes = pairAcrossTools(all.Changes)
 	return all, nil
+}
+
+// readOnce keeps parsed inputs for later checks, since standard input can be read only once.
+type readOnce[T any] struct {
+	parsed map[*Input]T
+}
+
+func (r *readOnce[T]) all(inputs []*Input, read func(*Input) (T, error)) ([]T, error) {
+	if r.parsed == nil {
+		r.parsed = map[*Input]T{}
+	}
+	var values []T
+	for _, input := range inputs {
+		if _, known := r.parsed[input]; !known {
+			value, err := read(input)
+			if err != nil {
+				return nil, err
+			}
+			r.parsed[input] = value
+		}
+		values = append(values, r.parsed[input])
+	}
+	return values, nil
 }
 
 // guarded turns a parser's panic into "could not check".
