@@ -14,7 +14,7 @@ type Trees struct {
 	// Checkout is the work tree with its ignored files, where installed modules
 	// are. It may be nil.
 	Checkout fs.FS
-	// Full forbids shortcuts. It never changes the changes found.
+	// Full turns off every saving. It never changes the changes found.
 	Full bool
 }
 
@@ -26,6 +26,9 @@ type Comparison struct {
 	Failures []Problem
 	// Blind lists inputs that may hide a change, where no release can be named.
 	Blind []Problem
+	// Unread lists the edits that could not be read or judged. A comparison that
+	// has any does not show the change to be harmless.
+	Unread []Unread
 	// Counts is nil when a shortcut made counting needless.
 	Counts *Counts
 	// Roots and Gaps are those of head.
@@ -33,6 +36,26 @@ type Comparison struct {
 	Gaps  []Gap
 	// Secrets are values that no output may hold.
 	Secrets []string
+	// Sensitive are secret values that feed no identity. No quote of the repository
+	// may hold one, while a name that happens to equal one is shown.
+	Sensitive []string
+}
+
+// Unread is an edit to something that may decide a release's identity, and that
+// was not read or cannot be judged.
+type Unread struct {
+	Tool  Tool
+	Owner string
+	// Edit names what changed, such as "module.metrics v1.4.0 -> v2.0.0".
+	Edit string
+	// Reason says why it was not checked, and Remedy what would let it be, in whole sentences.
+	Reason   string
+	Remedy   string
+	Location Location
+	// Files are further paths that feed it.
+	Files []string
+	// Limit is the file that is past one of helmguard's own limits, where that is the reason.
+	Limit string
 }
 
 // Counts is the number of releases on each side.
@@ -49,6 +72,8 @@ type Problem struct {
 	Location Location
 	// Files are the paths that the unit reads.
 	Files []string
+	// NoRelease is set where the unit is not known to hold a release. Its failure is then a note.
+	NoRelease bool
 }
 
 // Inventory is what one tree deploys.
@@ -76,4 +101,7 @@ type Root struct {
 type Gap struct {
 	Path   string
 	Reason string
+	// Current is set for a gap of this very check, such as a preview that hides
+	// resources. The others are standing conditions of the repository.
+	Current bool
 }

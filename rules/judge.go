@@ -50,6 +50,21 @@ func (s Settings) Judge(change *release.Change) (release.Finding, bool) {
 	return release.Finding{}, false
 }
 
+// JudgeAll returns the finding of [Settings.Judge], and a collision that it would
+// hide. That one is about the identity which the release takes, and has no Before.
+func (s Settings) JudgeAll(change *release.Change) []release.Finding {
+	first, applies := s.Judge(change)
+	if !applies {
+		return nil
+	}
+	findings := []release.Finding{first}
+	if change.Collision == nil || first.Rule == releaseCollision.ID || s.Off[releaseCollision.ID] || change.After.Refused != "" {
+		return findings
+	}
+	newcomer := &release.Change{After: change.After, Causes: change.Causes, Collision: change.Collision}
+	return append(findings, s.finding(releaseCollision, newcomer, releaseCollision.judge(newcomer)))
+}
+
 func (s Settings) finding(rule Rule, change *release.Change, v *verdict) release.Finding {
 	subject := change.Subject()
 	finding := release.Finding{

@@ -11,5 +11,9 @@ var renderFailed = Rule{
 // Failed returns the finding for something that newly fails to build, and
 // false if its rule is off.
 func (s Settings) Failed(problem release.Problem) (release.Finding, bool) {
-	return s.problem(renderFailed, release.Fails, problem)
+	finding, applies := s.problem(renderFailed, release.Fails, problem)
+	if problem.NoRelease {
+		finding.Severity = release.Note
+	}
+	return finding, applies
 }

@@ -58,6 +58,7 @@ var table = withHelp(
 	unresolvedIdentity,
 	releaseRemoved,
 	renderFailed,
+	unreadChange,
 	unusedAcknowledgement,
 )
 

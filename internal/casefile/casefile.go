@@ -23,8 +23,11 @@ type Case struct {
 	// Wants holds RULE SEVERITY OUTCOME WHERE for each expected finding.
 	Wants [][]string
 	// Refusal is text that exit code 2 must come with.
-	Refusal         string
+	Refusal string
+	// Contains is text of the JSON, and Omits text of no output.
 	Contains, Omits []string
+	// Says and NeverSays are about the text report.
+	Says, NeverSays []string
 }
 
 // Load reads a case. Files under both/ are in both commits, base/ and head/ in one.
@@ -43,6 +46,10 @@ func Load(name string) (*Case, error) {
 			c.Contains = append(c.Contains, value)
 		case "omits":
 			c.Omits = append(c.Omits, value)
+		case "says":
+			c.Says = append(c.Says, value)
+		case "never-says":
+			c.NeverSays = append(c.NeverSays, value)
 		case "want":
 			stated = true
 			if refusal, ok := strings.CutPrefix(value, "refused "); ok {

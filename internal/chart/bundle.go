@@ -26,7 +26,7 @@ const (
 )
 
 var (
-	errTooLarge = errors.New("the chart is over the limit of 32 MiB, 20,000 files or 32 levels")
+	errTooLarge = source.Limit("the chart is over the limit of 32 MiB, 20,000 files or 32 levels")
 	errRemote   = errors.New("the chart is not in the repository, and is fetched only with --pull-charts")
 	errUnknown  = errors.New("it is not known where the chart comes from")
 )
@@ -163,7 +163,7 @@ func (l *loading) addDependencies(ctx context.Context, b *bundle, dir string, de
 		var found *bundle
 		var err error
 		if local, ok := strings.CutPrefix(wanted.Repository, "file://"); ok {
-			if path.IsAbs(local) || !fs.ValidPath(path.Join(dir, local)) {
+			if path.IsAbs(local) || !source.ValidPath(path.Join(dir, local)) {
 				continue
 			}
 			found, err = l.fromTree(ctx, path.Join(dir, local), depth+1)

@@ -15,11 +15,13 @@ import (
 	"strings"
 	"time"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/release"
 )
 
 const (
-	// chartTime bounds one rendering, and totalTime and maxRenderings all of one Renderer.
+	// chartTime bounds one rendering, and totalTime and maxRenderings all of one
+	// Renderer. Both times are processor time.
 	chartTime     = 5 * time.Second
 	totalTime     = 15 * time.Second
 	maxRenderings = 1000
@@ -34,7 +36,7 @@ const (
 	namespaceStandIn = "zq2space"
 )
 
-var errBudget = errors.New("the limit of 1,000 renderings or 15 seconds for one check is used up")
+var errBudget = source.Limit("the limit of %d renderings or %.0f seconds of processor time for one check is used up", maxRenderings, totalTime.Seconds())
 
 // Rendering is what a chart makes for one release.
 type Rendering struct {
@@ -83,6 +85,8 @@ type group struct {
 	job     job
 	results map[[2]string]outcome[Rendering]
 	first   [2]string
+	// fatal is what ended the child that rendered them.
+	fatal error
 }
 
 // NewRenderer reads charts from a tree. Without a puller it opens no connection.
@@ -111,27 +115,27 @@ func (r *Renderer) Render(ctx context.Context, install *release.Install, id rele
 	own := [2]string{id.Name.String(), id.Namespace.String()}
 	_, nameKnown := id.Name.Text()
 	_, namespaceKnown := id.Namespace.Text()
-	if nameKnown && namespaceKnown && (len(g.results) < exactRenderings || !r.sharable(ctx, ref, g, own)) {
-		return r.render(ctx, ref, g, own)
+	if nameKnown && namespaceKnown && (len(g.results) < exactRenderings || !r.sharable(ctx, g, own)) {
+		return r.render(ctx, g, own)
 	}
-	shared, err := r.render(ctx, ref, g, [2]string{nameStandIn, namespaceStandIn})
+	shared, err := r.render(ctx, g, [2]string{nameStandIn, namespaceStandIn})
 	return shared.renamed(own), err
 }
 
 func (r *Renderer) group(ctx context.Context, ref reference, install *release.Install) (*group, error) {
-	source, ok := r.sources[ref]
+	loaded, ok := r.sources[ref]
 	if !ok {
-		source.value, source.err = (&loading{tree: r.tree, puller: r.puller}).load(ctx, ref)
-		r.sources[ref] = source
+		loaded.value, loaded.err = (&loading{tree: r.tree, puller: r.puller}).load(ctx, ref)
+		r.sources[ref] = loaded
 	}
-	if source.err != nil {
-		return nil, source.err
+	if loaded.err != nil {
+		return nil, loaded.err
 	}
 	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", ref, install.ValuesFiles, install.Values))
 	if g := r.groups[key]; g != nil {
 		return g, nil
 	}
-	g := &group{job: job{Chart: source.value, Values: install.Values}, results: map[[2]string]outcome[Rendering]{}}
+	g := &group{job: job{Chart: loaded.value, Values: install.Values}, results: map[[2]string]outcome[Rendering]{}}
 	for _, name := range install.ValuesFiles {
 		file := valuesFile{Name: name, InChart: ref.path == ""}
 		if !file.InChart {
@@ -148,18 +152,21 @@ func (r *Renderer) group(ctx context.Context, ref reference, install *release.In
 
 // sharable reports whether the shared rendering can stand for a release's own:
 // it must do so for the group's first release.
-func (r *Renderer) sharable(ctx context.Context, ref reference, g *group, own [2]string) bool {
+func (r *Renderer) sharable(ctx context.Context, g *group, own [2]string) bool {
 	if _, done := g.results[own]; done {
 		return false
 	}
-	shared, err := r.render(ctx, ref, g, [2]string{nameStandIn, namespaceStandIn})
+	shared, err := r.render(ctx, g, [2]string{nameStandIn, namespaceStandIn})
 	first := g.results[g.first]
 	return (err == nil) == (first.err == nil) && fmt.Sprint(shared.renamed(g.first)) == fmt.Sprint(first.value)
 }
 
-func (r *Renderer) render(ctx context.Context, ref reference, g *group, as [2]string) (Rendering, error) {
+func (r *Renderer) render(ctx context.Context, g *group, as [2]string) (Rendering, error) {
 	if known, ok := g.results[as]; ok {
 		return known.value, known.err
+	}
+	if g.fatal != nil {
+		return Rendering{}, g.fatal
 	}
 	if r.renderings >= maxRenderings || r.spent >= totalTime {
 		return Rendering{}, errBudget
@@ -168,14 +175,13 @@ func (r *Renderer) render(ctx context.Context, ref reference, g *group, as [2]st
 		g.first = as
 	}
 	work := g.job
-	work.Name, work.Namespace = as[0], as[1]
-	start := time.Now()
+	work.Name, work.Namespace, work.Time = as[0], as[1], r.timeout
 	answer, err := r.ask(ctx, &work)
-	r.renderings, r.spent = r.renderings+1, r.spent+time.Since(start)
+	r.renderings, r.spent = r.renderings+1, r.spent+answer.Time
 	if err != nil {
-		// A chart that has brought down one child gets no second.
+		// These values get no second child. With others, the chart may well render.
 		r.Close()
-		r.sources[ref] = outcome[*bundle]{err: err}
+		g.fatal = err
 	} else if answer.Fault != "" {
 		err = errors.New(answer.Fault)
 	}
@@ -190,7 +196,7 @@ func (r *Renderer) ask(ctx context.Context, work *job) (answer, error) {
 			return answer{}, fmt.Errorf("the process that renders charts does not start: %w", err)
 		}
 	}
-	return r.worker.ask(work, r.timeout)
+	return r.worker.ask(work)
 }
 
 // renamed turns the shared rendering into that of one release.

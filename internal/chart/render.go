@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	helm "helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
@@ -21,6 +22,8 @@ import (
 
 // job is one rendering.
 type job struct {
+	// Time is the processor time that it may take.
+	Time            time.Duration
 	Chart           *bundle
 	ValuesFiles     []valuesFile
 	Values          []release.Values
@@ -36,6 +39,8 @@ type valuesFile struct {
 }
 
 type answer struct {
+	// Time is the processor time that it took.
+	Time time.Duration
 	Rendering
 	// Fault says why there is no rendering.
 	Fault string
@@ -77,7 +82,7 @@ func (j *job) run() answer {
 		return answer{Fault: fault}
 	}
 	objects, fault := readManifests(files)
-	return answer{Rendering{Objects: objects, Absent: absent}, fault}
+	return answer{Rendering: Rendering{Objects: objects, Absent: absent}, Fault: fault}
 }
 
 func (b *bundle) load() (*helm.Chart, error) {

@@ -5,12 +5,16 @@ import (
 	"encoding/gob"
 	"errors"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync/atomic"
 	"time"
+
+	"github.com/helmguard/helmguard/internal/source"
 )
 
 const (
@@ -21,11 +25,12 @@ const (
 	maxStack  = 64 << 20
 
 	exitMemory = 3
+	exitTime   = 4
 )
 
 var (
-	errTime   = errors.New("the chart takes longer than the limit of 5 seconds to render")
-	errMemory = errors.New("the chart takes more than the limit of 400 MiB of memory to render")
+	errTime   = source.Limit("the chart takes more than the limit of %.0f seconds of processor time to render", chartTime.Seconds())
+	errMemory = source.Limit("the chart takes more than the limit of %d MiB of memory to render", maxMemory>>20)
 	errCrash  = errors.New("the chart crashes Helm's engine, as endless recursion does")
 )
 
@@ -38,10 +43,13 @@ func init() {
 
 // serve answers jobs, and ends the process with its input, even in the middle of a job.
 func serve(in io.Reader, out io.Writer) {
-	runtime.GOMAXPROCS(max(2, runtime.GOMAXPROCS(0)))
+	// One processor renders, and one watches. More would let the collector spend time that counts.
+	runtime.GOMAXPROCS(2)
 	debug.SetMaxStack(maxStack)
 	debug.SetMemoryLimit(maxMemory / 2)
-	go watchMemory()
+	var deadline atomic.Int64
+	deadline.Store(math.MaxInt64)
+	go watch(&deadline)
 	jobs := make(chan *job)
 	go func() {
 		for decoder := gob.NewDecoder(in); ; {
@@ -53,17 +61,27 @@ func serve(in io.Reader, out io.Writer) {
 		}
 	}()
 	for encoder := gob.NewEncoder(out); ; {
-		if encoder.Encode((<-jobs).run()) != nil {
+		work := <-jobs
+		start := processorTime()
+		deadline.Store(int64(start + work.Time))
+		result := work.run()
+		deadline.Store(math.MaxInt64)
+		if result.Time = processorTime() - start; encoder.Encode(result) != nil {
 			os.Exit(0)
 		}
 	}
 }
 
-func watchMemory() {
+// watch ends the process at a limit. The deadline is in processor time, so that
+// a busy machine changes no answer.
+func watch(deadline *atomic.Int64) {
 	samples := []metrics.Sample{{Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
 	for range time.Tick(2 * time.Millisecond) {
 		if metrics.Read(samples); samples[0].Value.Uint64()-samples[1].Value.Uint64() > maxMemory {
 			os.Exit(exitMemory)
+		}
+		if int64(processorTime()) > deadline.Load() {
+			os.Exit(exitTime)
 		}
 	}
 }
@@ -73,6 +91,8 @@ type worker struct {
 	process *exec.Cmd
 	jobs    *gob.Encoder
 	answers *gob.Decoder
+	// spent is the processor time of the jobs that it has answered.
+	spent time.Duration
 }
 
 func startWorker(ctx context.Context) (*worker, error) {
@@ -97,24 +117,28 @@ func startWorker(ctx context.Context) (*worker, error) {
 	return &worker{process: process, jobs: gob.NewEncoder(in), answers: gob.NewDecoder(out)}, nil
 }
 
-// ask fails only if the child has ended.
-func (w *worker) ask(work *job, timeout time.Duration) (answer, error) {
-	deadline := time.AfterFunc(timeout, func() { _ = w.process.Process.Kill() })
+// ask fails only if the child has ended. The answer then holds the time alone.
+func (w *worker) ask(work *job) (answer, error) {
 	var result answer
 	err := w.jobs.Encode(work)
 	if err == nil {
 		err = w.answers.Decode(&result)
 	}
-	if !deadline.Stop() {
-		return answer{}, errTime
-	}
 	if err == nil {
+		w.spent += result.Time
 		return result, nil
 	}
-	if w.stop(); w.process.ProcessState.ExitCode() == exitMemory {
-		return answer{}, errMemory
+	w.stop()
+	state := w.process.ProcessState
+	result = answer{Time: state.UserTime() + state.SystemTime() - w.spent}
+	switch state.ExitCode() {
+	case exitMemory:
+		return result, errMemory
+	case exitTime:
+		return result, errTime
+	default:
+		return result, errCrash
 	}
-	return answer{}, errCrash
 }
 
 func (w *worker) stop() {

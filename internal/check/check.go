@@ -68,9 +68,6 @@ func New(repo *gittree.Repo) *Checker {
 	return &Checker{repo: repo, tools: newTools()}
 }
 
-// ancestorLimit is how far back a base that does not build is looked past.
-const ancestorLimit = 20
-
 // Check compares two states. An error means that nothing can be said.
 func (c *Checker) Check(ctx context.Context, request Request) (*report.Report, error) {
 	result, err := c.check(ctx, request)
@@ -102,21 +99,30 @@ func (c *Checker) check(ctx context.Context, request Request) (*report.Report, e
 			return nil, fmt.Errorf("%s has changed, and %w: run git fsck, or clone again", name, source.ErrAbsent)
 		}
 	}
-	comparison.Gaps = append(comparison.Gaps, absentFiles(request.Head.Tree)...)
-	findings := c.judgeWithStakes(ctx, comparison, in)
 	secrets := newRedactor(comparison.Secrets)
+	if err := pastLimit(comparison.Unread, in.head, secrets); err != nil {
+		return nil, err
+	}
+	comparison.Gaps = slices.Concat(comparison.Gaps, absentFiles(request.Head.Tree), assumedFiles(request.Head.Tree))
+	comparison.Unread = slices.DeleteFunc(append(comparison.Unread, behindIgnored(comparison.Failures, in)...), func(edit release.Unread) bool {
+		return in.head.Ignored(edit.Location.Path) || !fedBy(request.Paths, append(slices.Clip(edit.Files), edit.Location.Path)...)
+	})
+	findings := c.judgeWithStakes(ctx, comparison, in)
 	secrets.findings(findings)
 	findings = applyPolicy(findings, in, secrets)
-	findings = narrow(findings, comparison.Failures, request.Paths)
+	findings = narrow(findings, comparison, request.Paths)
 	c.verifyFixes(ctx, request, findings)
-	finish(findings, in.trees, secrets)
+	quotes := newQuoter(comparison, findings)
+	finish(findings, in.trees, quotes)
 	return &report.Report{
 		Base:     request.Base.Name,
 		Head:     request.Head.Name,
 		Findings: findings,
-		Redact:   secrets.text,
+		Redact:   quotes.secrets.text,
+		Quote:    quotes.line,
 		Coverage: report.Coverage{
 			ChangedFiles: len(in.changed),
+			Unchecked:    len(comparison.Unread),
 			Releases:     comparison.Counts,
 			Roots:        secrets.roots(comparison.Roots),
 			Gaps:         secrets.gaps(comparison.Gaps, in.head),
@@ -124,10 +130,30 @@ func (c *Checker) check(ctx context.Context, request Request) (*report.Report, e
 	}, nil
 }
 
+// pastLimit returns the error for a change that a limit keeps from being checked.
+func pastLimit(edits []release.Unread, settings *config.Config, secrets *redactor) error {
+	for _, edit := range edits {
+		if edit.Limit != "" && !settings.Ignored(edit.Limit) && !settings.Ignored(edit.Location.Path) {
+			return source.Limit("cannot check %s. %s %s Or list %s under `ignore` in .helmguard.yaml, which leaves such changes unchecked",
+				secrets.text(edit.Edit), secrets.text(edit.Reason), edit.Remedy, edit.Limit)
+		}
+	}
+	return nil
+}
+
+func assumedFiles(tree *gittree.Tree) []release.Gap {
+	var gaps []release.Gap
+	for _, name := range tree.Assumed {
+		gaps = append(gaps, release.Gap{Path: name, Current: true, Reason: "it has a new time stamp and its old size, " +
+			"and is taken as unchanged, since its git filter is not run: if it is edited, stage it"})
+	}
+	return gaps
+}
+
 func absentFiles(tree *gittree.Tree) []release.Gap {
 	var gaps []release.Gap
 	for _, name := range tree.Absent() {
-		gaps = append(gaps, release.Gap{Path: name, Reason: source.ErrAbsent.Error()})
+		gaps = append(gaps, release.Gap{Path: name, Reason: source.ErrAbsent.Error(), Current: true})
 	}
 	return gaps
 }
@@ -182,5 +208,5 @@ func (c *Checker) ancestors(base Side) iter.Seq[fs.FS] {
 	if base.Name == report.EmptyTree {
 		return nil
 	}
-	return c.repo.Ancestors(base.Name, ancestorLimit)
+	return c.repo.Ancestors(base.Name, source.MaxAncestors)
 }

@@ -11,7 +11,7 @@ import (
 )
 
 // finish sorts the findings, and gives each its excerpt and fingerprint.
-func finish(findings []release.Finding, trees release.Trees, secrets *redactor) {
+func finish(findings []release.Finding, trees release.Trees, quotes *quoter) {
 	slices.SortStableFunc(findings, func(a, b release.Finding) int {
 		if order := cmp.Or(
 			cmp.Compare(b.Severity, a.Severity),
@@ -39,13 +39,14 @@ func finish(findings []release.Finding, trees release.Trees, secrets *redactor) 
 			files[file] = lines
 		}
 		if f.Location.Line <= len(lines) {
-			if line := lines[f.Location.Line-1]; mayQuote(f, line) && !secrets.holds(line) {
-				f.Excerpt = line
-			}
+			f.Excerpt = quotes.excerpt(f, lines[f.Location.Line-1])
 		}
 		subject := fingerprinted(f)
 		f.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, subject, repeats[subject])))[:32]
 		repeats[subject]++
+		if f.Policy != nil {
+			f.Policy.Reason = quotes.secrets.text(f.Policy.Reason)
+		}
 	}
 }
 
@@ -67,26 +68,4 @@ func fingerprinted(f *release.Finding) string {
 		return fmt.Sprintf("%q %q %q %q %q", f.Rule, r.Root, r.Cluster, r.Identity, r.Owner)
 	}
 	return fmt.Sprintf("%q %q %q", f.Rule, f.Owner, f.Location.Path)
-}
-
-// maxExcerpt leaves out minified files, whose one line holds everything.
-const maxExcerpt = 400
-
-// mayQuote reports whether a line is safe to show.
-func mayQuote(f *release.Finding, line string) bool {
-	if len(line) > maxExcerpt || source.MayHoldSecret(line) {
-		return false
-	}
-	if f.Before == nil && f.After == nil {
-		// A line that does not parse could be anything.
-		return f.Location.EndColumn > 0
-	}
-	for _, r := range []*release.Release{f.Before, f.After} {
-		for _, field := range release.IdentityFields.Each() {
-			if r != nil && r.Get(field).IsSecret() {
-				return false
-			}
-		}
-	}
-	return true
 }

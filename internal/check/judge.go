@@ -20,7 +20,7 @@ func judge(comparison release.Comparison, in *inputs) []release.Finding {
 	ignored := func(r *release.Release) bool { return r == nil || in.head.Ignored(r.Declared.Path) }
 	for i := range comparison.Changes {
 		if change := &comparison.Changes[i]; !ignored(change.Before) || !ignored(change.After) {
-			keep(settings.Judge(change))
+			findings = append(findings, settings.JudgeAll(change)...)
 		}
 	}
 	for _, problem := range comparison.Failures {
@@ -33,7 +33,30 @@ func judge(comparison release.Comparison, in *inputs) []release.Finding {
 			keep(settings.Blind(problem))
 		}
 	}
+	for _, edit := range comparison.Unread {
+		if !in.head.Ignored(edit.Location.Path) {
+			keep(settings.Unread(edit))
+		}
+	}
 	return findings
+}
+
+// behindIgnored returns the edits that a failure in an ignored file keeps from being checked.
+func behindIgnored(failures []release.Problem, in *inputs) []release.Unread {
+	var edits []release.Unread
+	for _, failure := range failures {
+		i := slices.IndexFunc(failure.Files, func(name string) bool {
+			_, changed := slices.BinarySearch(in.changed, name)
+			return changed && !in.head.Ignored(name)
+		})
+		if i >= 0 && in.head.Ignored(failure.Location.Path) {
+			edits = append(edits, release.Unread{
+				Tool: failure.Tool, Owner: failure.Owner, Edit: failure.Files[i], Reason: failure.Message, Remedy: failure.Remedy,
+				Location: source.NewDelta(in.trees.Base, in.trees.Head).FirstEdit(failure.Files[i]),
+			})
+		}
+	}
+	return edits
 }
 
 // applyPolicy lowers what is acknowledged, and adds the acknowledgements that approve nothing.
@@ -69,22 +92,29 @@ func applyPolicy(findings []release.Finding, in *inputs, secrets *redactor) []re
 	return findings
 }
 
+// fedBy reports whether one of the files is at or under one of the paths. No paths stand for all.
+func fedBy(paths []string, files ...string) bool {
+	return len(paths) == 0 || slices.ContainsFunc(files, func(file string) bool {
+		return slices.ContainsFunc(paths, func(dir string) bool { return source.Under(file, dir) })
+	})
+}
+
 // narrow keeps the findings that one of the paths feeds.
-func narrow(findings []release.Finding, failures []release.Problem, paths []string) []release.Finding {
+func narrow(findings []release.Finding, comparison release.Comparison, paths []string) []release.Finding {
 	if len(paths) == 0 {
 		return findings
 	}
-	named := func(file string) bool {
-		return slices.ContainsFunc(paths, func(dir string) bool { return source.Under(file, dir) })
-	}
 	feeds := func(r *release.Release) bool {
-		return r != nil && (named(r.Declared.Path) || slices.ContainsFunc(r.Files, named))
+		return r != nil && (fedBy(paths, r.Declared.Path) || fedBy(paths, r.Files...))
 	}
-	failing := map[release.Location]bool{}
-	for _, failure := range failures {
-		failing[failure.Location] = failing[failure.Location] || slices.ContainsFunc(failure.Files, named)
+	fed := map[release.Location]bool{}
+	for _, failure := range comparison.Failures {
+		fed[failure.Location] = fed[failure.Location] || fedBy(paths, failure.Files...)
+	}
+	for _, edit := range comparison.Unread {
+		fed[edit.Location] = fed[edit.Location] || fedBy(paths, edit.Files...)
 	}
 	return slices.DeleteFunc(findings, func(f release.Finding) bool {
-		return !named(f.Location.Path) && !feeds(f.Before) && !feeds(f.After) && !failing[f.Location]
+		return !fedBy(paths, f.Location.Path) && !feeds(f.Before) && !feeds(f.After) && !fed[f.Location]
 	})
 }

@@ -2,11 +2,13 @@ package check
 
 import (
 	"cmp"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/config"
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -50,6 +52,7 @@ func (r *redactor) text(text string) string {
 	if r.short[text] {
 		return release.Redacted
 	}
+	text = source.WithoutPasswords(text)
 	if r.long != nil {
 		text = r.long.Replace(text)
 	}
@@ -89,9 +92,6 @@ func (r *redactor) release(original *release.Release) *release.Release {
 }
 
 func (r *redactor) findings(findings []release.Finding) {
-	if r.long == nil && r.word == nil {
-		return
-	}
 	for i := range findings {
 		f := &findings[i]
 		f.Before, f.After = r.release(f.Before), r.release(f.After)
@@ -133,7 +133,8 @@ func (r *redactor) gaps(gaps []release.Gap, settings *config.Config) []release.G
 		r.each(&gaps[i].Reason)
 	}
 	slices.SortFunc(gaps, func(a, b release.Gap) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
+		// Of two equal gaps, a current one comes first, and so stays.
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason), cmp.Compare(fmt.Sprint(b.Current), fmt.Sprint(a.Current)))
 	})
-	return slices.Compact(gaps)
+	return slices.CompactFunc(gaps, func(a, b release.Gap) bool { return a.Path == b.Path && a.Reason == b.Reason })
 }

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 
 	"github.com/helmguard/helmguard/internal/config"
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -34,6 +35,8 @@ func (c *Checker) compare(in *inputs) (release.Comparison, error) {
 		all.Changes = append(all.Changes, one.Changes...)
 		all.Failures = append(all.Failures, one.Failures...)
 		all.Blind = append(all.Blind, one.Blind...)
+		all.Unread = append(all.Unread, one.Unread...)
+		all.Sensitive = append(all.Sensitive, one.Sensitive...)
 		all.Roots = append(all.Roots, one.Roots...)
 		all.Gaps = append(all.Gaps, one.Gaps...)
 		all.Secrets = append(all.Secrets, one.Secrets...)
@@ -76,7 +79,7 @@ func (r *readOnce[T]) all(inputs []*Input, read func(*Input) (T, error)) ([]T, e
 func guarded[T any](parse func() (T, error)) (result T, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error, please report it: %v", cause)
+			err = fmt.Errorf("internal error, please report it: %s", source.PanicText(cause))
 		}
 	}()
 	return parse()

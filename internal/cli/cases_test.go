@@ -89,15 +89,32 @@ func checkArgs(c *casefile.Case, more ...string) []string {
 func TestCases(t *testing.T) {
 	eachCase(t, func(t *testing.T, c *casefile.Case) {
 		dir := unpack(t, c)
-		got := run(t, dir, checkArgs(c)...)
-		expect(t, c, got)
-		if c.Refusal != "" {
-			return
+		var found [][]finding
+		for _, full := range []string{"--full=false", "--full"} {
+			got := run(t, dir, checkArgs(c, full, "--output=text=.git/report")...)
+			if expect(t, c, got); c.Refusal == "" {
+				expectText(t, c, (&folder{t, dir}).read(".git/report"))
+				found = append(found, got.findings(t))
+			}
 		}
-		if quick, full := got.findings(t), run(t, dir, checkArgs(c, "--full")...).findings(t); !slices.Equal(quick, full) {
-			t.Errorf("--full finds %v, and the default %v", full, quick)
+		if found != nil && !slices.Equal(found[0], found[1]) {
+			t.Errorf("--full finds %v, and the default %v", found[1], found[0])
 		}
 	})
+}
+
+func expectText(t *testing.T, c *casefile.Case, report string) {
+	t.Helper()
+	for _, text := range c.Says {
+		if !strings.Contains(report, text) {
+			t.Errorf("the report lacks %q:\n%s", text, report)
+		}
+	}
+	for _, text := range slices.Concat(c.NeverSays, c.Omits) {
+		if strings.Contains(report, text) {
+			t.Errorf("the report holds %q:\n%s", text, report)
+		}
+	}
 }
 
 // expect holds a result against all that its case states.

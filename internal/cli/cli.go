@@ -18,9 +18,11 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"github.com/helmguard/helmguard/internal/edit"
 	"github.com/helmguard/helmguard/internal/gittree"
 	"github.com/helmguard/helmguard/internal/heap"
 	"github.com/helmguard/helmguard/internal/report"
+	"github.com/helmguard/helmguard/internal/source"
 )
 
 // The exit codes.
@@ -56,20 +58,29 @@ func Main() int {
 	defer stop()
 	// A second interrupt ends the process at once.
 	context.AfterFunc(ctx, stop)
+	if !signal.Ignored(syscall.SIGHUP) {
+		// A terminal that closes may hang up twice, so this stays caught.
+		var release context.CancelFunc
+		ctx, release = signal.NotifyContext(ctx, syscall.SIGHUP)
+		defer release()
+	}
+	defer edit.Wait()
+	process := Process{Args: os.Args[1:], Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	code := make(chan int, 3)
-	heap.Watch(func(limit int64) {
-		_, _ = fmt.Fprintf(os.Stderr, "helmguard: the check needs more than the limit of %d MiB of memory: "+
-			"look for a file that expands without end, or raise the limit with GOMEMLIMIT\n", limit>>20)
+	abort := func(cause error) {
+		_, _ = fmt.Fprintln(os.Stderr, "helmguard:", cause)
+		(&app{Process: process}).removeReports()
 		code <- ExitFailure
+	}
+	heap.Watch(func(limit int64) {
+		abort(source.Limit("the check needs more than the limit of %d MiB of memory: "+
+			"look for a file that expands without end, or raise the limit with GOMEMLIMIT", limit>>20))
 	})
 	context.AfterFunc(ctx, func() {
 		time.Sleep(interruptGrace)
-		_, _ = fmt.Fprintln(os.Stderr, "helmguard:", errInterrupted)
-		code <- ExitFailure
+		abort(errInterrupted)
 	})
-	go func() {
-		code <- Run(ctx, Process{Args: os.Args[1:], Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr})
-	}()
+	go func() { code <- Run(ctx, process) }()
 	return <-code
 }
 
@@ -104,7 +115,11 @@ func Run(ctx context.Context, process Process) int {
 	root.SetOut(process.Stdout)
 	root.SetErr(process.Stderr)
 	strictCompletion(root)
-	switch err := root.ExecuteContext(ctx); {
+	err := root.ExecuteContext(ctx)
+	if err != nil && !errors.Is(err, errFindings) {
+		a.removeReports()
+	}
+	switch {
 	case err == nil:
 		return ExitClean
 	case errors.Is(err, errFindings):
@@ -113,7 +128,7 @@ func Run(ctx context.Context, process Process) int {
 		_, _ = fmt.Fprintln(process.Stderr, "helmguard:", errInterrupted)
 		return ExitFailure
 	default:
-		_, _ = fmt.Fprintln(process.Stderr, report.PlainLines("helmguard: "+strings.ReplaceAll(err.Error(), "\t", "  ")))
+		_, _ = fmt.Fprintln(process.Stderr, report.PlainLines("helmguard: "+strings.ReplaceAll(source.WithoutPasswords(err.Error()), "\t", "  ")))
 		return ExitFailure
 	}
 }

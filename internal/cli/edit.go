@@ -72,7 +72,7 @@ func (a *app) edit(ctx context.Context, f *editFlags, paths []string, revise rev
 	reporter := *a
 	if f.dryRun {
 		reporter.Stdout = a.Stderr
-		err = printDiff(a.Stdout, j.request.Head.Tree, r.head, result.Redact)
+		err = printDiff(a.Stdout, j.request.Head.Tree, r.head, result.Quote)
 	} else {
 		err = writeRevision(ctx, j, r)
 	}
@@ -113,14 +113,14 @@ func writeRevision(ctx context.Context, j *job, r *revision) error {
 	return edit.Write(ctx, root, files)
 }
 
-func printDiff(w io.Writer, head, edited *gittree.Tree, redact func(string) string) error {
+func printDiff(w io.Writer, head, edited *gittree.Tree, quote func(path, line string) string) error {
 	files, err := edit.Between(head, edited, head)
 	if err != nil {
 		return err
 	}
 	var diff strings.Builder
 	for _, file := range files {
-		diff.WriteString(report.PlainDiff(redact(file.Diff())))
+		diff.WriteString(report.PlainDiff(file.Diff(quote)))
 	}
 	_, err = io.WriteString(w, diff.String())
 	return err

@@ -48,8 +48,8 @@ func (a *app) newJob(repo *gittree.Repo, f *requestFlags, paths []string, onDisk
 	}
 	if change != nil {
 		err = j.setChange(change, onDisk && f.head == "")
-	} else if err = chooseSides(repo, f, &j.request); err == nil && f.staged && f.base == "" {
-		j.merging, err = ci.Merging(repo)
+	} else {
+		err = j.setSides(f)
 	}
 	if err != nil || j.event == nil {
 		return j, err
@@ -64,6 +64,20 @@ func (a *app) newJob(repo *gittree.Repo, f *requestFlags, paths []string, onDisk
 		return j, err
 	}
 	return j, nil
+}
+
+// setSides follows the flags. In the middle of a merge, head already holds what is merged.
+func (j *job) setSides(f *requestFlags) (err error) {
+	var merging []*gittree.Commit
+	if f.head == "" && !j.repo.Bare {
+		if merging, err = ci.Merging(j.repo); err != nil {
+			return err
+		}
+	}
+	if f.staged && f.base == "" {
+		j.merging, merging = merging, nil
+	}
+	return chooseSides(j.repo, f, &j.request, merging)
 }
 
 // impliedChange returns what the hook or the event says, and nil where the flags decide.
@@ -97,7 +111,9 @@ func (j *job) setChange(change *ci.Range, onDisk bool) (err error) {
 	if change.Skipped != "" && j.hasPlans() {
 		// A plan or preview has two sides of its own.
 		change = &ci.Range{}
-		change.Head, _ = j.repo.Commit("HEAD")
+		if change.Head, err = j.repo.Head(); err != nil {
+			return err
+		}
 		change.Base = change.Head
 	}
 	j.change = *change
@@ -116,7 +132,7 @@ func (j *job) hasPlans() bool { return len(j.request.Plans)+len(j.request.Previe
 func (j *job) check(ctx context.Context, request check.Request) (*report.Report, error) {
 	if j.change.Skipped != "" {
 		coverage := report.Coverage{Skipped: j.change.Skipped}
-		return &report.Report{Base: report.EmptyTree, Head: report.EmptyTree, Coverage: coverage, Redact: strings.Clone}, nil
+		return &report.Report{Base: report.EmptyTree, Head: report.EmptyTree, Coverage: coverage, Redact: strings.Clone, Quote: func(_, line string) string { return line }}, nil
 	}
 	result, err := j.checker.Check(ctx, request)
 	if err != nil {
@@ -129,6 +145,7 @@ func (j *job) check(ctx context.Context, request check.Request) (*report.Report,
 			return nil, err
 		}
 		result.Findings = commonFindings(result.Findings, other.Findings)
+		result.Coverage.Unchecked = len(result.Unread())
 	}
 	if result.Coverage.ChangedFiles == 0 && !j.hasPlans() {
 		result.Coverage.Skipped = "no file changed"
@@ -172,6 +189,6 @@ func hasOpenFindings(r *report.Report) bool {
 // addGap says that acknowledgements may have been missed.
 func addGap(r *report.Report, what string, cause error) {
 	r.Coverage.Gaps = append(r.Coverage.Gaps, release.Gap{
-		Path: ".", Reason: fmt.Sprintf("%s could not be read, so acknowledgements there do not count: %v", what, cause),
+		Path: ".", Current: true, Reason: fmt.Sprintf("%s could not be read, so acknowledgements there do not count: %v", what, cause),
 	})
 }

@@ -20,7 +20,7 @@ func (a *app) listCommand() *cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  func(command *cobra.Command, _ []string) error { return a.list(command, &f) },
 	}
-	command.Flags().StringVar(&f.revision, "rev", "", "the `revision` to list (default: the work tree)")
+	command.Flags().Var((*revisionFlag)(&f.revision), "rev", "the `revision` to list (default: the work tree)")
 	registerPlainFormat(command, &f.format)
 	registerConfig(command, &f.config)
 	return command

@@ -5,12 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/helmguard/helmguard/internal/edit"
 	"github.com/helmguard/helmguard/internal/github"
@@ -53,6 +55,22 @@ type output struct {
 type target struct {
 	format report.Format
 	file   string
+}
+
+// removeReports follows a run that could not check. What an earlier one left at
+// an --output would pass for its report. It reads the arguments by itself, since
+// any other flag may be at fault.
+func (a *app) removeReports() {
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.ParseErrorsAllowlist.UnknownFlags = true
+	values := flags.StringArray("output", nil, "")
+	flags.SetOutput(io.Discard)
+	_ = flags.Parse(a.Args)
+	for _, value := range *values {
+		if t, err := a.parseTarget(value); err == nil {
+			edit.RemoveFile(t.file)
+		}
+	}
 }
 
 func (a *app) newOutput(f *outputFlags) (*output, error) {
@@ -104,6 +122,7 @@ func (a *app) parseTarget(value string) (target, error) {
 // print writes the report to every target, and tells the Actions runner.
 func (a *app) print(ctx context.Context, out *output, j *job, result *report.Report) error {
 	opts := report.Options{Version: version(), Rules: rules.All(), Head: j.request.Head.Tree, Annotate: j.toReviewed()}
+	result = withoutUnquotableFixes(result)
 	sarif := ""
 	for _, t := range out.targets {
 		opts.Color = t.file == "" && a.color()
@@ -126,6 +145,22 @@ func (a *app) print(ctx context.Context, out *output, j *job, result *report.Rep
 		a.notice(out, "The step's outputs were not written", github.WriteOutputs(a.getenv, result, sarif))
 	}
 	return nil
+}
+
+// withoutUnquotableFixes leaves out the fixes that repeat a line which may hold a
+// secret, as one of a minified file does. `helmguard fix` still makes them.
+func withoutUnquotableFixes(result *report.Report) *report.Report {
+	shown := *result
+	shown.Findings = slices.Clone(result.Findings)
+	for i := range shown.Findings {
+		f := &shown.Findings[i]
+		f.Fixes = slices.DeleteFunc(slices.Clone(f.Fixes), func(fix release.Fix) bool {
+			return slices.ContainsFunc(fix.Edits, func(e release.Edit) bool {
+				return e.Remove > 0 && slices.ContainsFunc(e.Insert, func(line string) bool { return result.Quote(e.Path, line) != line })
+			})
+		})
+	}
+	return &shown
 }
 
 // notice reports a fault that leaves the exit code alone.

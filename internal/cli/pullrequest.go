@@ -62,9 +62,11 @@ func mergedStatements(ctx context.Context, client *github.Client, j *job) ([]pol
 		if err != nil {
 			return nil, err
 		}
-		for _, text := range append(pull.Messages, ci.Visible(pull.Body)) {
-			statements = append(statements, policy.Statement{Source: fmt.Sprintf("pull request %d", number), Text: text})
+		name := fmt.Sprintf("pull request %d", number)
+		for _, commit := range policy.Unreverted(pull.Commits) {
+			statements = append(statements, policy.Statement{Source: name, Text: commit.Message})
 		}
+		statements = append(statements, policy.Statement{Source: name, Text: ci.Visible(pull.Body)})
 	}
 	return statements, nil
 }
@@ -84,7 +86,7 @@ func (a *app) comment(ctx context.Context, j *job, key string, result *report.Re
 	if reviewed := j.change.Reviewed; err == nil && reviewed != nil {
 		err = client.Suggest(ctx, github.Review{
 			Number: j.event.Number, Commit: reviewed.ID, Files: reviewed.Tree, Checked: j.request.Head.Tree,
-			MayQuote: func(line string) bool { return !source.MayHoldSecret(line) && result.Redact(line) == line },
+			MayQuote: func(path, line string) bool { return result.Quote(path, line) == line },
 		}, result.Findings)
 	}
 	if errors.Is(err, github.ErrForbidden) {

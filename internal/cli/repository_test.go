@@ -94,7 +94,7 @@ func TestRepairIsJudgedAgainstWhatLastBuilt(t *testing.T) {
 	f.commit("move and break", "apps/web.yaml", helmRelease("store", "web"), "apps/kustomization.yaml", "resources:\n  - web.yaml\n  - gone.yaml\n")
 	f.finds("render-failed error fails apps/kustomization.yaml:3", "--base", "HEAD~1")
 	f.commit("still broken", "apps/kustomization.yaml", "resources:\n  - web.yaml\n  - lost.yaml\n")
-	f.finds("", "--base", "HEAD~1")
+	f.finds("unread-change note unknown apps/kustomization.yaml:3", "--base", "HEAD~1")
 	f.commit("repair", "apps/kustomization.yaml", "resources:\n  - web.yaml\n")
 	f.finds(webMoved, "--base", "HEAD~1")
 }

@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
 	"path/filepath"
@@ -16,6 +16,7 @@ import (
 	"github.com/helmguard/helmguard/internal/config"
 	"github.com/helmguard/helmguard/internal/gittree"
 	"github.com/helmguard/helmguard/internal/policy"
+	"github.com/helmguard/helmguard/internal/source"
 )
 
 // requestFlags say what to compare.
@@ -25,10 +26,25 @@ type requestFlags struct {
 	replace, plans, previews []string
 }
 
+// revisionFlag refuses the empty text that an unset variable leaves. Taken for no
+// flag, it could compare head with itself.
+type revisionFlag string
+
+func (f *revisionFlag) String() string { return string(*f) }
+func (f *revisionFlag) Type() string   { return "string" }
+
+func (f *revisionFlag) Set(value string) error {
+	if value == "" {
+		return errors.New("the revision is empty: name one, or leave the flag out")
+	}
+	*f = revisionFlag(value)
+	return nil
+}
+
 func (f *requestFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.base, "base", "", "the `revision` to compare with (default: what CI says, else the merge base with the default branch)")
-	flags.StringVar(&f.head, "head", "", "the `revision` to check (default: the work tree)")
+	flags.Var((*revisionFlag)(&f.base), "base", "the `revision` to compare with (default: what CI says, else the merge base with the default branch)")
+	flags.Var((*revisionFlag)(&f.head), "head", "the `revision` to check (default: the work tree)")
 	flags.BoolVar(&f.staged, "staged", false, "check the index against HEAD")
 	flags.StringArrayVar(&f.replace, "replace", nil, "acknowledge the release with this old NAMESPACE/NAME `pattern`; repeatable")
 	flags.StringArrayVar(&f.plans, "terraform-plan", nil, "judge this `[DIR=]FILE` from terraform show -json; - is standard input; repeatable")
@@ -88,13 +104,25 @@ func (a *app) readConfig(name string) (*config.Config, error) {
 func inRepository(repo *gittree.Repo, name string) (string, error) {
 	inside := path.Join(repo.Prefix, filepath.ToSlash(name))
 	if filepath.IsAbs(name) {
-		relative, _ := filepath.Rel(repo.Dir, name)
+		relative, _ := filepath.Rel(realPath(repo.Dir), filepath.Join(realPath(filepath.Dir(name)), filepath.Base(name)))
+		if realPath(name) == realPath(repo.Dir) {
+			relative = "."
+		}
 		inside = filepath.ToSlash(relative)
 	}
-	if !fs.ValidPath(inside) {
+	if !source.ValidPath(inside) {
 		return "", fmt.Errorf("%s is outside the repository: name a path inside it, or use -C", name)
 	}
 	return inside, nil
+}
+
+// realPath follows the symlinks of as much of a path as exists.
+func realPath(name string) string {
+	resolved, err := filepath.EvalSymlinks(name)
+	if dir := filepath.Dir(name); err != nil && dir != name {
+		return filepath.Join(realPath(dir), filepath.Base(name))
+	}
+	return cmp.Or(resolved, name)
 }
 
 func (a *app) inputs(repo *gittree.Repo, values []string, stdinTaken *bool) ([]*check.Input, error) {

@@ -34,6 +34,7 @@ var examples = map[string]string{
 	"unresolved-identity":       "policy/variable-that-only-the-cluster-knows",
 	"release-removed":           "flux/release-dropped-from-kustomization",
 	"render-failed":             "policy/head-lists-a-missing-file",
+	"unread-change":             "unchecked/unread-module-bump",
 	"unused-acknowledgement":    "policy/acknowledgement-names-the-new-identity",
 }
 

@@ -9,13 +9,16 @@ import (
 	"github.com/helmguard/helmguard/internal/report"
 )
 
-// chooseSides sets base and head, and the commit messages between them.
-func chooseSides(repo *gittree.Repo, f *requestFlags, request *check.Request) error {
+// chooseSides sets base and head, and the commit messages between them. Merging
+// holds what an unfinished merge brings into the work tree.
+func chooseSides(repo *gittree.Repo, f *requestFlags, request *check.Request, merging []*gittree.Commit) error {
 	// tip is the commit that head is, or sits on; nil before the first commit.
 	var tip *gittree.Commit
 	var err error
 	if f.head == "" {
-		tip, _ = repo.Commit("HEAD")
+		if tip, err = repo.Head(); err != nil {
+			return err
+		}
 	}
 	switch {
 	case f.head != "":
@@ -35,7 +38,7 @@ func chooseSides(repo *gittree.Repo, f *requestFlags, request *check.Request) er
 	if err != nil {
 		return err
 	}
-	base, err := chooseBase(repo, f, tip)
+	base, err := chooseBase(repo, f, tip, merging)
 	if err != nil {
 		return err
 	}
@@ -43,13 +46,20 @@ func chooseSides(repo *gittree.Repo, f *requestFlags, request *check.Request) er
 	if base == nil || tip == nil {
 		return nil
 	}
-	commits, err := repo.Between(base, tip)
+	var commits []*gittree.Commit
+	for _, parent := range append(merging, tip) {
+		own, err := repo.Between(base, parent)
+		if err != nil {
+			return err
+		}
+		commits = append(commits, own...)
+	}
 	request.Statements = append(request.Statements, messagesOf(commits...)...)
-	return err
+	return nil
 }
 
 // chooseBase returns nil for the empty tree.
-func chooseBase(repo *gittree.Repo, f *requestFlags, tip *gittree.Commit) (*gittree.Commit, error) {
+func chooseBase(repo *gittree.Repo, f *requestFlags, tip *gittree.Commit, merging []*gittree.Commit) (*gittree.Commit, error) {
 	if f.base != "" {
 		base, err := repo.Commit(f.base)
 		if err != nil {
@@ -64,7 +74,7 @@ func chooseBase(repo *gittree.Repo, f *requestFlags, tip *gittree.Commit) (*gitt
 	if err != nil {
 		return nil, err
 	}
-	return repo.MergeBase(target, tip)
+	return repo.MergeBase(target, tip, merging...)
 }
 
 // sideOf takes nil for the empty tree.
@@ -76,8 +86,12 @@ func sideOf(repo *gittree.Repo, commit *gittree.Commit) check.Side {
 }
 
 func messagesOf(commits ...*gittree.Commit) []policy.Statement {
+	all := make([]policy.Commit, len(commits))
+	for i, commit := range commits {
+		all[i] = policy.Commit{ID: commit.ID, Parents: commit.Parents, Message: commit.Message}
+	}
 	var statements []policy.Statement
-	for _, commit := range commits {
+	for _, commit := range policy.Unreverted(all) {
 		statements = append(statements, policy.Statement{Source: fmt.Sprintf("commit %.7s", commit.ID), Text: commit.Message})
 	}
 	return statements

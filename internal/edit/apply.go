@@ -51,8 +51,9 @@ func encodingOf(data []byte) (string, encoding.Encoding) {
 
 func applyToText(text string, edits []release.Edit) (string, error) {
 	unterminated := text != "" && !strings.HasSuffix(text, "\n")
+	lastEnd := LineEnd(text[:strings.LastIndexByte(text, '\n')+1])
 	if unterminated {
-		text += LineEnd(text[:strings.LastIndexByte(text, '\n')+1])
+		text += lastEnd
 	}
 	lines := slices.Collect(strings.Lines(text))
 	edits = slices.SortedStableFunc(slices.Values(edits), func(a, b release.Edit) int {
@@ -69,6 +70,9 @@ func applyToText(text string, edits []release.Edit) (string, error) {
 		if len(lines) > 0 {
 			end = LineEnd(lines[min(start, len(lines)-1)])
 		}
+		if unterminated && start >= len(lines)-1 {
+			end = lastEnd
+		}
 		out = append(out, lines[done:start]...)
 		for _, line := range e.Insert {
 			out = append(out, line+end)
@@ -77,7 +81,7 @@ func applyToText(text string, edits []release.Edit) (string, error) {
 	}
 	text = strings.Join(append(out, lines[done:]...), "")
 	if unterminated {
-		text = strings.TrimSuffix(text, LineEnd(text))
+		text = strings.TrimSuffix(text, lastEnd)
 	}
 	return text, nil
 }

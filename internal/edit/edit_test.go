@@ -78,7 +78,7 @@ func TestSet(t *testing.T) {
 		t.Fatal(files, err)
 	}
 	want := "--- a/a.yaml\n+++ b/a.yaml\n@@ -1,4 +1,4 @@\n-a\n-b\n+x\n c\n+y\n d\n--- /dev/null\n+++ b/new file.tf\t\n@@ -0,0 +1 @@\n+z\n"
-	if got := files[0].Diff() + files[1].Diff(); got != want {
+	if got := files[0].Diff(asIs) + files[1].Diff(asIs); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }
@@ -158,3 +158,5 @@ func TestWriteFileReplacesASymlink(t *testing.T) {
 		t.Errorf("got %q, %v", got, err)
 	}
 }
+
+func asIs(_, line string) string { return line }

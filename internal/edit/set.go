@@ -8,8 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/release"
 )
@@ -102,7 +100,7 @@ func (s *Set) Files(tree fs.FS) ([]File, error) {
 // that was not checked.
 func read(tree fs.FS, name string) (File, error) {
 	parts := strings.Split(name, "/")
-	if !fs.ValidPath(name) || slices.ContainsFunc(parts, func(part string) bool { return strings.EqualFold(part, ".git") }) {
+	if !source.ValidPath(name) || slices.ContainsFunc(parts, func(part string) bool { return strings.EqualFold(part, ".git") }) {
 		return File{}, errors.New("the path is not among the repository's files")
 	}
 	for i := range parts {
@@ -119,56 +117,4 @@ func read(tree fs.FS, name string) (File, error) {
 	}
 	data, err := fs.ReadFile(tree, name)
 	return File{Path: name, Old: data}, err
-}
-
-// Diff returns the change in unified form, as UTF-8. It shows no unchanged line
-// of a file that may hold secrets.
-func (f File) Diff() string {
-	from, to := diffName("a/"+f.Path), diffName("b/"+f.Path)
-	if f.Created {
-		from = "/dev/null"
-	}
-	// A UTF-8 byte order mark stays, so that git can apply the diff.
-	text := func(data []byte) string {
-		if mark, _ := encodingOf(data); mark == "\uFEFF" {
-			return string(data)
-		}
-		return string(source.Text(data))
-	}
-	before, after := text(f.Old), text(f.New)
-	if !source.MayHoldSecret(before) {
-		return udiff.Unified(from, to, before, after)
-	}
-	// The library miscounts the lines of a hunk that has no context.
-	change := source.DiffLines(slices.Collect(strings.Lines(before)), slices.Collect(strings.Lines(after)))
-	diff := fmt.Sprintf("--- %s\n+++ %s\n", from, to)
-	for _, h := range change.Hunks {
-		diff += fmt.Sprintf("@@ -%s +%s @@\n", span(h.BaseStart, h.BaseEnd), span(h.HeadStart, h.HeadEnd)) +
-			marked("-", change.Base[h.BaseStart:h.BaseEnd]) + marked("+", change.Head[h.HeadStart:h.HeadEnd])
-	}
-	return diff
-}
-
-// span names an empty range by the line before it.
-func span(start, end int) string { return fmt.Sprintf("%d,%d", min(start+1, end), end-start) }
-
-func marked(sign string, lines []string) string {
-	var text strings.Builder
-	for _, line := range lines {
-		if text.WriteString(sign + line); !strings.HasSuffix(line, "\n") {
-			text.WriteString("\n\\ No newline at end of file\n")
-		}
-	}
-	return text.String()
-}
-
-// diffName writes a path as git does in a diff's header.
-func diffName(name string) string {
-	if strings.ContainsFunc(name, func(r rune) bool { return r < ' ' || r == '"' || r == '\\' }) {
-		return fmt.Sprintf("%q", name)
-	}
-	if strings.Contains(name, " ") {
-		return name + "\t"
-	}
-	return name
 }

@@ -27,7 +27,7 @@ func Between(tree, edited, checkout fs.FS) ([]File, error) {
 			continue
 		}
 		if !slices.Equal(onDisk, change.Base) {
-			return nil, fmt.Errorf("%s in the work tree is not the file that was checked: run again without --head and --staged", name)
+			return nil, fmt.Errorf("%s in the work tree is not the file that was checked: check it out, and run again on the work tree, which is the default", name)
 		}
 		if file.New, err = redo(file.Old, tree, edited, name, change); err != nil {
 			return nil, fmt.Errorf("cannot edit %s: %w", name, err)

@@ -10,12 +10,24 @@ import (
 	"path"
 	"path/filepath"
 	"strings"
+	"sync"
 )
+
+// writing is held while a Write has drafts on disk.
+var writing sync.RWMutex
+
+// Wait returns when no [Write] is under way, so that the process can end.
+func Wait() {
+	writing.Lock()
+	defer writing.Unlock()
+}
 
 // Write replaces files under root: all of them, or none. Each is written beside
 // its place and then renamed, so that none is ever seen half written. Once the
 // first is in place, ctx no longer stops it.
 func Write(ctx context.Context, root *os.Root, files []File) error {
+	writing.RLock()
+	defer writing.RUnlock()
 	var drafts []string
 	defer func() {
 		for _, draft := range drafts {
@@ -103,6 +115,13 @@ func WriteFile(ctx context.Context, name string, data []byte) error {
 	}
 	defer root.Close()
 	return Write(ctx, root, []File{{Path: filepath.Base(name), New: data}})
+}
+
+// RemoveFile deletes what [WriteFile] would replace, if there is such a file.
+func RemoveFile(name string) {
+	if info, err := os.Lstat(name); err == nil && info.Mode()&^fs.ModeSymlink&fs.ModeType == 0 && !isStream(name) {
+		_ = os.Remove(name) // The run has failed already.
+	}
 }
 
 // isStream knows the symlinks by which a process names its own open files.

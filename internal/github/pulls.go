@@ -3,14 +3,16 @@ package github
 import (
 	"context"
 	"net/http"
+
+	"github.com/helmguard/helmguard/internal/policy"
 )
 
 // PullRequest holds the texts in which a pull request can acknowledge a change.
 type PullRequest struct {
 	Number int
 	Body   string
-	// Messages are those of its commits, which squashing may have dropped.
-	Messages []string `json:"-"`
+	// Commits are its own, which squashing may have dropped.
+	Commits []policy.Commit `json:"-"`
 }
 
 // PullRequest reads one pull request.
@@ -19,9 +21,17 @@ func (c *Client) PullRequest(ctx context.Context, number int) (PullRequest, erro
 	if _, err := c.call(ctx, http.MethodGet, c.repoURL("pulls/%d", number), nil, &pull); err != nil {
 		return pull, err
 	}
-	commits, err := list[struct{ Commit struct{ Message string } }](ctx, c, "pulls/%d/commits", number)
+	commits, err := list[struct {
+		SHA     string
+		Parents []struct{ SHA string }
+		Commit  struct{ Message string }
+	}](ctx, c, "pulls/%d/commits", number)
 	for _, commit := range commits {
-		pull.Messages = append(pull.Messages, commit.Commit.Message)
+		own := policy.Commit{ID: commit.SHA, Message: commit.Commit.Message}
+		for _, parent := range commit.Parents {
+			own.Parents = append(own.Parents, parent.SHA)
+		}
+		pull.Commits = append(pull.Commits, own)
 	}
 	return pull, err
 }

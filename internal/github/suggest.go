@@ -30,7 +30,7 @@ type Review struct {
 	// Checked is the tree that the fixes apply to: often a test merge, whose lines differ.
 	Checked fs.FS
 	// MayQuote reports whether a line is free of secrets.
-	MayQuote func(line string) bool
+	MayQuote func(path, line string) bool
 }
 
 type reviewComment struct {
@@ -160,7 +160,7 @@ func (s *suggester) place(e release.Edit) ([]string, span, bool) {
 			continue
 		}
 		lines := slices.Concat(checked[at.first-1:e.Line-1], e.Insert, checked[e.Line-1+e.Remove:at.last])
-		if at, ok := s.inDiff(e.Path, at); ok && !slices.ContainsFunc(lines, s.unfit) {
+		if at, ok := s.inDiff(e.Path, at); ok && !slices.ContainsFunc(lines, func(line string) bool { return s.unfit(e.Path, line) }) {
 			return lines, at, true
 		}
 	}
@@ -168,9 +168,9 @@ func (s *suggester) place(e release.Edit) ([]string, span, bool) {
 }
 
 // unfit reports whether a line cannot be shown as it is, which a suggestion must.
-func (s *suggester) unfit(line string) bool {
+func (s *suggester) unfit(path, line string) bool {
 	spaced := strings.ReplaceAll(line, "\t", " ")
-	return report.Plain(spaced) != spaced || !s.MayQuote(line)
+	return report.Plain(spaced) != spaced || !s.MayQuote(path, line)
 }
 
 // inDiff moves checked lines to the pull request's head. They must be the same

@@ -20,7 +20,7 @@ func review(s *server) Review {
 		Number: 7, Commit: "head",
 		Files:    fstest.MapFS{"db.yaml": {Data: []byte(file)}},
 		Checked:  fstest.MapFS{"db.yaml": {Data: []byte("new\nlines\n" + file)}},
-		MayQuote: func(line string) bool { return line != "secret" },
+		MayQuote: func(_, line string) bool { return line != "secret" },
 	}
 }
 

@@ -34,7 +34,7 @@ func (r *Repo) Commit(revision string) (*Commit, error) {
 	objects, err := r.objects.ask(revision + "^{commit}")
 	r.objects.mu.Unlock()
 	if err != nil {
-		return nil, fmt.Errorf("%w; %w", unknown, err)
+		return nil, fmt.Errorf("git cannot look up %q, check the name: %w", revision, err)
 	}
 	if objects[0].err != nil {
 		return nil, unknown
@@ -53,6 +53,21 @@ func (r *Repo) Commit(revision string) (*Commit, error) {
 		return nil, unknown
 	}
 	return commit, nil
+}
+
+// Head returns the commit that is checked out, and nil on a branch that has none yet.
+func (r *Repo) Head() (*Commit, error) {
+	commit, err := r.Commit("HEAD")
+	if err == nil {
+		return commit, nil
+	}
+	// An empty branch file fails the first, and one that names a lost commit passes the second.
+	if _, err := r.Git("symbolic-ref", "--quiet", "HEAD"); err == nil {
+		if _, err := r.Git("rev-parse", "--quiet", "--verify", "HEAD"); err != nil {
+			return nil, nil
+		}
+	}
+	return nil, fmt.Errorf("HEAD cannot be read: run git fsck, and see `git reflog` for the branch's last commit (%w)", err)
 }
 
 // FirstParents lists up to limit commits of a revision or range, newest first.
@@ -109,12 +124,16 @@ func (r *Repo) Between(base, head *Commit) ([]*Commit, error) {
 	return commits, nil
 }
 
-// MergeBase returns the best common ancestor of two commits.
-func (r *Repo) MergeBase(a, b *Commit) (*Commit, error) {
+// MergeBase returns the best common ancestor of a and b, with further commits merged into b.
+func (r *Repo) MergeBase(a, b *Commit, merged ...*Commit) (*Commit, error) {
 	if a.ID == b.ID {
 		return a, nil
 	}
-	id, err := r.Git("merge-base", a.ID, b.ID)
+	args := []string{"merge-base", a.ID, b.ID}
+	for _, commit := range merged {
+		args = append(args, commit.ID)
+	}
+	id, err := r.Git(args...)
 	if err != nil {
 		return nil, fmt.Errorf("%.12s and %.12s have no common ancestor here: in a shallow clone run `git fetch --unshallow` (fetch-depth: 0), or give --base", a.ID, b.ID)
 	}
@@ -130,6 +149,10 @@ func (r *Repo) DefaultBranch() (*Commit, error) {
 		if commit, err := r.Commit(ref); err == nil {
 			return commit, nil
 		}
+	}
+	// for-each-ref passes over a damaged branch, which may be the default one.
+	if _, err := r.Git("show-ref"); err != nil {
+		return nil, fmt.Errorf("the default branch is not known here: give --base, or run git fsck (%w)", err)
 	}
 	refs, err := r.Git("for-each-ref", "--count=2", "--format=%(refname)", "refs/heads", "refs/remotes")
 	if only := strings.Fields(refs); err == nil && len(only) == 1 && strings.HasPrefix(only[0], "refs/heads/") {

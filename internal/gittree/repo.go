@@ -39,7 +39,7 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	if info, err := os.Stat(absolute); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("%s is not a folder: give -C the folder of a git repository", dir)
 	}
-	repo := &Repo{Dir: absolute, ctx: ctx, env: append(slices.Clone(env), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")}
+	repo := &Repo{Dir: absolute, ctx: ctx, env: append(withAbsolutePaths(env, absolute), "GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0")}
 	out, err := repo.Git("rev-parse", "--is-inside-work-tree", "--show-object-format", "--show-prefix")
 	if errors.Is(err, exec.ErrNotFound) {
 		return nil, errors.New("the git program was not found: install git and put it on PATH")
@@ -63,6 +63,17 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 		return nil, fmt.Errorf("opening the work tree: %w", err)
 	}
 	return repo, nil
+}
+
+// withAbsolutePaths keeps git's own variables true when it runs in another folder than dir.
+func withAbsolutePaths(env []string, dir string) []string {
+	env = slices.Clone(env)
+	for i, variable := range env {
+		if name, value, _ := strings.Cut(variable, "="); (name == "GIT_DIR" || name == "GIT_WORK_TREE") && value != "" && !filepath.IsAbs(value) {
+			env[i] = name + "=" + filepath.Join(dir, value)
+		}
+	}
+	return env
 }
 
 // Close stops the git process that serves objects.

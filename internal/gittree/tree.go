@@ -18,6 +18,8 @@ import (
 type Tree struct {
 	objects *store
 	root    string
+	// Assumed lists the files of a work tree that are only assumed to be unchanged.
+	Assumed []string
 }
 
 var (
@@ -26,6 +28,7 @@ var (
 	_ fs.ReadLinkFS     = (*Tree)(nil)
 	_ fs.StatFS         = (*Tree)(nil)
 	_ source.Identified = (*Tree)(nil)
+	_ source.Searcher   = (*Tree)(nil)
 )
 
 var errIsFolder = errors.New("is a folder")
@@ -41,7 +44,7 @@ func (t *Tree) lookup(name string) (entry, error) {
 	if name == "." {
 		return at, nil
 	}
-	if !fs.ValidPath(name) {
+	if !source.ValidPath(name) {
 		return entry{}, fs.ErrInvalid
 	}
 	for part := range strings.SplitSeq(name, "/") {

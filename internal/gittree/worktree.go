@@ -4,17 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"path/filepath"
+	"path"
 	"strings"
-
-	"github.com/helmguard/helmguard/internal/source"
 )
 
 var errBare = errors.New("a bare repository has no work tree and no index: name a commit")
-
-// eagerSize is the size up to which a changed file is hashed. A larger one is
-// seldom a manifest, and is read only on demand.
-const eagerSize = 1 << 20
 
 // Checkout returns the work tree as it is on disk, ignored files included, or
 // nil for a bare repository. No path or symlink leads out of it.
@@ -41,9 +35,11 @@ func (r *Repo) Index() (*Tree, error) {
 	return head.overlay(changes)
 }
 
-// WorkTree returns the files on disk, with the untracked ones that git does not ignore.
+// WorkTree returns the files on disk as `git add --all` would record them, but
+// without running a filter.
 func (r *Repo) WorkTree() (*Tree, error) {
-	head, differences, err := r.diffIndex(r.withoutFilters())
+	filters := r.cleanFilters()
+	head, differences, err := r.diffIndex(filters.off())
 	if err != nil {
 		return nil, err
 	}
@@ -58,38 +54,49 @@ func (r *Repo) WorkTree() (*Tree, error) {
 		}
 	}
 	changes := map[string]entry{}
+	var files []*diskFile
 	for _, d := range differences {
-		if d.entry.kind == submodule && d.onDisk {
-			d.entry.id = r.objects.hash("commit", []byte(d.path))
-		} else if d.onDisk || d.unmerged {
-			if d.entry, err = r.fromDisk(d.path); err != nil {
-				return nil, fmt.Errorf("reading the work tree: %w", err)
-			}
+		switch changes[d.path] = d.entry; {
+		case d.entry.kind == submodule && d.onDisk:
+			changes[d.path] = entry{id: r.checkedOutCommit(d.path), kind: submodule}
+		case d.onDisk || d.unmerged:
+			files = append(files, &diskFile{path: d.path, link: d.entry.kind == symlink})
 		}
-		changes[d.path] = d.entry
 	}
-	return head.overlay(changes)
+	if err := r.readDisk(files, filters); err != nil {
+		return nil, fmt.Errorf("reading the work tree: %w", err)
+	}
+	var assumed []string
+	for _, file := range files {
+		if changes[file.path] = file.entry; file.assumed {
+			assumed = append(assumed, file.path)
+		}
+	}
+	tree, err := head.overlay(changes)
+	if err != nil {
+		return nil, err
+	}
+	return &Tree{objects: tree.objects, root: tree.root, Assumed: assumed}, nil
 }
 
-// withoutFilters switches off the clean filters that .gitattributes could make git run.
-func (r *Repo) withoutFilters() []string {
-	// git config fails when nothing matches.
-	keys, _ := r.Git("config", "-z", "--name-only", "--get-regexp", `^filter\..*\.(clean|process|required)$`)
-	var options []string
-	for key := range strings.SplitSeq(keys, "\x00") {
-		if key != "" {
-			options = append(options, "-c", key+"=")
-		}
+func (r *Repo) checkedOutCommit(submodule string) string {
+	id, err := r.Git("--git-dir", path.Join(submodule, ".git"), "rev-parse", "--verify", "HEAD")
+	if err != nil {
+		return r.objects.hash("commit", []byte(submodule))
 	}
-	return options
+	return id
 }
 
 func (r *Repo) diffIndex(options []string, flags ...string) (*Tree, []difference, error) {
 	if r.Bare {
 		return nil, nil, errBare
 	}
+	commit, err := r.Head()
+	if err != nil {
+		return nil, nil, err
+	}
 	head := r.Empty()
-	if commit, err := r.Commit("HEAD"); err == nil {
+	if commit != nil {
 		head = commit.Tree
 	}
 	options = append(options, "diff-index", "-z", "--raw", "--no-renames", "--ignore-submodules=dirty")
@@ -99,34 +106,6 @@ func (r *Repo) diffIndex(options []string, flags ...string) (*Tree, []difference
 	}
 	differences, err := parseRawDiff(out)
 	return head, differences, err
-}
-
-func (r *Repo) fromDisk(name string) (entry, error) {
-	native := filepath.FromSlash(name)
-	stat, err := r.checkout.Lstat(native)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return entry{}, nil
-	case err != nil:
-		return entry{}, err
-	case stat.Mode()&fs.ModeSymlink != 0:
-		target, err := r.checkout.Readlink(native)
-		return entry{id: r.objects.addContent([]byte(filepath.ToSlash(target))), kind: symlink}, err
-	case !stat.Mode().IsRegular():
-		return entry{}, nil
-	case stat.Size() <= eagerSize:
-		if data, err := r.checkout.ReadFile(native); err == nil {
-			return entry{id: r.objects.addContent(data)}, nil
-		}
-	}
-	id := r.objects.hash("disk", fmt.Append(nil, name, stat.Size(), stat.ModTime().UnixNano()))
-	r.objects.addLocal(id, func() ([]byte, error) {
-		if stat.Size() > source.MaxFileSize {
-			return nil, source.ErrTooLarge
-		}
-		return r.checkout.ReadFile(native)
-	})
-	return entry{id: id}, nil
 }
 
 // difference is one record of `git diff-index --raw -z`.

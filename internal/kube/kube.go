@@ -40,3 +40,8 @@ func Blocks(object release.Object, before, after release.Identity) bool {
 func follows(name string, before, after release.Value) bool {
 	return before.Compare(after) != release.Same && strings.Contains(name, before.String())
 }
+
+// Undeletable reports whether the API server refuses to delete a namespace.
+func Undeletable(namespace string) bool {
+	return namespace == "default" || namespace == "kube-system" || namespace == "kube-public"
+}

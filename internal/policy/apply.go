@@ -27,18 +27,23 @@ func (s Standing) Protects(r *release.Release) bool {
 func Apply(findings []release.Finding, acks []Acknowledgement, standing Standing) []release.Problem {
 	index := indexOf(acks)
 	used := make([]bool, len(acks))
-	for i := range findings {
-		finding := &findings[i]
-		finding.Pattern = PatternFor(finding)
-		for n, found := range index.matching(finding) {
-			used[found] = true
-			if ack := acks[found]; n == 0 {
-				finding.Severity = release.Note
-				finding.Policy = &release.Policy{Kind: release.Acknowledgement, Source: ack.Source, Pattern: ack.Pattern, Reason: ack.Reason}
+	// Collisions come last, when it is known what each acknowledgement was written for.
+	for _, collisions := range []bool{false, true} {
+		forOthers := slices.Clone(used)
+		for i := range findings {
+			finding := &findings[i]
+			if (finding.Rule == collisionRule) != collisions {
+				continue
 			}
-		}
-		if finding.Policy == nil {
-			standing.lower(finding)
+			finding.Pattern = PatternFor(finding)
+			for _, found := range index.matching(finding) {
+				if used[found] = true; standing.approves(acks[found], finding, forOthers[found]) {
+					acknowledge(finding, acks[found])
+				}
+			}
+			if finding.Policy == nil {
+				standing.lower(finding)
+			}
 		}
 	}
 	var unused []release.Problem
@@ -48,6 +53,34 @@ func Apply(findings []release.Finding, acks []Acknowledgement, standing Standing
 		}
 	}
 	return unused
+}
+
+// The rules that an acknowledgement of a move does not cover.
+const (
+	collisionRule   = "release-collision"
+	invalidNameRule = "invalid-name"
+)
+
+// approves reports whether an acknowledgement that matches a finding was meant for it.
+func (s Standing) approves(ack Acknowledgement, finding *release.Finding, approvesOthers bool) bool {
+	switch {
+	case finding.Rule == invalidNameRule && finding.Before != nil:
+		return ack.Pattern == finding.Pattern
+	case finding.Rule == collisionRule:
+		return ack.Pattern == finding.Pattern || !approvesOthers
+	case finding.Before != nil && finding.After == nil && s.Protects(finding.Before):
+		return !strings.Contains(ack.Pattern, "*") || ack.Pattern == finding.Owner
+	default:
+		return true
+	}
+}
+
+// acknowledge keeps the first acknowledgement of a finding.
+func acknowledge(finding *release.Finding, ack Acknowledgement) {
+	if finding.Policy == nil || finding.Policy.Kind != release.Acknowledgement {
+		finding.Severity = release.Note
+		finding.Policy = &release.Policy{Kind: release.Acknowledgement, Source: ack.Source, Pattern: ack.Pattern, Reason: ack.Reason}
+	}
 }
 
 func (s Standing) lower(finding *release.Finding) {

@@ -33,12 +33,17 @@ func CheckPattern(pattern string) error {
 // the new one where there is no old, or by the owner.
 func Matches(pattern string, finding *release.Finding) bool {
 	subject := subjectOf(finding)
-	return pattern == ownerOf(finding) || subject != nil && names(pattern, subject)
+	return pattern == ownerOf(finding) || pattern == finding.Pattern || subject != nil && names(pattern, subject)
 }
 
 // PatternFor returns the pattern that a finding prints.
 func PatternFor(finding *release.Finding) string {
-	if subject := subjectOf(finding); subject != nil {
+	subject := subjectOf(finding)
+	if finding.Rule == invalidNameRule {
+		// Whoever approves a move does not approve a name that cannot be installed.
+		subject = finding.After
+	}
+	if subject != nil {
 		namespace, _ := subject.Namespace.Text()
 		name, _ := subject.Name.Text()
 		if namespace != "" && name != "" && !strings.ContainsAny(namespace+name, "/*\"' \t\r\n") {

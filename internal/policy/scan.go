@@ -1,15 +1,11 @@
 package policy
 
 import (
-	"bytes"
 	"io/fs"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
-	"unicode/utf8"
 
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/release"
@@ -31,7 +27,7 @@ type Acknowledgement struct {
 	// Location is empty for one that is not in a file.
 	Location release.Location
 	// Optional is set where matching nothing is no mistake: in a flag that every
-	// run passes, or in prose that explains the syntax.
+	// run passes, or in a file that the configuration ignores.
 	Optional bool
 }
 
@@ -42,14 +38,19 @@ type Statement struct {
 	Text   string
 }
 
-// InStatement returns the acknowledgements of a commit message or description.
+// InStatement returns the acknowledgements of a commit message or description:
+// the lines that are a trailer, or the comment that a finding prints.
 func InStatement(statement Statement) []Acknowledgement {
 	var found []Acknowledgement
 	for line := range strings.Lines(statement.Text) {
 		// Squashing turns messages into list items, and people add code marks.
 		line = strings.TrimRight(strings.TrimLeft(line, "-*` \t"), "` \t\r\n")
+		text, ok := afterMarker(strings.TrimLeft(line, "#/ \t"))
 		if len(line) >= len(trailerKey) && strings.EqualFold(line[:len(trailerKey)], trailerKey) {
-			ack := split(line[len(trailerKey):])
+			text, ok = line[len(trailerKey):], true
+		}
+		if ok {
+			ack := split(text)
 			ack.Source = statement.Source
 			found = append(found, ack)
 		}
@@ -57,8 +58,15 @@ func InStatement(statement Statement) []Acknowledgement {
 	return found
 }
 
+// afterMarker returns the rest of a text that starts with the marker, as a word of its own.
+func afterMarker(text string) (string, bool) {
+	rest, ok := strings.CutPrefix(text, Marker)
+	return strings.TrimPrefix(rest, ":"), ok && (rest == "" || strings.ContainsAny(rest[:1], " \t:"))
+}
+
 // Added returns the acknowledgements that a change adds: those whose pattern
-// the changed files hold more often in head than in base.
+// the changed files hold more often in head than in base, on a line that is
+// edited, and that a new file has not just copied.
 func Added(base, head fs.FS, changed []string) []Acknowledgement {
 	var inHead []Acknowledgement
 	surplus := map[string]int{}
@@ -77,95 +85,43 @@ func Added(base, head fs.FS, changed []string) []Acknowledgement {
 		}
 	}
 	delta := source.NewDelta(base, head)
+	older := map[string]map[string]bool{}
+	copied := func(at release.Location) bool {
+		if source.ID(base, at.Path) != "" {
+			return false
+		}
+		ending := path.Ext(at.Path)
+		if older[ending] == nil {
+			older[ending] = linesIn(base, ending)
+		}
+		return older[ending][lineAt(delta.File(at.Path).Head, at)]
+	}
 	return slices.DeleteFunc(inHead, func(ack Acknowledgement) bool {
-		return surplus[ack.Pattern] <= 0 || !delta.Edited(ack.Location)
+		return surplus[ack.Pattern] <= 0 || !delta.Edited(ack.Location) || copied(ack.Location)
 	})
 }
 
-var proseEndings = []string{".md", ".markdown", ".mdx", ".rst", ".adoc", ".txt"}
-
-func inFile(tree fs.FS, name string) []Acknowledgement {
-	if info, err := fs.Lstat(tree, name); err != nil || !info.Mode().IsRegular() {
-		return nil
+// linesIn returns the acknowledgements, as they are written, of the files with one ending.
+func linesIn(tree fs.FS, ending string) map[string]bool {
+	fits := func(name string) bool { return path.Ext(name) == ending }
+	if preloader, ok := tree.(source.Preloader); ok {
+		preloader.Preload(".", fits)
 	}
-	data, _ := fs.ReadFile(tree, name)
-	text := source.Text(data)
-	if source.IsBinary(text) || !bytes.Contains(text, []byte("helmguard")) {
-		return nil
-	}
-	var found []Acknowledgement
-	for i, line := range source.SplitLines(text) {
-		for _, ack := range inLine(line) {
-			ack.Location.Path, ack.Location.Line = name, i+1
-			ack.Source = ack.Location.String()
-			ack.Optional = slices.Contains(proseEndings, path.Ext(name))
-			found = append(found, ack)
-		}
-	}
-	return found
-}
-
-var annotation = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:^|[\s{,])["']?` + annotationKey + `["']?\s*[:=]\s*(?:"((?:[^"\\]|\\.)*)"|'([^']*)'|([^,}]*))`)
-})
-
-func inLine(line string) []Acknowledgement {
-	if !strings.Contains(line, "helmguard") {
-		return nil
-	}
-	var found []Acknowledgement
-	add := func(text string, start, end int) {
-		ack := split(text)
-		ack.Location.Column = utf8.RuneCountInString(line[:start]) + 1
-		ack.Location.EndColumn = utf8.RuneCountInString(strings.TrimRight(line[:end], " \t")) + 1
-		found = append(found, ack)
-	}
-	comment := commentStart(line)
-	if start := strings.Index(line[:comment], annotationKey); start >= 0 {
-		if match := annotation().FindStringSubmatch(line[:comment]); match != nil {
-			add(strings.ReplaceAll(match[1], `\"`, `"`)+match[2]+match[3], start, comment)
-		}
-	}
-	start := comment
-	for i, text := range strings.Split(line[comment:], Marker) {
-		end := start + len(text)
-		if i > 0 {
-			end += len(Marker)
-			if text == "" || strings.ContainsAny(text[:1], " \t:") {
-				add(strings.TrimRight(strings.TrimPrefix(text, ":"), "# \t"), start, end)
+	lines := map[string]bool{}
+	_ = fs.WalkDir(tree, ".", func(name string, _ fs.DirEntry, _ error) error {
+		if fits(name) {
+			for _, ack := range inFile(tree, name) {
+				lines[lineAt(source.Lines(tree, name), ack.Location)] = true
 			}
 		}
-		start = end
-	}
-	return found
+		return nil
+	})
+	return lines
 }
 
-// commentStart returns where a # or // comment begins, or the line's length.
-// A mark inside a quoted string or a URL begins none.
-func commentStart(line string) int {
-	for i := 0; i < len(line); i++ {
-		afterWord := i > 0 && (unicode.IsLetter(rune(line[i-1])) || unicode.IsDigit(rune(line[i-1])))
-		switch c := line[i]; {
-		case c == '#' && !afterWord, strings.HasPrefix(line[i:], "//") && (i == 0 || line[i-1] != ':'):
-			return i
-		case (c == '"' || c == '\'') && !afterWord:
-			i = closingQuote(line, i)
-		}
-	}
-	return len(line)
-}
-
-// closingQuote returns open itself for a quote that the line does not close.
-func closingQuote(line string, open int) int {
-	for i := open + 1; i < len(line); i++ {
-		if line[i] == line[open] {
-			return i
-		}
-		if line[i] == '\\' && line[open] == '"' {
-			i++
-		}
-	}
-	return open
+// lineAt leaves out what stands before the acknowledgement, which a copy may edit.
+func lineAt(lines []string, at release.Location) string {
+	return strings.TrimSpace(string([]rune(lines[at.Line-1])[at.Column-1:]))
 }
 
 // split parts the pattern from the reason. A key in brackets may hold spaces.

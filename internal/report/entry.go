@@ -157,7 +157,11 @@ func (e *entry) describeFacts() {
 			e.facts = append(e.facts, fact{label, atMost(limit, texts)})
 		}
 	}
-	add("Outcome:", maxVariants, distinct(e.findings, outcomeText))
+	if e.first.Rule == unreadRule {
+		add("Why:", maxVariants, distinct(e.findings, func(f *release.Finding) string { return f.Detail }))
+	} else {
+		add("Outcome:", maxVariants, distinct(e.findings, outcomeText))
+	}
 	add("At stake:", maxReleases, e.stakes())
 	add("Via:", 1, distinct(e.findings, routeText))
 	var related []release.Related

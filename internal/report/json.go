@@ -184,7 +184,7 @@ func newJSONFix(fix release.Fix) jsonFix {
 
 func newJSONRoot(root release.Root) jsonRoot { return jsonRoot(root) }
 
-func newJSONGap(gap release.Gap) jsonGap { return jsonGap(gap) }
+func newJSONGap(gap release.Gap) jsonGap { return jsonGap{gap.Path, gap.Reason} }
 
 func knownOrNull(value release.Value) *string {
 	if text, known := value.Text(); known {

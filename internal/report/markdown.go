@@ -12,6 +12,9 @@ const maxMarkdownText = 1500
 
 func reportMarkdown(r *Report, opts Options) string {
 	out := []byte("### helmguard: " + Prose(strings.TrimSuffix(r.verdict(), ".")) + "\n\n")
+	for _, text := range r.lead() {
+		out = append(out, Prose(text)+"\n\n"...)
+	}
 	footer := coverageMarkdown(r)
 	if opts.MaxBytes > 0 && len(footer) > opts.MaxBytes/2 {
 		footer = Prose(r.compared() + " Not read: " + counted(len(r.Coverage.Gaps), "gap") + ".")
@@ -73,7 +76,7 @@ func coverageMarkdown(r *Report) string {
 	if roots := distinct(r.Coverage.Roots, rootName); len(roots) > 0 {
 		text += listItem("Roots:", []string{strings.Join(atMost(maxClusters, roots), ", ")})
 	}
-	return text + listItem("Not read:", atMost(maxGaps, distinct(r.Coverage.Gaps, gapText)))
+	return text + listItem("Not read:", r.gaps())
 }
 
 func listItem(label string, texts []string) string {

@@ -12,8 +12,10 @@ type Report struct {
 	Findings []release.Finding
 	Coverage Coverage
 	// Redact removes the secrets that the check has seen from further text of the
-	// repository, such as the lines around a fix. Formats have no need of it.
+	// repository, such as a commit's subject. Formats have no need of it.
 	Redact func(string) string
+	// Quote returns a line of a file with every value redacted that may be a secret.
+	Quote func(path, line string) string
 }
 
 // The sides of a comparison that are not commits.
@@ -26,6 +28,8 @@ const (
 // Coverage says how much a check saw.
 type Coverage struct {
 	ChangedFiles int
+	// Unchecked counts the edits that could not be read, even where their rule is off.
+	Unchecked int
 	// Releases is nil when no changed file could bear on an identity, so that
 	// nothing was built.
 	Releases *release.Counts

@@ -58,6 +58,12 @@ func (p *page) labelled(indent, label string, texts []string) {
 
 func reportText(r *Report, opts Options) string {
 	p := &page{color: opts.Color}
+	for _, text := range r.lead() {
+		p.line(p.paint(yellow, Plain(text)))
+	}
+	if p.Len() > 0 {
+		p.line()
+	}
 	for _, e := range r.entries() {
 		p.entry(e)
 		p.line()
@@ -104,11 +110,13 @@ func (p *page) coverage(r *Report) {
 	if roots := distinct(r.Coverage.Roots, rootName); len(roots) > 0 {
 		p.labelled("", "Roots:", []string{strings.Join(atMost(maxClusters, roots), ", ")})
 	}
-	p.labelled("", "Not read:", atMost(maxGaps, distinct(r.Coverage.Gaps, gapText)))
+	p.labelled("", "Not read:", r.gaps())
 	verdict := Plain(r.verdict())
 	switch {
 	case len(r.Findings) > 0:
 		p.line(p.paint(severityStyle(r.Findings[0].Severity), verdict))
+	case r.Coverage.Unchecked > 0:
+		p.line(p.paint(yellow, verdict))
 	case r.Coverage.Skipped != "":
 		p.line(verdict)
 	case r.sawNoRelease():

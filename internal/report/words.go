@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/release"
@@ -111,17 +112,65 @@ func place(at release.Location) string {
 func (r *Report) tally() string {
 	var parts []string
 	for severity := release.Error; severity >= release.Note; severity-- {
-		if n := r.Count(severity); n > 0 {
+		n := r.Count(severity)
+		if severity == release.Note {
+			// These are counted as what they are.
+			n -= len(slices.DeleteFunc(r.Unread(), func(f *release.Finding) bool { return f.Severity != release.Note }))
+		}
+		if n > 0 {
 			parts = append(parts, counted(n, severity.String()))
 		}
 	}
+	if n := r.Coverage.Unchecked; n > 0 {
+		parts = append(parts, counted(n, "change")+" not checked")
+	}
 	return strings.Join(parts, ", ")
+}
+
+// unreadRule is the rule of what was not checked.
+const unreadRule = "unread-change"
+
+// Unread returns the findings about what was not checked.
+func (r *Report) Unread() []*release.Finding {
+	var unread []*release.Finding
+	for i := range r.Findings {
+		if r.Findings[i].Rule == unreadRule {
+			unread = append(unread, &r.Findings[i])
+		}
+	}
+	return unread
+}
+
+// lead names what was not checked, which a report for people starts with.
+func (r *Report) lead() []string {
+	return atMost(maxGaps, distinct(r.Unread(), func(f *release.Finding) string { return strings.TrimSuffix(f.Summary, ".") }))
+}
+
+// gaps lists those of this check, and counts those that the change does not touch.
+func (r *Report) gaps() []string {
+	touched := map[string]bool{}
+	for _, f := range r.Unread() {
+		touched[f.Location.Path] = true
+	}
+	var current []string
+	standing := 0
+	for _, gap := range r.Coverage.Gaps {
+		if gap.Current {
+			current = append(current, gapText(gap))
+		} else if !touched[gap.Path] {
+			standing++
+		}
+	}
+	if current = atMost(maxGaps, current); standing > 0 {
+		current = append(current, counted(standing, "gap")+" that this change does not touch: see `helmguard list`")
+	}
+	return current
 }
 
 // verdict is the report's last word. It tells a clean check from one that saw nothing.
 func (r *Report) verdict() string {
 	switch counts := r.Coverage.Releases; {
-	case len(r.Findings) > 0:
+	case len(r.Findings)+r.Coverage.Unchecked > 0:
 		return r.tally() + "."
 	case r.Coverage.Skipped != "":
 		return "Nothing to compare: " + sentence(r.Coverage.Skipped)
@@ -135,7 +184,7 @@ func (r *Report) verdict() string {
 }
 
 func (r *Report) sawNoRelease() bool {
-	return r.Coverage.Releases != nil && *r.Coverage.Releases == release.Counts{}
+	return r.Coverage.Unchecked == 0 && r.Coverage.Releases != nil && *r.Coverage.Releases == release.Counts{}
 }
 
 // compared says in a sentence which two states were compared, and how much they hold.

@@ -83,6 +83,16 @@ func (d *Delta) InHead(at release.Location) release.Location {
 	return release.Location{Path: at.Path, Line: max(1, min(line, len(file.Head)))}
 }
 
+// FirstEdit returns the first line of a file that differs.
+func (d *Delta) FirstEdit(name string) release.Location {
+	file := d.File(name)
+	at := release.Location{Path: name, Line: 1, InBase: file.Deleted}
+	if len(file.Hunks) > 0 && !file.Deleted {
+		at.Line = max(1, min(file.Hunks[0].HeadStart+1, len(file.Head)))
+	}
+	return at
+}
+
 // DiffLines compares two texts line by line.
 func DiffLines(base, head []string) *FileDelta {
 	file := &FileDelta{Base: base, Head: head}

@@ -1,15 +1,86 @@
 package source
 
 import (
+	"fmt"
+	"path"
 	"regexp"
+	"runtime"
+	"slices"
+	"strings"
 	"sync"
+	"unicode"
+
+	"github.com/helmguard/helmguard/release"
 )
 
-var credential = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i)(password|passwd|token|secret|credentials?|[_-]key|apikey|key-data|kubeconfig)["']?\s*[:=]\s*[^\s{#]` +
+var secretPatterns = sync.OnceValue(func() (p struct{ credential, user, token, openKey, plain, reference *regexp.Regexp }) {
+	p.credential = regexp.MustCompile(`(?i)(password|passwd|token|secret|credentials?|[_-]key|apikey|key-data|kubeconfig)["']?\s*[:=]\s*[^\s{#]` +
 		`|://[^/\s]*@|\bsecret(Generator)?["']?,?\s*(:|$|\n)|stringData`)
+	// A password may hold / and @, but what follows a port is a path.
+	p.user = regexp.MustCompile(`://([^\s/"'@:]*:\d*[^\s"'\d/][^\s"']*|[^\s/"']+)@`)
+	// A token is a comment, a quoted or a bare word with the sign that makes it a key, or a list's dash.
+	p.token = regexp.MustCompile(`(?:^|\s)(?:#|//\s).*|("(?:[^"\\]|\\.)*"|'[^']*'|(?:\$\{[^}]*\}|:[^\s"']|[^\s"'{}\[\](),:=])+)(\s*:|\s*=)?`)
+	p.openKey = regexp.MustCompile(`^(?:apiVersion|kind|chart|version|repository|url|path|source|interval|timeout|tag|branch|semver|commit|digest|ref|` +
+		`op|type|provider|alias|from|to|id|context|config_context|config_path|host|server|cluster|region|location|zone|project|helm_driver|` +
+		`runtime|resources|components|bases|namePrefix|nameSuffix|(?:\w*[_:-]|target|storage|release)?(?i:name|namespace))$`)
+	p.plain = regexp.MustCompile(`^(?:true|false|null|~|-+|[|>][+-]?|[&*][\w-]+|\d{1,3}|\$\{[\w.]*\}|)$`)
+	p.reference = regexp.MustCompile(`^\s*- ["']?(?:\.{1,2}/[\w./-]*|[\w./-]+\.(?:ya?ml|json))["']?\s*$|^\s*(?:resource|data|module|variable|output|provider|dynamic|backend) [\w" .-]+\{\s*\}?\s*$`)
+	return p
 })
 
-// MayHoldSecret reports whether text looks as if it holds a credential. A secret
-// that no parser has seen cannot be redacted, so such text is not quoted at all.
-func MayHoldSecret(text string) bool { return credential().MatchString(text) }
+// MayHoldSecret reports whether text looks as if it holds a credential.
+func MayHoldSecret(text string) bool { return secretPatterns().credential.MatchString(text) }
+
+// WithoutPasswords redacts the user and password of each URL in text. The user git is no secret.
+func WithoutPasswords(text string) string {
+	if !strings.Contains(text, "@") {
+		return text
+	}
+	return secretPatterns().user.ReplaceAllStringFunc(text, func(user string) string {
+		if user == "://git@" {
+			return user
+		}
+		return "://" + release.Redacted + "@"
+	})
+}
+
+// OpenValues returns a line of a file with every value redacted that is not known
+// to be no secret. A secret that no parser has seen could be anywhere, so this goes
+// by an allow-list: keys, structure, paths, the values of keys that name things,
+// and values that isOpen accepts.
+func OpenValues(name, line string, isOpen func(value string) bool) string {
+	p := secretPatterns()
+	if p.reference.MatchString(line) {
+		return line
+	}
+	quotesLiterals := slices.Contains([]string{".tf", ".tofu", ".tfvars", ".hcl"}, path.Ext(name))
+	listsPaths := strings.EqualFold(strings.TrimSuffix(path.Base(name), path.Ext(name)), "kustomization") && !strings.ContainsAny(line, ":=")
+	var out strings.Builder
+	key, done := "", 0
+	for _, match := range p.token.FindAllStringSubmatchIndex(line, -1) {
+		if match[2] < 0 {
+			break
+		}
+		written := line[match[2]:match[3]]
+		word := strings.Trim(written, `"'`)
+		switch {
+		case match[4] >= 0 && (quotesLiterals || key == "" || line[match[5]-1] == ':'):
+			key = word
+		case p.openKey.MatchString(key) || p.plain.MatchString(word) || listsPaths || isOpen(word):
+		case quotesLiterals && word == written && (key != "" || strings.ContainsAny(line, "{[(.")) && !unicode.IsDigit(rune(word[0])):
+		// In HCL a bare word is a name. Alone on its line, it may be part of a heredoc.
+		default:
+			out.WriteString(line[done:match[2]] + release.Redacted)
+			done = match[3]
+		}
+	}
+	return out.String() + line[done:]
+}
+
+// PanicText says what a recovered panic was. Only the runtime's own are known to hold no value.
+func PanicText(cause any) string {
+	if err, ok := cause.(runtime.Error); ok {
+		return err.Error()
+	}
+	return fmt.Sprintf("a panic of type %T", cause)
+}

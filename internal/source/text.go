@@ -1,7 +1,9 @@
 package source
 
 import (
+	"bytes"
 	"io/fs"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -36,4 +38,16 @@ func Lines(tree fs.FS, name string) []string {
 		return nil
 	}
 	return SplitLines(Text(data))
+}
+
+// encryptionMarks start the files of git-crypt, Ansible Vault, age, PGP and transcrypt.
+var encryptionMarks = []string{
+	"\x00GITCRYPT", "$ANSIBLE_VAULT", "age-encryption.org/", "-----BEGIN AGE ", "-----BEGIN PGP MESSAGE", "U2FsdGVk",
+}
+
+// IsEncrypted reports whether git holds a file's content in a form that cannot be
+// read: encrypted as a whole, or as a pointer of Git LFS.
+func IsEncrypted(data []byte) bool {
+	starts := func(mark string) bool { return bytes.HasPrefix(data, []byte(mark)) }
+	return slices.ContainsFunc(encryptionMarks, starts) || starts("version https://git-lfs.")
 }

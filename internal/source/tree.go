@@ -16,7 +16,7 @@ import (
 const MaxFileSize = 32 << 20
 
 // ErrTooLarge is returned for a file over MaxFileSize.
-var ErrTooLarge = errors.New("the file is larger than the limit of 32 MiB")
+var ErrTooLarge = Limit("the file is larger than the limit of %d MiB", MaxFileSize>>20)
 
 // ErrSubmodule is returned for a path inside a git submodule, whose content is
 // another repository.
@@ -39,6 +39,29 @@ type Identified interface {
 type Preloader interface {
 	// Preload reads ahead the folders at and below dir, and in them the files whose names are wanted.
 	Preload(dir string, wanted func(name string) bool)
+}
+
+// Searcher is a tree that can look into a file which is too large to read.
+type Searcher interface {
+	Contains(name, word string) bool
+}
+
+// ValidPath is [fs.ValidPath] for git, whose names need not be UTF-8.
+func ValidPath(name string) bool { return fs.ValidPath(strings.ToValidUTF8(name, "_")) }
+
+// IsSubmodule reports whether a path is a git submodule, or lies in one.
+func IsSubmodule(tree fs.FS, name string) bool {
+	_, err := fs.Lstat(tree, path.Join(name, ".git"))
+	return errors.Is(err, ErrSubmodule)
+}
+
+// SubmoduleOf returns the submodule that is or holds a path, or "". Its [ID] is its commit.
+func SubmoduleOf(tree fs.FS, name string) string {
+	found := ""
+	for ; name != "." && IsSubmodule(tree, name); name = path.Dir(name) {
+		found = name
+	}
+	return found
 }
 
 // ID returns a key that is equal for equal content, of a file or of a whole
@@ -69,7 +92,7 @@ func ID(tree fs.FS, name string) string {
 	return string(sum.Sum(nil))
 }
 
-// Changed returns, sorted, the files and symlinks that differ between two trees.
+// Changed returns, sorted, the files, symlinks and submodules that differ between two trees.
 func Changed(base, head fs.FS) []string {
 	var changed []string
 	var visit func(dir string)
@@ -91,7 +114,7 @@ func Changed(base, head fs.FS) []string {
 			if ID(base, name) == ID(head, name) {
 				continue
 			}
-			if kind.file {
+			if kind.file || IsSubmodule(base, name) || IsSubmodule(head, name) {
 				changed = append(changed, name)
 			}
 			if kind.dir {
@@ -111,7 +134,7 @@ func Resolve(tree fs.FS, name string) (string, error) {
 	for links := 0; len(rest) > 0; {
 		next := path.Join(resolved, rest[0])
 		rest = rest[1:]
-		if !fs.ValidPath(next) {
+		if !ValidPath(next) {
 			return "", &fs.PathError{Op: "resolve", Path: name, Err: fs.ErrNotExist}
 		}
 		info, err := fs.Lstat(tree, next)

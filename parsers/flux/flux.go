@@ -89,14 +89,22 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 			return release.Comparison{}, fmt.Errorf("flux.roots names %s, which is not in the repository: correct the path", root.Path)
 		}
 	}
-	if !trees.Full && base.equal(head) && shortcut.Harmless(&p.loader, trees.Base, trees.Head) {
+	judge := shortcut.New(&p.loader, trees.Base, trees.Head)
+	if !trees.Full && base.equal(head) && judge.Harmless() {
 		return release.Comparison{}, nil
 	}
 	if p.loads++; p.loads >= manyLoads || p.loads >= fewLoads && heap.Live() > largeHeap {
 		p.loads = 0
 		p.loader.Age()
 	}
-	return compare.Trees(&p.loader, trees, base.internal(), head.internal()), nil
+	side := func(options Options) compare.Side {
+		if trees.Full {
+			// Neither side takes anything from the other, or from an earlier comparison.
+			return compare.Side{Loader: &cluster.Loader{Builder: build.Builder{Whole: true}}, Options: options.internal()}
+		}
+		return compare.Side{Loader: &p.loader, Options: options.internal()}
+	}
+	return compare.Trees(trees, side(base), side(head), judge), nil
 }
 
 func (o Options) equal(other Options) bool {

@@ -3,6 +3,7 @@ package pulumi
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -15,9 +16,6 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// maxAncestors is how far back a stack that is broken in base is looked for.
-const maxAncestors = 10
-
 // comparison is one call of Compare.
 type comparison struct {
 	release.Comparison
@@ -26,6 +24,8 @@ type comparison struct {
 	delta    *source.Delta
 	projects []sides
 	counts   release.Counts
+	// changed returns the changed paths that a program may read.
+	changed func() []string
 	// previewed holds, for each stack with a preview, the resources that it shows, by [plan.URN.Local].
 	previewed map[stackKey]map[string]bool
 }
@@ -87,7 +87,7 @@ func (c *comparison) addProgram(s sides) {
 	}
 	if s.base != nil && s.head != nil && s.base.Err == nil && s.head.Err == nil && s.base.Name != s.head.Name {
 		c.Gaps = append(c.Gaps, release.Gap{
-			Path:   s.head.File,
+			Path: s.head.File, Current: true,
 			Reason: "the project has a new name; its stacks are taken to follow with `pulumi stack rename`",
 		})
 	}
@@ -151,8 +151,9 @@ func (c *comparison) compareStack(s sides, name string, previewed bool) *judge.S
 	if has(s.base, name) {
 		base, baseErr = program.Evaluate(s.base, name, nil)
 	}
-	if baseErr != nil {
-		base = c.ancestor(s.base.File, name)
+	wasBroken := baseErr
+	if baseErr != nil && !baseErr.Limit {
+		base, baseErr = c.ancestor(s.base.File, name, baseErr)
 	}
 	if has(s.head, name) {
 		head, headErr = program.Evaluate(s.head, name, base)
@@ -160,11 +161,11 @@ func (c *comparison) compareStack(s sides, name string, previewed bool) *judge.S
 	switch {
 	case previewed && (headErr != nil || base == nil):
 		return nil
-	case headErr != nil && baseErr == nil:
-		c.fail(s.head, root.Name, headErr)
+	case headErr != nil:
+		c.unjudged(s, name, wasBroken, headErr)
 		return nil
-	case headErr != nil || base == nil:
-		c.Gaps = append(c.Gaps, broken(cmp.Or(headErr, baseErr)))
+	case base == nil:
+		c.unjudged(s, name, baseErr, nil)
 		return nil
 	}
 	p := program.Plan(base, head)
@@ -178,22 +179,54 @@ func (c *comparison) compareStack(s sides, name string, previewed bool) *judge.S
 	return judge.New(judge.Stack{Plan: p, Root: root.Name, Files: distinct(slices.Concat(head.Files, base.Files)), Delta: c.delta})
 }
 
-// ancestor returns the stack as the nearest earlier commit that evaluates has it, or nil.
-func (c *comparison) ancestor(file, name string) *program.Stack {
-	if c.trees.Ancestors == nil {
-		return nil
-	}
-	tried := 0
-	for tree := range c.trees.Ancestors {
+// ancestor returns the stack as it was before it broke, or nil. The error is
+// the fault of base, or the limit that ended the search.
+func (c *comparison) ancestor(file, name string, fault *project.Error) (*program.Stack, *project.Error) {
+	evaluate := func(tree fs.FS) (*program.Stack, *project.Error) {
+		if source.ID(tree, file) == "" {
+			return &program.Stack{}, nil
+		}
 		earlier := c.parser.cache.Load(tree, file)
-		if stack, err := program.Evaluate(earlier, name, nil); err == nil && has(earlier, name) {
-			return stack
+		if !has(earlier, name) {
+			return &program.Stack{}, nil
 		}
-		if tried++; tried == maxAncestors {
-			break
-		}
+		return program.Evaluate(earlier, name, nil)
 	}
-	return nil
+	tree, err := source.LastWorking(c.trees.Ancestors, func(tree fs.FS) bool {
+		_, err := evaluate(tree)
+		return err == nil || err.Limit
+	})
+	switch {
+	case err != nil:
+		return nil, project.NewError(fault.At, err)
+	case tree == nil:
+		return nil, fault
+	default:
+		return evaluate(tree)
+	}
+}
+
+// unjudged reports why two sides of a stack cannot be compared. Either error may be nil.
+func (c *comparison) unjudged(s sides, stack string, baseErr, headErr *project.Error) {
+	root := stackRoot(s.subject(), stack).Name
+	if headErr != nil && (baseErr == nil || headErr.Limit && !baseErr.Limit) {
+		c.fail(s.head, root, headErr)
+		return
+	}
+	fault := cmp.Or(headErr, baseErr)
+	if baseErr.Limit {
+		fault = baseErr
+	}
+	c.Gaps = append(c.Gaps, broken(fault))
+	edited := s.edited(c.changed(), stack)
+	if edited == "" {
+		return
+	}
+	edit := c.unread(root, edited, fmt.Sprintf("Stack %s cannot be evaluated: %s.", root, fault), "Correct that file, or "+makePreview+".")
+	if fault.Limit {
+		edit.Limit, edit.Remedy = fault.At.Path, "Make that file smaller, or "+makePreview+"."
+	}
+	c.Unread = append(c.Unread, edit)
 }
 
 // fail reports a fault once, however many stacks share it.

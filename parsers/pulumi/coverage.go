@@ -44,12 +44,15 @@ func stackRoot(p *project.Project, stack string) release.Root {
 	return root
 }
 
-func unreadable(p *project.Project) release.Gap {
-	runtime := p.Runtime
-	if runtime == "yaml" {
-		runtime = "compiled YAML"
+func runtimeOf(p *project.Project) string {
+	if p.Runtime == "yaml" {
+		return "compiled YAML"
 	}
-	return release.Gap{Path: p.File, Reason: fmt.Sprintf("this %s program uses Helm releases and was not checked: %s", cmp.Or(runtime, "Pulumi"), makePreview)}
+	return cmp.Or(p.Runtime, "Pulumi")
+}
+
+func unreadable(p *project.Project) release.Gap {
+	return release.Gap{Path: p.File, Reason: fmt.Sprintf("this %s program uses Helm releases and was not checked: %s", runtimeOf(p), makePreview)}
 }
 
 func broken(err *project.Error) release.Gap {

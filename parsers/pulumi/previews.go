@@ -61,7 +61,7 @@ func (c *comparison) projectOf(p *preview.Stack, dir string) (sides, error) {
 		return sides{}, fmt.Errorf("%s holds no Pulumi.yaml", dir)
 	default:
 		c.Gaps = append(c.Gaps, release.Gap{
-			Path:   "Pulumi.yaml",
+			Path: "Pulumi.yaml", Current: true,
 			Reason: fmt.Sprintf("no project is named %q, so its stack files were not compared: pass the preview as DIR=FILE", p.Project),
 		})
 		return sides{head: &project.Project{Tree: c.trees.Head, File: "Pulumi.yaml", Dir: ".", Err: &project.Error{}}}, nil
@@ -103,7 +103,7 @@ func (c *comparison) addStack(stack *preview.Stack, s sides) {
 	c.Roots = append(c.Roots, root)
 	if p.Hidden > 0 {
 		c.Gaps = append(c.Gaps, release.Gap{
-			Path:   subject.File,
+			Path: subject.File, Current: true,
 			Reason: fmt.Sprintf("the preview of %s hides its unchanged resources: add --show-sames", root.Name),
 		})
 	}

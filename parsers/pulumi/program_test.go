@@ -195,7 +195,7 @@ func TestLimits(t *testing.T) {
 		"chained deeper":    using("v300") + "variables:\n  v0: x\n" + repeat(300, "  v%d: ${v%d}\n"),
 		"16 MiB":            using("v60") + "variables:\n  v0: x\n" + repeat(60, "  v%d: ${v%d}${v%[2]d}\n"),
 		"for one value":     using("v60") + "variables:\n  v0: x\n" + repeat(60, "  v%d: ['${v%d}', '${v%[2]d}']\n"),
-		"2,000,000 nodes":   plain + "a0: &a0 x\n" + repeat(60, "a%d: &a%[1]d [*a%d, *a%[2]d]\n"),
+		"2000000 nodes":     plain + "a0: &a0 x\n" + repeat(60, "a%d: &a%[1]d [*a%d, *a%[2]d]\n"),
 		"200 levels":        plain + "a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
 		"nested deeper":     plain + "a: &a [*a]\n",
 		"8 MiB":             plain + strings.Repeat("#", 8<<20),

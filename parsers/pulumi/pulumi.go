@@ -9,6 +9,7 @@ import (
 	"io"
 	"io/fs"
 	"slices"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/judge"
@@ -76,7 +77,7 @@ func (p *Parser) List(tree fs.FS) release.Inventory {
 // takes the place of its stack's program. The error is for a preview whose
 // project cannot be told.
 func (p *Parser) Compare(trees release.Trees, previews ...Preview) (release.Comparison, error) {
-	if len(previews) == 0 && !trees.Full && p.cache.Find(trees.Base) == nil && p.cache.Find(trees.Head) == nil {
+	if len(previews) == 0 && p.cache.Find(trees.Base) == nil && p.cache.Find(trees.Head) == nil {
 		return release.Comparison{}, nil
 	}
 	c := &comparison{
@@ -84,6 +85,11 @@ func (p *Parser) Compare(trees release.Trees, previews ...Preview) (release.Comp
 		projects:  pairProjects(p.projects(trees.Base), p.projects(trees.Head)),
 		previewed: map[stackKey]map[string]bool{},
 	}
+	c.changed = sync.OnceValue(func() []string {
+		return slices.DeleteFunc(source.Changed(trees.Base, trees.Head), func(name string) bool {
+			return !project.FeedsProgram(name) && !source.IsSubmodule(trees.Head, name)
+		})
+	})
 	for _, given := range previews {
 		if err := c.addPreview(given); err != nil {
 			return release.Comparison{}, err

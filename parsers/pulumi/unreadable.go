@@ -1,8 +1,10 @@
 package pulumi
 
 import (
+	"fmt"
+	"maps"
 	"slices"
-	"sync"
+	"strings"
 
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/judge"
@@ -12,11 +14,8 @@ import (
 )
 
 // addUnreadable covers the programs that cannot be evaluated: their stack files
-// are compared, and a change to their code is a gap unless it has a preview.
+// are compared, and a change to their code is not checked unless it has a preview.
 func (c *comparison) addUnreadable() {
-	changed := sync.OnceValue(func() []string {
-		return slices.DeleteFunc(source.Changed(c.trees.Base, c.trees.Head), func(name string) bool { return !project.FeedsProgram(name) })
-	})
 	unpreviewed := false
 	for _, s := range c.projects {
 		if releases, _ := s.inspect(); s.evaluable() && (releases || s.subject().Err == nil) {
@@ -24,12 +23,13 @@ func (c *comparison) addUnreadable() {
 		}
 		_, previewed := c.shown(s.subject(), "")
 		unpreviewed = unpreviewed || !previewed
-		if !s.touchedBy(changed()) || !s.usesReleases() {
+		if !s.touchedBy(c.changed()) || !s.usesReleases() {
 			continue
 		}
 		if !previewed {
 			c.Gaps = append(c.Gaps, unreadable(s.subject()))
 		}
+		c.addUnpreviewed(s)
 		if s.base != nil && s.head != nil {
 			c.compareStackFiles(s)
 		}
@@ -37,10 +37,11 @@ func (c *comparison) addUnreadable() {
 	if !unpreviewed {
 		return
 	}
-	for _, name := range changed() {
+	for _, name := range c.changed() {
 		shared := !slices.ContainsFunc(c.projects, func(s sides) bool { return s.touchedBy([]string{name}) })
 		if shared && (c.parser.cache.FileUsesReleases(c.trees.Head, name) || c.parser.cache.FileUsesReleases(c.trees.Base, name)) {
 			c.Gaps = append(c.Gaps, release.Gap{Path: name, Reason: "this code makes Helm releases and was not checked: for each stack that uses it, " + makePreview})
+			c.Unread = append(c.Unread, c.unread("", name, "This code makes Helm releases, and is not run.", "For each stack that uses it, "+makePreview+"."))
 		}
 	}
 }
@@ -55,6 +56,48 @@ func (s sides) touchedBy(changed []string) bool {
 		}
 		return source.Under(name, p.Dir) || p.ProgramDir != "" && source.Under(name, p.ProgramDir)
 	})
+}
+
+// edited returns the changed file that most likely feeds a stack, or "". Code comes before data.
+func (s sides) edited(changed []string, stack string) string {
+	own := slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
+		for _, side := range []*project.Project{s.base, s.head} {
+			if side != nil && name != side.Stacks[stack] && slices.Contains(slices.Collect(maps.Values(side.Stacks)), name) {
+				return true
+			}
+		}
+		return !s.touchedBy([]string{name})
+	})
+	if len(own) == 0 {
+		return ""
+	}
+	return own[max(0, slices.IndexFunc(own, project.IsCode))]
+}
+
+// addUnpreviewed names the edits that feed a stack of a program which cannot be read, and that has no preview.
+func (c *comparison) addUnpreviewed(s sides) {
+	p := s.subject()
+	var files []string
+	stacks := map[string][]string{}
+	for _, name := range stackNames(s.base, s.head) {
+		_, previewed := c.shown(p, name)
+		if file := s.edited(c.changed(), name); file != "" && !previewed {
+			if stacks[file] == nil {
+				files = append(files, file)
+			}
+			stacks[file] = append(stacks[file], stackRoot(p, name).Name)
+		}
+	}
+	for _, file := range files {
+		edit := c.unread(stacks[file][0], file, fmt.Sprintf("It feeds a %s program that makes Helm releases, and that is not run.", runtimeOf(p)),
+			fmt.Sprintf("For %s, %s.", strings.Join(stacks[file], " and "), makePreview))
+		edit.Files = slices.DeleteFunc(slices.Clone(c.changed()), func(name string) bool { return !s.touchedBy([]string{name}) })
+		c.Unread = append(c.Unread, edit)
+	}
+}
+
+func (c *comparison) unread(owner, file, reason, remedy string) release.Unread {
+	return release.Unread{Tool: release.Pulumi, Owner: owner, Edit: file, Reason: reason, Remedy: remedy, Location: c.delta.FirstEdit(file)}
 }
 
 func (s sides) usesReleases() bool {
@@ -72,10 +115,11 @@ func (c *comparison) compareStackFiles(s sides) {
 		base, baseErr := program.Evaluate(s.base, name, nil)
 		head, headErr := program.Evaluate(s.head, name, nil)
 		switch {
-		case baseErr != nil:
+		case baseErr != nil && !baseErr.Limit && (headErr == nil || !headErr.Limit):
+			// The edit is named as not checked already.
 			c.Gaps = append(c.Gaps, broken(baseErr))
-		case headErr != nil:
-			c.fail(s.head, root, headErr)
+		case baseErr != nil || headErr != nil:
+			c.unjudged(s, name, baseErr, headErr)
 		default:
 			c.Secrets = append(append(c.Secrets, base.Secrets...), head.Secrets...)
 			judged := judge.New(judge.Stack{Plan: program.Plan(base, head), Root: root, Files: head.Files, Delta: c.delta})

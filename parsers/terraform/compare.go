@@ -3,9 +3,11 @@ package terraform
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
@@ -22,11 +24,13 @@ func (p *Parser) Compare(trees release.Trees, base, head Options, plans ...Plan)
 	c := &comparer{
 		Parser: p, trees: trees, options: base, delta: source.NewDelta(trees.Base, trees.Head),
 		base: p.open(trees.Base, trees.Checkout, base), head: p.open(trees.Head, trees.Checkout, head),
-		full: trees.Full || len(plans) > 0,
+		full: trees.Full || len(plans) > 0, reported: map[reported]bool{},
 	}
+	c.changed = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
+	c.addUnreadFiles(len(plans) > 0)
 	if len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(head.Roots) == 0 ||
 		!c.full && len(head.Roots) == 0 && len(base.Roots) == 0 && layout.Untouched(c.base.Tree, c.head.Tree) {
-		return release.Comparison{Gaps: terragruntGaps(c.base.Tree, c.head.Tree)}, nil
+		return c.result, nil
 	}
 	if p.snapshots.Age(); c.full {
 		p.snapshots.Age()
@@ -49,17 +53,22 @@ type comparer struct {
 	base, head layout.Side
 	delta      *source.Delta
 	full       bool
+	changed    func() []string
+	// roots are those of base and of head.
+	roots [][]layout.Root
 
 	result release.Comparison
 	counts release.Counts
 	// unchanged holds the roots that read the same in both trees.
 	unchanged []layout.Root
 	planned   map[*diff.Step]Plan
+	reported  map[reported]bool
 }
 
 // steps evaluates both sides of each root that may have changed.
 func (c *comparer) steps() []*diff.Step {
-	roots := layout.Roots(false, c.base, c.head)
+	roots := layout.Roots(c.base, c.head)
+	c.roots = roots
 	inBase, skipped := map[string]bool{}, map[string]bool{}
 	for _, root := range roots[0] {
 		inBase[fmt.Sprint(root)] = true
@@ -107,12 +116,19 @@ func (c *comparer) conclude(steps []*diff.Step) release.Comparison {
 		return others
 	})
 	for _, step := range steps {
+		c.add(step.Modules())
+		c.addEncrypted(step)
+		c.addUnknownPaths(step)
 		c.result.Secrets = append(c.result.Secrets, step.Secrets()...)
+		c.result.Sensitive = append(c.result.Sensitive, step.Sensitive()...)
+	}
+	if len(c.planned) == 0 {
+		c.addVarFiles()
 	}
 	c.reportErroredPlans()
 	slices.Sort(c.result.Secrets)
 	c.result.Secrets = slices.Compact(c.result.Secrets)
-	c.result.Gaps = sortedGaps(slices.Concat(c.result.Gaps, absentRoots(c.head), terragruntGaps(c.base.Tree, c.head.Tree)))
+	c.result.Gaps = sortedGaps(slices.Concat(c.result.Gaps, absentRoots(c.head)))
 	return c.result
 }
 
@@ -122,11 +138,15 @@ func (c *comparer) judgeable(step *diff.Step) bool {
 	if step.Planned() {
 		return true
 	}
-	if step.Base.Fault != nil && step.Head.Fault != nil {
+	switch was, is := step.Base.Fault, step.Head.Fault; {
+	case was != nil && was.Limit:
+		c.unjudged(step, was)
+		return false
+	case was != nil && is != nil && !is.Limit:
 		return c.lookAround(step)
 	}
 	if fault := step.Failure(); fault != nil {
-		c.fail(step.Head, fault)
+		c.fail(step, fault)
 		return false
 	}
 	deleted := func(name string) bool { return c.delta.File(name).Deleted }
@@ -140,46 +160,69 @@ func (c *comparer) judgeable(step *diff.Step) bool {
 // lookAround compares the rest of a root in which the same files are broken on both sides.
 func (c *comparer) lookAround(step *diff.Step) bool {
 	base, head := step.Base.Lenient(), step.Head.Lenient()
-	if base.Fault != nil || head.Fault != nil {
+	if head.Fault != nil && head.Fault.Limit && (base.Fault == nil || !base.Fault.Limit) {
+		c.fail(step, head.Fault)
+		return false
+	}
+	if fault := cmp.Or(base.Fault, head.Fault); fault != nil {
+		c.unjudged(step, fault)
 		return false
 	}
 	for _, name := range slices.Sorted(maps.Keys(head.Skipped)) {
 		if fault := head.Skipped[name].Fault; fault != nil && base.Skipped[name] == nil {
-			c.fail(head, fault)
+			c.fail(step, fault)
 			return false
 		}
 		if len(c.delta.File(name).Hunks) > 0 {
 			step.Assumes = name + ", which cannot be read, has no part in it"
 		}
 	}
+	for _, name := range slices.Sorted(maps.Keys(base.Skipped)) {
+		if fault := base.Skipped[name].Fault; fault != nil && c.isChanged(name) {
+			c.unread(step, name, fault)
+		}
+	}
+	if len(base.Skipped) != len(head.Skipped) {
+		c.unjudged(step, step.Head.Fault)
+		return false
+	}
 	step.Base, step.Head = base, head
-	return len(base.Skipped) == len(head.Skipped)
+	return true
 }
 
-// lookPast puts the nearest ancestor that evaluates in the place of a broken base.
+// lookPast puts the last ancestor that evaluates in the place of a broken base.
 func (c *comparer) lookPast(step *diff.Step) bool {
-	root := step.Base.Root
-	if c.trees.Ancestors != nil {
-		for tree := range c.trees.Ancestors {
-			side := c.open(tree, c.trees.Checkout, c.options)
-			if !side.Has(root.Dir) {
-				break
-			}
-			if snapshot := deploy.Take(side.Tree, root); snapshot.Fault == nil {
-				step.Base, step.Delta = snapshot, source.NewDelta(tree, c.trees.Head)
-				return true
-			}
+	root, fault := step.Base.Root, step.Base.Fault
+	take := func(tree fs.FS) *deploy.Snapshot {
+		if side := c.open(tree, c.trees.Checkout, c.options); side.Has(root.Dir) {
+			return deploy.Take(side.Tree, root)
+		}
+		return deploy.Empty(root)
+	}
+	tree, err := source.LastWorking(c.trees.Ancestors, func(tree fs.FS) bool {
+		fault := take(tree).Fault
+		return fault == nil || fault.Limit
+	})
+	if err != nil {
+		fault = config.NewFault(err, fault.At)
+	} else if tree != nil {
+		snapshot := take(tree)
+		if fault = snapshot.Fault; fault == nil {
+			step.Base, step.Delta = snapshot, source.NewDelta(tree, c.trees.Head)
+			return true
 		}
 	}
 	c.result.Gaps = append(c.result.Gaps, release.Gap{
-		Path:   cmp.Or(step.Base.Fault.At.Filename, root.Dir),
-		Reason: fmt.Sprintf("%s has no earlier state to be compared with, since base is broken: %s", root.Name(), step.Base.Fault),
+		Path:   cmp.Or(fault.At.Filename, root.Dir),
+		Reason: fmt.Sprintf("%s has no earlier state to be compared with, since base is broken: %s", root.Name(), fault),
 	})
+	c.unjudged(step, fault)
 	return false
 }
 
 // fail reports a fault once, however many roots read the file.
-func (c *comparer) fail(head *deploy.Snapshot, fault *config.Fault) {
+func (c *comparer) fail(step *diff.Step, fault *config.Fault) {
+	head := step.Head
 	at := release.Location{Path: cmp.Or(fault.At.Filename, head.Root.Dir), Line: fault.At.Start.Line, Column: fault.At.Start.Column}
 	if lines := len(c.delta.File(at.Path).Head); at.Line > lines {
 		at.Line, at.Column = lines, 0
@@ -189,11 +232,12 @@ func (c *comparer) fail(head *deploy.Snapshot, fault *config.Fault) {
 	for i, reported := range c.result.Failures {
 		if reported.Location == at {
 			c.result.Failures[i].Files = slices.Concat(reported.Files, head.Files())
+			c.result.Failures[i].NoRelease = reported.NoRelease && !head.MentionsHelm()
 			return
 		}
 	}
 	c.result.Failures = append(c.result.Failures, release.Problem{
-		Tool: release.Terraform, Owner: head.Root.Name(), Location: at, Files: head.Files(),
+		Tool: release.Terraform, Owner: head.Root.Name(), Location: at, Files: head.Files(), NoRelease: !step.Base.MentionsHelm() && !head.MentionsHelm(),
 		Message: fmt.Sprintf("The configuration of %s cannot be loaded: %s.", head.Root.Name(), fault.Reason),
 		Remedy:  "Correct the file. Until then, the releases of this root are not checked.",
 	})

@@ -70,8 +70,8 @@ func (p *Parser) open(tree, checkout fs.FS, options Options) layout.Side {
 // where `terraform init` has put remote modules.
 func (p *Parser) List(tree, checkout fs.FS, options Options) release.Inventory {
 	side := p.open(tree, checkout, options)
-	inventory := release.Inventory{Gaps: append(absentRoots(side), terragruntGaps(nil, side.Tree)...)}
-	for _, root := range layout.Roots(true, side)[0] {
+	inventory := release.Inventory{Gaps: append(absentRoots(side), unreadGaps(side.Tree.Terragrunt(), side.Tree.Stacks())...)}
+	for _, root := range layout.Roots(side)[0] {
 		snapshot := deploy.Take(side.Tree, root)
 		if known := summarise(snapshot); known.matters {
 			inventory.Roots = append(inventory.Roots, known.root)
@@ -92,15 +92,6 @@ func absentRoots(side layout.Side) []release.Gap {
 		if !side.Has(root.Dir) {
 			gaps = append(gaps, release.Gap{Path: root.Dir, Reason: "the configured root has no Terraform files"})
 		}
-	}
-	return gaps
-}
-
-// terragruntGaps names the Terragrunt files that head adds or changes. Base may be nil.
-func terragruntGaps(base, head *layout.Tree) []release.Gap {
-	var gaps []release.Gap
-	for _, name := range head.Terragrunt(base) {
-		gaps = append(gaps, release.Gap{Path: name, Reason: "Terragrunt is not read: pass its plans with --terraform-plan"})
 	}
 	return gaps
 }

@@ -84,7 +84,7 @@ func (s *Source) Stat(name string) Entry {
 	if s.isIncluded(name) {
 		return Entry{Kind: Foreign, Path: name}
 	}
-	return Entry{Kind: folder.otherwise, Path: name}
+	return Entry{Kind: folder.otherwise, Path: path.Join(s.Prefix, name)}
 }
 
 // List implements [View].
@@ -119,6 +119,8 @@ func (s *Source) stat(name string) Entry {
 	switch entry.ID = source.ID(s.Tree, entry.Path); {
 	case s.isIncluded(name):
 		entry.Kind = Foreign
+	case errors.Is(err, source.ErrSubmodule):
+		entry.Kind = Foreign
 	case err != nil:
 		entry.Kind = Absent
 	case info.Mode()&fs.ModeSymlink != 0:
@@ -143,7 +145,7 @@ func (s *Source) checkedOut(name string) bool {
 
 // folderKind keeps an ignored folder in which a later pattern brings a file back.
 func (s *Source) folderKind(name string) Kind {
-	if _, err := fs.Lstat(s.Tree, path.Join(s.Prefix, name, ".git")); errors.Is(err, source.ErrSubmodule) {
+	if source.IsSubmodule(s.Tree, path.Join(s.Prefix, name)) {
 		return Foreign
 	}
 	if name == "." || !s.Ignore.matches(name, true) {

@@ -7,6 +7,7 @@
 package build
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"runtime"
@@ -16,6 +17,7 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/memo"
 	"github.com/helmguard/helmguard/release"
@@ -73,12 +75,19 @@ type Error struct {
 	Reason string
 	// Opaque is set when the cause may be content that cannot be read offline.
 	Opaque bool
+	// Limit is set when the cause is a limit of helmguard, and Flux may well build it.
+	Limit bool
+}
+
+// NewError places an error, whose text must quote no value.
+func NewError(at release.Location, err error) *Error {
+	return &Error{At: at, Reason: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
 }
 
 func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.At, e.Reason) }
 
 func faultError(path string, fault *manifest.Fault) *Error {
-	return &Error{At: release.Location{Path: path, Line: fault.Line}, Reason: fault.Reason}
+	return &Error{At: release.Location{Path: path, Line: fault.Line}, Reason: fault.Reason, Limit: fault.Limit}
 }
 
 // Output is the result of a build. It is shared, and never changed.
@@ -88,14 +97,15 @@ type Output struct {
 	Err     *Error
 	// LacksSettings is set for a sketch that left out patches to the values or other settings of releases.
 	LacksSettings bool
+	// Secrets are the values that a replacement may have copied out of a Secret.
+	Secrets []string
 }
 
 // Builder plans and builds, and remembers both. The zero Builder is ready, and
 // safe for concurrent use.
 type Builder struct {
 	Files manifest.Cache
-	// Whole hands kustomize every object in full and at once. Tests use it to
-	// show that the savings change no result.
+	// Whole turns off the savings: kustomize gets every object in full and at once.
 	Whole bool
 
 	kustomizations memo.Map[string, *kustomization]
@@ -131,7 +141,14 @@ func (b *Builder) Sketch(tree fs.FS, plan *Layer) *Output {
 		if built := b.outputs.Peek(plan.digest); built != nil && built.Err == nil {
 			return built
 		}
-		if x := expand(b, tree, plan, true); !b.Whole && x.sketchable() {
+		if b.Whole {
+			// A failure that the change does not touch must not hide what a sketch would show.
+			if built := b.Build(tree, plan); built.Err == nil {
+				return built
+			}
+			return (&Builder{}).Sketch(tree, plan)
+		}
+		if x := expand(b, tree, plan, true); x.sketchable() {
 			if output := b.build(x); output.Err == nil {
 				output.LacksSettings = x.lacksSettings
 				return output
@@ -147,13 +164,13 @@ func (b *Builder) build(x *expansion) *Output {
 	}
 	b.once.Do(func() { b.slots = make(chan struct{}, runtime.GOMAXPROCS(0)) })
 	output := x.run(false)
-	if output.Err != nil && x.partial {
+	if output.Err != nil && !output.Err.Limit && x.partial {
 		// The missing target or source may be in a remote base.
 		if output = x.run(true); output.Err != nil {
 			output.Err.Opaque = true
 		}
 	}
-	output.Gaps = x.gaps
+	output.Gaps, output.Secrets = x.gaps, x.copiedSecrets(output.Objects)
 	return output
 }
 

@@ -4,18 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
-	"strings"
-	"sync"
 
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
 )
 
-var (
-	errNotJSON = errors.New("an object cannot be converted to JSON")
-	errTime    = fmt.Errorf("the build takes longer than the limit of %s", maxTime)
-)
+var errNotJSON = errors.New("an object cannot be converted to JSON")
 
 // run builds every batch, and traces each object back to its document.
 func (x *expansion) run(lenient bool) *Output {
@@ -23,6 +16,9 @@ func (x *expansion) run(lenient bool) *Output {
 		return x.setNamespaces()
 	}
 	batches := x.batches()
+	if err := x.affordable(batches); err != nil {
+		return &Output{Err: NewError(x.top.layer.Place(""), err)}
+	}
 	outputs := make([]Output, len(batches))
 	Each(len(batches), func(i int) {
 		e := x.emit(batches[i], lenient)
@@ -74,51 +70,4 @@ func (e *emitter) collect(result *run) Output {
 		output.Objects = append(output.Objects, object)
 	}
 	return output
-}
-
-var patterns = sync.OnceValue(func() (p struct{ folder, wrapping, quoted, unmatched, repeated *regexp.Regexp }) {
-	p.folder = regexp.MustCompile(`path '/layer(\d+)'`)
-	p.wrapping = regexp.MustCompile(`^.*(/layer\d+'|accumulating (resources|components)|from 'objects\d+'): `)
-	// What kustomize quotes of patches, literals and objects may be secret.
-	p.quoted = regexp.MustCompile("(?s)\\[patch: .*|with config: .*|literal source.*|in object .*|`[^`]*`|map\\[.*")
-	p.unmatched = regexp.MustCompile(`no resource matches strategic merge patch \\*"(\w+)\.[^/]*/([^"\\]*)`)
-	p.repeated = regexp.MustCompile(`already registered id: (\w+)\.[^/]*/([^\s"\\]*)`)
-	return p
-})
-
-// explain turns kustomize's message about made-up files into one about the real ones.
-func (e *emitter) explain(result *run) *Error {
-	leaves := e.leaves[e.batch.first:e.batch.end]
-	if errors.Is(result.err, errNotJSON) {
-		if result.failed >= 0 && result.failed < len(leaves) && leaves[result.failed].doc != nil && leaves[result.failed].doc.Odd != nil {
-			return faultError(leaves[result.failed].path, leaves[result.failed].doc.Odd)
-		}
-		return &Error{At: e.top.layer.Place(""), Reason: "in a patch, " + cmp.Or(e.reach.odd, &manifest.Fault{Reason: errNotJSON.Error()}).Reason}
-	}
-	message, n := result.err.Error(), e.nodes[0]
-	if found := patterns().folder.FindAllStringSubmatch(message, -1); found != nil {
-		number, _ := strconv.Atoi(found[len(found)-1][1])
-		n = e.nodes[min(number, len(e.nodes)-1)]
-	}
-	if match := patterns().unmatched.FindStringSubmatch(message); match != nil {
-		for _, p := range n.recipe.patches {
-			if p.doc != nil && p.doc.Kind == match[1] && strings.HasPrefix(match[2], p.doc.Name+".") {
-				name := strings.TrimPrefix(p.doc.Namespace+"/"+p.doc.Name, "/")
-				return &Error{At: p.at, Reason: fmt.Sprintf("a patch names %s %s (%s), which matches no single object of the build", p.doc.Kind, name, p.doc.APIVersion)}
-			}
-		}
-	}
-	if match := patterns().repeated.FindStringSubmatch(message); match != nil {
-		var twins []*Object
-		for _, l := range leaves {
-			if l.doc != nil && l.doc.Kind == match[1] && strings.HasPrefix(match[2], l.doc.Name+".") {
-				twins = append(twins, &Object{Meta: l.doc.Meta, Doc: l.doc, Path: l.path})
-			}
-		}
-		if len(twins) > 0 {
-			return duplicate(twins[0], twins[len(twins)-1])
-		}
-	}
-	message = patterns().wrapping.ReplaceAllString(firstLine(patterns().quoted.ReplaceAllString(message, "...")), "")
-	return &Error{At: n.layer.Place(""), Reason: "kustomize says: " + strings.Trim(strings.ReplaceAll(message, `\"`, `"`), ` :`)}
 }

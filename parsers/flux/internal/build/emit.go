@@ -128,7 +128,7 @@ func (e *emitter) documents(first, end int) string {
 	var text strings.Builder
 	for i := first; i < end; i++ {
 		doc := e.leaves[i].doc
-		whole := doc.Odd != nil || e.builder.Whole || e.reach.touches(doc)
+		whole := e.needsBody(doc)
 		if whole && isBuiltinKind(doc.APIVersion) && doc.Role != manifest.ConfigMap && doc.Role != manifest.Secret && doc.Role != manifest.Namespace {
 			e.needsSchema = e.needsSchema || e.reach.mergesLists
 		}
@@ -139,6 +139,10 @@ func (e *emitter) documents(first, end int) string {
 		text.WriteString(closing)
 	}
 	return text.String()
+}
+
+func (x *expansion) needsBody(doc *manifest.Doc) bool {
+	return doc.Odd != nil || x.builder.Whole || x.reach.touches(doc)
 }
 
 type printKey struct {

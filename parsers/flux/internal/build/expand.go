@@ -2,10 +2,10 @@ package build
 
 import (
 	"cmp"
-	"fmt"
 	"io/fs"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
 	"github.com/helmguard/helmguard/release"
@@ -77,7 +77,7 @@ func (x *expansion) node(layer *Layer, up *Trail) *node {
 		x.recipe[layer] = n.recipe
 	}
 	if x.inclusions++; x.inclusions-len(x.recipe) > maxRepeats {
-		x.fail(&Error{At: layer.Place(""), Reason: fmt.Sprintf("its kustomizations repeat each other more often than the limit of %d", maxRepeats)})
+		x.fail(NewError(layer.Place(""), source.Limit("its kustomizations repeat each other more often than the limit of %d", maxRepeats)))
 	}
 	n.partial = len(layer.gaps) > 0 || n.recipe.partial
 	if layer.inline != "" {
@@ -96,7 +96,7 @@ func (x *expansion) node(layer *Layer, up *Trail) *node {
 	}
 	x.leaves = append(x.leaves, leaf{node: n})
 	if n.end = len(x.leaves); n.end > maxObjects {
-		x.fail(&Error{At: layer.Place(""), Reason: fmt.Sprintf("the build has more objects than the limit of %d", maxObjects)})
+		x.fail(NewError(layer.Place(""), source.Limit("the build has more objects than the limit of %d", maxObjects)))
 	}
 	return n
 }

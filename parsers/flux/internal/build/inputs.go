@@ -49,7 +49,7 @@ func (p *Planner) addInput(layer *Layer, reference string) {
 	if found := p.stat(layer, reference); found.Kind == artifact.File {
 		layer.Inputs = append(layer.Inputs, Input{reference, found})
 	} else {
-		layer.lacks(reference, found, "is not a file")
+		layer.lacks(reference, found, "is not a file", false)
 	}
 }
 
@@ -77,6 +77,8 @@ func (p *Planner) addPlugin(layer *Layer, item string, list pluginList) {
 			mapFileFields(doc.Node, func(reference string) string {
 				if !p.isInline(layer, reference) && p.stat(layer, reference).Kind == artifact.File {
 					p.addInput(layer, reference)
+				} else if !p.isInline(layer, reference) && isRemote(reference) {
+					layer.addURL(reference, false)
 				}
 				return reference
 			})

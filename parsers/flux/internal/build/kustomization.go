@@ -1,6 +1,7 @@
 package build
 
 import (
+	"fmt"
 	"io/fs"
 	"regexp"
 	"strings"
@@ -29,7 +30,7 @@ func (b *Builder) kustomization(tree fs.FS, entry artifact.Entry) *kustomization
 		data, err := fs.ReadFile(tree, entry.Path)
 		k := parseKustomization(data)
 		if err != nil {
-			k.fault = &manifest.Fault{Line: 1, Reason: err.Error()}
+			k.fault = manifest.NewFault(1, err)
 		}
 		return k
 	})
@@ -69,18 +70,22 @@ func parseKustomization(data []byte) *kustomization {
 }
 
 var namedField = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`unknown field "([^"]*)"|struct field \S*\.(\w+) of`)
+	return regexp.MustCompile(`unknown field "([\w-]+)"|struct field \S*\.(\w+) of`)
 })
 
 func decodeFault(err error, file *manifest.File) *manifest.Fault {
 	if file.Err != nil {
 		return file.Err
 	}
-	fault := &manifest.Fault{Line: 1, Reason: firstLine(err.Error())}
-	if match := namedField().FindStringSubmatch(fault.Reason); match != nil {
-		fault.Line = keyLine(file, match[1]+match[2])
+	// The decoder's own text may quote a value.
+	switch match := namedField().FindStringSubmatch(err.Error()); {
+	case match == nil:
+		return &manifest.Fault{Line: 1, Reason: "it cannot be read as a kustomization"}
+	case match[1] != "":
+		return &manifest.Fault{Line: keyLine(file, match[1]), Reason: fmt.Sprintf("a kustomization has no field %q", match[1])}
+	default:
+		return &manifest.Fault{Line: keyLine(file, match[2]), Reason: fmt.Sprintf("the value of %s has the wrong type", match[2])}
 	}
-	return fault
 }
 
 func keyLine(file *manifest.File, key string) int {

@@ -1,10 +1,9 @@
 package build
 
 import (
-	"fmt"
+	"errors"
 	"strconv"
 	"sync"
-	"time"
 
 	jsonpatch "gopkg.in/evanphx/json-patch.v4"
 	"sigs.k8s.io/kustomize/api/krusty"
@@ -61,29 +60,18 @@ func holdSchema(complete bool) (unlock func()) {
 	return holdSchema(complete)
 }
 
-// maxTime bounds one run of kustomize, which takes milliseconds for a real build.
-const maxTime = 20 * time.Second
-
-// kustomize runs one batch. A run that is given up goes on until the process
-// ends, as nothing can stop it.
+// kustomize runs one batch. Nothing can stop it, so its work is counted beforehand.
 func (e *emitter) kustomize() *run {
 	e.builder.slots <- struct{}{}
 	defer func() { <-e.builder.slots }()
 	defer holdSchema(e.needsSchema)()
-	done := make(chan *run, 1)
-	go func() { done <- e.runKustomize() }()
-	select {
-	case result := <-done:
-		return result
-	case <-time.After(maxTime):
-		return &run{err: errTime, failed: -1}
-	}
+	return e.runKustomize()
 }
 
 func (e *emitter) runKustomize() (result *run) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			result = &run{err: fmt.Errorf("kustomize panicked: %v", cause), failed: -1}
+		if recover() != nil {
+			result = &run{err: errors.New("kustomize panicked"), failed: -1}
 		}
 	}()
 	resources, err := krusty.MakeKustomizer(&krusty.Options{
@@ -109,7 +97,9 @@ func (e *emitter) runKustomize() (result *run) {
 	// Sharing changes nodes in place, so it waits until kustomize is done with all of them.
 	for i, object := range result.objects {
 		bare := object.node.With(manifest.Node{}, "metadata", "annotations", originKey)
-		result.objects[i].node = manifest.Node{Node: e.builder.sharer.share(bare.Node)}
+		if result.objects[i].node = bare; !e.builder.Whole {
+			result.objects[i].node = manifest.Node{Node: e.builder.sharer.share(bare.Node)}
+		}
 	}
 	return result
 }

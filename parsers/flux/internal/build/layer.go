@@ -31,7 +31,10 @@ type Layer struct {
 	plugins []plugin
 	inline  string
 	gaps    []release.Gap
-	digest  digest
+	remotes []Remote
+	// reachesRemote is set when this layer or one below it has remotes.
+	reachesRemote bool
+	digest        digest
 	// depth counts the layers from this one down.
 	depth int
 }
@@ -100,6 +103,9 @@ func (l *Layer) TargetedPatches() []types.Patch {
 	return targeted
 }
 
+// Equal reports whether two plans, of any trees, give the same build.
+func (l *Layer) Equal(other *Layer) bool { return other != nil && l.digest == other.digest }
+
 // IsComponent reports whether the layer is a Component.
 func (l *Layer) IsComponent() bool { return l.k.Kind == types.ComponentKind }
 
@@ -159,9 +165,10 @@ func (l *Layer) seal(own string) {
 		add(entry.Reference, entry.File.Path, entry.File.ID)
 		if entry.Layer != nil {
 			text = append(text, entry.Layer.digest[:]...)
-			l.depth = max(l.depth, entry.Layer.depth+1)
+			l.depth, l.reachesRemote = max(l.depth, entry.Layer.depth+1), l.reachesRemote || entry.Layer.reachesRemote
 		}
 	}
+	l.reachesRemote = len(l.remotes) > 0
 	add(l.Dir, l.File)
 	for _, entry := range l.Entries {
 		addEntry(entry)

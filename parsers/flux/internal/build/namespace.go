@@ -53,7 +53,7 @@ func (x *expansion) setNamespaces() *Output {
 			metadata := manifest.Node{Node: yaml.CopyYNode(node.Get("metadata").Node)}
 			node = node.With(metadata, "metadata")
 			if _, err := (namespace.Filter{Namespace: target, FsSlice: namespaceFields}).Filter([]*yaml.RNode{yaml.NewRNode(node.Node)}); err != nil {
-				return &Output{Err: &Error{Reason: err.Error()}}
+				return &Output{Err: &Error{Reason: kustomizeSays(err.Error())}}
 			}
 		}
 		object.Node, object.Meta = node, manifest.MetaOf(node)

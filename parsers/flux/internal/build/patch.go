@@ -16,8 +16,9 @@ import (
 // patch is one patch. One without a target is a single document, which names it.
 type patch struct {
 	types.Patch
-	doc *manifest.Doc
-	at  release.Location
+	doc    *manifest.Doc
+	at     release.Location
+	weight int
 }
 
 // patchText returns a patch's content and place, and nil if it cannot be had.
@@ -41,7 +42,7 @@ func (p preparer) patchText(item types.Patch) (*manifest.File, release.Location)
 		at.Path = ""
 	}
 	if file.Err != nil {
-		p.fail(&Error{At: at, Reason: "a patch cannot be read: " + file.Err.Reason})
+		p.fail(&Error{At: at, Reason: "a patch cannot be read: " + file.Err.Reason, Limit: file.Err.Limit})
 	} else if file.Text == "" {
 		p.fail(&Error{At: at, Reason: "a patch has neither a path nor any text"})
 	}
@@ -57,7 +58,7 @@ func (p preparer) addPatch(item types.Patch) {
 	p.reach.notice(item, file)
 	if item.Target != nil {
 		if item.Patch = p.targetedText(item.Target, file); item.Patch != "" {
-			p.patches = append(p.patches, patch{Patch: item, at: at})
+			p.patches = append(p.patches, patch{Patch: item, at: at, weight: weightOf(file)})
 		}
 		return
 	}
@@ -71,7 +72,7 @@ func (p preparer) addPatch(item types.Patch) {
 		p.reach.addDoc(regexp.QuoteMeta(doc.Kind), doc, p.sketch && doc.Role.IsRelease())
 		place := at
 		place.Line = cmp.Or(at.Line, nameLine(doc))
-		p.patches = append(p.patches, patch{item, doc, place})
+		p.patches = append(p.patches, patch{item, doc, place, doc.Weight})
 	}
 }
 
@@ -123,6 +124,7 @@ func (p preparer) addLateSteps() {
 		p.reach.notice(item, file)
 		target := cmp.Or(item.Target, &types.Selector{})
 		if text := p.targetedText(target, file); text != "" {
+			p.weight += weightOf(file)
 			p.addBuiltin(builtin{Kind: "PatchJson6902Transformer", Target: target, JSONOp: text})
 		}
 	}
@@ -130,7 +132,9 @@ func (p preparer) addLateSteps() {
 		p.entangled = true
 		if item.Path == "" {
 			text, _ := json.Marshal(item)
-			p.reach.addReplacements(manifest.Parse(text))
+			file := manifest.Parse(text)
+			p.weight += weightOf(file)
+			p.reach.addReplacements(file)
 		} else if name, file := p.yamlFile(item.Path); name != "" {
 			item.Path = name
 			p.reach.addReplacements(file)

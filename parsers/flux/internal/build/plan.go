@@ -46,6 +46,9 @@ func (p *Planner) Plan(spec Spec) *Layer {
 	case folder.Kind != artifact.Folder:
 		top = Layer{Dir: folder.Path, name: name}
 		top.Err = &Error{Reason: fmt.Sprintf("path %s %s", name, whyNot(folder, "is not a folder")), Opaque: folder.Kind == artifact.Foreign}
+		if top.Err.Opaque {
+			top.remotes = []Remote{{Path: folder.Path, Objects: true}}
+		}
 	case len(spec.Files) > 0:
 		top = Layer{Dir: folder.Path, name: name}
 		for _, file := range spec.Files {
@@ -53,7 +56,7 @@ func (p *Planner) Plan(spec Spec) *Layer {
 		}
 	case p.fileOf(name).Kind == artifact.File:
 		top = *p.layer(name)
-		top.Entries, top.gaps = slices.Clip(top.Entries), slices.Clip(top.gaps)
+		top.Entries, top.gaps, top.remotes = slices.Clip(top.Entries), slices.Clip(top.gaps), slices.Clip(top.remotes)
 	default:
 		top = Layer{Dir: folder.Path, name: name}
 		p.scan(&top, ".")
@@ -97,6 +100,7 @@ func (p *Planner) scan(top *Layer, dir string) {
 			top.Entries = append(top.Entries, Entry{Reference: reference, File: entry})
 		case entry.Kind == artifact.Foreign:
 			top.skip(entry.Path, "it is another repository")
+			top.remotes = append(top.remotes, Remote{Path: entry.Path, Objects: true})
 		case entry.Kind != artifact.Folder:
 		case p.fileOf(path.Join(top.name, reference)).Kind == artifact.File:
 			p.addEntry(top, reference, false)
@@ -150,7 +154,7 @@ func (p *Planner) layer(name string) *Layer {
 	p.addInputs(layer)
 	layer.seal(files[0].ID)
 	if layer.depth >= maxLayerDepth {
-		layer.fail(&Error{At: layer.Place(""), Reason: fmt.Sprintf("its kustomizations nest deeper than the limit of %d", maxLayerDepth)})
+		layer.fail(NewError(layer.Place(""), source.Limit("its kustomizations nest deeper than the limit of %d", maxLayerDepth)))
 	}
 	p.layers[name] = layer
 	return layer
@@ -169,7 +173,7 @@ func (p *Planner) entry(layer *Layer, reference string, component bool) (Entry, 
 		return entry, true
 	}
 	if found.Kind != artifact.Folder {
-		layer.lacks(reference, found, "is not a folder")
+		layer.lacks(reference, found, "is not a folder", true)
 		return entry, false
 	}
 	name := path.Join(layer.name, reference)
@@ -196,7 +200,7 @@ func (p *Planner) entry(layer *Layer, reference string, component bool) (Entry, 
 // stat looks a reference up. One that leaves the artifact is absent.
 func (p *Planner) stat(layer *Layer, reference string) artifact.Entry {
 	name := path.Join(layer.name, reference)
-	if reference == "" || path.IsAbs(reference) || !fs.ValidPath(name) {
+	if reference == "" || path.IsAbs(reference) || !source.ValidPath(name) {
 		return artifact.Entry{}
 	}
 	return p.View.Stat(name)
@@ -214,8 +218,14 @@ func (l *Layer) failAt(reference, predicate string) {
 		// Flux generated the list, so the entry itself is the nearest place.
 		at = release.Location{}
 	}
+	if !isPath(reference) {
+		// It may be a literal or a patch in the wrong list.
+		reference, at.EndColumn = "an entry that is no path", 0
+	}
 	l.fail(&Error{At: at, Reason: cmp.Or(reference, "an empty entry") + " " + predicate})
 }
+
+func isPath(reference string) bool { return !strings.ContainsAny(reference, "=:\n") }
 
 func (l *Layer) skip(path, reason string) {
 	l.gaps = append(l.gaps, release.Gap{Path: path, Reason: reason})
@@ -223,14 +233,16 @@ func (l *Layer) skip(path, reason string) {
 
 // lacks records a reference that leads to nothing usable: as a gap if its
 // content is elsewhere, and else as a failure.
-func (l *Layer) lacks(reference string, found artifact.Entry, otherwise string) {
+func (l *Layer) lacks(reference string, found artifact.Entry, otherwise string, objects bool) {
 	switch {
 	case found.Kind == artifact.Foreign:
 		l.skip(cmp.Or(l.File, l.Dir), reference+" is in another repository")
+		l.remotes = append(l.remotes, Remote{Path: found.Path, At: l.Place(reference), Objects: objects})
 	case found.Kind == artifact.Absent && isRemote(reference):
 		l.skip(cmp.Or(l.File, l.Dir), "remote content is not fetched: "+withoutCredentials(reference))
+		l.addURL(reference, objects)
 	default:
-		l.failAt(firstLine(reference), whyNot(found, otherwise))
+		l.failAt(reference, whyNot(found, otherwise))
 	}
 }
 
@@ -247,14 +259,4 @@ func whyNot(entry artifact.Entry, otherwise string) string {
 	default:
 		return otherwise
 	}
-}
-
-// withoutCredentials drops the user and the query of a URL, where tokens are put.
-func withoutCredentials(url string) string {
-	url, _, _ = strings.Cut(firstLine(url), "?")
-	if scheme, rest, ok := strings.Cut(url, "://"); ok {
-		host, _, _ := strings.Cut(rest, "/")
-		return scheme + "://" + rest[strings.LastIndex(host, "@")+1:]
-	}
-	return url
 }

@@ -24,6 +24,8 @@ func (p preparer) addPlugin(item plugin) {
 			p.reach.add("", anywhere)
 			p.reach.mergesLists = p.reach.mergesLists || strings.HasPrefix(meta.Kind, "Patch")
 		}
+		p.reach.readsSecrets = p.reach.readsSecrets || meta.Kind == "ReplacementTransformer"
+		p.weight += weightOf(manifest.Parse([]byte(configuration.Flow())))
 		complete := true
 		configuration = mapFileFields(configuration, func(reference string) string {
 			name, ok := p.pluginInput(meta.Kind, reference, at)
@@ -56,8 +58,10 @@ func (p preparer) pluginInput(kind, reference string, at release.Location) (stri
 	case isRemote(reference):
 		p.gaps = append(p.gaps, release.Gap{Path: cmp.Or(at.Path, p.layer.Dir), Reason: "remote content is not fetched: " + withoutCredentials(reference)})
 		p.recipe.partial = true
+	case !isPath(reference):
+		p.fail(&Error{At: release.Location{Path: at.Path, Line: at.Line}, Reason: fmt.Sprintf("a %s names a file by something that is no path", kind)})
 	default:
-		p.fail(&Error{At: at, Reason: fmt.Sprintf("%s, which a %s names, does not exist in the repository", firstLine(reference), kind)})
+		p.fail(&Error{At: at, Reason: fmt.Sprintf("%s, which a %s names, does not exist in the repository", reference, kind)})
 	}
 	return "", false
 }
@@ -68,8 +72,8 @@ func (p preparer) inlineWithinLimits(configuration manifest.Node, at release.Loc
 		if !strings.Contains(scalar.Value, "&") {
 			return
 		}
-		if fault := p.builder.Files.Inline(scalar.Value).Err; fault != nil && fault.Limit {
-			p.fail(&Error{At: at, Reason: "a patch cannot be read: " + fault.Reason})
+		if fault := p.builder.Files.Inline(scalar.Value).Err; fault.Expands() {
+			p.fail(&Error{At: at, Reason: "a patch cannot be read: " + fault.Reason, Limit: fault.Limit})
 		}
 	})
 }
@@ -90,7 +94,7 @@ func (p preparer) configurationsOf(item plugin) []manifest.Node {
 	}
 	if file.Err != nil {
 		at.Line = cmp.Or(at.Line, file.Err.Line)
-		p.fail(&Error{At: at, Reason: file.Err.Reason})
+		p.fail(&Error{At: at, Reason: file.Err.Reason, Limit: file.Err.Limit})
 	}
 	for _, doc := range file.Docs {
 		configurations = append(configurations, doc.Node)

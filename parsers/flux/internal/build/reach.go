@@ -32,6 +32,8 @@ type reach struct {
 	usesVars bool
 	// reshapes is set when a patch copies a field, or changes a kind.
 	reshapes bool
+	// readsSecrets is set when a replacement or a var may copy from a Secret.
+	readsSecrets bool
 	// odd is set when a patch holds what may not survive the conversion to JSON.
 	odd *manifest.Fault
 }
@@ -118,6 +120,7 @@ func (r *reach) addReplacements(file *manifest.File) {
 			if !replacement.IsMapping() {
 				continue
 			}
+			r.readsSecrets = r.readsSecrets || replacement.Text("source", "kind") == "" || replacement.Text("source", "kind") == "Secret"
 			r.addSelected(replacement.Get("source"), replacement.Get("source"), "fieldPath")
 			for _, target := range replacement.Items("targets") {
 				r.addSelected(target.Get("select"), target, "fieldPaths")

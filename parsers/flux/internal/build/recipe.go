@@ -29,6 +29,8 @@ type recipe struct {
 	// global is set when the layer changes how the layers above it work.
 	global  bool
 	partial bool
+	// weight is that of its replacements, transformers and configurations.
+	weight int
 }
 
 // preparer makes the recipe of one layer.
@@ -82,7 +84,7 @@ func (p preparer) file(reference string) string {
 	}
 	data, err := fs.ReadFile(p.tree, entry.Path)
 	if err != nil && !errors.Is(err, source.ErrAbsent) {
-		p.fail(&Error{At: p.layer.Place(reference), Reason: err.Error()})
+		p.fail(NewError(p.layer.Place(reference), err))
 	}
 	name := fmt.Sprintf("input%d", len(p.files))
 	p.files[name] = string(data)
@@ -99,6 +101,7 @@ func (p preparer) yamlFile(reference string) (string, *manifest.File) {
 	if parsed.Err != nil {
 		p.fail(faultError(entry.Path, parsed.Err))
 	}
+	p.weight += weightOf(parsed)
 	return p.file(reference), parsed
 }
 
@@ -141,5 +144,6 @@ func (p preparer) addConfigurations() {
 	if len(p.layer.k.Vars) > 0 {
 		p.global = true
 		p.reach.add("", anywhere)
+		p.reach.readsSecrets = p.reach.readsSecrets || slices.ContainsFunc(p.layer.k.Vars, func(v types.Var) bool { return v.ObjRef.Kind == "Secret" })
 	}
 }

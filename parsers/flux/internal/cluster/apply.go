@@ -52,7 +52,7 @@ func (f *Fleet) apply(unit *Unit) *applied {
 
 func (f *Fleet) substitute(output *build.Output, unit *Unit) *applied {
 	return f.loader.applied.Get(appliedKey{output: output, vars: describe(unit.vars), guessed: unit.guessed}, func() *applied {
-		result := &applied{err: output.Err, gaps: output.Gaps, lacksSettings: output.LacksSettings}
+		result := &applied{err: output.Err, gaps: output.Gaps, secrets: slices.Clip(output.Secrets), lacksSettings: output.LacksSettings}
 		for _, built := range output.Objects {
 			result.add(built, &f.loader.texts, unit.vars, unit.guessed)
 		}
@@ -77,7 +77,7 @@ func (c *Cluster) Verify(other *Cluster) {
 		if other != nil {
 			twin = other.units[unit.ID]
 		}
-		if unit.Plan != nil && unit.Err == nil && !unit.verified && (twin == nil || twin.result != unit.result || c.Version.strict != other.Version.strict) {
+		if unit.Plan != nil && unit.Err == nil && !unit.verified && (!unit.sameInputs(twin) || c.Version.strict != other.Version.strict) {
 			differing = append(differing, unit)
 		}
 	}
@@ -94,6 +94,26 @@ func (c *Cluster) Verify(other *Cluster) {
 	})
 	c.Releases = slices.DeleteFunc(c.Releases, func(r *Release) bool { return r.Unit().Failure() != nil })
 	c.placeErrors()
+}
+
+// sameInputs reports whether a unit that has a plan applies the same as its twin, which may be nil.
+func (u *Unit) sameInputs(twin *Unit) bool {
+	return twin != nil && u.Plan.Equal(twin.Plan) && u.guessed == twin.guessed && u.SameVariables(twin)
+}
+
+// SameVariables reports whether two units substitute alike.
+func (u *Unit) SameVariables(twin *Unit) bool { return describe(u.vars) == describe(twin.vars) }
+
+// Sensitive returns the values of the cluster's Secrets.
+func (c *Cluster) Sensitive() []string {
+	var values []string
+	for _, object := range c.Objects {
+		if object.Role == manifest.Secret {
+			whole, _ := object.Whole()
+			values = append(values, manifest.SecretValues(whole)...)
+		}
+	}
+	return values
 }
 
 // Whole returns the release with its values, and the secrets that went into them.
@@ -142,10 +162,15 @@ func (a *applied) add(built *build.Object, texts *subst.Cache, vars *subst.Vars,
 	}
 	run.Apply(built.Body())
 	if run.Err != nil && a.err == nil && !guessed {
-		a.err = &build.Error{At: placeOfText(built, run.Failed.Value), Reason: run.Err.Error()}
+		a.err = build.NewError(placeOfText(built, run.Failed.Value), run.Err)
 	}
 	if run.Unset != "" && a.unset == nil {
-		a.unset = &build.Error{At: placeOfText(built, "${"+run.Unset), Reason: fmt.Sprintf("variable %s is not set, which Flux refuses from 2.9", run.Unset)}
+		name := "variable " + run.Unset
+		if built.Role == manifest.Secret {
+			// It may be a part of a password.
+			name = "a variable of the Secret"
+		}
+		a.unset = &build.Error{At: placeOfText(built, "${"+run.Unset), Reason: name + " is not set, which Flux refuses from 2.9"}
 	}
 	a.keep(&expanded, func(body manifest.Node) (manifest.Node, []string) {
 		run := subst.Run{Cache: texts, Vars: vars}

@@ -20,7 +20,7 @@ func (f *Fleet) discover() {
 		f.Clusters = f.loadAll(roots)
 		return
 	}
-	if len(f.marked(survey.Flux)) == 0 {
+	if !f.loader.Surveys.HasFlux(f.Tree, f.marked(survey.Flux|survey.Layer), &f.loader.Builder.Files) {
 		return
 	}
 	for _, find := range []func() []*Cluster{

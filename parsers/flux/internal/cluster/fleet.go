@@ -96,6 +96,9 @@ func (f *Fleet) ConfigFile() string { return f.options.File }
 // Read parses a file of the tree.
 func (f *Fleet) Read(name string) *manifest.File { return f.loader.Builder.Files.Read(f.Tree, name) }
 
+// Survey returns what the text of any file shows.
+func (f *Fleet) Survey(name string) survey.File { return f.loader.Surveys.File(f.Tree, name) }
+
 // Lines returns the lines of a file of the tree.
 func (f *Fleet) Lines(name string) []string {
 	return f.lines.Get(name, func() []string { return source.Lines(f.Tree, name) })

@@ -161,7 +161,9 @@ func (f *Fleet) plainRoots() []*Root {
 	var roots []*Root
 	layers, used := f.outermostLayers()
 	for _, layer := range layers {
-		if layer.ReadsAny(func(read string) bool { return releases[read] }) {
+		if layer.ReadsAny(func(read string) bool {
+			return releases[read] || !manifest.IsYAML(read) && f.loader.Surveys.File(f.Tree, read).Has(survey.Release)
+		}) {
 			roots = append(roots, &Root{Kind: Plain, Prefix: ".", Path: layer.Dir, File: layer.File})
 		}
 	}

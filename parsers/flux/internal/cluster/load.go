@@ -6,6 +6,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/build"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
@@ -131,7 +132,7 @@ func (c *Cluster) advance(wave []*Unit) []*Unit {
 	}
 	for _, unit := range next {
 		if unit.depth > maxChain || len(c.Units)+len(next) > maxUnits {
-			unit.take(&build.Error{Reason: fmt.Sprintf("a cluster may have %d Kustomizations, in chains of up to %d", maxUnits, maxChain)})
+			unit.take(build.NewError(release.Location{}, source.Limit("the cluster is past the limit of %d Kustomizations, in chains of up to %d", maxUnits, maxChain)))
 		} else {
 			c.plan(unit)
 		}
@@ -145,19 +146,19 @@ func (c *Cluster) plan(unit *Unit) {
 		return
 	}
 	spec := buildSpec(unit.Spec)
+	c.setVariables(unit, unit.ID)
 	if index := slices.IndexFunc(append(spec.Components, spec.Path), subst.HasUnknown); index >= 0 {
 		unit.Opaque = fmt.Sprintf("its path %s holds a variable that is not in the repository: set it under flux.vars",
 			subst.Show(append(spec.Components, spec.Path)[index]))
 		return
 	}
-	source := sourceRef(unit.ID, unit.Spec.Get("sourceRef"))
-	planner := c.planner(source)
+	from := sourceRef(unit.ID, unit.Spec.Get("sourceRef"))
+	planner := c.planner(from)
 	if planner == nil {
-		unit.Opaque = fmt.Sprintf("its source, %s %s, is not known to be this repository and branch", source.Role, source)
+		unit.Opaque = fmt.Sprintf("its source, %s %s, is not known to be this repository and branch", from.Role, from)
 		return
 	}
 	unit.Plan = planner.Plan(spec)
-	c.setVariables(unit, unit.ID)
 }
 
 // take records why a unit did not build.
@@ -170,7 +171,7 @@ func (u *Unit) take(err *build.Error) {
 		u.Opaque = "it needs content that cannot be read offline: " + reason
 		return
 	}
-	u.Err = &build.Error{At: err.At, Twin: err.Twin, Reason: reason}
+	u.Err = &build.Error{At: err.At, Twin: err.Twin, Reason: reason, Limit: err.Limit}
 	if err.At.Path != "" {
 		return
 	}

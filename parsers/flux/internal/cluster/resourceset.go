@@ -35,7 +35,9 @@ func (c *Cluster) render(unit *Unit) *applied {
 func renderSet(unit *Unit, inputs []manifest.Node) *applied {
 	rendered, err := resourceset.Render(unit.Spec, inputs)
 	if err != nil {
-		return &applied{err: &build.Error{At: release.Location{Path: unit.Object.Path}, Reason: err.Error(), Opaque: errors.Is(err, resourceset.ErrUnsupported)}}
+		failure := build.NewError(release.Location{Path: unit.Object.Path}, err)
+		failure.Opaque = errors.Is(err, resourceset.ErrUnsupported)
+		return &applied{err: failure}
 	}
 	result := &applied{}
 	if unit.Partial {

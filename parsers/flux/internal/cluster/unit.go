@@ -40,7 +40,9 @@ type Unit struct {
 	// guessed is set for an entry whose Kustomization is not known.
 	guessed bool
 	vars    *subst.Vars
-	result  *applied
+	// absent names the sources of variables that are not in the repository.
+	absent []string
+	result *applied
 	// whole holds the objects of the full build, once they are needed.
 	whole    map[manifest.Meta]*Object
 	verified bool

@@ -27,6 +27,10 @@ func (f *Fleet) Unreached() []release.Gap {
 	var owners map[string]string
 	for _, file := range f.marked(survey.Release) {
 		docs := slices.DeleteFunc(slices.Clone(f.parse(file).Docs), func(doc *manifest.Doc) bool { return !doc.Role.IsRelease() })
+		if fault := f.parse(file).Err; !reached[file.Path] && fault != nil && fault.Limit {
+			gaps = append(gaps, release.Gap{Path: file.Path, Reason: fault.Reason})
+			continue
+		}
 		if reached[file.Path] || len(docs) == 0 && !f.InChart(file.Path) {
 			continue
 		}

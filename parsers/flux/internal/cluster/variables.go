@@ -23,7 +23,7 @@ func (c *Cluster) setVariables(unit *Unit, holder Ref) {
 	for _, from := range postBuild.Items("substituteFrom") {
 		found := c.find(Ref{holder.Remote, manifest.Role(from.Text("kind")), holder.Namespace, from.Text("name")})
 		if found == nil {
-			vars.Open = true
+			vars.Open, unit.absent = true, append(unit.absent, from.Text("kind")+" "+from.Text("name"))
 			continue
 		}
 		unit.Variables = append(unit.Variables, found)

@@ -1,32 +1,30 @@
 package compare
 
 import (
+	"cmp"
+	"io/fs"
+	"maps"
 	"slices"
-	"sync"
 
+	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/build"
 	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
 	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
 	"github.com/helmguard/helmguard/release"
 )
 
-// ancestor is a commit before base, loaded when it is needed.
+// ancestor is a commit before base.
 type ancestor struct {
-	fleet   func() *cluster.Fleet
+	fleet   *cluster.Fleet
 	locator func() *locate.Locator
 }
 
-func listAncestors(loader *cluster.Loader, trees release.Trees, options cluster.Options) []*ancestor {
-	if trees.Ancestors == nil {
-		return nil
+func (c *comparer) ancestor(tree fs.FS) *ancestor {
+	id := source.ID(tree, ".")
+	if c.ancestors[id] == nil {
+		c.ancestors[id] = &ancestor{fleet: c.base.Over(tree), locator: lazyLocator(tree, c.trees.Head)}
 	}
-	var all []*ancestor
-	for tree := range trees.Ancestors {
-		all = append(all, &ancestor{
-			fleet:   sync.OnceValue(func() *cluster.Fleet { return loader.Open(tree, options) }),
-			locator: lazyLocator(tree, trees.Head),
-		})
-	}
-	return all
+	return c.ancestors[id]
 }
 
 // stuck returns the units of a cluster that apply nothing: they do not build, or
@@ -60,12 +58,54 @@ func (d *diff) repaired() map[cluster.Ref]*cluster.Unit {
 
 // lookBack judges what a repair sets free. While a unit is stuck, the cluster
 // keeps what it last applied, so a move made meanwhile takes effect with the
-// repair. That is compared with the nearest ancestor in which the unit worked.
+// repair. That is compared with the last ancestor in which the unit worked.
 func (c *comparer) lookBack(d *diff) {
 	units := d.repaired()
+	// What is past a limit was applied all along.
+	maps.DeleteFunc(units, func(_ cluster.Ref, unit *cluster.Unit) bool { return unit.Err != nil && unit.Err.Limit })
 	if len(units) == 0 {
 		return
 	}
+	// faultIn returns why one of the units applies nothing in an ancestor, or nil.
+	faultIn := func(tree fs.FS) (*cluster.Cluster, *build.Error) {
+		earlier := c.ancestor(tree).fleet.Load(d.base.Root)
+		earlier.Verify(d.head)
+		blocked := stuck(earlier)
+		for _, unit := range d.base.Units {
+			if units[unit.ID] != nil && (blocked[unit.ID] != nil || failsIn(unit, earlier)) {
+				return earlier, cmp.Or(failureIn(unit, earlier), &build.Error{})
+			}
+		}
+		return earlier, nil
+	}
+	tree, err := source.LastWorking(c.trees.Ancestors, func(tree fs.FS) bool {
+		_, fault := faultIn(tree)
+		return fault == nil || fault.Limit
+	})
+	var limit *build.Error
+	if tree != nil {
+		var earlier *cluster.Cluster
+		if earlier, limit = faultIn(tree); limit == nil {
+			d.measureFrom(earlier, units, c.ancestor(tree).locator)
+			return
+		}
+	}
+	for _, unit := range d.base.Units {
+		if units[unit.ID] == nil || unit.Err == nil {
+			continue
+		}
+		gap := Broken(unit)
+		gap.Reason = "in base, " + gap.Reason
+		c.result.Gaps = append(c.result.Gaps, gap)
+		if err != nil {
+			limit = build.NewError(unit.Err.At, err)
+		}
+		d.unjudged(unit, counterpart(unit, d.head), cmp.Or(limit, unit.Err))
+	}
+}
+
+// measureFrom compares what lies under some units with an earlier cluster, in place of base.
+func (d *diff) measureFrom(earlier *cluster.Cluster, units map[cluster.Ref]*cluster.Unit, locator func() *locate.Locator) {
 	under := func(r *cluster.Release) bool {
 		for unit := unitOf(r); unit != nil; unit = unit.Parent {
 			if units[unit.ID] != nil {
@@ -74,35 +114,17 @@ func (c *comparer) lookBack(d *diff) {
 		}
 		return false
 	}
-	for _, a := range c.ancestors() {
-		earlier := a.fleet().Load(d.base.Root)
-		earlier.Verify(d.head)
-		blocked := stuck(earlier)
-		if slices.ContainsFunc(d.base.Units, func(unit *cluster.Unit) bool {
-			return units[unit.ID] != nil && (blocked[unit.ID] != nil || failsIn(unit, earlier))
-		}) {
-			continue
-		}
-		past := newDiff(c, earlier, d.head, a.locator)
-		past.run()
-		past.changes = slices.DeleteFunc(past.changes, func(ch change) bool { return !under(ch.before) && !under(ch.after) })
-		judged := map[*cluster.Release]bool{}
-		for _, ch := range past.changes {
-			judged[ch.after] = ch.after != nil
-			ch.explain(" Base does not build, so this is measured against the last commit that did.")
-		}
-		d.changes = slices.DeleteFunc(d.changes, func(ch change) bool { return judged[ch.after] || under(ch.before) && ch.after == nil })
-		d.changes = append(d.changes, past.changes...)
-		d.secrets = slices.Concat(d.secrets, past.secrets, earlier.Secrets)
-		return
+	past := newDiff(d.comparer, earlier, d.head, locator)
+	past.run()
+	past.changes = slices.DeleteFunc(past.changes, func(ch change) bool { return !under(ch.before) && !under(ch.after) })
+	judged := map[*cluster.Release]bool{}
+	for _, ch := range past.changes {
+		judged[ch.after] = ch.after != nil
+		ch.explain(" Base does not build, so this is measured against the last commit that did.")
 	}
-	for _, unit := range d.base.Units {
-		if units[unit.ID] != nil && unit.Err != nil {
-			gap := Broken(unit)
-			gap.Reason = "in base, " + gap.Reason
-			c.result.Gaps = append(c.result.Gaps, gap)
-		}
-	}
+	d.changes = slices.DeleteFunc(d.changes, func(ch change) bool { return judged[ch.after] || under(ch.before) && ch.after == nil })
+	d.changes = append(d.changes, past.changes...)
+	d.secrets = slices.Concat(d.secrets, past.secrets, earlier.Secrets)
 }
 
 func unitOf(r *cluster.Release) *cluster.Unit {

@@ -10,50 +10,73 @@ import (
 	"github.com/helmguard/helmguard/parsers/flux/internal/build"
 	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
 	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
+	"github.com/helmguard/helmguard/parsers/flux/internal/shortcut"
 	"github.com/helmguard/helmguard/release"
 )
 
 // comparer holds what the clusters of one comparison share.
 type comparer struct {
-	loader     *cluster.Loader
 	trees      release.Trees
+	changed    []string
+	judge      *shortcut.Judge
 	base, head *cluster.Fleet
 	locator    func() *locate.Locator
-	ancestors  func() []*ancestor
-	result     release.Comparison
+	// ancestors holds those that were opened, by their ids.
+	ancestors map[string]*ancestor
+	reported  map[reported]bool
+	// settingsReported holds the units whose settings for unread content were
+	// reported as changed.
+	settingsReported map[*cluster.Unit]bool
+	// reached holds the files that a build of either side reads.
+	reached func() map[string]bool
+	result  release.Comparison
 }
 
-// Trees compares all that two trees deploy.
-func Trees(loader *cluster.Loader, trees release.Trees, base, head cluster.Options) release.Comparison {
-	c := &comparer{loader: loader, trees: trees, locator: lazyLocator(trees.Base, trees.Head)}
+// Side is how one tree is loaded.
+type Side struct {
+	Loader  *cluster.Loader
+	Options cluster.Options
+}
+
+// Trees compares all that two trees deploy. The judge tells which changed files
+// matter to what cannot be built.
+func Trees(trees release.Trees, base, head Side, judge *shortcut.Judge) release.Comparison {
+	c := &comparer{
+		trees: trees, judge: judge, changed: source.Changed(trees.Base, trees.Head), locator: lazyLocator(trees.Base, trees.Head),
+		ancestors: map[string]*ancestor{}, reported: map[reported]bool{}, settingsReported: map[*cluster.Unit]bool{},
+	}
 	changed := map[string]bool{}
-	for _, name := range source.Changed(trees.Base, trees.Head) {
+	for _, name := range c.changed {
 		changed[name] = true
 	}
 	// A build that reads a changed file has to be verified, so a sketch would be wasted.
-	base.Thorough = func(plan *build.Layer) bool { return plan.ReadsAny(func(name string) bool { return changed[name] }) }
-	head.Thorough = base.Thorough
+	base.Options.Thorough = func(plan *build.Layer) bool { return plan.ReadsAny(func(name string) bool { return changed[name] }) }
+	head.Options.Thorough = base.Options.Thorough
 	build.Each(2, func(i int) {
 		if i == 0 {
-			c.base = loader.Load(trees.Base, base)
+			c.base = base.Loader.Load(trees.Base, base.Options)
 		} else {
-			c.head = loader.Load(trees.Head, head)
+			c.head = head.Loader.Load(trees.Head, head.Options)
 		}
 	})
-	c.ancestors = sync.OnceValue(func() []*ancestor { return listAncestors(loader, trees, base) })
 	pairs := pairClusters(c.base, c.head)
 	c.result.Counts = &release.Counts{}
 	var diffs []*diff
 	for _, p := range pairs {
 		d := newDiff(c, p.Before, p.After, c.locator)
 		d.run()
-		c.lookBack(d)
 		diffs = append(diffs, d)
+	}
+	c.reached = sync.OnceValue(func() map[string]bool { return reachedFiles(diffs) })
+	for _, d := range diffs {
+		c.lookBack(d)
+		d.reportUnseen()
 	}
 	c.pairStrays(diffs)
 	c.collect(diffs)
 	c.reportFailures(diffs)
-	c.noteUnreached(diffs)
+	c.noteUnreached()
+	c.reportUnparsed()
 	c.result.Gaps = append(c.result.Gaps, c.head.Gaps...)
 	return c.result
 }
@@ -91,10 +114,12 @@ func (c *comparer) collect(diffs []*diff) {
 		if d.base != nil {
 			c.result.Counts.Base += len(d.base.Releases)
 			c.result.Secrets = append(c.result.Secrets, d.base.Secrets...)
+			c.result.Sensitive = append(c.result.Sensitive, d.base.Sensitive()...)
 		}
 		if d.head != nil {
 			c.result.Counts.Head += len(d.head.Releases)
 			c.result.Secrets = append(c.result.Secrets, d.head.Secrets...)
+			c.result.Sensitive = append(c.result.Sensitive, d.head.Sensitive()...)
 			c.result.Roots = append(c.result.Roots, d.head.Root.Describe())
 			c.result.Gaps = append(c.result.Gaps, d.head.Gaps...)
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/pair"
+	"github.com/helmguard/helmguard/parsers/flux/internal/build"
 	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
 	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
 	"github.com/helmguard/helmguard/release"
@@ -61,13 +62,18 @@ func (d *diff) inBase(unit *cluster.Unit) *cluster.Unit { return counterpart(uni
 
 // failsIn reports whether the other side cannot tell what a unit holds, because
 // that unit or one above it does not build there.
-func failsIn(unit *cluster.Unit, other *cluster.Cluster) bool {
+func failsIn(unit *cluster.Unit, other *cluster.Cluster) bool { return failureIn(unit, other) != nil }
+
+// failureIn returns why not, or nil.
+func failureIn(unit *cluster.Unit, other *cluster.Cluster) *build.Error {
 	for ; unit != nil; unit = unit.Parent {
-		if found := counterpart(unit, other); found != nil {
-			return found.Failure() != nil
+		if found := counterpart(unit, other); found != nil && found.Failure() != nil {
+			return found.Failure().Err
+		} else if found != nil {
+			break
 		}
 	}
-	return false
+	return nil
 }
 
 // certain returns the releases of a cluster about which the other side is certain.

@@ -5,12 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/parsers/flux/internal/build"
 	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
 	"github.com/helmguard/helmguard/release"
 )
 
 // reportFailures gives one failure for each cause, however many clusters share
-// it. What was broken before is a gap.
+// it. What was broken before is a gap, and an edit that feeds it is not checked.
 func (c *comparer) reportFailures(diffs []*diff) {
 	type cause struct{ path, reason string }
 	standing := map[cause]bool{}
@@ -22,10 +23,25 @@ func (c *comparer) reportFailures(diffs []*diff) {
 	var places []release.Location
 	units := map[release.Location][]failure{}
 	for _, d := range diffs {
+		for _, unit := range failed(d.base) {
+			if unit.Err.Limit || d.head == nil {
+				d.unjudged(unit, counterpart(unit, d.head), unit.Err)
+			}
+		}
+		d.reportOpaqueBuilds()
 		for _, unit := range failed(d.head) {
 			was := d.inBase(unit)
-			if was != nil && was.Failure() != nil || was == nil && standing[cause{unit.Err.At.Path, unit.Err.Reason}] || unit.Suspended() {
+			var earlier *build.Error
+			if was != nil && was.Failure() != nil {
+				earlier = was.Failure().Err
+			} else if was == nil && standing[cause{unit.Err.At.Path, unit.Err.Reason}] {
+				earlier = unit.Err
+			}
+			if earlier != nil && (earlier.Limit || !unit.Err.Limit) || unit.Suspended() && !unit.Err.Limit {
 				c.result.Gaps = append(c.result.Gaps, Broken(unit))
+				if was == nil || earlier == nil || !earlier.Limit {
+					d.unjudged(was, unit, unit.Err)
+				}
 				continue
 			}
 			at := c.locator().Failure(unit)
@@ -58,6 +74,11 @@ func problemOf(at release.Location, failures []failure) release.Problem {
 	}
 	problem.Message = fmt.Sprintf("%s does not build (%s): %s. Flux applies and prunes nothing of it, so its releases are not checked.",
 		capitalised(unit.String()), strings.Join(slices.Compact(clusters), ", "), describeError(unit, at))
+	if unit.Err.Limit {
+		problem.Message = fmt.Sprintf("%s is past a limit of helmguard (%s): %s. Its releases are not checked.",
+			capitalised(unit.String()), strings.Join(slices.Compact(clusters), ", "), describeError(unit, at))
+		problem.Remedy = limitRemedy
+	}
 	return problem
 }
 

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/kube"
 	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
 	"github.com/helmguard/helmguard/release"
@@ -88,7 +89,7 @@ func (d *diff) prunedNamespace(ref cluster.Ref) *cluster.Placed {
 // isPermanent names the namespaces that cannot be deleted, and Flux's own,
 // which leaves the repository when the operator takes Flux over.
 func isPermanent(namespace string) bool {
-	return namespace == "default" || namespace == "kube-system" || namespace == "kube-public" || namespace == "flux-system"
+	return kube.Undeletable(namespace) || namespace == "flux-system"
 }
 
 // namespaceLoss finds a Namespace that is deleted under a release that stays.

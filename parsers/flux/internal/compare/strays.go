@@ -14,13 +14,13 @@ import (
 // And a repository that gains or loses its entry points still has its releases.
 func (c *comparer) pairStrays(diffs []*diff) {
 	var removed, added []*cluster.Release
-	home := map[*cluster.Release]*diff{}
+	home, collisions := map[*cluster.Release]*diff{}, map[*cluster.Release]*release.Effect{}
 	for _, d := range diffs {
 		for _, ch := range d.changes {
 			if ch.after == nil {
 				removed, home[ch.before] = append(removed, ch.before), d
 			} else if ch.before == nil {
-				added, home[ch.after] = append(added, ch.after), d
+				added, home[ch.after], collisions[ch.after] = append(added, ch.after), d, ch.Collision
 			}
 		}
 	}
@@ -50,6 +50,7 @@ func (c *comparer) pairStrays(diffs []*diff) {
 			ch.keepOnlyMove()
 		}
 		if ch.isNews() {
+			ch.Collision = collisions[p.After]
 			ch.Before, ch.After = d.describe(p.Before, true), d.describe(p.After, false)
 			to := home[p.After]
 			to.changes, to.secrets = append(to.changes, ch), slices.Concat(to.secrets, d.secrets, d.base.Secrets)
@@ -77,7 +78,7 @@ func (ch *change) keepOnlyMove() {
 		return
 	}
 	ch.Move.Outcome, ch.Move.Detail, ch.Move.Pruned = release.Reinstalled, reinstalls, nil
-	if ch.before.Doc == ch.after.Doc {
+	if was, is := ch.before.Doc, ch.after.Doc; was == is || was != nil && is != nil && was.Flow() == is.Flow() {
 		ch.Move.Assumes = "no Kustomization outside the repository changed the release in the same way"
 	}
 }
@@ -87,7 +88,7 @@ func (c *comparer) unreachedOperatorReleases(diffs []*diff) []*cluster.Release {
 	var lost []*cluster.Release
 	var reached map[string]bool
 	for _, file := range c.base.Files {
-		if !file.Has(survey.Operator) || c.loader.Surveys.File(c.trees.Head, file.Path).Has(survey.Operator) {
+		if !file.Has(survey.Operator) || c.head.Survey(file.Path).Has(survey.Operator) {
 			continue
 		}
 		if reached == nil {

@@ -8,22 +8,18 @@ import (
 
 // noteUnreached notes identity edits in files that no entry point reaches, so
 // that an entry point which was missed cannot stay hidden.
-func (c *comparer) noteUnreached(diffs []*diff) {
+func (c *comparer) noteUnreached() {
 	const marks = survey.Release | survey.Kustomization | survey.Layer
 	was := map[string]string{}
 	for _, file := range c.base.Files {
 		was[file.Path] = file.ID
 	}
-	var reached map[string]bool
 	noted := map[release.Location]bool{}
 	for _, file := range c.head.Files {
 		if !file.Has(marks) || was[file.Path] == "" || was[file.Path] == file.ID || len(c.head.Clusters) == 0 {
 			continue
 		}
-		if reached == nil {
-			reached = reachedFiles(diffs)
-		}
-		if reached[file.Path] || c.head.InChart(file.Path) {
+		if c.reached()[file.Path] || c.head.InChart(file.Path) {
 			continue
 		}
 		root := cluster.RootAround(file)

@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
 	"github.com/helmguard/helmguard/release"
 )
@@ -137,3 +138,32 @@ func (l *Locator) ignoreFiles() []string {
 		}
 	})
 }
+
+// Setting returns the edited line that gives a key another value, among what feeds
+// something unseen. It returns the zero Location if there is none.
+func (l *Locator) Setting(before, after *cluster.Unseen, base, head *cluster.Fleet, key string, texts [2]string) release.Location {
+	scopes := func(u *cluster.Unseen, fleet *cluster.Fleet) []scope {
+		var scopes []scope
+		if object := cmp.Or(u.Object, u.Unit.Object); object != nil {
+			scopes = l.scopesOf(object, fleet)
+		}
+		for _, variables := range u.Unit.Variables {
+			scopes = l.buildScopes(scopes, variables, fleet)
+		}
+		if u.At.Path != "" {
+			scopes = append(scopes, wholeFile(u.At.Path))
+		}
+		return append(scopes, l.changedAround(u.Unit)...)
+	}
+	q := question{keys: map[string]int{key: 6}, variables: []string{key}, texts: [2][]string{{texts[inBase]}, {texts[inHead]}}}
+	if key == "namespace" {
+		q.keys = namespaceKeys
+	}
+	if ranked := l.rank(q, scopes(before, base), scopes(after, head)); len(ranked) > 0 {
+		return l.place(ranked[0])
+	}
+	return release.Location{}
+}
+
+// Delta returns the lines that the change edits.
+func (l *Locator) Delta() *source.Delta { return l.delta }

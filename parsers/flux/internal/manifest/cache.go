@@ -27,7 +27,7 @@ func (c *Cache) ReadID(tree fs.FS, name, id string) *File {
 			return &File{Locked: err.Error()}
 		}
 		if err != nil {
-			return &File{Err: &Fault{Line: 1, Reason: err.Error()}}
+			return &File{Err: NewFault(1, err)}
 		}
 		return Parse(data)
 	})

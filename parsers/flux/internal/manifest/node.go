@@ -2,6 +2,7 @@ package manifest
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
@@ -146,6 +147,8 @@ func (n Node) appendFlow(out []byte) []byte {
 		return append(out, "null"...)
 	case n.IsScalar() && n.Style == 0 && (n.Tag == "!!int" || n.Tag == "!!bool" || n.Tag == "!!float"):
 		return append(out, n.Value...)
+	case n.IsScalar() && n.Style&yaml.TaggedStyle != 0 && slices.Contains([]string{"!!int", "!!bool", "!!float", "!!binary", "!!timestamp"}, n.Tag):
+		return strconv.AppendQuote(append(out, n.Tag+" "...), n.Value)
 	case n.IsScalar():
 		// Go's escapes are a subset of YAML's.
 		return strconv.AppendQuote(out, n.Value)

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"iter"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -26,13 +25,24 @@ type File struct {
 	Locked string
 }
 
+// Encrypted is why most files are Locked.
+const Encrypted = "it is encrypted"
+
 // Fault is something wrong at a line of a file. It never quotes the file.
 type Fault struct {
 	Line   int
 	Reason string
-	// Limit is set when the file is valid, but beyond what is safe to expand.
+	// Limit is set when the file may be valid, but is beyond what is safe to expand.
 	Limit bool
 }
+
+// NewFault places an error, whose text must quote no value.
+func NewFault(line int, err error) *Fault {
+	return &Fault{Line: line, Reason: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
+}
+
+// Expands reports whether a parser without limits would not end on the text.
+func (f *Fault) Expands() bool { return f != nil && (f.Limit || f.Reason == errSelfAlias.Error()) }
 
 // Doc is one YAML document.
 type Doc struct {
@@ -42,11 +52,16 @@ type Doc struct {
 	First, Last int
 	// Odd is set for what parses, but may not survive the conversion to JSON.
 	Odd *Fault
+	// Weight is about what one pass of kustomize over it costs, in values.
+	Weight int
 }
 
 // Parse reads a file, however it is encoded.
 func Parse(data []byte) *File {
 	file := &File{Text: strings.ReplaceAll(string(source.Text(data)), "\r\n", "\n")}
+	if strings.HasPrefix(file.Text, "\uFEFF") {
+		file.Err = &Fault{Line: 1, Reason: "it starts with two byte order marks, and kustomize takes the second for text"}
+	}
 	budget := MaxNodes
 	for piece, fault := range pieces(file.Text) {
 		if fault == nil {
@@ -56,8 +71,8 @@ func Parse(data []byte) *File {
 			file.Err = fault
 		}
 	}
-	if strings.HasPrefix(file.Text, "\x00GITCRYPT") || len(file.Docs) > 0 && IsEncrypted(file.Docs[0].Kind) {
-		file.Locked = "it is encrypted"
+	if source.IsEncrypted(data) || len(file.Docs) > 0 && IsEncrypted(file.Docs[0].Kind) {
+		file.Locked = Encrypted
 	}
 	return file
 }
@@ -102,7 +117,7 @@ func pieces(text string) iter.Seq2[piece, *Fault] {
 func (f *File) add(p piece, budget *int) *Fault {
 	// The library builds the whole tree before anything can count it.
 	if strings.Count(p.text, ",")+strings.Count(p.text, "\n") > MaxNodes {
-		return &Fault{Line: p.first, Reason: tooManyValues, Limit: true}
+		return NewFault(p.first, errTooManyValues)
 	}
 	var document yaml.Node
 	if err := yaml.NewDecoder(strings.NewReader(p.text)).Decode(&document); errors.Is(err, io.EOF) {
@@ -113,12 +128,16 @@ func (f *File) add(p piece, budget *int) *Fault {
 	if len(document.Content) == 0 {
 		return nil
 	}
-	r := resolver{offset: p.first - 1, budget: budget}
+	r, start := resolver{offset: p.first - 1, budget: budget}, *budget
 	root := Node{r.resolve(document.Content[0], 0)}
 	if r.fault != nil {
 		return r.fault
 	}
+	first := len(f.Docs)
 	f.addDoc(root, p.first, p.last, r.odd)
+	for _, doc := range f.Docs[first:] {
+		doc.Weight = (start - *budget + r.comparisons/comparisonsPerValue) / (len(f.Docs) - first)
+	}
 	return nil
 }
 
@@ -143,22 +162,6 @@ func (f *File) addDoc(root Node, first, last int, odd *Fault) {
 
 // syntaxFault makes the library's line count from the top of the file.
 func syntaxFault(err error, p piece) *Fault {
-	reason := strings.TrimPrefix(err.Error(), "yaml: ")
-	fault := &Fault{Line: p.first}
-	if rest, ok := strings.CutPrefix(reason, "line "); ok {
-		number, text, _ := strings.Cut(rest, ": ")
-		if line, err := strconv.Atoi(number); err == nil {
-			fault.Line, reason = p.first+line-1, text
-		}
-	}
-	if anchor, ok := strings.CutPrefix(reason, "unknown anchor '"); ok {
-		anchor, _, _ = strings.Cut(anchor, "'")
-		if before, _, found := strings.Cut(p.text, "*"+anchor); found {
-			fault.Line = p.first + strings.Count(before, "\n")
-		}
-		// What follows the * may be an unquoted password.
-		reason = "an alias comes before its anchor, or has none in its document"
-	}
-	fault.Reason = fmt.Sprintf("it is not valid YAML (%s)", reason)
-	return fault
+	line, reason := source.YAMLFault(err, p.text)
+	return &Fault{Line: p.first + max(0, line-1), Reason: fmt.Sprintf("it is not valid YAML (%s)", reason)}
 }

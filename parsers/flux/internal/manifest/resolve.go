@@ -1,10 +1,14 @@
 package manifest
 
 import (
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/helmguard/helmguard/internal/source"
 )
 
 // The limits of one file. The node count includes what aliases repeat.
@@ -15,7 +19,13 @@ const (
 	maxAliased = 100_000
 )
 
-var tooManyValues = fmt.Sprintf("it has more values than the limit of %d", MaxNodes)
+// comparisonsPerValue is how many keys kustomize compares in the time that it takes for one value.
+const comparisonsPerValue = 256
+
+var (
+	errTooManyValues = source.Limit("it has more values than the limit of %d", MaxNodes)
+	errSelfAlias     = errors.New("an alias is inside its own anchor")
+)
 
 // resolver replaces aliases and merge keys in place. An alias becomes the node
 // of its anchor, and so has the anchor's position.
@@ -23,15 +33,17 @@ type resolver struct {
 	offset  int
 	budget  *int
 	aliased int
+	// comparisons counts the pairs in each collection, which kustomize searches from its start.
+	comparisons int
 	// sizes holds each finished anchor's expanded size.
 	sizes map[*yaml.Node]int
 	fault *Fault
 	odd   *Fault
 }
 
-func (r *resolver) fail(line int, format string, args ...any) {
+func (r *resolver) fail(line int, err error) {
 	if r.fault == nil {
-		r.fault = &Fault{Line: line, Reason: fmt.Sprintf(format, args...), Limit: true}
+		r.fault = NewFault(line, err)
 	}
 }
 
@@ -43,12 +55,16 @@ func (r *resolver) resolve(node *yaml.Node, depth int) *yaml.Node {
 	start := *r.budget
 	switch *r.budget -= 1 + len(node.Value)/64; {
 	case *r.budget < 0:
-		r.fail(node.Line, "%s", tooManyValues)
+		r.fail(node.Line, errTooManyValues)
 	case depth > MaxDepth:
-		r.fail(node.Line, "it nests deeper than the limit of %d levels", MaxDepth)
+		r.fail(node.Line, source.Limit("it nests deeper than the limit of %d levels", MaxDepth))
 	}
 	for i := 0; i < len(node.Content) && r.fault == nil; i++ {
 		node.Content[i] = r.resolve(node.Content[i], depth+1)
+	}
+	r.comparisons += len(node.Content) * len(node.Content)
+	if node.Kind == yaml.ScalarNode {
+		r.checkScalar(node)
 	}
 	if node.Kind == yaml.MappingNode && r.fault == nil {
 		r.checkKeys(node)
@@ -68,11 +84,25 @@ func (r *resolver) alias(node *yaml.Node) *yaml.Node {
 	size, finished := r.sizes[node.Alias]
 	*r.budget -= size
 	if r.aliased += size; !finished {
-		r.fail(node.Line, "an alias is inside its own anchor")
+		r.fail(node.Line, errSelfAlias)
 	} else if r.aliased > maxAliased {
-		r.fail(node.Line, "its aliases expand to more than the limit of %d values", maxAliased)
+		r.fail(node.Line, source.Limit("its aliases expand to more than the limit of %d values", maxAliased))
 	}
 	return node.Alias
+}
+
+// checkScalar finds the values that JSON cannot hold, or that are not what their tag says.
+func (r *resolver) checkScalar(node *yaml.Node) {
+	if r.odd != nil || node.Tag != "!!float" && node.Style&yaml.TaggedStyle == 0 {
+		return
+	}
+	var value any
+	err := node.Decode(&value)
+	if number, _ := value.(float64); math.IsInf(number, 0) || math.IsNaN(number) {
+		r.odd = &Fault{Line: node.Line, Reason: "JSON has no number for .inf and .nan: quote it"}
+	} else if err != nil {
+		r.odd = &Fault{Line: node.Line, Reason: "a value is not of the type that its tag names"}
+	}
 }
 
 func (r *resolver) checkKeys(mapping *yaml.Node) {

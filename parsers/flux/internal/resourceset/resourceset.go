@@ -13,6 +13,7 @@ import (
 	sprig "github.com/go-task/slim-sprig/v3"
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
 )
 
@@ -25,7 +26,7 @@ const (
 // ErrUnsupported marks a template that the operator may well take.
 var ErrUnsupported = errors.New("its template cannot be evaluated offline")
 
-var errTooLarge = fmt.Errorf("its templates take more than the limit of %d steps or %d MiB", maxSteps, maxOutput>>20)
+var errTooLarge = source.Limit("its templates take more than the limit of %d steps or %d MiB", maxSteps, maxOutput>>20)
 
 // Render returns the objects of a spec for the given inputs, each once.
 func Render(spec manifest.Node, inputs []manifest.Node) ([]manifest.Node, error) {
@@ -83,6 +84,9 @@ func (r *renderer) render(text string, inputs []manifest.Node) error {
 			return explain(err)
 		}
 		file := manifest.Parse(r.buffer.Bytes())
+		if file.Err != nil && file.Err.Limit {
+			return source.Limit("a template's result cannot be read: %s", file.Err.Reason)
+		}
 		if file.Err != nil {
 			return fmt.Errorf("a template's result cannot be read: %s", file.Err.Reason)
 		}

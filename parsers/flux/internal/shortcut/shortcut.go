@@ -7,6 +7,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
@@ -14,32 +15,61 @@ import (
 	"github.com/helmguard/helmguard/parsers/flux/internal/survey"
 )
 
-// maxChanged is from how many files on a change is simply built.
-const maxChanged = 200
+// Past these, a change is simply built, which parses only what is applied.
+const (
+	maxChanged = 200
+	// maxParsed is in bytes, for all changed files.
+	maxParsed = 2 << 20
+)
+
+// Judge judges the files that differ between two trees.
+type Judge struct {
+	loader     *cluster.Loader
+	base, head fs.FS
+	// files and index are head's. Whatever they rest on is the same in base, or
+	// else the file that differs is not harmless.
+	files []survey.File
+	index func() *survey.Index
+}
+
+// New returns a Judge that shares the loader's caches.
+func New(loader *cluster.Loader, base, head fs.FS) *Judge {
+	j := &Judge{loader: loader, base: base, head: head, files: loader.Surveys.Survey(head)}
+	j.index = sync.OnceValue(func() *survey.Index { return loader.Surveys.Index(head, j.files, &loader.Builder.Files) })
+	return j
+}
 
 // Harmless reports whether both trees deploy the same, and build alike.
-func Harmless(loader *cluster.Loader, base, head fs.FS) bool {
-	changed := source.Changed(base, head)
+func (j *Judge) Harmless() bool {
+	changed := source.Changed(j.base, j.head)
 	if len(changed) == 0 {
 		return false
 	}
-	j := judge{loader: loader, base: base, head: head, files: loader.Surveys.Survey(head)}
-	hasFlux := func(file survey.File) bool { return file.Has(survey.Flux) }
-	if !slices.ContainsFunc(j.files, hasFlux) {
-		return !slices.ContainsFunc(loader.Surveys.Survey(base), hasFlux)
+	if surveys, parsed := &j.loader.Surveys, &j.loader.Builder.Files; !surveys.HasFlux(j.head, j.files, parsed) {
+		return !surveys.HasFlux(j.base, surveys.Survey(j.base), parsed)
 	}
-	return len(changed) <= maxChanged && !slices.ContainsFunc(changed, func(name string) bool { return !j.harmless(name) })
+	if len(changed) > maxChanged {
+		return false
+	}
+	size := 0
+	for _, name := range changed {
+		size += j.size(name)
+	}
+	return size <= maxParsed && !slices.ContainsFunc(changed, j.Bears)
 }
 
-type judge struct {
-	loader     *cluster.Loader
-	base, head fs.FS
-	// files is head's survey. Whatever it rests on is the same in base, or else
-	// the file that differs is not harmless.
-	files []survey.File
+// Bears reports whether the change of one file may bear on a release or a build.
+func (j *Judge) Bears(name string) bool { return j.size(name) > maxParsed || !j.harmless(name) }
+
+// size is how much of a file would be parsed.
+func (j *Judge) size(name string) int {
+	if !survey.Wanted(path.Base(name)) {
+		return 0
+	}
+	return j.loader.Surveys.File(j.base, name).Size + j.loader.Surveys.File(j.head, name).Size
 }
 
-func (j judge) harmless(name string) bool {
+func (j *Judge) harmless(name string) bool {
 	before, errBefore := fs.Lstat(j.base, name)
 	after, errAfter := fs.Lstat(j.head, name)
 	edited := errBefore == nil && errAfter == nil
@@ -47,28 +77,24 @@ func (j judge) harmless(name string) bool {
 		return false
 	}
 	if !survey.Wanted(path.Base(name)) {
-		return !j.named(name) && (edited || j.keepsFolder(name))
+		return !j.Named(name) && (edited || j.keepsFolder(name))
 	}
 	if !edited {
 		return false
 	}
 	was, is := j.loader.Surveys.File(j.base, name), j.loader.Surveys.File(j.head, name)
-	if was.Marks != is.Marks || is.Has(survey.Layer|survey.Ignore|survey.Components) || !slices.Equal(was.Reads, is.Reads) {
+	if was.Marks != is.Marks || is.Has(survey.Layer|survey.Ignore|survey.Components) || !j.loader.Surveys.SameUses(j.base, j.head, name, &j.loader.Builder.Files) {
 		return false
 	}
 	return j.harmlessEdit(name, j.loader.Builder.Files.ReadID(j.base, name, was.ID), j.loader.Builder.Files.ReadID(j.head, name, is.ID))
 }
 
-// named reports whether a kustomization or a plugin may name a file.
-func (j judge) named(name string) bool {
-	return slices.ContainsFunc(j.files, func(file survey.File) bool {
-		return file.Has(survey.Layer|survey.Plugin) && strings.Contains(file.Text, path.Base(name))
-	})
-}
+// Named reports whether a kustomization or a plugin may name a file.
+func (j *Judge) Named(name string) bool { return j.index().Named[path.Base(name)] }
 
 // keepsFolder reports whether a file's coming or going leaves every path as it
 // was. A folder that is gone, or wholly ignored, fails the Kustomization that names it.
-func (j judge) keepsFolder(name string) bool {
+func (j *Judge) keepsFolder(name string) bool {
 	for _, tree := range []fs.FS{j.base, j.head} {
 		if info, err := fs.Lstat(tree, path.Dir(name)); err != nil || !info.IsDir() {
 			return false
@@ -80,19 +106,21 @@ func (j judge) keepsFolder(name string) bool {
 	return path.Ext(name) != ".tgz" && !slices.ContainsFunc(j.files, func(file survey.File) bool { return file.Has(survey.Ignore | survey.Excludes) })
 }
 
-func (j judge) harmlessEdit(name string, before, after *manifest.File) bool {
+func (j *Judge) harmlessEdit(name string, before, after *manifest.File) bool {
 	if path.Base(name) == "Chart.yaml" && chartName(before) != chartName(after) {
 		return false
 	}
 	if isNoManifest(before) && isNoManifest(after) {
 		// It fails a build that scans it, on both sides; but it may be a patch, or values.
-		return !j.named(name) && !j.loader.Surveys.File(j.head, name).Has(survey.Flux)
+		return !j.Named(name) && !j.loader.Surveys.File(j.head, name).Has(survey.Flux)
 	}
-	if before.Err != nil || after.Err != nil || len(before.Docs) != len(after.Docs) || j.generatedFrom(name) {
+	// Where a generator takes a manifest as text, even comments count.
+	if before.Err != nil || after.Err != nil || len(before.Docs) != len(after.Docs) || j.index().Embedded[path.Base(name)] {
 		return false
 	}
 	for i, doc := range after.Docs {
-		if doc.Meta != before.Docs[i].Meta || doc.Invalid() != "" || !j.sameButForIdleValues(doc, nil, before.Docs[i].Node, doc.Node) {
+		if doc.Meta != before.Docs[i].Meta || doc.Invalid() != "" || (doc.Odd == nil) != (before.Docs[i].Odd == nil) ||
+			!j.sameButForIdleValues(doc, nil, before.Docs[i].Node, doc.Node) {
 			return false
 		}
 	}
@@ -107,16 +135,14 @@ func chartName(file *manifest.File) string {
 }
 
 func isNoManifest(file *manifest.File) bool {
+	if file.Err != nil && file.Err.Limit {
+		return false
+	}
 	return file.Err != nil && file.Locked == "" || slices.ContainsFunc(file.Docs, func(doc *manifest.Doc) bool { return doc.Invalid() != "" })
 }
 
-// generatedFrom reports whether a generator may take a manifest as text, where even comments count.
-func (j judge) generatedFrom(name string) bool {
-	return slices.ContainsFunc(j.files, func(file survey.File) bool { return file.Embeds(path.Base(name)) })
-}
-
 // sameButForIdleValues reports whether two nodes have one shape, and differ only in scalars that nothing reads.
-func (j judge) sameButForIdleValues(doc *manifest.Doc, steps []string, before, after manifest.Node) bool {
+func (j *Judge) sameButForIdleValues(doc *manifest.Doc, steps []string, before, after manifest.Node) bool {
 	if before.Kind != after.Kind || len(before.Content) != len(after.Content) || before.Exists() != after.Exists() {
 		return false
 	}
@@ -140,14 +166,12 @@ func (j judge) sameButForIdleValues(doc *manifest.Doc, steps []string, before, a
 // mergeKeys are those by which Kubernetes' schema merges lists, and kustomize's own directive.
 var mergeKeys = []string{"name", "key", "type", "uid", "ip", "port", "containerPort", "protocol", "mountPath", "devicePath", "topologyKey", "$patch"}
 
-func (j judge) isIdle(doc *manifest.Doc, steps []string, before, after string) bool {
+func (j *Judge) isIdle(doc *manifest.Doc, steps []string, before, after string) bool {
 	if len(steps) == 0 || strings.Contains(before, "${") || strings.Contains(after, "${") || slices.Contains(mergeKeys, steps[len(steps)-1]) {
 		return false
 	}
-	for _, file := range j.files {
-		if slices.ContainsFunc(file.Reads, func(field survey.Field) bool { return field.Covers(steps) }) {
-			return false
-		}
+	if slices.ContainsFunc(j.index().Reads, func(field survey.Field) bool { return field.Covers(steps) }) {
+		return false
 	}
 	under := func(prefix ...string) bool {
 		return len(steps) >= len(prefix) && slices.Equal(steps[:len(prefix)], prefix)
@@ -157,7 +181,8 @@ func (j judge) isIdle(doc *manifest.Doc, steps []string, before, after string) b
 		return under("spec", "values") && !under("spec", "values", "instance") ||
 			under("spec", "chart", "spec", "version") || under("spec", "chart", "version") || under("spec", "interval") || under("spec", "timeout")
 	case manifest.OCIRepository:
-		return under("spec", "ref") || under("spec", "interval")
+		// The tag of a chart bears on no identity, and that of manifests on any.
+		return under("spec", "ref") && !j.index().Applies(doc.Name) || under("spec", "interval")
 	case manifest.HelmChart:
 		return under("spec", "version")
 	case "":

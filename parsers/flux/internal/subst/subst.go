@@ -4,7 +4,6 @@ package subst
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/memo"
 )
@@ -118,7 +118,7 @@ func (r *Run) apply(node manifest.Node, context string) manifest.Node {
 func (r *Run) scalar(text, context string) (manifest.Node, error) {
 	p := r.Cache.texts.Get(text, func() prepared { return prepare(text) })
 	if p.err != nil {
-		return manifest.Node{}, fmt.Errorf("a ${...} cannot be parsed (%w): write $${ to keep it as text", p.err)
+		return manifest.Node{}, errors.New("a ${...} cannot be parsed: write $${ to keep it as text")
 	}
 	template := p.template
 	if symbolic := r.symbolic(p.yaml); symbolic != p.yaml {
@@ -140,11 +140,11 @@ func (r *Run) scalar(text, context string) (manifest.Node, error) {
 		}
 		result, err = template.Execute(func(name string) (string, bool) { value, _ := r.lookup(name); return value, true })
 	}
-	if err == nil && len(result) > len(p.yaml)+maxGrowth {
-		err = fmt.Errorf("variables add more than the limit of %d MiB to one value", maxGrowth>>20)
-	}
 	if err != nil {
-		return manifest.Node{}, err
+		return manifest.Node{}, errors.New("a ${...} cannot be evaluated")
+	}
+	if len(result) > len(p.yaml)+maxGrowth {
+		return manifest.Node{}, source.Limit("variables add more than the limit of %d MiB to one value", maxGrowth>>20)
 	}
 	return reparse(result, context)
 }
@@ -227,6 +227,9 @@ var errNotYAML = errors.New("a variable's value makes the object invalid YAML: q
 
 func reparse(text, context string) (manifest.Node, error) {
 	file := manifest.Parse([]byte(context + text))
+	if file.Err != nil && file.Err.Limit {
+		return manifest.Node{}, source.Limit("with its variables, %s", file.Err.Reason)
+	}
 	if file.Err != nil || len(file.Docs) == 0 || len(file.Docs[0].Content) == 0 {
 		return manifest.Node{}, errNotYAML
 	}

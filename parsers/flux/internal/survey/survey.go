@@ -5,6 +5,7 @@ package survey
 
 import (
 	"bytes"
+	"errors"
 	"io/fs"
 	"path"
 	"slices"
@@ -18,7 +19,7 @@ import (
 )
 
 // Mark says what a file may hold. Marks combine with |.
-type Mark uint16
+type Mark uint32
 
 // The marks. Each may be set in error, and is never missing in error.
 const (
@@ -34,9 +35,13 @@ const (
 	Repository
 	// Support is a Namespace, ConfigMap or claim.
 	Support
-	// Layer is a kustomization file; Plugin is the configuration of a kustomize plugin.
+	// Layer is a kustomization file.
 	Layer
-	Plugin
+	// Template is a ResourceSet, and Generator an ArtifactGenerator.
+	Template
+	Generator
+	// TooLarge is a file of Flux that is past the limit of one file.
+	TooLarge
 	// PathPatch may set the path of a Flux Kustomization.
 	PathPatch
 	// Lax switches strict substitution off.
@@ -48,7 +53,7 @@ const (
 	Excludes
 )
 
-// File is a file with at least one mark, or one that reads fields of objects.
+// File is a file with at least one mark.
 type File struct {
 	Path, ID string
 	*Facts
@@ -57,9 +62,8 @@ type File struct {
 // Facts are what the text of a file shows.
 type Facts struct {
 	Marks Mark
-	// Reads lists the fields that the file may copy or test.
-	Reads []Field
-	// Text is kept for layers, plugins and ignore files.
+	Size  int
+	// Text is kept for ignore files.
 	Text string
 	// Version is what the comment of Components says.
 	Version string
@@ -72,6 +76,7 @@ func (f *Facts) Has(marks Mark) bool { return f.Marks&marks != 0 }
 type Cache struct {
 	folders  memo.Map[[2]string, []File]
 	contents memo.Map[[2]string, *Facts]
+	uses     memo.Map[string, *uses]
 	surveys  atomic.Int64
 	first    sync.Once
 }
@@ -81,7 +86,10 @@ type Cache struct {
 const surveysRemembered = 64
 
 // Age forgets the contents that have not been surveyed since the call before.
-func (c *Cache) Age() { c.contents.Age() }
+func (c *Cache) Age() {
+	c.contents.Age()
+	c.uses.Age()
+}
 
 // Survey lists a tree's files of note, in the order of a walk.
 func (c *Cache) Survey(tree fs.FS) []File {
@@ -109,7 +117,7 @@ func (c *Cache) folder(tree fs.FS, dir string) []File {
 			if entry.IsDir() {
 				files = append(files, c.folder(tree, name)...)
 			} else if entry.Type().IsRegular() && Wanted(entry.Name()) {
-				if file := c.File(tree, name); file.Marks != 0 || len(file.Reads) > 0 {
+				if file := c.File(tree, name); file.Marks != 0 {
 					files = append(files, file)
 				}
 			}
@@ -123,21 +131,28 @@ func (c *Cache) File(tree fs.FS, name string) File {
 	id, base := source.ID(tree, name), path.Base(name)
 	return File{Path: name, ID: id, Facts: c.contents.Get([2]string{base, id}, func() *Facts {
 		heap.Grant()
-		data, _ := fs.ReadFile(tree, name)
+		data, err := fs.ReadFile(tree, name)
+		if searcher, ok := tree.(source.Searcher); errors.Is(err, source.ErrTooLarge) {
+			facts := &Facts{Size: source.MaxFileSize}
+			if !ok || searcher.Contains(name, "fluxcd.") {
+				facts.Marks = Flux | Release | TooLarge
+			}
+			return facts
+		}
 		return factsOf(base, source.Text(data))
 	})}
 }
 
 func factsOf(name string, text []byte) *Facts {
 	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
-	facts := &Facts{Reads: readsOf(text)}
+	facts := &Facts{Size: len(text)}
 	mark := func(m Mark, is bool) {
 		if is {
 			facts.Marks |= m
 		}
 	}
 	flux := has("fluxcd.")
-	mark(Sync, has("sync") && (has("FluxInstance") || has("instance")))
+	mark(Sync, hasKey(text, "sync") && (has("FluxInstance") || hasKey(text, "instance")))
 	mark(Flux, flux || facts.Has(Sync))
 	mark(Kustomization, flux && has("kustomize.toolkit.fluxcd.io/v"))
 	mark(Release, flux && has("HelmRelease"))
@@ -145,13 +160,14 @@ func factsOf(name string, text []byte) *Facts {
 	mark(Repository, flux && (has("GitRepository") || has("OCIRepository")))
 	mark(Support, has("Namespace") || has("ConfigMap") || has("PersistentVolumeClaim"))
 	mark(Layer, slices.Contains(manifest.KustomizationNames, name))
-	mark(Plugin, has("builtin"))
+	mark(Template, flux && has("fluxcd.controlplane.io/v") && has("ResourceSet"))
+	mark(Generator, flux && has("source.extensions.fluxcd.io/v"))
 	mark(PathPatch, has("/spec/path") || facts.Has(Layer) && facts.Has(Kustomization))
 	mark(Lax, has("StrictPostBuildSubstitutions=false"))
 	mark(Components, has("# Flux Version"))
 	mark(Ignore, name == ".sourceignore")
 	mark(Excludes, flux && (has("ignore:") && has("Repository") || has("ArtifactGenerator")))
-	if facts.Has(Layer | Plugin | Ignore) {
+	if facts.Has(Ignore) {
 		facts.Text = string(text)
 	}
 	if facts.Has(Components) {
@@ -159,8 +175,21 @@ func factsOf(name string, text []byte) *Facts {
 		version, _, _ := bytes.Cut(rest, []byte("\n"))
 		facts.Version = string(version)
 	}
-	if facts.Has(Layer|Plugin) && namesUnsurveyedPatch(facts.Text) {
-		facts.Reads = append(facts.Reads, Field{})
-	}
 	return facts
+}
+
+// hasKey reports whether text may hold a key: a word of its own before a colon.
+func hasKey(text []byte, key string) bool {
+	for {
+		before, rest, found := bytes.Cut(text, []byte(key))
+		if !found {
+			return false
+		}
+		// In text inside text, a line may start after \n.
+		starts := len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], " \t\r\n\"'{,") || bytes.HasSuffix(before, []byte(`\n`))
+		if starts && bytes.HasPrefix(bytes.TrimLeft(rest, "\\\"' \t"), []byte(":")) {
+			return true
+		}
+		text = rest
+	}
 }

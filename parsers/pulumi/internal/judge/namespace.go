@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/kube"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
 )
@@ -19,6 +20,9 @@ func (s *Stack) indexNamespace(step *plan.Step) {
 
 // deletes reports whether a step is going to delete the Namespace that it had.
 func deletes(step *plan.Step) bool {
+	if name, _ := step.Old.Name.Value.Text(); kube.Undeletable(name) {
+		return false
+	}
 	return (step.Op == plan.Delete || step.Op == plan.Replace && !step.Unsure) && !step.Old.Retain
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 )
 
@@ -20,7 +21,7 @@ const (
 )
 
 var (
-	errTooMany = errors.New("it has more than the limit of 100,000 steps that bear on a release, or 1,000,000 other resources")
+	errTooMany = source.Limit("it has more than the limit of 100,000 steps that bear on a release, or 1,000,000 other resources")
 	errNoURN   = errors.New("it has a step without a valid URN")
 )
 

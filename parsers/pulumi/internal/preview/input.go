@@ -9,6 +9,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/helmguard/helmguard/internal/source"
 )
 
 const (
@@ -19,8 +21,8 @@ const (
 )
 
 var (
-	errTooLarge   = errors.New("it is larger than the limit of 4 GiB")
-	errLargeValue = errors.New("it has a single value larger than the limit of 64 MiB")
+	errTooLarge   = source.Limit("it is larger than the limit of 4 GiB")
+	errLargeValue = source.Limit("it has a single value larger than the limit of 64 MiB")
 )
 
 // input finds the JSON objects that begin a line, among lines of text.

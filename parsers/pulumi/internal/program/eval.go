@@ -7,6 +7,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
 	"github.com/helmguard/helmguard/release"
@@ -32,6 +33,10 @@ type evaluator struct {
 	declaredDefault *resource
 	// former holds the URNs of base, by what identifies them in a stack.
 	former map[string]plan.URN
+	// formerCandidates holds those of base, by their pattern.
+	formerCandidates map[string][]string
+	// ownFiles is how many of the stack's first files are the project's own.
+	ownFiles int
 	// lines are the program's, once a fix has needed them.
 	lines []string
 
@@ -43,7 +48,7 @@ type evaluator struct {
 
 func (e *evaluator) fail(at release.Location, format string, arguments ...any) value {
 	if e.err == nil {
-		e.err = &project.Error{At: at, Cause: fmt.Sprintf(format, arguments...)}
+		e.err = project.NewError(at, fmt.Errorf(format, arguments...))
 	}
 	return value{}
 }
@@ -57,7 +62,7 @@ func (e *evaluator) once(name string, at release.Location, compute func() value)
 		return e.fail(at, "%s depends on itself", name)
 	}
 	if len(e.active) >= maxChain {
-		return e.fail(at, "references are chained deeper than the limit of 200")
+		return e.fail(at, "%w", source.Limit("references are chained deeper than the limit of %d", maxChain))
 	}
 	e.active[name] = true
 	result := compute()
@@ -69,7 +74,7 @@ func (e *evaluator) once(name string, at release.Location, compute func() value)
 // afford reports whether a value of this weight stays within the limits.
 func (e *evaluator) afford(weight int, at release.Location) bool {
 	if e.work += weight; weight > maxValue || e.work > maxWork {
-		e.fail(at, "expressions expand beyond the limit of 16 MiB for one value, or 512 MiB for all")
+		e.fail(at, "%w", source.Limit("expressions expand beyond the limit of %d MiB for one value, or %d MiB for all", maxValue>>20, maxWork>>20))
 	}
 	return e.err == nil
 }

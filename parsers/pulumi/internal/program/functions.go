@@ -2,11 +2,8 @@ package program
 
 import (
 	"encoding/base64"
-	"io/fs"
-	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
 	"github.com/helmguard/helmguard/release"
@@ -47,6 +44,8 @@ func (e *evaluator) compute(name string, argument value, at release.Location) va
 		return toJSON(argument)
 	case name == "fn::fileasset" || name == "fn::stringasset":
 		return object(map[string]value{name: argument})
+	case name == "fn::readfile" && argument.unknown():
+		return e.readAny(argument)
 	case !known:
 	case name == "fn::tobase64":
 		return text(base64.StdEncoding.EncodeToString([]byte(whole))).from(argument)
@@ -91,32 +90,4 @@ func (e *evaluator) conceal(v value) value {
 	})
 	v.Secret = true
 	return v
-}
-
-// locate returns the repository's path for one that the program names, or "".
-func (e *evaluator) locate(name string) string {
-	if rest, ok := strings.CutPrefix(name, checkoutRoot+"/"); ok {
-		return project.Inside(".", rest)
-	}
-	return project.Inside(e.project.ProgramDir, name)
-}
-
-// readFile returns a file of the repository, and null for any other.
-func (e *evaluator) readFile(name string) value {
-	name = e.locate(name)
-	if name == "" {
-		return value{}
-	}
-	resolved, err := source.Resolve(e.project.Tree, name)
-	if err != nil {
-		return value{}
-	}
-	data, err := fs.ReadFile(e.project.Tree, resolved)
-	if err != nil {
-		return value{}
-	}
-	if !slices.Contains(e.stack.Files, resolved) {
-		e.stack.Files = append(e.stack.Files, resolved)
-	}
-	return text(string(source.Text(data))).via(release.Location{Path: resolved, Line: 1})
 }

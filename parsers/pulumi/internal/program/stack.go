@@ -30,6 +30,8 @@ type Stack struct {
 	// resources are the releases, Namespaces, providers and charts.
 	resources []*resource
 	urns      map[string]plan.URN
+	// candidates holds the files that each path with unknown parts could be.
+	candidates map[string][]string
 }
 
 // Evaluate computes a stack. Base, which may be nil, is its earlier side.
@@ -37,7 +39,7 @@ func Evaluate(p *project.Project, name string, base *Stack) (*Stack, *project.Er
 	if p.Err != nil {
 		return nil, p.Err
 	}
-	stack := &Stack{Name: name, Files: []string{p.Document.Root.Path}, urns: map[string]plan.URN{}}
+	stack := &Stack{Name: name, Files: []string{p.Document.Root.Path}, urns: map[string]plan.URN{}, candidates: map[string][]string{}}
 	var roots [2]project.Node
 	for i, file := range []string{p.Program, p.Stacks[name]} {
 		if file == "" {
@@ -50,12 +52,12 @@ func Evaluate(p *project.Project, name string, base *Stack) (*Stack, *project.Er
 		roots[i], stack.Files = document.Root, slices.Compact(append(stack.Files, document.Root.Path))
 	}
 	e := &evaluator{
-		project: p, stack: stack,
+		project: p, stack: stack, ownFiles: len(stack.Files),
 		variables: map[string]project.Node{}, resources: map[string]*resource{},
 		results: map[string]value{}, active: map[string]bool{},
 	}
 	if base != nil {
-		e.former = base.urns
+		e.former, e.formerCandidates = base.urns, base.candidates
 	}
 	e.readConfig(roots[1], p.Document.Root, roots[0])
 	stack.Imports, stack.Default = e.config.environment.Set, e.defaultProvider()
@@ -121,8 +123,9 @@ func Inspect(p *project.Project) (releases, readsFiles bool) {
 	}
 	mentions := func(pattern *regexp.Regexp) bool {
 		return slices.ContainsFunc(files, func(file string) bool {
-			document, _ := p.Read(file)
-			return pattern.Match(document.Text)
+			// A file that is too large to read may hold anything.
+			document, err := p.Read(file)
+			return pattern.Match(document.Text) || document.Text == nil && err != nil && err.Limit
 		})
 	}
 	if !mentions(releaseType) {

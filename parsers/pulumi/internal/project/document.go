@@ -5,8 +5,6 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
-	"regexp"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -28,6 +26,13 @@ type Error struct {
 	At release.Location
 	// Cause is a clause that quotes no value.
 	Cause string
+	// Limit is set where the cause is a limit of helmguard, and Pulumi may take the file.
+	Limit bool
+}
+
+// NewError places an error, whose text must quote no value.
+func NewError(at release.Location, err error) *Error {
+	return &Error{At: at, Cause: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
 }
 
 func (e *Error) Error() string { return e.At.String() + ": " + e.Cause }
@@ -50,12 +55,10 @@ func (c *Cache) Document(tree fs.FS, name string) (*Document, *Error) {
 	file := c.documents.get(id, func() parsed { return parse(tree, name) })
 	document := &Document{Root: Node{file.root, name}, Text: file.text}
 	if file.err != nil {
-		return document, &Error{At: release.Location{Path: name, Line: file.err.At.Line}, Cause: file.err.Cause}
+		return document, &Error{At: release.Location{Path: name, Line: file.err.At.Line}, Cause: file.err.Cause, Limit: file.err.Limit}
 	}
 	return document, nil
 }
-
-var yamlError = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
 func parse(tree fs.FS, name string) parsed {
 	data, err := fs.ReadFile(tree, name)
@@ -63,19 +66,17 @@ func parse(tree fs.FS, name string) parsed {
 		err = pathErr.Err
 	}
 	if err != nil {
-		return parsed{err: &Error{Cause: err.Error()}}
+		return parsed{err: NewError(release.Location{}, err)}
 	}
 	file := parsed{text: source.Text(data)}
 	if len(file.text) > maxDocument {
-		file.err = &Error{Cause: "the file is larger than the limit of 8 MiB"}
+		file.err = NewError(release.Location{}, source.Limit("the file is larger than the limit of %d MiB", maxDocument>>20))
 		return file
 	}
 	var document yaml.Node
 	if err := yaml.Unmarshal(file.text, &document); err != nil {
-		file.err = &Error{Cause: yamlError.ReplaceAllString(err.Error(), "")}
-		if match := yamlError.FindStringSubmatch(err.Error()); match != nil {
-			file.err.At.Line, _ = strconv.Atoi(match[1])
-		}
+		file.err = &Error{}
+		file.err.At.Line, file.err.Cause = source.YAMLFault(err, string(file.text))
 		return file
 	}
 	if len(document.Content) == 0 || document.Content[0].Tag == "!!null" {
@@ -92,14 +93,14 @@ func parse(tree fs.FS, name string) parsed {
 
 // validate enforces the limits, so that no later walk needs to.
 func validate(node *yaml.Node, depth int, budget *int) *Error {
-	fault := func(at *yaml.Node, cause string) *Error {
-		return &Error{At: release.Location{Line: at.Line}, Cause: cause}
+	fault := func(at *yaml.Node, err error) *Error {
+		return NewError(release.Location{Line: at.Line}, err)
 	}
 	if *budget--; *budget < 0 {
-		return fault(node, "the file, with its aliases expanded, has more than the limit of 2,000,000 nodes")
+		return fault(node, source.Limit("the file, with its aliases expanded, has more than the limit of %d nodes", maxNodes))
 	}
 	if depth > maxNesting {
-		return fault(node, "the file is nested deeper than the limit of 200 levels")
+		return fault(node, source.Limit("the file is nested deeper than the limit of %d levels", maxNesting))
 	}
 	if node.Kind == yaml.AliasNode {
 		return validate(node.Alias, depth+1, budget)
@@ -108,7 +109,7 @@ func validate(node *yaml.Node, depth int, budget *int) *Error {
 	for i, child := range node.Content {
 		if node.Kind == yaml.MappingNode && i%2 == 0 {
 			if keys[child.Value] {
-				return fault(child, fmt.Sprintf("the key %q is there twice", child.Value))
+				return fault(child, fmt.Errorf("the key %q is there twice", child.Value))
 			}
 			keys[child.Value] = true
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -58,7 +59,7 @@ func (c *Cache) Load(tree fs.FS, file string) *Project {
 // Inside joins a relative path to a folder, and returns "" if it leaves the tree.
 func Inside(dir, name string) string {
 	joined := path.Join(dir, name)
-	if dir == "" || path.IsAbs(name) || !fs.ValidPath(joined) {
+	if dir == "" || path.IsAbs(name) || !source.ValidPath(joined) {
 		return ""
 	}
 	return joined

@@ -136,7 +136,22 @@ func addOnCalls() []byte {
 	return text
 }
 
-// Unrelated reports whether a source is known to make only cloud resources.
+// cloudOnly matches the modules that make only cloud resources or names.
+var cloudOnly = regexp.MustCompile(`^(hashicorp/(dir|subnets)/|azure/naming/|cloudposse/[^/]*/(aws|null)\b)`)
+
+// serviceModule matches a module of a registry by its main provider, where that is
+// a service in which no cluster runs.
+var serviceModule = regexp.MustCompile(`^([^/]+/)?[\w-]+/[\w-]+/(tfe|github|gitlab|azuredevops|cloudflare|fastly|okta|auth0|azuread|` +
+	`datadog|newrelic|pagerduty|opsgenie|sentry|snowflake)(//|$)`)
+
+// Unrelated reports whether a source is known to make no release.
 func Unrelated(source string) bool {
-	return strings.HasPrefix(Package(source), "terraform-aws-modules/")
+	name := Package(source)
+	return strings.HasPrefix(name, "terraform-aws-modules/") || strings.HasPrefix(name, "terraform-google-modules/") ||
+		(cloudOnly.MatchString(name) || serviceModule.MatchString(name)) && !MentionsKubernetes(name)
 }
+
+var kubernetesWord = regexp.MustCompile(`helm|chart|k8s|kube|addon|(^|[^a-z])(eks|gke|aks)([^a-z]|$)`)
+
+// MentionsKubernetes reports whether a source's name hints at what runs in a cluster.
+func MentionsKubernetes(source string) bool { return kubernetesWord.MatchString(Package(source)) }

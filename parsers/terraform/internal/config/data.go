@@ -1,13 +1,15 @@
 package config
 
 import (
-	"fmt"
+	"encoding/json"
 	"strings"
 
 	ctyyaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/helmguard/helmguard/internal/source"
 )
 
 const (
@@ -24,15 +26,15 @@ type Data struct {
 	Positions *yaml.Node
 	// Nodes counts the values, with aliases written out.
 	Nodes int
-	// Limit is the limit that the text exceeds, as a clause.
-	Limit string
+	// Limit is the limit that the text exceeds.
+	Limit error
 }
 
 // Decode reads the argument of yamldecode or jsondecode. Terraform's own
 // libraries give the values, and a second parse their positions.
 func Decode(isYAML bool, text string) *Data {
 	data := &Data{}
-	if data.Limit = exceededLimit([]byte(text), nil); data.Limit != "" {
+	if data.Limit = exceededLimit([]byte(text), nil); data.Limit != nil {
 		return data
 	}
 	var document yaml.Node
@@ -42,13 +44,16 @@ func Decode(isYAML bool, text string) *Data {
 		data.measure(data.Positions, 0)
 	case err != nil && (isYAML || strings.Count(text, "[")+strings.Count(text, "{") > maxNesting):
 		// What cannot be measured is not handed to a decoder that has no limits.
+		if !isYAML && json.Valid([]byte(text)) {
+			data.Limit = source.Limit("JSON that YAML cannot read has more than the limit of %d brackets", maxNesting)
+		}
 		return data
 	}
 	decode := stdlib.JSONDecodeFunc
 	if isYAML {
 		decode = ctyyaml.YAMLDecodeFunc
 	}
-	if data.Limit == "" {
+	if data.Limit == nil {
 		var err error
 		data.Value, err = decode.Call([]cty.Value{cty.StringVal(text)})
 		data.Valid = err == nil
@@ -58,11 +63,11 @@ func Decode(isYAML bool, text string) *Data {
 
 func (d *Data) measure(node *yaml.Node, depth int) {
 	switch d.Nodes++; {
-	case d.Limit != "":
+	case d.Limit != nil:
 	case depth > maxDataNesting:
-		d.Limit = fmt.Sprintf("YAML or JSON nests deeper than the limit of %d levels", maxDataNesting)
+		d.Limit = source.Limit("YAML or JSON nests deeper than the limit of %d levels", maxDataNesting)
 	case d.Nodes > maxDataNodes:
-		d.Limit = fmt.Sprintf("YAML or JSON has more than the limit of %d values, with its aliases written out", maxDataNodes)
+		d.Limit = source.Limit("YAML or JSON has more than the limit of %d values, with its aliases written out", maxDataNodes)
 	case node.Alias != nil:
 		d.measure(node.Alias, depth+1)
 	default:

@@ -3,7 +3,9 @@ package config
 
 import (
 	"bytes"
+	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -28,6 +30,13 @@ type Fault struct {
 	// Reason is a clause.
 	Reason string
 	At     hcl.Range
+	// Limit is set where Terraform may well take it, and helmguard does not.
+	Limit bool
+}
+
+// NewFault places an error, whose text must quote no value.
+func NewFault(err error, at hcl.Range) *Fault {
+	return &Fault{Reason: err.Error(), At: at, Limit: errors.Is(err, source.ErrLimit)}
 }
 
 // String returns the reason, after its place if there is one.
@@ -43,29 +52,29 @@ func (f *Fault) String() string {
 }
 
 // Broken returns a file that has only a fault.
-func Broken(path, reason string) *File {
-	return &File{Path: path, Body: &hclsyntax.Body{}, Fault: &Fault{reason, hcl.Range{Filename: path}}}
+func Broken(path string, err error) *File {
+	return &File{Path: path, Body: &hclsyntax.Body{}, Fault: NewFault(err, hcl.Range{Filename: path})}
 }
 
 // Parse reads data in the syntax that name implies. Ranges carry path.
 func Parse(name, path string, data []byte) (file *File) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			file = Broken(path, fmt.Sprintf("the HCL parser gave up: %v", cause))
+			file = Broken(path, errors.New("the HCL parser gave up: "+source.PanicText(cause)))
 		}
 	}()
 	text := source.Text(data)
 	isJSON := strings.HasSuffix(name, ".json")
 	switch {
-	case isEncrypted(text):
+	case IsEncrypted(text):
 		return &File{Path: path, Body: &hclsyntax.Body{}, Encrypted: true}
 	case bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return Broken(path, "the file is UTF-16, and Terraform reads only UTF-8")
+		return Broken(path, errors.New("the file is UTF-16, and Terraform reads only UTF-8"))
 	case isJSON && len(text) < len(data):
-		return Broken(path, "the file starts with a byte order mark, which Terraform refuses in JSON")
+		return Broken(path, errors.New("the file starts with a byte order mark, which Terraform refuses in JSON"))
 	}
-	if reason := exceededLimit(text, hclsyntax.LexConfig); reason != "" {
-		return Broken(path, reason)
+	if err := exceededLimit(text, hclsyntax.LexConfig); err != nil {
+		return Broken(path, err)
 	}
 	var body *hclsyntax.Body
 	var diags hcl.Diagnostics
@@ -84,8 +93,8 @@ func Parse(name, path string, data []byte) (file *File) {
 
 // ParseTemplate reads a file for templatefile.
 func ParseTemplate(path string, text []byte) (hclsyntax.Expression, *Fault) {
-	if reason := exceededLimit(text, hclsyntax.LexTemplate); reason != "" {
-		return nil, Broken(path, reason).Fault
+	if err := exceededLimit(text, hclsyntax.LexTemplate); err != nil {
+		return nil, Broken(path, err).Fault
 	}
 	template, diags := hclsyntax.ParseTemplate(text, path, hcl.InitialPos)
 	if diags.HasErrors() {
@@ -94,21 +103,41 @@ func ParseTemplate(path string, text []byte) (hclsyntax.Expression, *Fault) {
 	return template, nil
 }
 
-// isEncrypted recognises git-crypt, SOPS, Ansible Vault, age and transcrypt.
-func isEncrypted(text []byte) bool {
-	for _, mark := range []string{"\x00GITCRYPT", "$ANSIBLE_VAULT", "age-encryption.org/", "-----BEGIN ", "U2FsdGVk"} {
-		if bytes.HasPrefix(text, []byte(mark)) {
-			return true
+// IsEncrypted also recognises a file that SOPS has encrypted as a whole.
+func IsEncrypted(text []byte) bool {
+	return source.IsEncrypted(text) || bytes.HasPrefix(text, []byte("{")) && bytes.Contains(text, []byte(`"ENC[AES256_GCM,`))
+}
+
+// SameTokens reports whether two texts of HCL differ in nothing but comments and spacing.
+func SameTokens(a, b []byte) bool {
+	words := func(text []byte) (words []string) {
+		tokens, _ := hclsyntax.LexConfig(source.Text(text), "", hcl.InitialPos)
+		for _, token := range tokens {
+			if token.Type != hclsyntax.TokenComment && token.Type != hclsyntax.TokenNewline {
+				words = append(words, string(token.Bytes))
+			}
 		}
+		return words
 	}
-	return bytes.HasPrefix(text, []byte("{")) && bytes.Contains(text, []byte(`"ENC[AES256_GCM,`))
+	return exceededLimit(a, nil) == nil && exceededLimit(b, nil) == nil && slices.Equal(words(a), words(b))
+}
+
+// plainDetails are the summaries of HCL's diagnostics whose details quote no value.
+// Others quote the file's text, which may be a secret. No summary does.
+var plainDetails = []string{
+	"Argument or block definition required", "Attribute redefined", "Invalid block definition", "Invalid character",
+	"Invalid expression", "Invalid multi-line string", "Missing attribute separator", "Missing expression",
+	"Missing item separator", "Missing key/value separator", "Missing newline after argument",
+	"Unclosed configuration block", "Unterminated template string",
 }
 
 func faultOf(diags hcl.Diagnostics, path string) *Fault {
 	first := diags[0]
 	fault := &Fault{Reason: first.Summary, At: hcl.Range{Filename: path}}
-	// Some details quote the file's text, which may be a secret.
-	if first.Detail != "" && !strings.Contains(first.Summary, "JSON keyword") {
+	if err, ok := first.Extra.(error); ok {
+		fault.Limit = errors.Is(err, source.ErrLimit)
+	}
+	if first.Detail != "" && slices.Contains(plainDetails, first.Summary) {
 		fault.Reason += ": " + strings.Join(strings.Fields(strings.TrimSuffix(first.Detail, ".")), " ")
 	}
 	if first.Subject != nil {
@@ -148,7 +177,7 @@ func Unquote(expr hclsyntax.Expression) hclsyntax.Expression {
 		return wrapped.Wrapped
 	}
 	text, ok := Literal(expr)
-	if !ok || exceededLimit([]byte(text), hclsyntax.LexExpression) != "" {
+	if !ok || exceededLimit([]byte(text), hclsyntax.LexExpression) != nil {
 		return expr
 	}
 	inner, diags := hclsyntax.ParseExpression([]byte(text), expr.Range().Filename, expr.Range().Start)

@@ -131,8 +131,8 @@ func (r *jsonReader) expression(expr hcl.Expression) hclsyntax.Expression {
 		return &hclsyntax.LiteralValueExpr{Val: v, SrcRange: at}
 	}
 	text := []byte(v.AsString())
-	if reason := exceededLimit(text, hclsyntax.LexTemplate); reason != "" {
-		r.diags = append(r.diags, &hcl.Diagnostic{Severity: hcl.DiagError, Summary: reason, Subject: &at})
+	if err := exceededLimit(text, hclsyntax.LexTemplate); err != nil {
+		r.diags = append(r.diags, &hcl.Diagnostic{Severity: hcl.DiagError, Summary: err.Error(), Subject: &at, Extra: err})
 		return &hclsyntax.LiteralValueExpr{Val: v, SrcRange: at}
 	}
 	start := at.Start

@@ -1,10 +1,10 @@
 package config
 
 import (
-	"fmt"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/helmguard/helmguard/internal/source"
 )
 
 // HCL's parser holds about a hundred bytes for each token, and recurses once
@@ -18,11 +18,11 @@ const (
 
 type lexer func(text []byte, filename string, start hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
 
-// exceededLimit returns the limit that text exceeds, as a clause, or "".
+// exceededLimit returns the limit that text exceeds, or nil.
 // Without a lexer, nesting is not checked.
-func exceededLimit(text []byte, lex lexer) string {
+func exceededLimit(text []byte, lex lexer) error {
 	if len(text) > MaxFileSize {
-		return fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+		return source.Limit("the file is larger than the limit of %d MiB", MaxFileSize>>20)
 	}
 	punctuation, openers := 0, 0
 	for _, b := range text {
@@ -35,14 +35,14 @@ func exceededLimit(text []byte, lex lexer) string {
 		}
 	}
 	if punctuation > maxPunctuation {
-		return fmt.Sprintf("the file has more than the limit of %d punctuation marks and line ends", maxPunctuation)
+		return source.Limit("the file has more than the limit of %d punctuation marks and line ends", maxPunctuation)
 	}
 	if openers > maxNesting && lex != nil {
 		if tokens, _ := lex(text, "", hcl.InitialPos); nesting(tokens) > maxNesting {
-			return fmt.Sprintf("the file nests deeper than the limit of %d levels", maxNesting)
+			return source.Limit("the file nests deeper than the limit of %d levels", maxNesting)
 		}
 	}
-	return ""
+	return nil
 }
 
 // nesting returns how deep the parser would recurse. Brackets count, and so do

@@ -27,7 +27,7 @@ type Module struct {
 	Moved, Removed, Imports []*Block
 	// Backend is the backend or cloud block.
 	Backend *Block
-	// Versions holds the version constraints of each provider.
+	// Versions holds the version constraints, if any, of each provider that it names.
 	Versions map[string][]string
 
 	HasProvider bool
@@ -80,7 +80,8 @@ func NewModule(dir string, names []string, parse func(name string) *File) *Modul
 	m := &Module{Dir: dir, Blocks: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{}, Versions: map[string][]string{}}
 	for _, name := range names {
 		file := parse(name)
-		if m.Fault == nil {
+		// A limit must not hide behind a fault that is taken as already there.
+		if m.Fault == nil || file.Fault != nil && file.Fault.Limit && !m.Fault.Limit {
 			m.Fault = file.Fault
 		}
 		if file.Encrypted || file.Fault != nil {
@@ -139,7 +140,7 @@ func (m *Module) addSettings(settings *Block) {
 }
 
 func (m *Module) require(provider string, requirement *hclsyntax.Attribute) {
-	if requirement == nil {
+	if m.Versions[provider] = slices.Clip(m.Versions[provider]); requirement == nil {
 		return
 	}
 	constraint := requirement.Expr

@@ -1,6 +1,9 @@
 package deploy
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
@@ -93,4 +96,17 @@ func (s *Snapshot) Start() release.Location {
 		return Location(s.Releases[0].Declared())
 	}
 	return release.Location{Path: s.Root.Dir}
+}
+
+// Failed reports whether a file that the root was assumed to read is not there, and an identity lacks it.
+func (s *Snapshot) Failed() bool {
+	lacks := func(field Field) bool { return field.Text.Unreliable() }
+	for _, call := range s.Calls {
+		if slices.ContainsFunc(slices.Collect(maps.Values(call.Inputs)), lacks) {
+			return s.ev.Missed
+		}
+	}
+	return s.ev.Missed && slices.ContainsFunc(s.Releases, func(r *Release) bool {
+		return slices.ContainsFunc([]Field{r.Name, r.Namespace, r.Target.Host, r.Target.Context}, lacks)
+	})
 }

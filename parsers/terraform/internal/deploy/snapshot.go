@@ -4,6 +4,8 @@ package deploy
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
@@ -44,17 +46,22 @@ type Snapshot struct {
 	// Skipped holds, by path, the configuration files that could not be read.
 	Skipped map[string]*config.File
 
-	Gaps    []release.Gap
-	Secrets []string
-	Inputs  layout.Inputs
+	Gaps []release.Gap
+	// Secrets were read for a release. Sensitive are the other values of sensitive variables.
+	Secrets, Sensitive []string
+	Inputs             layout.Inputs
+	// Encrypted, Paths and Outputs are the evaluator's.
+	Encrypted []string
+	Paths     []eval.UnknownPath
+	Outputs   map[eval.Output]eval.Outputs
 
-	usedSibling bool
-	tree        *layout.Tree
-	reader      *layout.Reader
-	ev          *eval.Evaluator
-	versions    map[string][]string
-	targets     map[any]*Target
-	files       []*eval.Instance
+	scopes   []*eval.Scope
+	tree     *layout.Tree
+	reader   *layout.Reader
+	ev       *eval.Evaluator
+	versions map[string][]string
+	targets  map[any]*Target
+	files    []*eval.Instance
 }
 
 // Resource is what all instances have in common.
@@ -78,16 +85,6 @@ type Namespace struct {
 	Target *Target
 }
 
-// Call is an instance of a module block.
-type Call struct {
-	Resource
-	Source string
-	// Module is nil where it cannot be read.
-	Module *config.Module
-	// Missing is set for a local source that names no folder.
-	Missing bool
-}
-
 // Removed is a removed block.
 type Removed struct {
 	At hcl.Range
@@ -103,22 +100,25 @@ type Import struct {
 }
 
 // Take evaluates a root.
-func Take(tree *layout.Tree, root layout.Root) *Snapshot {
-	return take(tree, root, func(*eval.Evaluator) {})
-}
+func Take(tree *layout.Tree, root layout.Root) *Snapshot { return take(tree, root, eval.Options{}) }
 
 // Lenient evaluates the root again, without the files that do not parse.
-func (s *Snapshot) Lenient() *Snapshot {
-	return take(s.tree, s.Root, func(ev *eval.Evaluator) { ev.Lenient = true })
+func (s *Snapshot) Lenient() *Snapshot { return take(s.tree, s.Root, eval.Options{Lenient: true}) }
+
+// Assuming evaluates the root again, with a text for the unknown parts of paths.
+func (s *Snapshot) Assuming(assumption eval.Assumption) *Snapshot {
+	return take(s.tree, s.Root, eval.Options{Lenient: s.ev.Lenient, Assumed: assumption.Texts})
 }
 
 // Isolated evaluates the root again, with the outputs of other roots unknown,
 // and without the defaults of the supplied variables.
-func (s *Snapshot) Isolated(supplied map[string]bool) *Snapshot {
-	if !s.usedSibling && len(supplied) == 0 {
+func (s *Snapshot) Isolated(supplied map[string]bool, altered map[eval.Output]bool) *Snapshot {
+	if len(s.Outputs) == 0 && len(supplied) == 0 {
 		return s
 	}
-	return take(s.tree, s.Root, func(ev *eval.Evaluator) { ev.Isolated, ev.Lenient, ev.Supplied = true, s.ev.Lenient, supplied })
+	options := s.ev.Options
+	options.Isolated, options.Supplied, options.Altered = true, supplied, altered
+	return take(s.tree, s.Root, options)
 }
 
 // Empty returns the snapshot of a root that has no configuration.
@@ -130,17 +130,37 @@ func Empty(root layout.Root) *Snapshot {
 	}
 }
 
-func take(tree *layout.Tree, root layout.Root, prepare func(*eval.Evaluator)) *Snapshot {
+func take(tree *layout.Tree, root layout.Root, options eval.Options) *Snapshot {
 	s := Empty(root)
 	s.tree, s.reader = tree, tree.NewReader()
 	s.ev = eval.New(s.reader, root)
-	prepare(s.ev)
+	s.ev.Options = options
 	s.Tofu = s.ev.Lock.Tofu
 	if s.Fault = s.ev.Guard(s.evaluate); s.Fault != nil {
 		s.Releases, s.Namespaces = nil, nil
+	} else {
+		s.readAside()
 	}
-	s.Gaps, s.Secrets, s.usedSibling, s.Inputs = s.ev.Gaps, s.ev.Secrets, s.ev.UsedSibling, s.reader.Inputs()
+	s.Gaps, s.Secrets, s.Inputs = s.ev.Gaps, s.ev.Secrets, s.reader.Inputs()
+	s.Encrypted, s.Paths, s.Outputs = s.ev.Encrypted, s.ev.Paths, s.ev.Outputs
 	return s
+}
+
+// readAside evaluates what feeds no release that can be seen. A fault there does not fail the root.
+func (s *Snapshot) readAside() {
+	feeding := len(s.ev.Secrets)
+	s.markFeeding()
+	for _, address := range slices.Sorted(maps.Keys(s.Calls)) {
+		if call := s.Calls[address]; call.Unread() {
+			if call.Unlikely = s.unlikely(call); !call.Unlikely {
+				s.ReadInputs(call)
+			}
+		}
+	}
+	for _, scope := range s.scopes {
+		s.ev.Guard(scope.ConcealVariables)
+	}
+	s.Sensitive, s.ev.Secrets = slices.Clone(s.ev.Secrets[feeding:]), s.ev.Secrets[:feeding]
 }
 
 // Exists reports whether the commit has the root at all.
@@ -180,6 +200,7 @@ func isFile(resourceType string) bool {
 
 // walk visits the resources that matter, in a module and all below it.
 func (s *Snapshot) walk(scope *eval.Scope, visit func(*eval.Instance)) {
+	s.scopes = append(s.scopes, scope)
 	s.readRefactoring(scope)
 	for _, file := range scope.Module.Skipped {
 		s.Skipped[file.Path] = file
@@ -201,7 +222,7 @@ func (s *Snapshot) walk(scope *eval.Scope, visit func(*eval.Instance)) {
 				continue
 			}
 			call := &Call{Resource: s.resource(in)}
-			call.Source, call.Missing = in.Source()
+			call.Source, call.Version, call.Missing = in.Source()
 			s.Calls[in.Name] = call
 			if inner := in.Inner(); inner != nil {
 				call.Module = inner.Module

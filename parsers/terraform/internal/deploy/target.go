@@ -21,6 +21,8 @@ type Target struct {
 	Block    *eval.Instance
 
 	Host, Context, ContextCluster, Kubeconfig, Driver Field
+	// Server is the cluster that a kubeconfig in the repository leads to.
+	Server Field
 	// Lookup is the name by which a data source of LookupType finds the cluster.
 	Lookup     Field
 	LookupType string
@@ -113,12 +115,15 @@ func (s *Snapshot) configure(t *Target) {
 		field.Set = len(field.Text) > 0
 		return field
 	}
-	t.Host, t.Context, t.ContextCluster = get("host").edited(normalHost), get("config_context"), get("config_context_cluster")
+	t.Host, t.Context, t.ContextCluster = withoutUser(get("host")).edited(normalHost), get("config_context"), get("config_context_cluster")
 	if t.Kubeconfig = get("config_path"); !t.Kubeconfig.Set {
 		t.Kubeconfig = get("config_paths")
 		if paths := in.Env.Path(settings, "config_paths").Items(); len(paths) == 1 {
 			t.Kubeconfig = s.field(paths[0])
 		}
+	}
+	if !t.Host.Set && t.Kubeconfig.Set {
+		t.Server = s.server(t)
 	}
 	t.Kubeconfig = t.Kubeconfig.edited(normalPath)
 	s.connect(t, s.ev.Origins(settings).Trace.Refs())
@@ -130,6 +135,17 @@ func normalDriver(driver string, _, _ bool) string {
 		return ""
 	}
 	return driver
+}
+
+// withoutUser drops the user and the password of a host, which are no part of the cluster.
+func withoutUser(host Field) Field {
+	for i, part := range slices.Backward(host.Text) {
+		if at := strings.LastIndexByte(part.Literal, '@'); at >= 0 {
+			host.Text = append(value.Literal(part.Literal[at+1:]), host.Text[i+1:]...)
+			break
+		}
+	}
+	return host
 }
 
 func normalHost(host string, first, last bool) string {
@@ -168,7 +184,7 @@ func (s *Snapshot) helmMajor(provider *eval.Instance, settings value.Value) int 
 // Trace returns the origins of all that names the cluster.
 func (t *Target) Trace() *value.Trace {
 	var trace *value.Trace
-	for _, field := range []Field{t.Lookup, t.Host, t.ContextCluster, t.Context, t.Kubeconfig} {
+	for _, field := range []Field{t.Lookup, t.Host, t.ContextCluster, t.Context, t.Kubeconfig, t.Server} {
 		trace = value.Join(trace, field.Trace)
 	}
 	return trace

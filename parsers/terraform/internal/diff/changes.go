@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
@@ -81,6 +84,15 @@ func effects(c *release.Change) []*release.Effect {
 	return slices.DeleteFunc(all, func(effect *release.Effect) bool { return effect == nil })
 }
 
+// Harm returns the first fact of a change that is worth more than a note, or nil.
+func Harm(change *release.Change) *release.Effect {
+	facts := effects(change)
+	if i := slices.IndexFunc(facts, func(fact *release.Effect) bool { return !fact.Harmless && fact.Policy == "" }); i >= 0 {
+		return facts[i]
+	}
+	return nil
+}
+
 // describe adds the releases to a change, and what their root means for its facts.
 func describe(p matched, change release.Change) release.Change {
 	facts, subject := effects(&change), cmp.Or(p.After, p.Before)
@@ -133,11 +145,11 @@ func (it *item) model(facts []*release.Effect) *release.Release {
 		var values *value.Trace
 		model.Install, values = it.side().Install(it.Release)
 		trace = value.Join(trace, values)
-		model.Custody.ToForget = fmt.Sprintf("Replace the Terraform block by `removed { from = %s  lifecycle { destroy = false } }`, "+
+		model.Custody.ToForget = fmt.Sprintf("Replace the Terraform block by a removed block with `from = %s` and `lifecycle { destroy = false }`, "+
 			"so that Terraform forgets the release and leaves it running.", it.Address.Blocks())
 	} else {
 		model.Custody.Adopts = it.adopts()
-		model.Custody.ToAdopt = fmt.Sprintf("Add `import { to = %s  id = %q }`, so that Terraform takes the release over.", it.Owner, model.String())
+		model.Custody.ToAdopt = fmt.Sprintf("Add an import block with `to = %s` and `id = %s`, so that Terraform takes the release over.", it.Owner, importID(model.Identity))
 	}
 	model.Files = []string{it.side().Root.Dir}
 	for _, at := range trace.Places(true) {
@@ -152,6 +164,13 @@ func (it *item) model(facts []*release.Effect) *release.Release {
 	slices.Sort(model.Files)
 	model.Files = slices.Clone(slices.Compact(model.Files))
 	return &model
+}
+
+// importID returns the id of an import as a string of HCL, with a word in capitals for what is not known.
+func importID(id release.Identity) []byte {
+	namespace, _ := id.Namespace.Text()
+	name, _ := id.Name.Text()
+	return hclwrite.TokensForValue(cty.StringVal(cmp.Or(namespace, "NAMESPACE") + "/" + cmp.Or(name, "NAME"))).Bytes()
 }
 
 // Failure returns what makes Terraform refuse head and did not in base, or nil.

@@ -184,7 +184,7 @@ func (s *Step) clusterLoss(before, after *item) (*release.Effect, bool) {
 	effect.Detail = "The cause is that " + lost.reason + ". " + effect.Detail
 	switch {
 	case lost.changed == nil && !lost.unverified:
-		effect.Remedy = fmt.Sprintf("Add `moved { from = %s  to = %s }`.", old.Owner, lost.address)
+		effect.Remedy = movedRemedy(old.Owner, lost.address)
 		effect.Fixes = movedFix(s, s.moved(old.Address), &target.Cluster.Resource)
 		if old.Address.Last().Type() != target.Cluster.Address.Last().Type() {
 			effect.Remedy, effect.Fixes = fmt.Sprintf(twoApplies, shellWord(lost.address)), nil

@@ -28,6 +28,11 @@ func fix(description string, edits ...*release.Edit) []release.Fix {
 	return []release.Fix{whole}
 }
 
+// movedRemedy gives each argument apart: a remedy is one line, and HCL takes no two arguments on one.
+func movedRemedy(from, to string) string {
+	return fmt.Sprintf("Add a moved block with `from = %s` and `to = %s`.", from, to)
+}
+
 // movedFix returns the moved block that takes an instance to a resource of head.
 // It goes in the innermost module that has both, and moves as much as it can.
 func movedFix(s *Step, from addr.Address, after *deploy.Resource) []release.Fix {

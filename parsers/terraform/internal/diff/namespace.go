@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/kube"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
@@ -26,7 +27,7 @@ type lostNamespace struct {
 
 // lostNamespaceOf returns the deleted Namespace that holds a release of base, or nil.
 func (s *Step) lostNamespaceOf(before *item) *lostNamespace {
-	if slices.Contains(permanent, before.namespace) {
+	if name, _ := before.namespace.Text(); kube.Undeletable(name) {
 		return nil
 	}
 	if s.lostNamespaces == nil {
@@ -60,9 +61,6 @@ func comesWith(namespace *deploy.Namespace, r *item) bool {
 	}
 	return true
 }
-
-// permanent holds the Namespaces that the API server refuses to delete.
-var permanent = []release.Value{release.Known("default"), release.Known("kube-system"), release.Known("kube-public")}
 
 func prunedNamespace(before *item) release.Object {
 	return release.Object{Kind: "Namespace", Name: before.Namespace.Shown().String(), Fate: release.Pruned}
@@ -144,7 +142,7 @@ func (s *Step) droppedNamespace(before *deploy.Namespace, now addr.Address, succ
 		}
 		effect.Fixes = fix("keep the Namespace with a removed block", forgetEdit(s, now, nil))
 	case successor.Address.Last().Type() == now.Last().Type():
-		effect.Remedy = fmt.Sprintf("Add `moved { from = %s  to = %s }`.", now, successor.Owner)
+		effect.Remedy = movedRemedy(now.String(), successor.Owner)
 		effect.Fixes = movedFix(s, now, &successor.Resource)
 	default:
 		effect.Remedy += fmt.Sprintf(" Then import it at %s. A moved block cannot change the type.", successor.Owner)

@@ -48,7 +48,7 @@ func handover(before, after *item) *release.Effect {
 	case s.inBase[after.owner] || s.Head.Has(before.now):
 		effect.Remedy = "Keep the order of the list, or change count to for_each with a moved block for each instance."
 	default:
-		effect.Remedy = fmt.Sprintf("Add `moved { from = %s  to = %s }`.", before.now, after.Owner)
+		effect.Remedy = movedRemedy(before.now.String(), after.Owner)
 		effect.Fixes = movedFix(s, before.now, &after.Resource)
 	}
 	switch {

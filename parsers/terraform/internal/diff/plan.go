@@ -51,6 +51,9 @@ func (s *Step) Beside(plan *planfile.Plan) *Step {
 // Planned reports whether a plan decides what happens in the step.
 func (s *Step) Planned() bool { return s.plan != nil }
 
+// Sensitive returns the other values of sensitive variables.
+func (s *Step) Sensitive() []string { return slices.Concat(s.Base.Sensitive, s.Head.Sensitive) }
+
 // Secrets returns the values that the step has seen marked as sensitive.
 func (s *Step) Secrets() []string {
 	secrets := slices.Concat(s.Base.Secrets, s.Head.Secrets)

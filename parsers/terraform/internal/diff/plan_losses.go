@@ -89,7 +89,7 @@ func (s *Step) plannedClusterSwap(after *item) (*release.Effect, bool) {
 	effect := &release.Effect{
 		Outcome: release.Missing, Cause: deploy.Location(cluster.Declared()),
 		Detail: "The plan deletes " + deleted.Name + " and creates " + created.Name + ". The release's data is lost.",
-		Remedy: fmt.Sprintf("Add `moved { from = %s  to = %s }`.", deleted.Name, created.Name),
+		Remedy: movedRemedy(deleted.Name, created.Name),
 		Fixes:  movedFix(s, deleted.Address, &cluster.Resource),
 	}
 	if after.planned.Does("create") {

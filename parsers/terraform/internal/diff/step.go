@@ -10,6 +10,7 @@ import (
 	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/planfile"
 	"github.com/helmguard/helmguard/release"
 )
@@ -33,6 +34,7 @@ type Step struct {
 	previous       map[string]string
 	lostClusters   map[[2]*deploy.Cluster]*lostCluster
 	lostNamespaces map[release.Value][]*lostNamespace
+	altered        map[eval.Output]bool
 	isolated       *[2]map[string]*deploy.Release
 	unread         []*deploy.Call
 }
@@ -57,6 +59,7 @@ type item struct {
 // prepare lists the releases of both sides, with head's moves applied.
 func (s *Step) prepare() {
 	s.inBase, s.renamed, s.previous = map[string]bool{}, map[string]string{}, map[string]string{}
+	s.altered = s.alteredOutputs()
 	s.lostClusters = map[[2]*deploy.Cluster]*lostCluster{}
 	for _, r := range s.Base.Releases {
 		it := s.newItem(r, true)
@@ -165,6 +168,8 @@ func (s *Step) relateContexts(before, after *deploy.Target) release.Relation {
 	case contexts != release.Same:
 		return contexts
 	case s.relate(before.Kubeconfig, after.Kubeconfig) != release.Same:
+		return release.Unresolved
+	case before.Server.Set && after.Server.Set && s.relate(before.Server, after.Server) != release.Same:
 		return release.Unresolved
 	case before.Block == nil && after.Block == nil && before.Provider != after.Provider:
 		return release.Unresolved

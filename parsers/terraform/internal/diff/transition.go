@@ -7,6 +7,7 @@ import (
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
 )
@@ -111,21 +112,41 @@ func (s *Step) relations(before, after *deploy.Release) map[release.Field]releas
 	return relations
 }
 
-// settleInIsolation keeps an unchanged expression silent when only one side can
-// tell which root it reads from, or when a required variable gains a default.
+// settleInIsolation compares again with the outputs of other roots unknown. That
+// keeps an unchanged expression silent when only one side can tell which root it
+// reads from, or when a required variable gains a default. And it finds the
+// fields that read an output which is unknown and altered.
 func (s *Step) settleInIsolation(before, after *item, relations map[release.Field]release.Relation) {
 	for field, relation := range relations {
-		if relation != release.Unresolved {
+		if relation == release.Different || relation == release.Same && len(s.altered) == 0 {
 			continue
 		}
 		if s.isolated == nil {
-			s.isolated = &[2]map[string]*deploy.Release{byOwner(s.Base.Isolated(nil)), byOwner(s.Head.Isolated(s.newlyOptional()))}
+			s.isolated = &[2]map[string]*deploy.Release{byOwner(s.Base.Isolated(nil, nil)), byOwner(s.Head.Isolated(s.newlyOptional(), s.altered))}
 		}
 		old, now := s.isolated[0][before.Owner], s.isolated[1][after.Owner]
-		if old != nil && now != nil && s.relations(old, now)[field] == release.Same {
-			relations[field] = release.Same
+		if old == nil || now == nil {
+			continue
+		}
+		if relations[field] = release.Same; s.relations(old, now)[field] != release.Same {
+			relations[field] = release.Unresolved
 		}
 	}
+}
+
+// alteredOutputs returns the outputs of other roots that are not known on both
+// sides, and that change in an environment which both have.
+func (s *Step) alteredOutputs() map[eval.Output]bool {
+	altered := map[eval.Output]bool{}
+	for output, now := range s.Head.Outputs {
+		was := s.Base.Outputs[output]
+		for environment, key := range was.Keys {
+			if other, stays := now.Keys[environment]; stays && other != key && (!was.Known || !now.Known) {
+				altered[output] = true
+			}
+		}
+	}
+	return altered
 }
 
 // newlyOptional returns the root variables that gain a default. Whoever applied

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
@@ -16,6 +17,11 @@ func (e Env) call(expr *hclsyntax.FunctionCallExpr) value.Value {
 	name := strings.TrimPrefix(expr.Name, "core::")
 	if name == "try" || name == "can" {
 		return e.try(name, expr.Args)
+	}
+	if name == "convert" && len(expr.Args) == 2 {
+		if t, defaults, diags := typeexpr.TypeConstraintWithDefaults(expr.Args[1]); !diags.HasErrors() {
+			return e.Convert(e.Eval(expr.Args[0]), t, defaults)
+		}
 	}
 	args := e.all(expr.Args)
 	if expr.ExpandFinal {

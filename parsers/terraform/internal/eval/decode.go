@@ -57,8 +57,8 @@ type decoding struct {
 
 func (d decoding) decode(function, text string) value.Value {
 	data := d.reader.Data(function == "yamldecode", text)
-	if d.Spend(len(text)/4 + data.Nodes); data.Limit != "" {
-		panic(&value.Abort{Reason: data.Limit})
+	if d.Spend(len(text)/4 + data.Nodes); data.Limit != nil {
+		panic(&value.Abort{Err: data.Limit})
 	}
 	if !data.Valid {
 		return value.Fail("%s cannot read its argument", function)

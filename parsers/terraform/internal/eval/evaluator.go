@@ -3,12 +3,13 @@
 package eval
 
 import (
-	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -25,14 +26,15 @@ type Evaluator struct {
 	Gaps []release.Gap
 	// Secrets holds the strings inside the sensitive values that were read.
 	Secrets []string
-	// Isolated keeps the outputs of other roots unknown.
-	Isolated bool
-	// Supplied names root variables that are given from outside, whatever their default.
-	Supplied map[string]bool
-	// Lenient leaves out the configuration files that do not parse.
-	Lenient bool
-	// UsedSibling is set once another root's output has been read.
-	UsedSibling bool
+	// Encrypted lists the files that were needed and cannot be read.
+	Encrypted []string
+	// Paths are the partly unknown paths that file functions were given.
+	Paths []UnknownPath
+	// Missed is set once a path that was only assumed has led to no file.
+	Missed bool
+	// Outputs holds what each output of another root that was read is in each of its environments.
+	Outputs map[Output]Outputs
+	Options
 
 	root      layout.Root
 	reader    *layout.Reader
@@ -47,7 +49,8 @@ type Evaluator struct {
 	at    hcl.Range
 	depth int
 
-	documents map[string]document
+	documents  map[string]document
+	notedPaths map[string]bool
 	// sources maps the content of each file that was read to its path.
 	sources   map[string]string
 	templates map[document]hclsyntax.Expression
@@ -56,12 +59,26 @@ type Evaluator struct {
 	siblings  map[string]*Evaluator
 }
 
+// Options are what an evaluation takes for granted.
+type Options struct {
+	// Isolated keeps the outputs of other roots unknown. Those that are Altered
+	// are other unknowns than they would be without it.
+	Isolated bool
+	Altered  map[Output]bool
+	// Supplied names root variables that are given from outside, whatever their default.
+	Supplied map[string]bool
+	// Lenient leaves out the configuration files that do not parse.
+	Lenient bool
+	// Assumed gives the unknown parts of paths their text, by their keys.
+	Assumed map[string]string
+}
+
 // New returns the evaluator of a root that the reader's tree has.
 func New(reader *layout.Reader, root layout.Root) *Evaluator {
 	ev := &Evaluator{
 		Meter: &value.Meter{}, Lock: reader.Lock(root.Dir), root: root, reader: reader, varFiles: reader.VarFiles(root),
-		instances: map[string]*Instance{}, unread: map[string]bool{}, columns: map[columnKey][]value.Value{},
-		documents: map[string]document{}, sources: map[string]string{},
+		Outputs: map[Output]Outputs{}, instances: map[string]*Instance{}, unread: map[string]bool{}, columns: map[columnKey][]value.Value{},
+		documents: map[string]document{}, notedPaths: map[string]bool{}, sources: map[string]string{},
 		templates: map[document]hclsyntax.Expression{}, decoded: map[decodedKey]value.Value{}, siblings: map[string]*Evaluator{},
 	}
 	module, _ := reader.Module(root.Dir)
@@ -78,9 +95,9 @@ func (ev *Evaluator) Guard(work func()) (fault *config.Fault) {
 		case *config.Fault:
 			fault = cause
 		case *value.Abort:
-			fault = &config.Fault{Reason: cause.Reason, At: ev.at}
+			fault = config.NewFault(cause.Err, ev.at)
 		default:
-			fault = &config.Fault{Reason: fmt.Sprintf("evaluation gave up: %v", cause), At: ev.at}
+			fault = &config.Fault{Reason: "evaluation gave up: " + source.PanicText(cause), At: ev.at}
 		}
 		ev.depth, ev.at = 0, hcl.Range{}
 	}()
@@ -90,23 +107,27 @@ func (ev *Evaluator) Guard(work func()) (fault *config.Fault) {
 
 // Check refuses a root whose own files do not parse.
 func (ev *Evaluator) Check() {
-	ev.admit(ev.Top.Module)
 	for _, file := range ev.varFiles {
 		if file.Fault != nil {
 			panic(file.Fault)
 		}
 		if file.Encrypted {
-			ev.gap(file.Path, "the file is encrypted, so the variables that it may set are unknown")
+			ev.Encrypted = append(ev.Encrypted, file.Path)
 		}
 	}
+	for _, name := range slices.Concat(ev.Encrypted, ev.reader.EncryptedVarFiles(ev.root.Dir)) {
+		ev.gap(name, "the file is encrypted, so the variables that it may set are unknown")
+	}
+	ev.admit(ev.Top.Module)
 }
 
 func (ev *Evaluator) admit(module *config.Module) {
-	if module.Fault != nil && !ev.Lenient {
+	if module.Fault != nil && (!ev.Lenient || module.Fault.Limit) {
 		panic(module.Fault)
 	}
 	for _, file := range module.Skipped {
 		if file.Encrypted {
+			ev.Encrypted = append(ev.Encrypted, file.Path)
 			ev.gap(file.Path, "the file is encrypted")
 		}
 	}
@@ -142,4 +163,23 @@ func (ev *Evaluator) conceal(v value.Value) value.Value {
 	})
 	v.Secret = true
 	return v
+}
+
+// ConcealVariables notes the values of a module's sensitive variables, whether or
+// not anything reads them: also the defaults and assignments that are overridden.
+func (s *Scope) ConcealVariables() {
+	constant := Env{Scope: s, closed: true}
+	for _, block := range s.Module.Names {
+		name, isVariable := strings.CutPrefix(block, "var.")
+		if !isVariable || !constant.Eval(config.Attr(s.Module.Blocks[block], "sensitive")).IsTrue() {
+			continue
+		}
+		s.variable(name)
+		s.conceal(constant.Eval(config.Attr(s.Module.Blocks[block], "default")))
+		for _, file := range s.varFiles {
+			if attribute := file.Body.Attributes[name]; attribute != nil && s.Call == nil {
+				s.conceal(constant.Eval(attribute.Expr))
+			}
+		}
+	}
 }

@@ -2,11 +2,12 @@ package eval
 
 import (
 	"cmp"
-	"fmt"
+	"errors"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -49,7 +50,7 @@ func (s *Scope) Control(name string) *value.Trace { return s.expand(name).contro
 func (s *Scope) expand(name string) *expansion {
 	if x := s.expansions[name]; x != nil {
 		if !x.done {
-			panic(&value.Abort{Reason: "the count or for_each of " + name + " refers to itself in a cycle"})
+			panic(&value.Abort{Err: errors.New("the count or for_each of " + name + " refers to itself in a cycle")})
 		}
 		return x
 	}
@@ -164,7 +165,7 @@ func (x *expansion) add(key string, env Env, presence Presence, each *value.Valu
 		return
 	}
 	if s.count++; s.count > maxInstances {
-		panic(&value.Abort{Reason: fmt.Sprintf("%s takes the root past the limit of %d instances", x.name, maxInstances)})
+		panic(&value.Abort{Err: source.Limit("%s takes the root past the limit of %d instances", x.name, maxInstances)})
 	}
 	instance := &Instance{
 		Scope: s, Env: env, Block: s.Module.Blocks[x.name], Presence: presence, Off: presence == Disabled,

@@ -1,11 +1,10 @@
 package eval
 
 import (
-	"fmt"
-
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/helmguard/helmguard/internal/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
@@ -55,7 +54,7 @@ func (e Env) Eval(expr hclsyntax.Expression) value.Value {
 	}
 	e.Spend(1)
 	if e.depth++; e.depth > maxDepth {
-		panic(&value.Abort{Reason: fmt.Sprintf("expressions and references nest deeper than the limit of %d", maxDepth)})
+		panic(&value.Abort{Err: source.Limit("expressions and references nest deeper than the limit of %d", maxDepth)})
 	}
 	v := e.evaluate(expr)
 	v.Trace = value.At(at, v.Trace)

@@ -3,8 +3,9 @@ package eval
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"path"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -13,9 +14,6 @@ import (
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
-
-// checkout stands for the absolute path of the repository, which is not known.
-const checkout = "/<repository>"
 
 func fileFunction(name string) (own, bool) {
 	switch name {
@@ -31,48 +29,11 @@ func fileFunction(name string) (own, bool) {
 		return own{1, pathFunction(name)}, true
 	case "yamldecode", "jsondecode":
 		return own{1, decoder(name)}, true
-	default:
-		return own{}, false
 	}
-}
-
-// InTree returns the path in the repository of a path that the configuration
-// gives, and false if it lies outside.
-func (ev *Evaluator) InTree(name string) (string, bool) {
-	if rest, absolute := strings.CutPrefix(name, checkout); absolute {
-		name = path.Clean("./" + rest)
-	} else if path.IsAbs(name) || strings.HasPrefix(name, "~") {
-		return "", false
-	} else {
-		name = path.Join(ev.root.Dir, name)
+	if suffix, ok := strings.CutPrefix(name, "file"); ok && digests[suffix] != nil {
+		return own{1, fileDigest(suffix)}, true
 	}
-	return name, fs.ValidPath(name)
-}
-
-func (e Env) pathOf(v value.Value) (string, bool) {
-	name, known := v.AsString()
-	if !known {
-		return "", false
-	}
-	return e.InTree(name)
-}
-
-func pathFunction(function string) func(Env, []value.Value) (value.Value, bool) {
-	return func(e Env, args []value.Value) (value.Value, bool) {
-		name, known := args[0].AsString()
-		switch function {
-		case "basename":
-			name = path.Base(name)
-			known = known && name != path.Base(checkout)
-		case "dirname":
-			known = known && name != checkout
-			name = path.Dir(name)
-		default:
-			name, known = e.pathOf(args[0])
-			name = path.Join(checkout, name)
-		}
-		return args[0].With(value.String(name).Shape), known
-	}
+	return own{}, false
 }
 
 // document is a file that a function has read.
@@ -80,10 +41,14 @@ type document struct {
 	// path is empty for a file of an installed module.
 	path string
 	text string
+	// id is set where git does not hold the content in the clear, and so text means nothing.
+	id string
+	// tooLarge is set, with id, for a file that is not read at all.
+	tooLarge bool
 }
 
-// read returns false where the content cannot be known: a file that is not
-// committed may still be there when Terraform runs.
+// read returns false where not even the file is known: one that is not committed
+// may still be there when Terraform runs.
 func (e Env) read(argument value.Value) (document, bool) {
 	name, ok := e.pathOf(argument)
 	if !ok {
@@ -92,20 +57,53 @@ func (e Env) read(argument value.Value) (document, bool) {
 	if known, ok := e.documents[name]; ok {
 		return known, true
 	}
-	var resolved string
+	var found document
 	data, err := e.installation().ReadFile(name)
 	if err != nil {
-		resolved, data, err = e.reader.ReadFile(name)
+		found.path, data, err = e.reader.ReadFile(name)
 	}
-	if errors.Is(err, source.ErrTooLarge) || len(data) > config.MaxFileSize {
-		panic(&value.Abort{Reason: fmt.Sprintf("%s is larger than the limit of %d MiB", name, config.MaxFileSize>>20)})
-	}
-	if err != nil || source.IsBinary(data) {
+	if found.tooLarge = errors.Is(err, source.ErrTooLarge); err != nil && !found.tooLarge {
 		return document{}, false
 	}
-	e.SpendBytes(len(data))
-	e.documents[name] = document{resolved, string(data)}
-	return e.documents[name], true
+	if found.text = string(data); found.tooLarge || source.IsEncrypted(data) {
+		found.id = e.reader.ID(name)
+	}
+	e.Spend(len(data) / bytesPerReadStep)
+	e.documents[name] = found
+	return found, true
+}
+
+// bytesPerReadStep is how much of a file is read and hashed in about the time of one step.
+const bytesPerReadStep = 256
+
+// text is [Env.read] for a function that works on a file's text.
+func (e Env) text(argument value.Value) (document, bool) {
+	found, ok := e.read(argument)
+	if found.tooLarge || found.id == "" && len(found.text) > config.MaxFileSize {
+		panic(&config.Fault{
+			Reason: fmt.Sprintf("the file is larger than the limit of %d MiB", config.MaxFileSize>>20),
+			At:     hcl.Range{Filename: found.path}, Limit: true,
+		})
+	}
+	if ok && found.id == "" && source.IsBinary([]byte(found.text)) {
+		found.id = e.reader.ID(found.path)
+	}
+	return found, ok
+}
+
+// absent is the result for a file that the repository lacks. Where its path was
+// only assumed, the assumption fails.
+func (e Env) absent(argument value.Value) (value.Value, bool) {
+	_, literal := argument.AsString()
+	_, resolved := e.pathOf(argument)
+	e.Missed = e.Missed || resolved && !literal
+	return value.Fail("the file is not in the repository").From(argument), resolved && !literal
+}
+
+// unknown returns the result of a function of the file, which stays the same while the file does.
+func (d document) unknown(function string) value.Value {
+	symbol := &value.Symbol{Key: function + "#" + strconv.Quote(d.id), Label: fmt.Sprintf("%s(%q)", function, path.Base(d.path)), Exists: true}
+	return value.Value{Shape: symbol, Trace: d.whole()}
 }
 
 // whole returns the trace of a file's entire text.
@@ -114,9 +112,12 @@ func (d document) whole() *value.Trace {
 }
 
 func file(e Env, args []value.Value) (value.Value, bool) {
-	found, ok := e.read(args[0])
-	if !ok {
-		return value.Value{}, false
+	found, ok := e.text(args[0])
+	switch {
+	case !ok:
+		return e.absent(args[0])
+	case found.id != "":
+		return found.unknown("file").From(args[0]), true
 	}
 	e.SpendBytes(len(found.text))
 	content := value.String(found.text)
@@ -125,15 +126,44 @@ func file(e Env, args []value.Value) (value.Value, bool) {
 	return content.From(args[0]), true
 }
 
+func fileDigest(name string) func(Env, []value.Value) (value.Value, bool) {
+	return func(e Env, args []value.Value) (value.Value, bool) {
+		found, ok := e.read(args[0])
+		switch {
+		case !ok:
+			return e.absent(args[0])
+		case found.id != "":
+			return found.unknown("file" + name).From(args[0]), true
+		}
+		e.Spend(len(found.text) / bytesPerReadStep)
+		text, _ := digests[name](found.text)
+		e.SpendBytes(len(text))
+		return value.Value{Shape: value.String(text).Shape, Trace: found.whole()}.From(args[0]), true
+	}
+}
+
 func fileExists(e Env, args []value.Value) (value.Value, bool) {
 	name, ok := e.pathOf(args[0])
 	return value.Bool(ok && e.reader.Exists(name)).From(args[0]), ok && e.origin == inRepository
 }
 
 func fileSet(e Env, args []value.Value) (value.Value, bool) {
-	dir, inTree := e.pathOf(args[0])
-	pattern, known := args[1].AsString()
-	if !inTree || !known || e.origin != inRepository {
+	if e.origin != inRepository {
+		return value.Value{}, false
+	}
+	written, unknownDir := e.assumed(args[0])
+	pattern, unknownPattern := e.assumed(args[1])
+	if unknown := slices.Concat(unknownDir, unknownPattern); len(unknown) > 0 {
+		whole := written + "/" + pattern
+		if i := strings.IndexAny(whole, "*?[{"); i >= 0 {
+			// The glob's own part is one more unknown, which nothing else depends on.
+			whole, unknown = whole[:i]+unknownPart, append(unknown[:strings.Count(whole[:i], unknownPart)], &value.Symbol{})
+		}
+		e.notePath(whole, unknown, nil)
+		return value.Value{}, false
+	}
+	dir, inTree := e.InTree(written)
+	if !inTree {
 		return value.Value{}, false
 	}
 	names, err := e.reader.Glob(dir, pattern)
@@ -146,23 +176,43 @@ func fileSet(e Env, args []value.Value) (value.Value, bool) {
 }
 
 func templateFile(e Env, args []value.Value) (value.Value, bool) {
-	found, ok := e.read(args[0])
-	variables, isMap := args[1].Shape.(*value.Map)
-	if !ok || !isMap || variables.Rest != nil {
+	found, ok := e.text(args[0])
+	switch {
+	case !ok:
+		return e.absent(args[0])
+	case found.id != "":
+		return e.Apply("templatefile", found.unknown("file"), args[1]).From(args[0]), true
+	}
+	return e.template(found, args[1]).From(args[0]), true
+}
+
+func templateString(e Env, args []value.Value) (value.Value, bool) {
+	text, known := args[0].AsString()
+	if !known {
 		return value.Value{}, false
 	}
+	return e.template(document{path: e.sources[text], text: text}, args[1]).From(args[0]), true
+}
+
+// template takes each variable that it names from a map, which may be unknown.
+func (e Env) template(found document, variables value.Value) value.Value {
 	template, parsed := e.templates[found]
 	if !parsed {
 		e.Spend(len(found.text) / 4)
-		template, _ = config.ParseTemplate(found.path, []byte(found.text))
+		var fault *config.Fault
+		if template, fault = config.ParseTemplate(found.path, []byte(found.text)); fault != nil && fault.Limit {
+			panic(fault)
+		}
 		e.templates[found] = template
 	}
 	if template == nil {
-		return value.Fail("the template %s does not parse", found.path).From(value.Value{Trace: found.whole()}), true
+		return value.Fail("the template %s does not parse", found.path).From(value.Value{Trace: found.whole()})
 	}
 	inside := Env{Scope: e.Scope, closed: true}
-	for _, name := range variables.Keys() {
-		inside = inside.with(name, e.Attr(args[1], name))
+	for _, reference := range template.Variables() {
+		if _, bound := inside.lookup(reference.RootName()); !bound {
+			inside = inside.with(reference.RootName(), e.Attr(variables, reference.RootName()))
+		}
 	}
-	return inside.Eval(template).From(args[0]), true
+	return inside.Eval(template)
 }

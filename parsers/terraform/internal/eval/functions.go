@@ -49,6 +49,10 @@ func ownFunction(name string) (own, bool) {
 		return own{1, passThrough(name)}, true
 	case "alltrue", "anytrue":
 		return own{1, quantifier(name == "anytrue")}, true
+	case "issensitive":
+		return own{1, isSensitive}, true
+	case "templatestring":
+		return own{2, templateString}, true
 	case "sum":
 		return own{1, sum}, true
 	case "join":
@@ -91,6 +95,11 @@ func quantifier(decisive bool) func(Env, []value.Value) (value.Value, bool) {
 		}
 		return value.Bool(!decisive).From(e.Origins(args[0])), allKnown
 	}
+}
+
+// isSensitive leaves open what a provider or a caller decides.
+func isSensitive(_ Env, args []value.Value) (value.Value, bool) {
+	return value.Value{Shape: value.Bool(args[0].Secret).Shape, Trace: args[0].Trace}, args[0].Secret || !args[0].Opaque()
 }
 
 func sum(e Env, args []value.Value) (value.Value, bool) {

@@ -191,6 +191,10 @@ func (in *Instance) derived(name string) (value.Value, bool) {
 			}
 			return value.Value{}
 		}), true
+	case in.IsData() && (kind == "local_file" || kind == "local_sensitive_file"):
+		return in.localFile(name)
+	case in.IsData() && kind == "sops_file":
+		return in.sopsFile(name)
 	case kind == "terraform_data" && name == "output":
 		return in.read(in.Argument("input"), true), true
 	case kind == "terraform_remote_state" && name == "outputs",

@@ -2,7 +2,9 @@ package eval
 
 import (
 	"math"
+	"net/url"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -45,19 +47,40 @@ var library = sync.OnceValue(func() map[string]function.Function {
 		"base64decode": encoding.Base64DecodeFunc, "base64encode": encoding.Base64EncodeFunc, "urlencode": encoding.URLEncodeFunc,
 		"md5": crypto.Md5Func, "sha1": crypto.Sha1Func, "sha256": crypto.Sha256Func, "sha512": crypto.Sha512Func,
 		"uuidv5": uuid.V5Func, "cidrhost": cidr.HostFunc, "cidrnetmask": cidr.NetmaskFunc,
-		"cidrsubnet": cidr.SubnetFunc, "cidrsubnets": cidr.SubnetsFunc,
+		"cidrsubnet": cidr.SubnetFunc, "cidrsubnets": cidr.SubnetsFunc, "cidrcontains": ofStrings(2, cty.Bool, cidrContains),
+		"rsadecrypt": crypto.RsaDecryptFunc, "timecmp": ofStrings(2, cty.Number, timeCompare),
+		"matchkeys": matchKeysFunc, "transpose": transposeFunc, "urldecode": converter(url.QueryUnescape),
+		"base64sha256": converter(digests["base64sha256"]), "base64sha512": converter(digests["base64sha512"]),
+		"base64gzip": converter(base64Gzip), "base64gunzip": converter(base64Gunzip),
+		"textencodebase64": ofStrings(2, cty.String, textEncode), "textdecodebase64": ofStrings(2, cty.String, textDecode),
 	}
 })
 
 var aString = function.Parameter{Type: cty.String}
 
-func predicate(test func(s, part string) bool) function.Function {
+// ofStrings returns a function of a fixed number of strings.
+func ofStrings(count int, result cty.Type, call func(args ...string) (cty.Value, error)) function.Function {
 	return function.New(&function.Spec{
-		Params: []function.Parameter{aString, aString},
-		Type:   function.StaticReturnType(cty.Bool),
+		Params: slices.Repeat([]function.Parameter{aString}, count),
+		Type:   function.StaticReturnType(result),
 		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			return cty.BoolVal(test(args[0].AsString(), args[1].AsString())), nil
+			texts := make([]string, len(args))
+			for i, arg := range args {
+				texts[i] = arg.AsString()
+			}
+			return call(texts...)
 		},
+	})
+}
+
+func predicate(test func(s, part string) bool) function.Function {
+	return ofStrings(2, cty.Bool, func(args ...string) (cty.Value, error) { return cty.BoolVal(test(args[0], args[1])), nil })
+}
+
+func converter(convert func(string) (string, error)) function.Function {
+	return ofStrings(1, cty.String, func(args ...string) (cty.Value, error) {
+		text, err := convert(args[0])
+		return cty.StringVal(text), err
 	})
 }
 
@@ -99,6 +122,9 @@ func growth(name string, args []cty.Value) int {
 	switch name {
 	case "indent", "join":
 		bytes = size(0) * size(1)
+	case "base64gunzip":
+		// Deflate shrinks by no more than this.
+		bytes = size(0) * 1032
 	case "replace":
 		bytes = size(0) * size(2)
 	case "split", "regexall", "csvdecode":

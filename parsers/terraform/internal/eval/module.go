@@ -1,8 +1,10 @@
 package eval
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -23,24 +25,29 @@ type callee struct {
 	origin origin
 	// pack is the source without its version or credentials.
 	pack string
+	// version is the ref or the constraint of a remote module, or a submodule's commit.
+	version string
 	// missing is set for a local source that names no folder.
 	missing bool
 }
 
-// Source returns the source of a module call, without its version. Missing is
-// set for a local source that names no folder of the repository.
-func (in *Instance) Source() (source string, missing bool) {
-	return in.callee().pack, in.callee().missing
+// Source returns the source of a module call, and apart from it its version.
+// Missing is set for a local source that names no folder of the repository.
+func (in *Instance) Source() (source, version string, missing bool) {
+	return in.callee().pack, in.callee().version, in.callee().missing
 }
 
 // Inner returns the scope inside a module call, and nil if the module cannot be read.
 func (in *Instance) Inner() *Scope {
 	if target := in.callee(); in.inner == nil && target.module != nil {
 		if len(in.Address) > maxModuleDepth {
-			panic(&config.Fault{
-				Reason: fmt.Sprintf("modules call each other in a cycle, or deeper than the limit of %d", maxModuleDepth),
-				At:     config.Header(in.Block),
-			})
+			err := source.Limit("modules call each other deeper than the limit of %d", maxModuleDepth)
+			for above := in.Scope; above.Call != nil; above = above.Call.Scope {
+				if above.Module == target.module {
+					err = errors.New("modules call each other in a cycle")
+				}
+			}
+			panic(config.NewFault(err, config.Header(in.Block)))
 		}
 		in.inner = newScope(in.Scope.Evaluator, target.module, target.origin)
 		in.inner.Call = in
@@ -82,6 +89,7 @@ func (in *Instance) findCallee() *callee {
 	case layout.IsLocal(address):
 		module, err := s.reader.Call(s.Module, address)
 		found.module, found.origin, found.pack = module, inRepository, address
+		found.version = fmt.Sprintf("%.12s", s.reader.SubmoduleCommit(s.Module, address))
 		if err == nil {
 			s.admit(module)
 		} else if reason = "is in a git submodule"; !errors.Is(err, source.ErrSubmodule) {
@@ -89,6 +97,10 @@ func (in *Instance) findCallee() *callee {
 		}
 	default:
 		found.module, found.origin = in.remote(address)
+		_, query, _ := strings.Cut(address, "?")
+		arguments, _ := url.ParseQuery(query)
+		constraint, _ := s.Env().Eval(config.Attr(in.Block, "version")).AsString()
+		found.version = cmp.Or(arguments.Get("ref"), arguments.Get("rev"), arguments.Get("tag"), arguments.Get("version"), arguments.Get("checksum"), constraint)
 	}
 	if found.module == nil && !s.unread[found.pack] && !catalog.Unrelated(address) {
 		s.unread[found.pack] = true
@@ -117,11 +129,16 @@ func (in *Instance) remote(address string) (*config.Module, origin) {
 // installed copy is of another version.
 func (in *Instance) fits(module *config.Module) bool {
 	for name := range in.Block.Body.Attributes {
-		if module.Blocks["var."+name] == nil && !slices.Contains([]string{"source", "version", "providers", "count", "for_each", "depends_on"}, name) {
+		if module.Blocks["var."+name] == nil && IsInput(name) {
 			return false
 		}
 	}
 	return true
+}
+
+// IsInput reports whether an argument of a module block sets a variable.
+func IsInput(name string) bool {
+	return !slices.Contains([]string{"source", "version", "providers", "count", "for_each", "depends_on"}, name)
 }
 
 func withoutCredentials(address string) string {

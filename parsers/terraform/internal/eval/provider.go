@@ -28,16 +28,35 @@ func (in *Instance) Provider() Provider {
 	name, _, _ := strings.Cut(strings.TrimPrefix(in.Type(), "data."), "_")
 	route := route{name: name}
 	route.follow(in.Env, config.Attr(in.Block, "provider"))
-	for s := in.Scope; ; s = s.Call.Scope {
-		block := s.Module.Blocks["provider."+route.name]
+	return route.from(in.Scope)
+}
+
+// HelmProvider returns the provider that a module call passes on, and whether it names one.
+func (in *Instance) HelmProvider() (provider Provider, named bool) {
+	route := route{name: "helm"}
+	if passed, ok := config.Attr(in.Block, "providers").(*hclsyntax.ObjectConsExpr); ok {
+		for _, item := range passed.Items {
+			if name, _, _ := strings.Cut(config.Dotted(item.KeyExpr), "."); name == "helm" && !named {
+				route.follow(in.Env, item.ValueExpr)
+				named = true
+			}
+		}
+	}
+	return route.from(in.Scope), named
+}
+
+// from finds the block of a provider, in a module or in the calls above it.
+func (r *route) from(s *Scope) Provider {
+	for ; ; s = s.Call.Scope {
+		block := s.Module.Blocks["provider."+r.name]
 		if block != nil && (s.Call == nil || !isProxy(block)) {
-			return Provider{route.name, route.pick(s.Instances("provider." + route.name)), route.trace}
+			return Provider{r.name, r.pick(s.Instances("provider." + r.name)), r.trace}
 		}
 		if s.Call == nil {
-			return Provider{Name: route.name, Route: route.trace}
+			return Provider{Name: r.name, Route: r.trace}
 		}
 		if passed, ok := config.Attr(s.Call.Block, "providers").(*hclsyntax.ObjectConsExpr); ok {
-			route.follow(s.Call.Env, config.Item(passed, route.name))
+			r.follow(s.Call.Env, config.Item(passed, r.name))
 		}
 	}
 }

@@ -99,6 +99,17 @@ func (in *Instance) remoteState() state {
 	return s
 }
 
+// Output names an output of another root, by that root's state.
+type Output struct{ state, name string }
+
+// Outputs is what one output is in the environments of its root.
+type Outputs struct {
+	// Keys holds a key of each environment's value. What a resource computes has none.
+	Keys map[string]string
+	// Known is set where all agree on a known value.
+	Known bool
+}
+
 // siblingOutputs returns the outputs of another root. Each is known only if
 // exactly one folder of the repository writes that state, and its environments
 // agree on the value.
@@ -108,11 +119,17 @@ func (in *Instance) siblingOutputs(attribute string) value.Value {
 	symbol := *ev.Symbol(unknown)
 	symbol.Label = in.Name + "." + attribute
 	return unknown.With(value.Object{Symbol: &symbol, Attr: func(name string) value.Value {
-		if v, known := ev.agreedOutput(ev.writers(in.remoteState()), name); known {
-			ev.UsedSibling = true
+		state := in.remoteState()
+		output := Output{ev.key(state), name}
+		v, known := ev.agreedOutput(ev.writers(state), output)
+		if known {
 			return v
 		}
-		return value.Value{Shape: symbol.Attr(name)}
+		unknown := symbol.Attr(name)
+		if ev.Altered[output] {
+			unknown.Key += " altered"
+		}
+		return v.With(unknown)
 	}})
 }
 
@@ -150,20 +167,35 @@ func (ev *Evaluator) sibling(root layout.Root) *Evaluator {
 	return ev.siblings[root.Name()]
 }
 
-func (ev *Evaluator) agreedOutput(writers []*Evaluator, name string) (agreed value.Value, ok bool) {
+// agreedOutput returns an output if it is known, and else only its origins.
+func (ev *Evaluator) agreedOutput(writers []*Evaluator, output Output) (agreed value.Value, ok bool) {
+	outputs := Outputs{Keys: map[string]string{}, Known: len(writers) > 0}
+	var origins value.Value
 	for i, writer := range writers {
 		var v value.Value
-		known := false
+		known, key := false, ""
 		fault := writer.Guard(func() {
-			if v, known = writer.Top.Output(name); known {
+			if v, known = writer.Top.Output(output.name); known {
 				_, known = writer.Cty(v)
+			}
+			origins = origins.From(ev.DetachedOrigins(v))
+			if known || len(ev.Origins(v).Trace.Refs()) == 0 {
+				key = ev.Symbol(v).Key
 			}
 		})
 		ev.Secrets, writer.Secrets = append(ev.Secrets, writer.Secrets...), nil
-		if fault != nil || !known || i > 0 && ev.Symbol(v).Key != ev.Symbol(agreed).Key {
-			return value.Value{}, false
+		if fault != nil && fault.Limit {
+			panic(fault)
 		}
+		outputs.Keys[writer.root.Name()] = key
+		outputs.Known = outputs.Known && fault == nil && known && (i == 0 || key == ev.Symbol(agreed).Key)
 		agreed = v
 	}
-	return ev.Detached(agreed), len(writers) > 0
+	if len(writers) > 0 {
+		ev.Outputs[output] = outputs
+	}
+	if !outputs.Known {
+		return origins, false
+	}
+	return ev.Detached(agreed), true
 }

@@ -7,13 +7,29 @@ import (
 
 // bearing returns the folders that may hold a release, directly or through calls.
 func (t *Tree) bearing() map[string]bool {
+	if t.mayHold == nil {
+		t.mayHold = t.callersOf(func(f *folder) bool { return f.helm || f.unread })
+	}
+	return t.mayHold
+}
+
+// MentionsHelm reports whether a folder, or one that it calls, has a release or the provider in its text.
+func (t *Tree) MentionsHelm(dir string) bool {
+	if t.mentionHelm == nil {
+		t.mentionHelm = t.callersOf(func(f *folder) bool { return f.helm })
+	}
+	return t.mentionHelm[dir]
+}
+
+// callersOf returns the folders that pass a test, and all that call them.
+func (t *Tree) callersOf(is func(*folder) bool) map[string]bool {
 	callers := map[string][]string{}
 	var seeds []string
 	for dir, f := range t.folders {
 		for _, callee := range f.callees {
 			callers[callee] = append(callers[callee], dir)
 		}
-		if f.helm || f.remote && t.installation(dir) != nil {
+		if is(f) {
 			seeds = append(seeds, dir)
 		}
 	}
@@ -35,7 +51,7 @@ func reach(queue []string, next func(string) []string) map[string]bool {
 // release differs between two trees.
 func Untouched(base, head *Tree) bool {
 	bearing := head.bearing()
-	if !maps.Equal(bearing, base.bearing()) {
+	if !maps.Equal(bearing, base.bearing()) || len(bearing) > 0 && !maps.Equal(base.varFiles, head.varFiles) {
 		return false
 	}
 	if base.view == head.view {
@@ -49,7 +65,7 @@ func Untouched(base, head *Tree) bool {
 	})
 	for dir := range read {
 		f := head.folders[dir]
-		if base.folderDigest(dir) != head.folderDigest(dir) || f != nil && (f.reaches || f.remote && head.installation(dir) != nil) {
+		if base.folderDigest(dir) != head.folderDigest(dir) || f != nil && (f.reaches || f.unread && head.installation(dir) != nil) {
 			return false
 		}
 	}

@@ -116,7 +116,7 @@ func (in *Installation) load(dir string) *config.Module {
 	module = config.NewModule(dir, config.LoadOrder(names), func(name string) *config.File {
 		data, err := in.ReadFile(path.Join(dir, name))
 		if err != nil {
-			return config.Broken("", err.Error())
+			return config.Broken("", err)
 		}
 		return in.cache.files.Load(fileKey{name: name, id: string(data)}, func() *config.File { return config.Parse(name, "", data) })
 	})

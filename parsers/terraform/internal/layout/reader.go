@@ -61,7 +61,7 @@ func (t *Tree) state(in input) string {
 		return content.path + "\x00" + content.id
 	case aFolder:
 		dir := t.resolve(in.path).path
-		return dir + "\x00" + t.folderDigest(dir)
+		return dir + "\x00" + t.folderDigest(dir) + t.submoduleCommit(dir)
 	case anInstallation:
 		return fmt.Sprint(t.installation(in.path) != nil, source.ID(t.FS, path.Join(in.path, modulesFolder)))
 	default:
@@ -104,6 +104,9 @@ func (r *Reader) Module(dir string) (*config.Module, error) {
 	if module := r.tree.module(resolved); module != nil {
 		return module, nil
 	}
+	if source.IsSubmodule(r.tree.FS, resolved) {
+		return nil, source.ErrSubmodule
+	}
 	if _, err := fs.ReadDir(r.tree.FS, resolved); err != nil {
 		return nil, err
 	}
@@ -143,16 +146,24 @@ func (r *Reader) Data(isYAML bool, text string) *config.Data {
 }
 
 // Exists reports whether the tree has a file or folder.
-func (r *Reader) Exists(name string) bool {
+func (r *Reader) Exists(name string) bool { return r.ID(name) != "" }
+
+// ID returns what is equal for equal content, of a file or of a whole folder.
+func (r *Reader) ID(name string) string {
 	r.note(aFile, name)
-	return r.tree.resolve(name).id != ""
+	return r.tree.resolve(name).id
+}
+
+// SubmoduleCommit returns the commit of the submodule that a local source leads into, or "".
+func (r *Reader) SubmoduleCommit(from *config.Module, address string) string {
+	return r.tree.submoduleCommit(path.Join(from.Dir, slashed(address)))
 }
 
 // Glob returns the files below dir that match a pattern, relative to dir.
 func (r *Reader) Glob(dir, pattern string) ([]string, error) {
 	start, rest := doublestar.SplitPattern(path.Join(dir, pattern))
 	r.note(aFile, start)
-	if !fs.ValidPath(start) {
+	if !source.ValidPath(start) {
 		return nil, fs.ErrNotExist
 	}
 	below, err := fs.Sub(r.tree.FS, start)
@@ -178,10 +189,10 @@ func Relative(from, to string) string {
 	return path.Clean(up + to)
 }
 
-// VarFiles returns the variable files of a root, weakest first.
-func (r *Reader) VarFiles(root Root) []*config.File {
+// varFilesOf returns the paths of a root's variable files, weakest first.
+func (t *Tree) varFilesOf(root Root) []string {
 	var first, rest []string
-	for _, name := range slices.Sorted(maps.Keys(r.tree.folders[root.Dir].files)) {
+	for _, name := range slices.Sorted(maps.Keys(t.folders[root.Dir].files)) {
 		switch {
 		case name == "terraform.tfvars" || name == "terraform.tfvars.json":
 			first = append(first, path.Join(root.Dir, name))
@@ -189,13 +200,30 @@ func (r *Reader) VarFiles(root Root) []*config.File {
 			rest = append(rest, path.Join(root.Dir, name))
 		}
 	}
+	return slices.Concat(first, rest, root.VarFiles)
+}
+
+// EncryptedVarFiles returns the variable files in or under a folder that cannot be read.
+func (r *Reader) EncryptedVarFiles(dir string) []string {
+	var names []string
+	for name, content := range r.tree.folders[dir].files {
+		if isVarFile(name) && content.id != "" && r.tree.parse(name, content).Encrypted {
+			names = append(names, content.path)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// VarFiles returns the variable files of a root, weakest first.
+func (r *Reader) VarFiles(root Root) []*config.File {
 	var files []*config.File
-	for _, name := range slices.Concat(first, rest, root.VarFiles) {
+	for _, name := range r.tree.varFilesOf(root) {
 		r.note(aFile, name)
 		if content := r.tree.resolve(name); content.id != "" {
 			files = append(files, r.tree.parse(name, content))
 		} else if slices.Contains(root.VarFiles, name) {
-			files = append(files, config.Broken(name, "the variable file does not exist"))
+			files = append(files, config.Broken(name, errors.New("the variable file does not exist")))
 		}
 	}
 	return files

@@ -46,17 +46,12 @@ type Side struct {
 func (s Side) ignored(name string) bool { return s.Ignore != nil && s.Ignore(name) }
 
 // Roots returns the roots of each side. A folder that any side calls as a
-// module is a root in none. Unless all is set, only folders that may hold a
-// release on some side are looked at.
-func Roots(all bool, sides ...Side) [][]Root {
+// module is a root in none. Only folders that may hold a release on some side
+// are looked at.
+func Roots(sides ...Side) [][]Root {
 	candidates := map[string]bool{}
 	for _, side := range sides {
 		maps.Copy(candidates, side.bearing())
-		for dir, f := range side.folders {
-			if all && f.remote {
-				candidates[dir] = true
-			}
-		}
 	}
 	dirs := slices.Sorted(maps.Keys(candidates))
 	called := map[string]bool{}

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"crypto/sha256"
+	"fmt"
 	"io/fs"
 	"maps"
 	"path"
@@ -14,7 +15,6 @@ import (
 
 const (
 	lockFile        = ".terraform.lock.hcl"
-	terragruntFile  = "terragrunt.hcl"
 	tofuVersionFile = ".opentofu-version"
 )
 
@@ -32,8 +32,11 @@ type Tree struct {
 // view is all that the names, ids and hints of a tree's files tell.
 type view struct {
 	folders map[string]*folder
-	// terragrunt holds the id of each Terragrunt file.
-	terragrunt map[string]string
+	// varFiles holds the id of each variable file, and otherHCL that of each file
+	// which may be Terragrunt's or a Stack's.
+	varFiles, otherHCL map[string]string
+	// mayHold and mentionHelm are sets of folders, once they are asked for.
+	mayHold, mentionHelm map[string]bool
 	// digest changes with any configuration or variable file.
 	digest string
 }
@@ -68,7 +71,7 @@ type listed struct {
 func (c *Cache) Open(tree, checkout fs.FS) *Tree {
 	t := &Tree{FS: tree, ID: source.ID(tree, "."), checkout: checkout, cache: c, modules: map[string]*config.Module{}}
 	t.view = c.views.Load(t.ID, func() *view {
-		t.view = &view{folders: map[string]*folder{}, terragrunt: map[string]string{}}
+		t.view = &view{folders: map[string]*folder{}, varFiles: map[string]string{}, otherHCL: map[string]string{}}
 		t.gather(".", t.list("."), nil, "")
 		t.link()
 		return t.view
@@ -88,11 +91,13 @@ func (t *Tree) list(dir string) *listing {
 		for _, entry := range entries {
 			switch name := entry.Name(); {
 			case name == ".terraform" || name == ".terragrunt-cache" || name == ".git":
+			case strings.Contains(name, "{{") && strings.Contains(name, "}}"):
+				// A scaffold's template, as of cookiecutter, which nothing applies.
 			case entry.IsDir():
 				if below := t.list(path.Join(dir, name)); below != nil {
 					found.folders[name] = below
 				}
-			case config.IsConfig(name) || isVarFile(name) || name == lockFile || name == tofuVersionFile || name == terragruntFile:
+			case config.IsConfig(name) || isVarFile(name) || name == tofuVersionFile || path.Ext(name) == ".hcl":
 				found.files = append(found.files, listed{name, source.ID(t.FS, path.Join(dir, name)), entry.Type()&fs.ModeSymlink != 0})
 			}
 		}
@@ -114,10 +119,13 @@ func (t *Tree) gather(dir string, found *listing, owner *folder, prefix string) 
 		t.folders[dir] = owner
 	}
 	for _, file := range found.files {
-		if file.name == terragruntFile {
-			t.terragrunt[path.Join(dir, file.name)] = file.id
+		other := path.Ext(file.name) == ".hcl" && file.name != lockFile
+		if other {
+			t.otherHCL[path.Join(dir, file.name)] = file.id
+		} else if isVarFile(file.name) && !file.link {
+			t.varFiles[path.Join(dir, file.name)] = file.id
 		}
-		if owner == nil {
+		if owner == nil || other {
 			continue
 		}
 		content := blob{path.Join(dir, file.name), file.id}
@@ -158,7 +166,8 @@ func (t *Tree) link() {
 		for _, address := range f.sources {
 			callee := t.resolve(path.Join(dir, address)).path
 			f.callees = append(f.callees, callee)
-			text = append(append(text, callee...), 0)
+			f.unread = f.unread || t.folders[callee] == nil
+			text = append(append(text, callee+t.submoduleCommit(callee)...), 0)
 		}
 		for _, name := range slices.Sorted(maps.Keys(f.files)) {
 			text = append(text, name+"\x00"+f.files[name].path+"\x00"+f.files[name].id+"\x00"...)
@@ -170,11 +179,12 @@ func (t *Tree) link() {
 	t.digest = string(whole.Sum(nil))
 }
 
-// Terragrunt returns the Terragrunt files that differ from those of an earlier
-// tree, which may be nil.
-func (t *Tree) Terragrunt(earlier *Tree) []string {
-	names := slices.Sorted(maps.Keys(t.terragrunt))
-	return slices.DeleteFunc(names, func(name string) bool { return earlier != nil && earlier.terragrunt[name] == t.terragrunt[name] })
+// submoduleCommit returns the commit of the submodule that a path is in, or "".
+func (t *Tree) submoduleCommit(name string) string {
+	if submodule := source.SubmoduleOf(t.FS, name); submodule != "" {
+		return source.ID(t.FS, submodule)
+	}
+	return ""
 }
 
 // Empty reports whether the tree has no configuration file.
@@ -213,7 +223,7 @@ func (t *Tree) parse(name string, content blob) *config.File {
 	return t.cache.files.Load(fileKey{name, content.path, content.id}, func() *config.File {
 		data, err := fs.ReadFile(t.FS, content.path)
 		if err != nil {
-			return config.Broken(content.path, "the file cannot be read: "+cause(err).Error())
+			return config.Broken(content.path, fmt.Errorf("the file cannot be read: %w", cause(err)))
 		}
 		return config.Parse(name, content.path, data)
 	})

@@ -87,7 +87,7 @@ func Read(r io.Reader) (*Plan, error) {
 	case err != nil:
 		return nil, err
 	case len(data) > MaxSize:
-		return nil, fmt.Errorf("it is larger than the limit of %d MiB", MaxSize>>20)
+		return nil, source.Limit("it is larger than the limit of %d MiB", MaxSize>>20)
 	case bytes.HasPrefix(data, []byte("PK\x03\x04")):
 		return nil, errors.New("it is a saved plan in Terraform's binary form")
 	}

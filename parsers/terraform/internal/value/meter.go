@@ -1,10 +1,9 @@
 package value
 
 import (
-	"fmt"
-
-	"github.com/hashicorp/hcl/v2"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/helmguard/helmguard/internal/source"
 )
 
 const (
@@ -17,10 +16,7 @@ const (
 )
 
 // Abort is the panic that ends the evaluation of a root: a limit or a cycle.
-type Abort struct {
-	Reason string
-	At     hcl.Range
-}
+type Abort struct{ Err error }
 
 // Meter counts the work of one evaluation. Every operation that walks a value
 // is one of its methods.
@@ -29,7 +25,7 @@ type Meter struct{ steps int }
 // Spend counts steps, and panics with an [*Abort] past [MaxSteps].
 func (m *Meter) Spend(steps int) {
 	if steps > MaxSteps-m.steps {
-		panic(&Abort{Reason: fmt.Sprintf("evaluation takes more than the limit of %d steps", MaxSteps)})
+		panic(&Abort{Err: source.Limit("evaluation takes more than the limit of %d steps", MaxSteps)})
 	}
 	m.steps += steps
 }
@@ -43,6 +39,6 @@ func CheckNumber(v cty.Value) {
 		return
 	}
 	if exponent := v.AsBigFloat().MantExp(nil); exponent > maxExponent || exponent < -maxExponent {
-		panic(&Abort{Reason: fmt.Sprintf("a number is beyond the limit of 2^%d", maxExponent)})
+		panic(&Abort{Err: source.Limit("a number is beyond the limit of 2^%d", maxExponent)})
 	}
 }

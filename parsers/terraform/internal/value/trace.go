@@ -105,7 +105,12 @@ func joinAll(traces []*Trace) *Trace {
 // for use in a root where the addresses mean something else.
 func (m *Meter) Detached(v Value) Value {
 	known, _ := m.Cty(v)
+	return m.FromCty(known, nil).From(m.DetachedOrigins(v))
+}
+
+// DetachedOrigins is [Meter.Origins] without the resources.
+func (m *Meter) DetachedOrigins(v Value) Value {
 	origins := m.Origins(v)
 	origins.Trace = &Trace{first: origins.Trace}
-	return m.FromCty(known, nil).From(origins)
+	return origins
 }

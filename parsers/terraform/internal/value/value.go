@@ -3,6 +3,7 @@
 package value
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"math/big"
@@ -119,7 +120,7 @@ func Lazy(key *Trace, compute func() Value) *Entry { return &Entry{KeyTrace: key
 func (e *Entry) Value() Value {
 	if e.compute != nil {
 		if e.running {
-			panic(&Abort{Reason: "a value refers to itself in a cycle"})
+			panic(&Abort{Err: errors.New("a value refers to itself in a cycle")})
 		}
 		e.running = true
 		e.value = e.compute()

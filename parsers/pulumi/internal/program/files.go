@@ -1,0 +1,81 @@
+package program
+
+import (
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
+	"github.com/helmguard/helmguard/release"
+)
+
+// locate returns the repository's path for one that the program names, or "".
+func (e *evaluator) locate(name string) string {
+	if rest, ok := strings.CutPrefix(name, checkoutRoot+"/"); ok {
+		return project.Inside(".", rest)
+	}
+	return project.Inside(e.project.ProgramDir, name)
+}
+
+// readFile returns a file of the repository, and null for any other. One that
+// cannot be read is an unknown that stays the same while the file does.
+func (e *evaluator) readFile(name string) value {
+	name = e.locate(name)
+	if name == "" {
+		return value{}
+	}
+	resolved, err := source.Resolve(e.project.Tree, name)
+	if err != nil {
+		return value{}
+	}
+	data, err := fs.ReadFile(e.project.Tree, resolved)
+	content := text(string(source.Text(data)))
+	if errors.Is(err, source.ErrLimit) || source.IsEncrypted(data) {
+		content = opaque(path.Base(name) + "#" + plan.Digest(source.ID(e.project.Tree, resolved)))
+	} else if err != nil {
+		return value{}
+	}
+	return content.via(e.noteFile(resolved))
+}
+
+func (e *evaluator) noteFile(name string) release.Location {
+	if !slices.Contains(e.stack.Files, name) {
+		e.stack.Files = append(e.stack.Files, name)
+	}
+	return release.Location{Path: name, Line: 1}
+}
+
+// readAny returns the content of a file whose path is partly unknown: an unknown
+// that stays the same while every file does that it could be.
+func (e *evaluator) readAny(name value) value {
+	const mark = "\x00"
+	written := name.Value.String()
+	for _, unknown := range name.Value.Unknowns() {
+		written = strings.Replace(written, "${"+unknown+"}", mark, 1)
+	}
+	located := e.locate(written)
+	// A file that only head has is for a stack that base could not deploy.
+	candidates, inherited := e.formerCandidates[located]
+	if pattern := source.Pattern(strings.Split(located, mark)); !inherited && len(pattern) > 1 && !name.Secret {
+		fits := pattern.Matcher()
+		_ = fs.WalkDir(e.project.Tree, pattern.Dir(), func(file string, entry fs.DirEntry, err error) error {
+			if err == nil && !entry.IsDir() && fits(file) != nil && !slices.Contains(e.stack.Files[:e.ownFiles], file) {
+				candidates = append(candidates, file)
+			}
+			return nil
+		})
+	}
+	e.stack.candidates[located] = candidates
+	state := name.canonical()
+	var result value
+	for _, file := range candidates {
+		resolved, _ := source.Resolve(e.project.Tree, file)
+		state += mark + source.ID(e.project.Tree, resolved)
+		result = result.via(e.noteFile(file))
+	}
+	return opaque("fn::readFile#"+plan.Digest(state)).from(result, name)
+}

@@ -1,0 +1,188 @@
+package terraform
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/diff"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Some files feed a release only under an assumption: that an unknown path is
+// theirs, or that they are passed with -var-file. Both sides are then evaluated
+// under it, so that only an edit which would move a release is reported.
+
+// maxAssumptions bounds the further evaluations for one root.
+const maxAssumptions = 64
+
+// outcomeOf compares two snapshots apart from all others. It keeps the changes that are harmful.
+func (c *comparer) outcomeOf(base, head *deploy.Snapshot, delta *source.Delta) release.Comparison {
+	step := &diff.Step{Base: base, Head: head, Delta: delta, Apart: true}
+	changes := diff.Changes([]*diff.Step{step}, func() []*deploy.Snapshot { return nil })
+	found := step.Modules()
+	found.Changes = slices.DeleteFunc(append(changes, found.Changes...), func(change release.Change) bool {
+		return change.Before == nil || diff.Harm(&change) == nil
+	})
+	c.result.Secrets = append(c.result.Secrets, step.Secrets()...)
+	c.result.Sensitive = append(c.result.Sensitive, step.Sensitive()...)
+	return found
+}
+
+// addUnknownPaths follows each changed file that a path with unknown parts could be.
+func (c *comparer) addUnknownPaths(step *diff.Step) {
+	if step.Planned() || !step.Base.Exists() || !step.Head.Exists() || len(step.Head.Paths) == 0 {
+		return
+	}
+	// A block that has a finding under no assumption needs no other.
+	judged := map[string]bool{}
+	for _, change := range c.result.Changes {
+		if change.Before != nil && change.Before.Root == step.Base.Root.Name() {
+			judged[blockOf(change.Before)] = true
+		}
+	}
+	tried := map[string]bool{}
+	for _, unknown := range step.Head.Paths {
+		assume := unknown.Matcher()
+		for _, name := range c.changed() {
+			assumption, fits := assume(name)
+			if !fits || tried[assumption.Clause] || config.IsConfig(path.Base(name)) {
+				continue
+			}
+			if tried[assumption.Clause] = true; len(tried) > maxAssumptions {
+				c.addFile(name, fmt.Sprintf("It is one of more than %d changed files that a path in %s could be.", maxAssumptions, step.Head.Root.Name()), passPlan)
+				return
+			}
+			c.addAssumed(step, name, assumption, judged)
+		}
+	}
+}
+
+func blockOf(r *release.Release) string {
+	address, _ := addr.Parse(r.Owner)
+	return address.Blocks().String()
+}
+
+func (c *comparer) addAssumed(step *diff.Step, name string, assumption eval.Assumption, judged map[string]bool) {
+	base, head := step.Base.Assuming(assumption), step.Head.Assuming(assumption)
+	if fault := cmp.Or(base.Fault, head.Fault); fault != nil {
+		c.unread(step, name, fault)
+		return
+	}
+	found := c.outcomeOf(base, head, step.Delta)
+	if base.Failed() {
+		// Base could not be applied so, as for a workspace whose file is new.
+		return
+	}
+	changes := found.Changes
+	found.Changes = nil
+	for _, change := range changes {
+		if harm := diff.Harm(&change); !judged[blockOf(change.Before)] {
+			found.Changes = append(found.Changes, release.Change{
+				Before: change.Before, After: change.After, PairedBy: change.PairedBy, Causes: change.Causes,
+				Unresolved: (change.Differs | change.Unresolved) & release.IdentityFields,
+				Doubt: &release.Effect{
+					Outcome: release.UnknownOutcome, Cause: harm.Cause, Pruned: harm.Pruned,
+					Detail: fmt.Sprintf("It reads %s where %s. %s", name, assumption.Clause, harm.Detail),
+					Remedy: "Restore the file, or pass a plan with --terraform-plan to settle it.",
+				},
+			})
+		}
+	}
+	c.add(found)
+}
+
+// addVarFiles names the edits to variable files that were judged in no root, or
+// only under other files that override them.
+func (c *comparer) addVarFiles() {
+	for _, file := range layout.EditedVarFiles(c.base.Tree, c.head.Tree) {
+		var users []layout.Root
+		for i, side := range []layout.Side{c.base, c.head} {
+			users = append(users, slices.DeleteFunc(slices.Clone(c.roots[i]), func(root layout.Root) bool { return !side.Loads(root, file.Path) })...)
+		}
+		if len(users) == 0 {
+			c.addUnowned(file)
+			continue
+		}
+		dir := users[0].Dir
+		if !slices.ContainsFunc(users, func(root layout.Root) bool {
+			return len(root.VarFiles) == 0 || slices.Contains(root.VarFiles, file.Path)
+		}) &&
+			!slices.ContainsFunc(c.head.Configured, func(root layout.Root) bool { return root.Dir == dir }) && path.Dir(file.Path) == dir {
+			c.addIfHarmful(file.Path, dir, nil, "Each environment of "+dir+" overrides it, and an apply without -var-file was not judged.")
+		}
+	}
+}
+
+func (c *comparer) addUnowned(file layout.EditedVarFile) {
+	var dirs []string
+	for _, root := range c.roots[1] {
+		if !root.Sample && c.head.Declares(root.Dir, file) && !slices.Contains(dirs, root.Dir) {
+			dirs = append(dirs, root.Dir)
+		}
+	}
+	// The folder that it lies in has the first claim, even if that has no release.
+	if owner := c.head.Owner(file.Path); c.head.Declares(owner, file) {
+		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir != owner })
+	}
+	for _, dir := range dirs {
+		if file.Variables == nil {
+			c.addFile(file.Path, "This variable file is encrypted, or does not parse.", "Pass a plan with --terraform-plan.")
+			return
+		}
+		c.addIfHarmful(file.Path, dir, []string{file.Path}, "No root is known to use this variable file.")
+	}
+}
+
+// addIfHarmful evaluates a folder with further variable files, and names the edits of one file that would harm a release.
+func (c *comparer) addIfHarmful(name, dir string, varFiles []string, reason string) {
+	var sides []*deploy.Snapshot
+	for _, side := range []layout.Side{c.base, c.head} {
+		root := layout.Root{Dir: dir, VarFiles: slices.DeleteFunc(slices.Clone(varFiles), func(name string) bool { return source.ID(side.FS, name) == "" })}
+		if !side.Has(dir) {
+			return
+		}
+		if sides = append(sides, deploy.Take(side.Tree, root)); sides[len(sides)-1].Fault != nil {
+			return
+		}
+	}
+	found := c.outcomeOf(sides[0], sides[1], c.delta)
+	if source.ID(c.trees.Base, name) == "" {
+		// What base needed and did not have came from elsewhere, and a new file may just restate it.
+		found.Changes = slices.DeleteFunc(found.Changes, func(change release.Change) bool { return change.Doubt != nil })
+	}
+	judged := causesOf(c.result)
+	for _, at := range causesOf(found) {
+		if at.Path == name && !slices.Contains(judged, at) {
+			c.add(release.Comparison{Unread: []release.Unread{{
+				Tool: release.Terraform, Edit: name, Location: at, Files: []string{dir},
+				Reason: fmt.Sprintf("%s Applied to %s, this line may move or remove a release.", reason, dir),
+				Remedy: "List the environments of " + dir + " under terraform.roots in the configuration.",
+			}}})
+			return
+		}
+	}
+}
+
+func causesOf(found release.Comparison) []release.Location {
+	var causes []release.Location
+	for i := range found.Changes {
+		if harm := diff.Harm(&found.Changes[i]); harm != nil {
+			causes = append(causes, harm.Cause)
+		}
+	}
+	for _, problem := range found.Blind {
+		causes = append(causes, problem.Location)
+	}
+	for _, edit := range found.Unread {
+		causes = append(causes, edit.Location)
+	}
+	return causes
+}

@@ -1,0 +1,146 @@
+package deploy
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+)
+
+// Call is an instance of a module block.
+type Call struct {
+	Resource
+	Source, Version string
+	// Module is nil where it cannot be read.
+	Module *config.Module
+	// Missing is set for a local source that names no folder.
+	Missing bool
+	// Feeds is set where an output that is not known is part of a release's identity.
+	Feeds bool
+
+	// Unlikely is set where the root names its providers, none is for a cluster, and
+	// nothing about the call hints at one. [Snapshot.ReadInputs] sets the fields below, at once for any other unread call.
+	Unlikely bool
+
+	Inputs map[string]Field
+	// Naming holds the parts of inputs that name a release or a namespace, by their dotted paths.
+	Naming map[string]Field
+	// Target is what the module's Helm provider reaches. GivenHelm is set where the call names that provider.
+	Target    *Target
+	Route     *value.Trace
+	GivenHelm bool
+	// Fault is why the inputs could not be evaluated.
+	Fault *config.Fault
+}
+
+// Unread reports whether the module cannot be read, and may make releases or feeds one.
+func (c *Call) Unread() bool { return c.Module == nil && (c.Feeds || !catalog.Unrelated(c.Source)) }
+
+// markFeeding finds the calls whose outputs are part of a release's identity.
+func (s *Snapshot) markFeeding() {
+	for _, r := range s.Releases {
+		for _, ref := range slices.Concat(r.Name.Trace.Refs(), r.Namespace.Trace.Refs(), r.Target.Trace().Refs()) {
+			if call := s.Calls[ref.Address]; call != nil {
+				call.Feeds = true
+			}
+		}
+	}
+}
+
+// MakesReleases reports whether the call shows that an unread module makes releases.
+func (c *Call) MakesReleases() bool { return c.GivenHelm || len(c.Naming) > 0 }
+
+var clusterWord = regexp.MustCompile(`(?i)helm|chart|k8s|kube|cluster|namespace|release`)
+
+// unlikely reports whether a module would have to bring a provider of its own to make a release.
+func (s *Snapshot) unlikely(call *Call) bool {
+	hinted := call.Feeds || len(s.versions) == 0 || s.MentionsHelm() || catalog.MentionsKubernetes(call.Source)
+	for provider := range s.versions {
+		hinted = hinted || clusterWord.MatchString(provider)
+	}
+	for name, argument := range call.Instance.Block.Body.Attributes {
+		hinted = hinted || clusterWord.MatchString(name)
+		_ = hclsyntax.VisitAll(argument.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
+			if key, ok := node.(*hclsyntax.ObjectConsKeyExpr); ok && !hinted {
+				hinted = namingKey.MatchString(config.Dotted(key)) || strings.HasPrefix(config.Dotted(key), "helm")
+			}
+			return nil
+		})
+	}
+	return !hinted
+}
+
+// maxNamingDepth is how far into an input a name is looked for.
+const maxNamingDepth = 5
+
+// ReadInputs evaluates the inputs of an unread call, once.
+func (s *Snapshot) ReadInputs(call *Call) {
+	if call.Inputs == nil && call.Fault == nil {
+		call.Fault = s.ev.Guard(func() { s.readInputs(call) })
+	}
+}
+
+func (s *Snapshot) readInputs(call *Call) {
+	in := call.Instance
+	var provider eval.Provider
+	provider, call.GivenHelm = in.HelmProvider()
+	call.Target, call.Route, call.Inputs, call.Naming = s.target(provider), provider.Route, map[string]Field{}, map[string]Field{}
+	var visit func(keys []string, v value.Value)
+	visit = func(keys []string, v value.Value) {
+		switch shape := v.Shape.(type) {
+		case *value.Map:
+			for _, key := range shape.Keys() {
+				if len(keys) < maxNamingDepth {
+					visit(append(keys, key), s.ev.Attr(v, key))
+				}
+			}
+		case value.List:
+		// The order of a list may mean nothing, so an edit there is only noted.
+		default:
+			if _, isSwitch := v.AsBool(); !isSwitch && !v.IsNull() && namesRelease(keys, call) {
+				call.Naming[strings.Join(keys, ".")] = s.field(v)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(in.Block.Body.Attributes)) {
+		if eval.IsInput(name) {
+			v := in.Argument(name)
+			call.Inputs[name] = s.field(v)
+			visit([]string{name}, v)
+		}
+	}
+}
+
+var (
+	namingKey = regexp.MustCompile(`(?i)(namespace([_-]?name)?|(release|helm)[_-]?name)$`)
+	switchKey = regexp.MustCompile(`(?i)^(create|enable|manage|use)`)
+	helmKey   = regexp.MustCompile(`(?i)helm|release`)
+)
+
+// namesRelease reports whether the keys that lead to a part of an input make it a release's name or namespace.
+func namesRelease(keys []string, call *Call) bool {
+	switch key := keys[len(keys)-1]; {
+	case key != "name":
+		return namingKey.MatchString(key) && !switchKey.MatchString(key)
+	case len(keys) > 1:
+		return helmKey.MatchString(keys[len(keys)-2]) || keys[len(keys)-2] == "namespace"
+	default:
+		return call.GivenHelm || strings.Contains(call.Source, "helm")
+	}
+}
+
+// LocksOutHelm reports whether the root's lock file shows that no module of it uses the Helm provider.
+func (s *Snapshot) LocksOutHelm() bool {
+	return s.Exists() && len(s.ev.Lock.Versions) > 0 && s.ev.Lock.Versions["helm"] == "" && !s.MentionsHelm()
+}
+
+// MentionsHelm reports whether the root's text has a release or the provider.
+func (s *Snapshot) MentionsHelm() bool { return s.Exists() && s.tree.MentionsHelm(s.Root.Dir) }

@@ -1,0 +1,111 @@
+package terraform
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/diff"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/release"
+)
+
+const passPlan = "Pass its plans with --terraform-plan."
+
+// unreadGaps names files of Terragrunt and of Stacks.
+func unreadGaps(lists ...[]string) []release.Gap {
+	var gaps []release.Gap
+	for _, name := range slices.Concat(lists...) {
+		gap := release.Gap{Path: name, Reason: "Terragrunt is not read: pass its plans with --terraform-plan"}
+		if layout.IsStack(name) {
+			gap.Reason = "Terraform Stacks are not read"
+		}
+		gaps = append(gaps, gap)
+	}
+	return gaps
+}
+
+// addUnreadFiles names the edits to Stacks, and to Terragrunt's files unless there are plans.
+func (c *comparer) addUnreadFiles(planned bool) {
+	names := layout.EditedUnread(c.base.Tree, c.head.Tree)
+	c.result.Gaps = unreadGaps(names)
+	for _, name := range names {
+		if layout.IsStack(name) {
+			c.addFile(name, "It configures a Terraform Stack, and Stacks are not read.", "Look for a replaced helm_release in the Stack's plan.")
+		} else if !planned {
+			c.addFile(name, "Terragrunt is not read.", passPlan)
+		}
+	}
+}
+
+func (c *comparer) addFile(name, reason, remedy string) {
+	c.add(release.Comparison{Unread: []release.Unread{{
+		Tool: release.Terraform, Edit: name, Reason: reason, Remedy: remedy, Location: c.delta.FirstEdit(name),
+	}}})
+}
+
+// add takes what no other root, environment or instance has reported.
+func (c *comparer) add(found release.Comparison) {
+	c.result.Changes = append(c.result.Changes, found.Changes...)
+	for _, problem := range found.Blind {
+		if key := (reported{problem.Location, problem.Message}); !c.reported[key] {
+			c.reported[key], c.result.Blind = true, append(c.result.Blind, problem)
+		}
+	}
+	for _, edit := range found.Unread {
+		if key := (reported{edit.Location, edit.Edit + edit.Limit}); !c.reported[key] {
+			c.reported[key], c.result.Unread = true, append(c.result.Unread, edit)
+		}
+	}
+}
+
+type reported struct {
+	at   release.Location
+	text string
+}
+
+func (c *comparer) isChanged(name string) bool {
+	_, found := slices.BinarySearch(c.changed(), name)
+	return found
+}
+
+func (c *comparer) addEncrypted(step *diff.Step) {
+	for _, name := range slices.Concat(step.Base.Encrypted, step.Head.Encrypted) {
+		if c.isChanged(name) && !step.Planned() && !step.Head.Root.Sample {
+			c.addFile(name, "The file is encrypted.", "Pass a plan with --terraform-plan.")
+		}
+	}
+}
+
+// unjudged names an edit that feeds a root which cannot be compared.
+func (c *comparer) unjudged(step *diff.Step, fault *config.Fault) {
+	var files []string
+	for _, side := range []*deploy.Snapshot{step.Head, step.Base} {
+		if side.Exists() {
+			files = append(files, side.Files()...)
+		}
+	}
+	if i := slices.IndexFunc(files, c.isChanged); i >= 0 {
+		c.unread(step, files[i], fault)
+	}
+}
+
+func (c *comparer) unread(step *diff.Step, name string, fault *config.Fault) {
+	root := step.Head.Root
+	if root.Sample {
+		return
+	}
+	edit := release.Unread{
+		Tool: release.Terraform, Owner: root.Dir, Edit: name, Location: c.delta.FirstEdit(name), Files: []string{root.Dir},
+		Reason: fmt.Sprintf("It feeds %s, which cannot be loaded: %s.", root.Name(), fault), Remedy: "Correct that file.",
+	}
+	if fault.Limit {
+		edit.Remedy = "Make that smaller, or pass a plan with --terraform-plan."
+		if step.Base.MentionsHelm() || step.Head.MentionsHelm() {
+			edit.Limit = cmp.Or(fault.At.Filename, root.Dir)
+		}
+	}
+	c.add(release.Comparison{Unread: []release.Unread{edit}})
+}
