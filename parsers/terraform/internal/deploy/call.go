@@ -58,19 +58,26 @@ func (s *Snapshot) markFeeding() {
 // MakesReleases reports whether the call shows that an unread module makes releases.
 func (c *Call) MakesReleases() bool { return c.GivenHelm || len(c.Naming) > 0 }
 
-var clusterWord = regexp.MustCompile(`(?i)helm|chart|k8s|kube|cluster|namespace|release`)
+// speaksOfClusters reports whether the name of a provider or an input does. Databases
+// have clusters too, so that word counts only in front or after a service's name.
+func speaksOfClusters(name string) bool {
+	name = strings.ToLower(name)
+	words := []string{"helm", "chart", "k8s", "kube", "namespace", "release", "ks_cluster", "gke_cluster"}
+	return strings.HasPrefix(name, "cluster") || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
+}
 
 // unlikely reports whether a module would have to bring a provider of its own to make a release.
 func (s *Snapshot) unlikely(call *Call) bool {
 	hinted := call.Feeds || len(s.versions) == 0 || s.MentionsHelm() || catalog.MentionsKubernetes(call.Source)
 	for provider := range s.versions {
-		hinted = hinted || clusterWord.MatchString(provider)
+		hinted = hinted || speaksOfClusters(provider)
 	}
 	for name, argument := range call.Instance.Block.Body.Attributes {
-		hinted = hinted || clusterWord.MatchString(name)
+		hinted = hinted || speaksOfClusters(name)
 		_ = hclsyntax.VisitAll(argument.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
 			if key, ok := node.(*hclsyntax.ObjectConsKeyExpr); ok && !hinted {
-				hinted = namingKey.MatchString(config.Dotted(key)) || strings.HasPrefix(config.Dotted(key), "helm")
+				name := strings.ToLower(config.Dotted(key))
+				hinted = strings.HasPrefix(name, "helm") || strings.Contains(name, "name") && namingKey.MatchString(name)
 			}
 			return nil
 		})

@@ -12,6 +12,8 @@ type Cache struct {
 	files    Memo[fileKey, *config.File]
 	data     Memo[dataKey, *config.Data]
 	views    Memo[string, *view]
+	// modules is keyed by a folder and its digest.
+	modules Memo[[2]string, *config.Module]
 }
 
 type fileKey struct{ name, path, id string }
@@ -28,6 +30,7 @@ func (c *Cache) Age() {
 	c.files.Age()
 	c.data.Age()
 	c.views.Age()
+	c.modules.Age()
 }
 
 // Memo is a map that forgets what is no longer used. The zero Memo is empty.

@@ -211,8 +211,8 @@ func (t *Tree) module(dir string) *config.Module {
 			}
 		}
 		slices.Sort(names)
-		t.modules[dir] = config.NewModule(dir, config.LoadOrder(names), func(name string) *config.File {
-			return t.parse(name, f.files[name])
+		t.modules[dir] = t.cache.modules.Load([2]string{dir, f.digest}, func() *config.Module {
+			return config.NewModule(dir, config.LoadOrder(names), func(name string) *config.File { return t.parse(name, f.files[name]) })
 		})
 	}
 	return t.modules[dir]
