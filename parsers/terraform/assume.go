@@ -156,7 +156,11 @@ func (c *comparer) addIfHarmful(name, dir string, varFiles []string, reason stri
 	found := c.outcomeOf(sides[0], sides[1], c.delta)
 	if source.ID(c.trees.Base, name) == "" {
 		// What base needed and did not have came from elsewhere, and a new file may just restate it.
-		found = release.Comparison{Changes: slices.DeleteFunc(found.Changes, func(change release.Change) bool { return change.Doubt != nil })}
+		found = release.Comparison{Changes: slices.DeleteFunc(found.Changes, func(change release.Change) bool {
+			return change.Doubt != nil || change.After == nil && slices.ContainsFunc(sides[0].Releases, func(r *deploy.Release) bool {
+				return r.Owner == change.Before.Owner && r.Presence == eval.Possible
+			})
+		})}
 	}
 	judged := causesOf(c.result)
 	for _, at := range causesOf(found) {
