@@ -139,25 +139,27 @@ func BenchmarkEverydayChecks(b *testing.B) {
 	}
 }
 
-// BenchmarkGrowth reports how a check grows from 1,000 releases to 10,000.
+// BenchmarkGrowth reports how a list, and a check in which all move, grow from 1,000 releases to 10,000.
 func BenchmarkGrowth(b *testing.B) {
 	program := buildProgram(b)
 	for _, shape := range []struct {
 		name         string
 		flat, moving bool
-	}{{"nested/still", false, false}, {"nested/moved", false, true}, {"flat/still", true, false}, {"flat/moved", true, true}} {
+	}{{"nested/list", false, false}, {"nested/moved", false, true}, {"flat/list", true, false}, {"flat/moved", true, true}} {
 		b.Run(shape.name, func(b *testing.B) {
+			command, each := []string{program, "list", "--rev", "HEAD", "--format", "json"}, `"owner":`
+			if shape.moving {
+				command, each = []string{program, "check", "--base", "HEAD~1", "--head", "HEAD", "--format", "gitlab"}, `"check_name": "namespace-changed"`
+			}
 			measure := func(apps, runs int) cost {
-				base, findings := fluxsample.Sample{Apps: apps, Flat: shape.flat}, 0
+				base := fluxsample.Sample{Apps: apps, Flat: shape.flat}
 				head := base
-				if shape.moving {
-					head.Suffix, findings = "-new", apps
-				}
+				head.Suffix = "-new"
 				dir := b.TempDir()
 				must(b, casefile.Import(dir, base.Files(), head.Files()))
-				c := median(b, runs, dir, program, "check", "--full", "--base", "HEAD~1", "--head", "HEAD", "--format", "gitlab")
-				if got := strings.Count(c.output, `"check_name": "namespace-changed"`); got != findings {
-					b.Fatalf("%d findings, want %d", got, findings)
+				c := median(b, runs, dir, command...)
+				if got := strings.Count(c.output, each); got != apps {
+					b.Fatalf("%d times %s, want %d", got, each, apps)
 				}
 				return c
 			}

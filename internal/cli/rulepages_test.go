@@ -51,7 +51,7 @@ func page(t *testing.T, name, text string) {
 func TestRulePages(t *testing.T) {
 	t.Parallel()
 	var index strings.Builder
-	index.WriteString("# Rules\n\nA changed release gets one finding: the first rule of this table that applies. " +
+	index.WriteString("# Rules\n\nA changed release gets one finding: the first rule of this table that applies. A collision is reported beside it. " +
 		"[Policy and configuration](configuration.md) says how to acknowledge one, and how to change a severity.\n\n" +
 		"An error means that the change is certain, even where its outcome is a race or unknown. " +
 		"A finding that rests on an assumption is at most a warning, and names it.\n\n| rule | default | fires when |\n|---|---|---|\n")
