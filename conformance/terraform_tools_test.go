@@ -31,10 +31,11 @@ func writeFiles(t *testing.T, dir string, files map[string]string) {
 // workspace is a root folder, and the program that applies it.
 type workspace struct {
 	program, dir, home string
+	stdin              string
 }
 
 func newWorkspace(t *testing.T, program, dir string) workspace {
-	return workspace{program, dir, t.TempDir()}
+	return workspace{program: program, dir: dir, home: t.TempDir()}
 }
 
 // run runs the program with a home of its own, so that it finds no kubeconfig or
@@ -42,7 +43,7 @@ func newWorkspace(t *testing.T, program, dir string) workspace {
 func (w workspace) run(t *testing.T, args ...string) (string, error) {
 	command := exec.CommandContext(t.Context(), w.program, args...)
 	var stdout, stderr bytes.Buffer
-	command.Dir, command.Stdout, command.Stderr = w.dir, &stdout, &stderr
+	command.Dir, command.Stdin, command.Stdout, command.Stderr = w.dir, strings.NewReader(w.stdin), &stdout, &stderr
 	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.home, "CHECKPOINT_DISABLE=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color"}
 	if err := command.Run(); err != nil {
 		return stdout.String(), fmt.Errorf("%s %s: %w\n%s", w.program, args[0], err, &stderr)

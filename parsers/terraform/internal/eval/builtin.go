@@ -12,7 +12,6 @@ import (
 	"errors"
 	"hash"
 	"io"
-	"net/netip"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -26,20 +25,29 @@ import (
 // The functions of this file are Terraform's and OpenTofu's own, which no library has.
 
 // digests holds what each file function makes of a file's bytes, without "file" in its name.
-var digests = map[string]func(string) (string, error){
+var digests = map[string]func(string) string{
 	"md5": digest(md5.New, hex.EncodeToString), "sha1": digest(sha1.New, hex.EncodeToString),
 	"sha256": digest(sha256.New, hex.EncodeToString), "sha512": digest(sha512.New, hex.EncodeToString),
 	"base64sha256": digest(sha256.New, base64.StdEncoding.EncodeToString),
 	"base64sha512": digest(sha512.New, base64.StdEncoding.EncodeToString),
-	"base64":       func(data string) (string, error) { return base64.StdEncoding.EncodeToString([]byte(data)), nil },
+	"base64":       func(data string) string { return base64.StdEncoding.EncodeToString([]byte(data)) },
 }
 
-func digest(newHash func() hash.Hash, encode func([]byte) string) func(string) (string, error) {
-	return func(data string) (string, error) {
+func digest(newHash func() hash.Hash, encode func([]byte) string) func(string) string {
+	return func(data string) string {
 		sum := newHash()
-		_, err := io.WriteString(sum, data)
-		return encode(sum.Sum(nil)), err
+		_, _ = io.WriteString(sum, data)
+		return encode(sum.Sum(nil))
 	}
+}
+
+// base64Decode stands in for the library's, which logs a result that is not UTF-8. That may be a key.
+func base64Decode(text string) (string, error) {
+	data, err := base64.StdEncoding.DecodeString(text)
+	if err != nil || !utf8.Valid(data) {
+		return "", errArgument
+	}
+	return string(data), nil
 }
 
 // base64Gzip flushes before it closes, as Terraform does, which adds an empty block.
@@ -88,18 +96,6 @@ func timeCompare(args ...string) (cty.Value, error) {
 	first, errFirst := time.Parse(time.RFC3339, args[0])
 	second, errSecond := time.Parse(time.RFC3339, args[1])
 	return cty.NumberIntVal(int64(first.Compare(second))), errors.Join(errFirst, errSecond)
-}
-
-func cidrContains(args ...string) (cty.Value, error) {
-	outer, errOuter := netip.ParsePrefix(args[0])
-	inner, errInner := netip.ParsePrefix(args[1])
-	if address, err := netip.ParseAddr(args[1]); err == nil {
-		inner, errInner = netip.PrefixFrom(address, address.BitLen()), nil
-	}
-	if errOuter != nil || errInner != nil || outer.Addr().Is4() != inner.Addr().Is4() {
-		return cty.NilVal, errArgument
-	}
-	return cty.BoolVal(inner.Bits() >= outer.Bits() && outer.Contains(inner.Addr())), nil
 }
 
 var aList = function.Parameter{Type: cty.List(cty.DynamicPseudoType)}

@@ -80,7 +80,7 @@ func lookup(e Env, args []value.Value) (value.Value, bool) {
 func coalesce(e Env, args []value.Value) (value.Value, bool) {
 	var candidates []value.Value
 	var skipped value.Value
-	for _, arg := range args {
+	for _, arg := range unified(args) {
 		if isBlank(arg) {
 			skipped = skipped.From(arg)
 			continue
@@ -245,7 +245,7 @@ func zipmap(e Env, args []value.Value) (value.Value, bool) {
 func toSet(e Env, args []value.Value) (value.Value, bool) {
 	return e.distribute(args[0], func(list value.Value) value.Value {
 		if isList(list) {
-			return list.With(e.Set(list.Items()))
+			return list.With(e.Set(unified(list.Items())))
 		}
 		if elements, _ := e.Elements(list); list.Opaque() {
 			return e.Sampled(list, elements[0].Value, elements[0].Value)
@@ -256,7 +256,7 @@ func toSet(e Env, args []value.Value) (value.Value, bool) {
 
 func distinct(e Env, args []value.Value) (value.Value, bool) {
 	seen := map[string]bool{}
-	items := slices.DeleteFunc(slices.Clone(args[0].Items()), func(item value.Value) bool {
+	items := slices.DeleteFunc(unified(args[0].Items()), func(item value.Value) bool {
 		key := e.Symbol(item).Key
 		repeated := seen[key]
 		seen[key] = true

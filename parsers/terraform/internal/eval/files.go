@@ -136,7 +136,7 @@ func fileDigest(name string) func(Env, []value.Value) (value.Value, bool) {
 			return found.unknown("file" + name).From(args[0]), true
 		}
 		e.Spend(len(found.text) / bytesPerReadStep)
-		text, _ := digests[name](found.text)
+		text := digests[name](found.text)
 		e.SpendBytes(len(text))
 		return value.Value{Shape: value.String(text).Shape, Trace: found.whole()}.From(args[0]), true
 	}

@@ -67,15 +67,19 @@ func ownFunction(name string) (own, bool) {
 func passThrough(name string) func(Env, []value.Value) (value.Value, bool) {
 	return func(e Env, args []value.Value) (value.Value, bool) {
 		v := args[0]
-		switch s, known := v.AsString(); {
+		switch table, isMap := v.Shape.(*value.Map); {
 		case name == "sensitive":
 			v = e.conceal(v)
 		case name == "nonsensitive":
 			v.Secret = false
-		case name == "tostring" && known:
-			v = v.With(value.String(s).Shape)
+		case name == "tostring" && (isMap || isList(v)):
+			v = value.Fail("tostring takes no collection").From(v)
+		case name == "tostring":
+			v = stringified(v)
+		case name == "tomap" && isMap:
+			v = v.With(e.unifiedMap(table))
 		case name == "tolist" && isList(v):
-			v = v.With(value.List{Items: v.Items()})
+			v = v.With(value.List{Items: unified(v.Items())})
 		}
 		return v, true
 	}
@@ -88,7 +92,8 @@ func quantifier(decisive bool) func(Env, []value.Value) (value.Value, bool) {
 		allKnown := isList(args[0])
 		for _, item := range args[0].Items() {
 			truth, known := item.AsBool()
-			if known && truth == decisive {
+			// A null counts as false.
+			if known = known || item.IsNull(); known && truth == decisive {
 				return value.Bool(decisive).From(item, args[0]), true
 			}
 			allKnown = allKnown && known
@@ -103,6 +108,9 @@ func isSensitive(_ Env, args []value.Value) (value.Value, bool) {
 }
 
 func sum(e Env, args []value.Value) (value.Value, bool) {
+	if isList(args[0]) && len(args[0].Items()) == 0 {
+		return value.Fail("sum needs at least one element").From(args[0]), true
+	}
 	total := value.Int(0)
 	for _, item := range args[0].Items() {
 		total = e.operate(hclsyntax.OpAdd, total, item)

@@ -44,13 +44,14 @@ var library = sync.OnceValue(func() map[string]function.Function {
 		"slice": stdlib.SliceFunc, "sort": stdlib.SortFunc,
 
 		"csvdecode": stdlib.CSVDecodeFunc, "jsonencode": stdlib.JSONEncodeFunc, "yamlencode": ctyyaml.YAMLEncodeFunc,
-		"base64decode": encoding.Base64DecodeFunc, "base64encode": encoding.Base64EncodeFunc, "urlencode": encoding.URLEncodeFunc,
+		"base64decode": converter(base64Decode), "base64encode": encoding.Base64EncodeFunc, "urlencode": encoding.URLEncodeFunc,
 		"md5": crypto.Md5Func, "sha1": crypto.Sha1Func, "sha256": crypto.Sha256Func, "sha512": crypto.Sha512Func,
-		"uuidv5": uuid.V5Func, "cidrhost": cidr.HostFunc, "cidrnetmask": cidr.NetmaskFunc,
-		"cidrsubnet": cidr.SubnetFunc, "cidrsubnets": cidr.SubnetsFunc, "cidrcontains": ofStrings(2, cty.Bool, cidrContains),
+		"uuidv5": uuid.V5Func, "cidrhost": lenientPrefix(cidr.HostFunc), "cidrnetmask": lenientPrefix(ofStrings(1, cty.String, cidrNetmask)),
+		"cidrsubnet":  lenientPrefix(ofStrings(3, cty.String, cidrSubnet)),
+		"cidrsubnets": lenientPrefix(cidr.SubnetsFunc), "cidrcontains": ofStrings(2, cty.Bool, cidrContains),
 		"rsadecrypt": crypto.RsaDecryptFunc, "timecmp": ofStrings(2, cty.Number, timeCompare),
 		"matchkeys": matchKeysFunc, "transpose": transposeFunc, "urldecode": converter(url.QueryUnescape),
-		"base64sha256": converter(digests["base64sha256"]), "base64sha512": converter(digests["base64sha512"]),
+		"base64sha256": digestOfText("base64sha256"), "base64sha512": digestOfText("base64sha512"),
 		"base64gzip": converter(base64Gzip), "base64gunzip": converter(base64Gunzip),
 		"textencodebase64": ofStrings(2, cty.String, textEncode), "textdecodebase64": ofStrings(2, cty.String, textDecode),
 	}
@@ -82,6 +83,10 @@ func converter(convert func(string) (string, error)) function.Function {
 		text, err := convert(args[0])
 		return cty.StringVal(text), err
 	})
+}
+
+func digestOfText(name string) function.Function {
+	return ofStrings(1, cty.String, func(args ...string) (cty.Value, error) { return cty.StringVal(digests[name](args[0])), nil })
 }
 
 // replaceFunc takes a pattern between slashes as a regular expression.

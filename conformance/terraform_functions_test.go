@@ -1,0 +1,99 @@
+//go:build conformance
+
+package conformance
+
+import (
+	"crypto/rand"
+	"crypto/rsa"
+	"crypto/x509"
+	"encoding/base64"
+	"encoding/json"
+	"encoding/pem"
+	"fmt"
+	"os"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/helmguard/helmguard/parsers/terraform"
+)
+
+// impureFunctions give another result in each run.
+var impureFunctions = []string{"bcrypt", "plantimestamp", "timestamp", "uuid"}
+
+// TestTerraformFunctionList fails when Terraform has a pure function that no sample calls.
+func TestTerraformFunctionList(t *testing.T) {
+	var metadata struct {
+		Signatures map[string]json.RawMessage `json:"function_signatures"`
+	}
+	w := newWorkspace(t, "terraform", t.TempDir())
+	must(t, json.Unmarshal([]byte(w.mustRun(t, "metadata", "functions", "-json")), &metadata))
+	if len(metadata.Signatures) == 0 {
+		t.Fatal("terraform lists no function")
+	}
+	for name := range metadata.Signatures {
+		name = strings.TrimPrefix(name, "core::")
+		if !slices.Contains(impureFunctions, name) && !regexp.MustCompile(`\b`+name+`\(`).MatchString(functionSamples) {
+			t.Errorf("no sample calls %s", name)
+		}
+	}
+}
+
+// TestTerraformFunctionValues compares each sample's value with that of `terraform console`.
+func TestTerraformFunctionValues(t *testing.T) {
+	samples := strings.Split(strings.TrimSpace(functionSamples), "\n")
+	keys := rsaSample(t)
+	var list, releases strings.Builder
+	for i, sample := range samples {
+		fmt.Fprintf(&list, "    jsonencode(%s),\n", keys.Replace(sample))
+		fmt.Fprintf(&releases, "resource \"helm_release\" \"s%d\" {\n  name = local.samples[%[1]d]\n}\n", i)
+	}
+	w := newWorkspace(t, "terraform", t.TempDir())
+	writeFiles(t, w.dir, sampleFiles)
+	writeFiles(t, w.dir, map[string]string{"main.tf": "locals {\n  template = \"$${name}!\"\n  samples = [\n" + list.String() + "  ]\n}\n"})
+	theirs := w.console(t, "local.samples")
+
+	// Terraform would need the provider for these, so they come after it has run.
+	writeFiles(t, w.dir, map[string]string{"releases.tf": releases.String()})
+	inventory := new(terraform.Parser).List(os.DirFS(w.dir), nil, terraform.Options{})
+	ours := map[string]string{}
+	for _, r := range inventory.Releases {
+		ours[r.Owner] = r.Name.String()
+	}
+	if len(ours) != len(samples) || len(theirs) != len(samples) {
+		t.Fatalf("of %d samples, helmguard has %d and terraform %d: %v", len(samples), len(ours), len(theirs), inventory.Gaps)
+	}
+	for i, sample := range samples {
+		if got := ours[fmt.Sprintf("helm_release.s%d", i)]; got != theirs[i] {
+			t.Errorf("%s\nhelmguard: %s\nterraform: %s", sample, got, theirs[i])
+		}
+	}
+}
+
+// console returns the value of a list of strings.
+func (w workspace) console(t *testing.T, expression string) []string {
+	t.Helper()
+	// Base64 spares reading the console's escapes.
+	w.stdin = "base64encode(jsonencode(" + expression + "))\n"
+	out := w.mustRun(t, "console")
+	text, err := base64.StdEncoding.DecodeString(strings.Trim(out, "\"\n"))
+	if err != nil {
+		t.Fatalf("console prints %s", out)
+	}
+	var values []string
+	must(t, json.Unmarshal(text, &values))
+	return values
+}
+
+// rsaSample fills in the arguments of rsadecrypt, so that no key is committed.
+func rsaSample(t *testing.T) *strings.Replacer {
+	t.Helper()
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	must(t, err)
+	ciphertext, err := rsa.EncryptPKCS1v15(rand.Reader, &key.PublicKey, []byte("héllo"))
+	must(t, err)
+	private := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
+	return strings.NewReplacer("KEY", strconv.Quote(string(private)), "CIPHERTEXT", strconv.Quote(base64.StdEncoding.EncodeToString(ciphertext)))
+}
