@@ -109,13 +109,13 @@ func (p preparer) addGenerators() {
 	for _, generator := range generatorsOf(&p.k) {
 		var envs, files []string
 		for _, reference := range generator.EnvSources {
-			if name := p.file(reference); name != "" {
+			if name := p.envFile(reference); name != "" {
 				envs = append(envs, name)
 			}
 		}
 		for _, item := range generator.FileSources {
 			key, reference := cutFileSource(item)
-			if name := p.file(reference); name != "" {
+			if name := p.valueFile(reference); name != "" {
 				files = append(files, key+"="+name)
 			}
 		}

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"strings"
 
+	"github.com/helmguard/helmguard/parsers/flux/internal/build"
 	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 )
@@ -28,6 +29,10 @@ func (c *Cluster) setVariables(unit *Unit, holder Ref) {
 		}
 		unit.Variables = append(unit.Variables, found)
 		for name, value := range found.Data() {
+			if strings.HasPrefix(name, build.LockedKeys) {
+				vars.Open = true
+				continue
+			}
 			vars.Values[name] = subst.Var{Value: strings.ReplaceAll(value, "\n", ""), Secret: found.Role == manifest.Secret && !subst.HasUnknown(value)}
 		}
 	}

@@ -202,7 +202,7 @@ func (d *diff) describe(r *cluster.Release, installed bool) *release.Release {
 	described.Files = d.locator().Files(r)
 	described.Custody = release.Custody{
 		Adopts: true,
-		ToForget: "In an earlier change, set `spec.suspend: true` on the HelmRelease, so that deleting it uninstalls nothing. " +
+		ToForget: "In an earlier change, turn on the HelmRelease's spec.suspend (`suspend: true` under `spec`), so that deleting it uninstalls nothing. " +
 			"Then remove it, and let the new tool adopt the release.",
 	}
 	if installed {

@@ -13,7 +13,6 @@ import (
 // reportFailures gives one failure for each cause, however many clusters share
 // it. What was broken before is a gap, and an edit that feeds it is not checked.
 func (c *comparer) reportFailures(diffs []*diff) {
-	type cause struct{ path, reason string }
 	standing := map[cause]bool{}
 	for _, d := range diffs {
 		for _, unit := range failed(d.base) {
@@ -31,12 +30,7 @@ func (c *comparer) reportFailures(diffs []*diff) {
 		d.reportOpaqueBuilds()
 		for _, unit := range failed(d.head) {
 			was := d.inBase(unit)
-			var earlier *build.Error
-			if was != nil && was.Failure() != nil {
-				earlier = was.Failure().Err
-			} else if was == nil && standing[cause{unit.Err.At.Path, unit.Err.Reason}] {
-				earlier = unit.Err
-			}
+			earlier := earlierFault(was, unit, standing)
 			if earlier != nil && (earlier.Limit || !unit.Err.Limit) || unit.Suspended() && !unit.Err.Limit {
 				c.result.Gaps = append(c.result.Gaps, Broken(unit))
 				if was == nil || earlier == nil || !earlier.Limit {
@@ -53,6 +47,21 @@ func (c *comparer) reportFailures(diffs []*diff) {
 	}
 	for _, at := range places {
 		c.result.Failures = append(c.result.Failures, problemOf(at, units[at]))
+	}
+}
+
+// cause tells the faults of builds apart, across clusters and commits.
+type cause struct{ path, reason string }
+
+// earlierFault returns why a unit failed in base, or nil. A new unit may meet a fault that others had.
+func earlierFault(was, is *cluster.Unit, standing map[cause]bool) *build.Error {
+	switch {
+	case was != nil && was.Failure() != nil:
+		return was.Failure().Err
+	case was == nil && standing[cause{is.Err.At.Path, is.Err.Reason}]:
+		return is.Err
+	default:
+		return nil
 	}
 }
 

@@ -139,7 +139,7 @@ func (d *diff) handover(ch *change) *release.Effect {
 			return nil
 		}
 		effect.Detail = "The old HelmRelease is pruned, and uninstalls the release by name. The new one then installs it from scratch."
-		effect.Remedy = "Restore the line. To rename or move the object, first set spec.suspend: true on it in an earlier change."
+		effect.Remedy = "Restore the line. To rename or move the object, first set `suspend: true` under its `spec` in an earlier change."
 	} else {
 		if r = d.raceOf(before.Placed, after.Placed); r == nil {
 			return nil
