@@ -45,26 +45,19 @@ func facts(t *testing.T, p *Parser, trees release.Trees) (lines []string, shortc
 	return lines, result.Counts == nil
 }
 
-// withoutSavings returns a parser that hands kustomize every object whole, in one build.
-func withoutSavings() *Parser {
-	p := &Parser{}
-	p.loader.Builder.Whole = true
-	return p
-}
-
 func TestShortcutsNeverChangeAnAnswer(t *testing.T) {
 	t.Parallel()
 	var shortcuts, changes, failures int
 	for seed := range uint64(6) {
 		files := fluxsample.Sample{Seed: seed + 1, Apps: 8}.Files()
-		random, quick, whole := rand.New(rand.NewPCG(seed, 1)), &Parser{}, withoutSavings()
+		random, quick := rand.New(rand.NewPCG(seed, 1)), &Parser{}
 		trees := treetest.New(t)
 		base := trees(files)
 		for range 50 {
 			mutated, edit := fluxsample.Mutate(files, random)
 			head := trees(mutated)
 			got, shortcut := facts(t, quick, release.Trees{Base: base, Head: head})
-			want, _ := facts(t, whole, release.Trees{Base: base, Head: head, Full: true})
+			want, _ := facts(t, &Parser{}, release.Trees{Base: base, Head: head, Full: true})
 			if !slices.Equal(got, want) {
 				t.Errorf("seed %d, %s:\nwith shortcuts: %q\nwithout: %q", seed+1, edit, got, want)
 			}
@@ -96,7 +89,9 @@ func TestBatchesGiveWhatOneBuildGives(t *testing.T) {
 	t.Parallel()
 	const apps = 90
 	tree := treetest.New(t)(fluxsample.Sample{Seed: 3, Apps: apps}.Files())
-	got, want := (&Parser{}).List(tree, Options{}), withoutSavings().List(tree, Options{})
+	whole := &Parser{}
+	whole.loader.Builder.Whole = true
+	got, want := (&Parser{}).List(tree, Options{}), whole.List(tree, Options{})
 	if len(want.Releases) < apps || len(want.Gaps) > 0 {
 		t.Fatalf("the sample has %d releases, and gaps %v", len(want.Releases), want.Gaps)
 	}
