@@ -19,12 +19,17 @@ type quoter struct {
 	open map[string]bool
 	// excerpts holds the lines that the findings quote.
 	excerpts map[string]bool
+	// broken holds the files that do not parse, where a value can pass for a key or a name.
+	broken map[string]bool
 }
 
 // newQuoter takes findings that are redacted already.
 func newQuoter(comparison release.Comparison, findings []release.Finding) *quoter {
-	q := &quoter{open: map[string]bool{}, excerpts: map[string]bool{}}
+	q := &quoter{open: map[string]bool{}, excerpts: map[string]bool{}, broken: map[string]bool{}}
 	for _, f := range findings {
+		if f.Rule == "render-failed" {
+			q.broken[f.Location.Path] = true
+		}
 		for _, r := range []*release.Release{f.Before, f.After} {
 			if r != nil {
 				q.addOpen(r.String(), r.Owner, r.Declared.Path, r.Cluster.String(), r.StorageNamespace.String(), r.Chart.String())
@@ -53,6 +58,9 @@ func (q *quoter) isOpen(value string) bool { return q.open[value] || q.open[stri
 func (q *quoter) line(name, line string) string {
 	if q.excerpts[line] {
 		return line
+	}
+	if q.broken[name] {
+		return release.Redacted
 	}
 	shown := q.secrets.text(source.OpenValues(name, line, q.isOpen))
 	if shown == line && source.MayHoldSecret(line) {
