@@ -92,7 +92,7 @@ func rsaSample(t *testing.T) *strings.Replacer {
 	t.Helper()
 	key, err := rsa.GenerateKey(rand.Reader, 2048)
 	must(t, err)
-	ciphertext, err := rsa.EncryptPKCS1v15(rand.Reader, &key.PublicKey, []byte("héllo"))
+	ciphertext, err := rsa.EncryptPKCS1v15(rand.Reader, &key.PublicKey, []byte("héllo")) //nolint:staticcheck // rsadecrypt takes no other padding.
 	must(t, err)
 	private := pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(key)})
 	return strings.NewReplacer("KEY", strconv.Quote(string(private)), "CIPHERTEXT", strconv.Quote(base64.StdEncoding.EncodeToString(ciphertext)))

@@ -218,7 +218,7 @@ func (c *comparison) unjudged(s sides, stack string, baseErr, headErr *project.E
 		fault = baseErr
 	}
 	c.Gaps = append(c.Gaps, broken(fault))
-	edited := s.edited(c.changed(), stack)
+	edited := cmp.Or(s.edited(c.changed(), stack), c.editedData(s.subject()))
 	if edited == "" {
 		return
 	}

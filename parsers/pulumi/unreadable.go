@@ -74,6 +74,17 @@ func (s sides) edited(changed []string, stack string) string {
 	return own[max(0, slices.IndexFunc(own, project.IsCode))]
 }
 
+// editedData returns a changed file, of any kind and in any folder, that a project's text names, or "".
+func (c *comparison) editedData(p *project.Project) string {
+	changed := source.Changed(c.trees.Base, c.trees.Head)
+	for _, named := range program.NamedPaths(p) {
+		if i := slices.IndexFunc(changed, func(name string) bool { return source.Under(name, named) }); i >= 0 {
+			return changed[i]
+		}
+	}
+	return ""
+}
+
 // addUnpreviewed names the edits that feed a stack of a program which cannot be read, and that has no preview.
 func (c *comparison) addUnpreviewed(s sides) {
 	p := s.subject()

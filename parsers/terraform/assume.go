@@ -84,7 +84,11 @@ func (c *comparer) addAssumed(step *diff.Step, name string, assumption eval.Assu
 	changes := found.Changes
 	found.Changes = nil
 	for _, change := range changes {
-		if harm := diff.Harm(&change); !judged[blockOf(change.Before)] {
+		harm := diff.Harm(&change)
+		// Two paths may lead to one edit, as a fileset and a file of each of its names do.
+		key := reported{harm.Cause, change.Before.Root + " " + change.Before.String()}
+		if !judged[blockOf(change.Before)] && !c.reported[key] {
+			c.reported[key] = true
 			found.Changes = append(found.Changes, release.Change{
 				Before: change.Before, After: change.After, PairedBy: change.PairedBy, Causes: change.Causes,
 				Unresolved: (change.Differs | change.Unresolved) & release.IdentityFields,

@@ -186,6 +186,11 @@ func (c *comparer) lookAround(step *diff.Step) bool {
 		c.unjudged(step, step.Head.Fault)
 		return false
 	}
+	// What only a skipped file names was not read either.
+	read := slices.Concat(base.Files(), head.Files())
+	if i := slices.IndexFunc(c.changed(), func(name string) bool { return step.Head.MayRead(name) && !slices.Contains(read, name) }); i >= 0 {
+		c.unread(step, c.changed()[i], step.Head.Fault)
+	}
 	step.Base, step.Head = base, head
 	return true
 }

@@ -70,7 +70,7 @@ func (p *Parser) open(tree, checkout fs.FS, options Options) layout.Side {
 // where `terraform init` has put remote modules.
 func (p *Parser) List(tree, checkout fs.FS, options Options) release.Inventory {
 	side := p.open(tree, checkout, options)
-	inventory := release.Inventory{Gaps: append(absentRoots(side), unreadGaps(side.Tree.Terragrunt(), side.Tree.Stacks())...)}
+	inventory := release.Inventory{Gaps: append(absentRoots(side), unreadGaps(side.Terragrunt(), side.Stacks())...)}
 	for _, root := range layout.Roots(side)[0] {
 		snapshot := deploy.Take(side.Tree, root)
 		if known := summarise(snapshot); known.matters {

@@ -89,6 +89,8 @@ func (c *comparer) unjudged(step *diff.Step, fault *config.Fault) {
 	}
 	if i := slices.IndexFunc(files, c.isChanged); i >= 0 {
 		c.unread(step, files[i], fault)
+	} else if i := slices.IndexFunc(c.changed(), func(name string) bool { return step.Head.MayRead(name) || step.Base.MayRead(name) }); i >= 0 {
+		c.unread(step, c.changed()[i], fault)
 	}
 }
 

@@ -1,9 +1,12 @@
 package program
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
+	"maps"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -78,4 +81,31 @@ func (e *evaluator) readAny(name value) value {
 		result = result.via(e.noteFile(file))
 	}
 	return opaque("fn::readFile#"+plan.Digest(state)).from(result, name)
+}
+
+// writtenPath matches the known part of a path that is read or that leaves its folder, and the sign of an unknown one.
+var writtenPath = regexp.MustCompile(`(?:fn::(?i:readFile)["']?\s*:\s*["']?([^\s"'$,\]}]*)|(\.\./[^\s"'$,\]}]*))(\$?)`)
+
+// NamedPaths returns the files and folders that a project's text names.
+// It is for a program that cannot be evaluated, and so may claim too much.
+func NamedPaths(p *project.Project) []string {
+	var paths []string
+	files := append(slices.Sorted(maps.Values(p.Stacks)), p.File, cmp.Or(p.Program, path.Join(p.Dir, "Main.yaml")))
+	for _, file := range files {
+		resolved, err := source.Resolve(p.Tree, file)
+		if err != nil {
+			continue
+		}
+		data, _ := fs.ReadFile(p.Tree, resolved)
+		for _, match := range writtenPath.FindAllStringSubmatch(string(data), -1) {
+			written := match[1] + match[2]
+			if match[3] != "" {
+				written, _ = path.Split(written)
+			}
+			if name := project.Inside(cmp.Or(p.ProgramDir, p.Dir), written); name != "" {
+				paths = append(paths, name)
+			}
+		}
+	}
+	return paths
 }

@@ -62,6 +62,8 @@ type Snapshot struct {
 	versions map[string][]string
 	targets  map[any]*Target
 	files    []*eval.Instance
+	// unreached holds the paths that the text of a root with a fault names.
+	unreached []string
 }
 
 // Resource is what all instances have in common.
@@ -143,6 +145,9 @@ func take(tree *layout.Tree, root layout.Root, options eval.Options) *Snapshot {
 	}
 	s.Gaps, s.Secrets, s.Inputs = s.ev.Gaps, s.ev.Secrets, s.reader.Inputs()
 	s.Encrypted, s.Paths, s.Outputs = s.ev.Encrypted, s.ev.Paths, s.ev.Outputs
+	if s.Fault != nil {
+		s.noteUnreached()
+	}
 	return s
 }
 

@@ -276,6 +276,9 @@ func (t *Target) Shown() release.Value {
 			return field.Shown()
 		}
 	}
+	if _, known := t.Server.Text.Known(); t.Server.Set && known {
+		return t.Server.Shown()
+	}
 	if shown := t.Kubeconfig.Shown(); t.Kubeconfig.Set {
 		return release.Unknown("current context of " + shown.String())
 	}

@@ -1,0 +1,69 @@
+package deploy
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+)
+
+// An evaluation that ends in a fault has not read all that feeds the root, and
+// the file at fault may not parse. A search of the text finds the rest.
+
+// writtenPath matches a string that starts like a path: its known part, and the sign of an unknown one.
+var writtenPath = regexp.MustCompile(`(?:(?:file\w*\(|filename\s*=)\s*"(?:\$\{path\.\w+\}/)?|"\$\{path\.\w+\}/)([^"$\n]*)(\$?)` +
+	`|"(\.\.?/[^"$\n]*)(\$?)|fileset\(\s*path\.`)
+
+// noteUnreached adds to Inputs the modules and files that the root's text names.
+func (s *Snapshot) noteUnreached() {
+	reader := s.tree.NewReader()
+	dirs := []string{s.Root.Dir}
+	for i := 0; i < len(dirs); i++ {
+		// This notes the folder's configuration as read.
+		_, _ = reader.Module(dirs[i])
+		for _, match := range pathsIn(s.tree.FS, dirs[i]) {
+			written, whole := match[1]+match[3], match[2]+match[4] == ""
+			if !whole {
+				written, _ = path.Split(written)
+			}
+			name := path.Join(dirs[i], written)
+			switch {
+			case !source.ValidPath(name) || path.IsAbs(written):
+			case !whole || !layout.IsLocal(match[3]) || !s.tree.Has(name):
+				reader.ID(name)
+				if !strings.Contains(match[0], "path.module") {
+					// Terraform runs in the root's folder.
+					reader.ID(path.Join(s.Root.Dir, written))
+				}
+			case !slices.Contains(dirs, name):
+				dirs = append(dirs, name)
+			}
+		}
+	}
+	s.unreached = reader.Files()
+	maps.Copy(s.Inputs, reader.Inputs())
+}
+
+// pathsIn returns the matches of writtenPath in a folder's configuration.
+func pathsIn(tree fs.FS, dir string) [][]string {
+	var matches [][]string
+	entries, _ := fs.ReadDir(tree, dir)
+	for _, entry := range entries {
+		if name, err := source.Resolve(tree, path.Join(dir, entry.Name())); err == nil && config.IsConfig(entry.Name()) {
+			text, _ := fs.ReadFile(tree, name)
+			matches = append(matches, writtenPath.FindAllStringSubmatch(string(text), -1)...)
+		}
+	}
+	return matches
+}
+
+// MayRead reports whether a root with a fault names a file, or a folder above it.
+func (s *Snapshot) MayRead(name string) bool {
+	return slices.ContainsFunc(s.unreached, func(named string) bool { return named != "" && source.Under(name, named) })
+}
