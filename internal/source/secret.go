@@ -16,8 +16,8 @@ import (
 var secretPatterns = sync.OnceValue(func() (p struct{ credential, user, token, openKey, plain, reference *regexp.Regexp }) {
 	p.credential = regexp.MustCompile(`(?i)(password|passwd|token|secret|credentials?|[_-]key|apikey|key-data|kubeconfig)["']?\s*[:=]\s*[^\s{#]` +
 		`|://[^/\s]*@|\bsecret(Generator)?["']?,?\s*(:|$|\n)|stringData`)
-	// A password may hold / and @, but what follows a port is a path.
-	p.user = regexp.MustCompile(`://([^\s/"'@:]*:\d*[^\s"'\d/][^\s"']*|[^\s/"']+)@`)
+	// A password may hold /, ' and @, but what follows a port is a path.
+	p.user = regexp.MustCompile(`://([^\s/"'@:]*:\d*[^\s"\d/][^\s"]*|[^\s/"]+)@`)
 	// A token is a comment, a quoted or a bare word with the sign that makes it a key, or a list's dash.
 	p.token = regexp.MustCompile(`(?:^|\s)(?:#|//\s).*|("(?:[^"\\]|\\.)*"|'[^']*'|(?:\$\{[^}]*\}|:[^\s"']|[^\s"'{}\[\](),:=])+)(\s*:|\s*=)?`)
 	p.openKey = regexp.MustCompile(`^(?:apiVersion|kind|chart|version|repository|url|path|source|interval|timeout|tag|branch|semver|commit|digest|ref|` +
@@ -56,18 +56,27 @@ func OpenValues(name, line string, isOpen func(value string) bool) string {
 	quotesLiterals := slices.Contains([]string{".tf", ".tofu", ".tfvars", ".hcl"}, path.Ext(name))
 	listsPaths := strings.EqualFold(strings.TrimSuffix(path.Base(name), path.Ext(name)), "kustomization") && !strings.ContainsAny(line, ":=")
 	var out strings.Builder
-	key, done := "", 0
+	key, done, last := "", 0, 0
 	for _, match := range p.token.FindAllStringSubmatchIndex(line, -1) {
 		if match[2] < 0 {
+			// Outside HCL, // starts no comment.
+			if rest := strings.TrimSpace(line[match[0]:]); !quotesLiterals && rest[0] != '#' {
+				return out.String() + line[done:match[0]] + " " + release.Redacted
+			}
 			break
 		}
+		if strings.ContainsAny(line[last:match[2]], "}]") && key != "" {
+			// The key does not reach past the end of its collection.
+			key = "}"
+		}
+		last = match[1]
 		written := line[match[2]:match[3]]
 		word := strings.Trim(written, `"'`)
 		switch {
-		case match[4] >= 0 && (quotesLiterals || key == "" || line[match[5]-1] == ':'):
+		case match[4] >= 0 && isKey(line[:match[2]], line[match[4]:], key == "" || quotesLiterals):
 			key = word
 		case p.openKey.MatchString(key) || p.plain.MatchString(word) || listsPaths || isOpen(word):
-		case quotesLiterals && word == written && (key != "" || strings.ContainsAny(line, "{[(.")) && !unicode.IsDigit(rune(word[0])):
+		case quotesLiterals && word == written && !touchesQuote(line, match[2], match[3]) && (key != "" || strings.ContainsAny(line, "{[(.")) && !unicode.IsDigit(rune(word[0])):
 		// In HCL a bare word is a name. Alone on its line, it may be part of a heredoc.
 		default:
 			out.WriteString(line[done:match[2]] + release.Redacted)
@@ -75,6 +84,21 @@ func OpenValues(name, line string, isOpen func(value string) bool) string {
 		}
 	}
 	return out.String() + line[done:]
+}
+
+// isKey reports whether a word is a key, by the text before it and that from its sign on.
+// Where a value is due, only a flow collection has one.
+func isKey(before, after string, keyIsDue bool) bool {
+	if rest := strings.TrimLeft(after, "="); rest != after && strings.Trim(rest, " \t\r\",]}") == "" {
+		// That is how base64 ends.
+		return false
+	}
+	return keyIsDue || strings.HasPrefix(strings.TrimSpace(after), ":") && strings.ContainsAny(before, "{[,")
+}
+
+// touchesQuote reports whether a bare word may be part of a string with a missing or a stray quote.
+func touchesQuote(line string, start, end int) bool {
+	return strings.HasSuffix(line[:start], `"`) || strings.HasPrefix(line[end:], `"`) || strings.Count(strings.ReplaceAll(line, `\"`, ""), `"`)%2 == 1
 }
 
 // PanicText says what a recovered panic was. Only the runtime's own are known to hold no value.
