@@ -72,6 +72,8 @@ func fluxHidingPlaces() map[string]hidingPlace {
 		"git URL": app("clusters/prod/other.yaml", fmt.Sprintf(repository, "GitRepository")+"---\n"+
 			strings.NewReplacer("name: apps, namespace: flux-system", "name: other, namespace: <ns>", "name: flux-system", "name: charts").Replace(syncsApps)),
 		"apostrophe in a URL": app("apps/kustomization.yaml", resources+"  - https://bot:it's<secret>@example.com/o/r//base?ref=<ns>\n"),
+		"quote in a URL":      app("apps/kustomization.yaml", resources+"  - https://bot:\"<secret>@example.com/o/r//base?ref=<ns>\n"),
+		"space in a URL":      app("apps/kustomization.yaml", resources+"  - https://bot:a <secret>@example.com/o/r//base?ref=<ns>\n"),
 		"remote base":         app("apps/kustomization.yaml", resources+"  - https://bot:<secret>@example.com/o/r//base?ref=<ns>\n"),
 	}
 }

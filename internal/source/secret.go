@@ -13,11 +13,13 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-var secretPatterns = sync.OnceValue(func() (p struct{ credential, user, token, openKey, plain, reference *regexp.Regexp }) {
+var secretPatterns = sync.OnceValue(func() (p struct{ credential, user, noPort, token, openKey, plain, reference *regexp.Regexp }) {
 	p.credential = regexp.MustCompile(`(?i)(password|passwd|token|secret|credentials?|[_-]key|apikey|key-data|kubeconfig)["']?\s*[:=]\s*[^\s{#]` +
 		`|://[^/\s]*@|\bsecret(Generator)?["']?,?\s*(:|$|\n)|stringData`)
-	// A password may hold /, ' and @, but what follows a port is a path.
-	p.user = regexp.MustCompile(`://([^\s/"'@:]*:\d*[^\s"\d/][^\s"]*|[^\s/"]+)@`)
+	// A password may hold /, @, quotes and spaces, but what follows a port is a path.
+	p.user = regexp.MustCompile(`://([^\s/"'@:]*:\d*[^\s"\d/][^\s"]*|[\w.-]+:[^\s\d/$][^/\n]*|[^\s/"]+)@`)
+	// In a URL that is cut short, a password stands where a port should.
+	p.noPort = regexp.MustCompile(`(://[\w.-]+:)\d*[A-Za-z][^\s/"@]*($|[\s"])`)
 	// A token is a comment, a quoted or a bare word with the sign that makes it a key, or a list's dash.
 	p.token = regexp.MustCompile(`(?:^|\s)(?:#|//\s).*|("(?:[^"\\]|\\.)*"|'[^']*'|(?:\$\{[^}]*\}|:[^\s"']|[^\s"'{}\[\](),:=])+)(\s*:|\s*=)?`)
 	p.openKey = regexp.MustCompile(`^(?:apiVersion|kind|chart|version|repository|url|path|source|interval|timeout|tag|branch|semver|commit|digest|ref|` +
@@ -33,15 +35,17 @@ func MayHoldSecret(text string) bool { return secretPatterns().credential.MatchS
 
 // WithoutPasswords redacts the user and password of each URL in text. The user git is no secret.
 func WithoutPasswords(text string) string {
-	if !strings.Contains(text, "@") {
+	if !strings.Contains(text, "://") {
 		return text
 	}
-	return secretPatterns().user.ReplaceAllStringFunc(text, func(user string) string {
+	p := secretPatterns()
+	text = p.user.ReplaceAllStringFunc(text, func(user string) string {
 		if user == "://git@" {
 			return user
 		}
 		return "://" + release.Redacted + "@"
 	})
+	return p.noPort.ReplaceAllString(text, "${1}"+release.Redacted+"${2}")
 }
 
 // OpenValues returns a line of a file with every value redacted that is not known

@@ -46,7 +46,7 @@ func (c *Cluster) Unseen() []*Unseen {
 	}
 	var all []*Unseen
 	for _, unit := range c.Units {
-		if unit.Failure() != nil {
+		if unit.Failure() != nil || unit.Plan == nil && definitions().MatchString("/"+unit.Spec.Text("path")) {
 			continue
 		}
 		own := slices.Concat(c.unseenSources(unit), c.unseenRemotes(unit))
@@ -185,7 +185,7 @@ func revisionOf(spec manifest.Node) string {
 // versionInURL matches what a bump changes in the path of a URL.
 var versionInURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9a-f]{40}|v?\d+(\.\d+)+(-[a-z]+\.?\d+)?`) })
 
-// definitions matches a URL that says it holds CustomResourceDefinitions, and so no release.
+// definitions matches a URL or a path that says it holds CustomResourceDefinitions, and so no release.
 var definitions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[/._-]crds?([/._-]|$)`) })
 
 // unseenRemotes returns the remote bases, submodules and encrypted files of a unit's build.
