@@ -189,3 +189,17 @@ func TestRelativeGitDirFromASubfolder(t *testing.T) {
 	run(t, filepath.Join(f.dir, "apps"), "GIT_DIR=../.git", "GIT_WORK_TREE=..", "check").says(t, cli.ExitFindings, "apps/web.yaml:5")
 	run(t, filepath.Join(f.dir, "apps"), "GIT_DIR=../.git", "check", "--head=HEAD").says(t, cli.ExitFindings, "apps/web.yaml:5")
 }
+
+func TestRepairAfterARenamedClusterShowsTheMove(t *testing.T) {
+	t.Parallel()
+	sync := func(cluster string) string {
+		return strings.NewReplacer("name: apps", "name: flux-system", "./apps", "./clusters/"+cluster).Replace(syncsApps)
+	}
+	f := fleet(t)
+	f.commit("Bootstrap", "clusters/prod/sync.yaml", sync("prod"))
+	f.git("mv", "clusters/prod", "clusters/live")
+	f.commit("Rename, and break", "clusters/live/sync.yaml", sync("live"),
+		"apps/web.yaml", helmRelease("store", "web"), "apps/kustomization.yaml", "resources:\n  - web.yaml\n  - gone.yaml\n")
+	f.commit("Repair", "apps/kustomization.yaml", "resources:\n  - web.yaml\n")
+	f.finds(webMoved, "--base", "HEAD~1")
+}

@@ -90,6 +90,9 @@ func (l *Loader) Load(tree fs.FS, options Options) *Fleet {
 // Over returns a fleet like f for another tree, with no cluster loaded.
 func (f *Fleet) Over(tree fs.FS) *Fleet { return f.loader.Open(tree, f.options) }
 
+// Discovered returns a fleet like f, with every cluster of its tree loaded.
+func (f *Fleet) Discovered() *Fleet { return f.loader.Load(f.Tree, f.options) }
+
 // ConfigFile returns the file that the options come from, or "".
 func (f *Fleet) ConfigFile() string { return f.options.File }
 

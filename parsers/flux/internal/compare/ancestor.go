@@ -68,7 +68,10 @@ func (c *comparer) lookBack(d *diff) {
 	}
 	// faultIn returns why one of the units applies nothing in an ancestor, or nil.
 	faultIn := func(tree fs.FS) (*cluster.Cluster, *build.Error) {
-		earlier := c.ancestor(tree).fleet.Load(d.base.Root)
+		earlier := c.clusterIn(tree, d.base.Root)
+		if earlier == nil {
+			return nil, nil
+		}
 		earlier.Verify(d.head)
 		blocked := stuck(earlier)
 		for _, unit := range d.base.Units {
@@ -85,7 +88,7 @@ func (c *comparer) lookBack(d *diff) {
 	var limit *build.Error
 	if tree != nil {
 		var earlier *cluster.Cluster
-		if earlier, limit = faultIn(tree); limit == nil {
+		if earlier, limit = faultIn(tree); earlier != nil && limit == nil {
 			d.measureFrom(earlier, units, c.ancestor(tree).locator)
 			return
 		}
@@ -102,6 +105,21 @@ func (c *comparer) lookBack(d *diff) {
 		}
 		d.unjudged(unit, counterpart(unit, d.head), cmp.Or(limit, unit.Err))
 	}
+}
+
+// clusterIn returns the cluster of one of base's roots in an ancestor, where its
+// folder may have another name. It returns nil if there was none yet.
+func (c *comparer) clusterIn(tree fs.FS, root *cluster.Root) *cluster.Cluster {
+	fleet := c.ancestor(tree).fleet
+	if source.ID(tree, root.Folder()) != "" {
+		return fleet.Load(root)
+	}
+	for _, p := range pairClusters(fleet.Discovered(), c.base) {
+		if p.After != nil && p.After.Root == root {
+			return p.Before
+		}
+	}
+	return nil
 }
 
 // measureFrom compares what lies under some units with an earlier cluster, in place of base.
