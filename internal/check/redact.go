@@ -2,7 +2,6 @@ package check
 
 import (
 	"cmp"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -133,8 +132,14 @@ func (r *redactor) gaps(gaps []release.Gap, settings *config.Config) []release.G
 		r.each(&gaps[i].Reason)
 	}
 	slices.SortFunc(gaps, func(a, b release.Gap) int {
+		if order := cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason)); order != 0 || a.Current == b.Current {
+			return order
+		}
 		// Of two equal gaps, a current one comes first, and so stays.
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason), cmp.Compare(fmt.Sprint(b.Current), fmt.Sprint(a.Current)))
+		if a.Current {
+			return -1
+		}
+		return 1
 	})
 	return slices.CompactFunc(gaps, func(a, b release.Gap) bool { return a.Path == b.Path && a.Reason == b.Reason })
 }

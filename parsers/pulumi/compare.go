@@ -24,8 +24,8 @@ type comparison struct {
 	delta    *source.Delta
 	projects []sides
 	counts   release.Counts
-	// changed returns the changed paths that a program may read.
-	changed func() []string
+	// allChanged returns every changed path, and changed those that a program may read.
+	allChanged, changed func() []string
 	// previewed holds, for each stack with a preview, the resources that it shows, by [plan.URN.Local].
 	previewed map[stackKey]map[string]bool
 }
@@ -218,7 +218,10 @@ func (c *comparison) unjudged(s sides, stack string, baseErr, headErr *project.E
 		fault = baseErr
 	}
 	c.Gaps = append(c.Gaps, broken(fault))
-	edited := cmp.Or(s.edited(c.changed(), stack), c.editedData(s.subject()))
+	edited := s.edited(c.changed(), stack)
+	if edited == "" {
+		edited = c.editedData(s.subject())
+	}
 	if edited == "" {
 		return
 	}

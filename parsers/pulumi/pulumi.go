@@ -85,8 +85,9 @@ func (p *Parser) Compare(trees release.Trees, previews ...Preview) (release.Comp
 		projects:  pairProjects(p.projects(trees.Base), p.projects(trees.Head)),
 		previewed: map[stackKey]map[string]bool{},
 	}
+	c.allChanged = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
 	c.changed = sync.OnceValue(func() []string {
-		return slices.DeleteFunc(source.Changed(trees.Base, trees.Head), func(name string) bool {
+		return slices.DeleteFunc(slices.Clone(c.allChanged()), func(name string) bool {
 			return !project.FeedsProgram(name) && !source.IsSubmodule(trees.Head, name)
 		})
 	})

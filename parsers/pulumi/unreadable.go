@@ -76,7 +76,7 @@ func (s sides) edited(changed []string, stack string) string {
 
 // editedData returns a changed file, of any kind and in any folder, that a project's text names, or "".
 func (c *comparison) editedData(p *project.Project) string {
-	changed := source.Changed(c.trees.Base, c.trees.Head)
+	changed := c.allChanged()
 	for _, named := range program.NamedPaths(p) {
 		if i := slices.IndexFunc(changed, func(name string) bool { return source.Under(name, named) }); i >= 0 {
 			return changed[i]

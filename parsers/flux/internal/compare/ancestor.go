@@ -75,8 +75,11 @@ func (c *comparer) lookBack(d *diff) {
 		earlier.Verify(d.head)
 		blocked := stuck(earlier)
 		for _, unit := range d.base.Units {
-			if units[unit.ID] != nil && (blocked[unit.ID] != nil || failsIn(unit, earlier)) {
-				return earlier, cmp.Or(failureIn(unit, earlier), &build.Error{})
+			if units[unit.ID] == nil {
+				continue
+			}
+			if fault := failureIn(unit, earlier); fault != nil || blocked[unit.ID] != nil {
+				return earlier, cmp.Or(fault, &build.Error{})
 			}
 		}
 		return earlier, nil

@@ -204,14 +204,14 @@ func (t *Tree) folderDigest(dir string) string {
 func (t *Tree) module(dir string) *config.Module {
 	f := t.folders[dir]
 	if f != nil && t.modules[dir] == nil {
-		var names []string
-		for name, content := range f.files {
-			if config.IsConfig(name) && content.id != "" {
-				names = append(names, name)
-			}
-		}
-		slices.Sort(names)
 		t.modules[dir] = t.cache.modules.Load([2]string{dir, f.digest}, func() *config.Module {
+			var names []string
+			for name, content := range f.files {
+				if config.IsConfig(name) && content.id != "" {
+					names = append(names, name)
+				}
+			}
+			slices.Sort(names)
 			return config.NewModule(dir, config.LoadOrder(names), func(name string) *config.File { return t.parse(name, f.files[name]) })
 		})
 	}
