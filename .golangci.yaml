@@ -32,8 +32,8 @@ linters:
           files: ["**/parsers/**", "!$test"]
           deny:
             - {pkg: github.com/helmguard/helmguard/rules, desc: parsers know no rules}
-            - {pkg: github.com/helmguard/helmguard/internal/report, desc: parsers print nothing}
-            - {pkg: github.com/helmguard/helmguard/internal/check, desc: imports run one way}
+            - {pkg: github.com/helmguard/helmguard/internal/app/report, desc: parsers print nothing}
+            - {pkg: github.com/helmguard/helmguard/internal/app/check, desc: imports run one way}
             - {pkg: os/exec, desc: nothing from the repository is run}
             - {pkg: net/http, desc: parsers reach no network}
         rules:
@@ -44,15 +44,15 @@ linters:
             - {pkg: os, desc: rules do no I/O}
             - {pkg: net, desc: rules do no I/O}
         reports:
-          files: ["**/internal/report/**", "!$test"]
+          files: ["**/internal/app/report/**", "!$test"]
           deny:
             - {pkg: github.com/helmguard/helmguard/parsers, desc: reports decide nothing}
-            - {pkg: github.com/helmguard/helmguard/internal/check, desc: reports decide nothing}
-            - {pkg: github.com/helmguard/helmguard/internal/policy, desc: reports decide nothing}
+            - {pkg: github.com/helmguard/helmguard/internal/app/check, desc: reports decide nothing}
+            - {pkg: github.com/helmguard/helmguard/internal/app/policy, desc: reports decide nothing}
   exclusions:
     presets: [std-error-handling]
     rules:
       # Repositories still use kustomize's deprecated fields, so the builder must read them.
-      - {path: parsers/flux/internal/build/, text: "SA1019: .*[kK]\\.(Patches|Vars|CommonLabels)"}
+      - {path: internal/shared/kustomize/, text: "SA1019: .*[kK]\\.(Patches|Vars|CommonLabels)"}
 formatters:
   enable: [gofmt, goimports]

@@ -5,7 +5,7 @@ builds:
   - main: ./cmd/helmguard
     env: [CGO_ENABLED=0]
     flags: [-trimpath]
-    ldflags: ["-s -w -X {{ .ModulePath }}/internal/cli.stamped=v{{ .Version }}"]
+    ldflags: ["-s -w -X {{ .ModulePath }}/internal/app/cli.stamped=v{{ .Version }}"]
     mod_timestamp: "{{ .CommitTimestamp }}"
     goos: [linux, darwin, windows]
     goarch: [amd64, arm64]

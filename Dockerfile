@@ -5,7 +5,7 @@ RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH VERSION
 RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -buildvcs=false \
-    -ldflags "-s -w -X $(go list -m)/internal/cli.stamped=$VERSION" -o out/helmguard ./cmd/helmguard
+    -ldflags "-s -w -X $(go list -m)/internal/app/cli.stamped=$VERSION" -o out/helmguard ./cmd/helmguard
 
 FROM alpine:3.22
 RUN apk add --no-cache ca-certificates git

@@ -5,5 +5,5 @@ cd "$GITHUB_ACTION_PATH"
 
 unset GOOS GOARCH GOFLAGS
 CGO_ENABLED=0 GOWORK=off go build -trimpath -buildvcs=false \
-  -ldflags "-s -w -X $(GOWORK=off go list -m)/internal/cli.stamped=$VERSION" \
+  -ldflags "-s -w -X $(GOWORK=off go list -m)/internal/app/cli.stamped=$VERSION" \
   -o "$BINARY" ./cmd/helmguard

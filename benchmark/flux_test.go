@@ -15,8 +15,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/helmguard/helmguard/internal/casefile"
-	"github.com/helmguard/helmguard/internal/fluxsample"
+	"github.com/helmguard/helmguard/internal/testkit/casefile"
+	"github.com/helmguard/helmguard/internal/testkit/fluxsample"
 )
 
 var (

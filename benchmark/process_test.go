@@ -13,7 +13,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/helmguard/helmguard/internal/casefile"
+	"github.com/helmguard/helmguard/internal/testkit/casefile"
 )
 
 // cost is what one process took, with its children.

@@ -18,7 +18,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/helmguard/helmguard/internal/fluxsample"
+	"github.com/helmguard/helmguard/internal/testkit/fluxsample"
 	"github.com/helmguard/helmguard/parsers/flux"
 )
 

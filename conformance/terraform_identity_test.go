@@ -12,7 +12,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/helmguard/helmguard/internal/tfsample"
+	"github.com/helmguard/helmguard/internal/testkit/tfsample"
 	"github.com/helmguard/helmguard/parsers/terraform"
 )
 

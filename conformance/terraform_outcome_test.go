@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helmguard/helmguard/internal/casefile"
-	"github.com/helmguard/helmguard/internal/cli"
+	"github.com/helmguard/helmguard/internal/app/cli"
+	"github.com/helmguard/helmguard/internal/testkit/casefile"
 	"github.com/helmguard/helmguard/release"
 )
 

@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/helmguard/helmguard/internal/casefile"
-	"github.com/helmguard/helmguard/internal/cli"
+	"github.com/helmguard/helmguard/internal/app/cli"
+	"github.com/helmguard/helmguard/internal/testkit/casefile"
 )
 
 func main() {

@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/helmguard/helmguard/internal/cli"
+	"github.com/helmguard/helmguard/internal/app/cli"
 )
 
 func main() {

@@ -11,10 +11,10 @@ import (
 	"io/fs"
 	"reflect"
 
-	"github.com/helmguard/helmguard/internal/heap"
-	"github.com/helmguard/helmguard/parsers/flux/internal/build"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/internal/app/heap"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/parsers/flux/internal/compare"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/shortcut"
 	"github.com/helmguard/helmguard/release"
 )
@@ -46,7 +46,7 @@ type Root struct {
 // Parser reads trees, and keeps what it has built, so that a tree like an
 // earlier one is cheap. The zero Parser is ready. It is not safe for concurrent use.
 type Parser struct {
-	loader cluster.Loader
+	loader deploy.Loader
 	loads  int
 }
 
@@ -61,7 +61,7 @@ const (
 // List returns what a tree deploys.
 func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
 	thorough := options.internal()
-	thorough.Thorough = func(*build.Layer) bool { return true }
+	thorough.Thorough = func(*kustomize.Layer) bool { return true }
 	fleet := p.loader.Load(tree, thorough)
 	inventory := release.Inventory{Gaps: fleet.Gaps, Unreached: fleet.Unreached()}
 	for _, c := range fleet.Clusters {
@@ -100,7 +100,7 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 	side := func(options Options) compare.Side {
 		if trees.Full {
 			// Neither side takes anything from the other, or from an earlier comparison.
-			return compare.Side{Loader: &cluster.Loader{Builder: build.Builder{Whole: true}}, Options: options.internal()}
+			return compare.Side{Loader: &deploy.Loader{Builder: kustomize.Builder{Whole: true}}, Options: options.internal()}
 		}
 		return compare.Side{Loader: &p.loader, Options: options.internal()}
 	}
@@ -112,10 +112,10 @@ func (o Options) equal(other Options) bool {
 	return reflect.DeepEqual(o, other)
 }
 
-func (o Options) internal() cluster.Options {
-	options := cluster.Options{File: o.File, Vars: o.Vars, Version: o.Version, Ignore: o.Ignore}
+func (o Options) internal() deploy.Options {
+	options := deploy.Options{File: o.File, Vars: o.Vars, Version: o.Version, Ignore: o.Ignore}
 	for _, root := range o.Roots {
-		options.Roots = append(options.Roots, cluster.Root{Name: root.Name, Path: root.Path, Prefix: root.Source, Vars: root.Vars, Version: root.Version})
+		options.Roots = append(options.Roots, deploy.Root{Name: root.Name, Path: root.Path, Prefix: root.Source, Vars: root.Vars, Version: root.Version})
 	}
 	return options
 }

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helmguard/helmguard/internal/casefile"
-	"github.com/helmguard/helmguard/internal/gittree"
-	"github.com/helmguard/helmguard/internal/gittree/treetest"
-	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/internal/app/gittree"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/testkit/casefile"
+	"github.com/helmguard/helmguard/internal/testkit/treetest"
 	"github.com/helmguard/helmguard/release"
 )
 

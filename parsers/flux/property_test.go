@@ -12,8 +12,8 @@ import (
 
 	kubeyaml "sigs.k8s.io/yaml"
 
-	"github.com/helmguard/helmguard/internal/fluxsample"
-	"github.com/helmguard/helmguard/internal/gittree/treetest"
+	"github.com/helmguard/helmguard/internal/testkit/fluxsample"
+	"github.com/helmguard/helmguard/internal/testkit/treetest"
 	"github.com/helmguard/helmguard/release"
 )
 

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/helmguard/helmguard/internal/casefile"
-	"github.com/helmguard/helmguard/internal/gittree"
+	"github.com/helmguard/helmguard/internal/app/gittree"
+	"github.com/helmguard/helmguard/internal/testkit/casefile"
 	"github.com/helmguard/helmguard/parsers/pulumi"
 	"github.com/helmguard/helmguard/release"
 )

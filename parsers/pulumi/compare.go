@@ -7,12 +7,12 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/pair"
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/judge"
+	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/compare"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/program"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -31,33 +31,33 @@ type comparison struct {
 }
 
 // sides is a project in base and head. One of them may be nil.
-type sides struct{ base, head *project.Project }
+type sides struct{ base, head *discover.Project }
 
-func (s sides) subject() *project.Project { return cmp.Or(s.head, s.base) }
+func (s sides) subject() *discover.Project { return cmp.Or(s.head, s.base) }
 
 type stackKey struct {
-	project *project.Project
+	project *discover.Project
 	stack   string
 }
 
-func pairProjects(base, head []*project.Project) []sides {
-	type way = pair.Step[*project.Project, string]
+func pairProjects(base, head []*discover.Project) []sides {
+	type way = pair.Step[*discover.Project, string]
 	var paired []sides
 	for _, p := range pair.Match(base, head,
-		way{Key: func(p *project.Project) (string, bool) { return p.Dir + "\x00" + p.Name, true }},
-		way{Key: func(p *project.Project) (string, bool) { return p.Name, p.Name != "" }},
-		way{Key: func(p *project.Project) (string, bool) { return p.Dir, true }},
+		way{Key: func(p *discover.Project) (string, bool) { return p.Dir + "\x00" + p.Name, true }},
+		way{Key: func(p *discover.Project) (string, bool) { return p.Name, p.Name != "" }},
+		way{Key: func(p *discover.Project) (string, bool) { return p.Dir, true }},
 	) {
 		paired = append(paired, sides{p.Before, p.After})
 	}
 	return paired
 }
 
-// inspect is [program.Inspect] for either side.
+// inspect is [deploy.Inspect] for either side.
 func (s sides) inspect() (releases, readsFiles bool) {
-	for _, side := range []*project.Project{s.base, s.head} {
+	for _, side := range []*discover.Project{s.base, s.head} {
 		if side != nil {
-			has, reads := program.Inspect(side)
+			has, reads := deploy.Inspect(side)
 			releases, readsFiles = releases || has, readsFiles || reads
 		}
 	}
@@ -66,7 +66,7 @@ func (s sides) inspect() (releases, readsFiles bool) {
 
 // evaluable reports whether each side that exists is a YAML program, or is too broken to tell.
 func (s sides) evaluable() bool {
-	return !slices.ContainsFunc([]*project.Project{s.base, s.head}, func(p *project.Project) bool {
+	return !slices.ContainsFunc([]*discover.Project{s.base, s.head}, func(p *discover.Project) bool {
 		return p != nil && p.Program == "" && p.Err == nil
 	})
 }
@@ -77,7 +77,7 @@ func (c *comparison) touchesProgram(s sides) bool {
 	if !releases || s.base == nil || s.head == nil {
 		return releases
 	}
-	return !project.SameFiles(s.base, s.head) || readsFiles && source.ID(c.trees.Base, ".") != source.ID(c.trees.Head, ".")
+	return !discover.SameFiles(s.base, s.head) || readsFiles && source.ID(c.trees.Base, ".") != source.ID(c.trees.Head, ".")
 }
 
 // addProgram compares each stack of a YAML program.
@@ -122,7 +122,7 @@ func needsNoStep(change *release.Change) bool {
 
 // shown returns the resources in a stack's previews. The stack "" of a project
 // without stack files stands for all of its stacks.
-func (c *comparison) shown(p *project.Project, stack string) (resources map[string]bool, previewed bool) {
+func (c *comparison) shown(p *discover.Project, stack string) (resources map[string]bool, previewed bool) {
 	resources = map[string]bool{}
 	for key, shown := range c.previewed {
 		if key.project == p && (key.stack == stack || stack == "") {
@@ -140,23 +140,23 @@ func (c *comparison) count(counts release.Counts) {
 
 // has reports whether a side has a stack. One without stack files has them all,
 // since a stack needs no file.
-func has(side *project.Project, stack string) bool {
+func has(side *discover.Project, stack string) bool {
 	return side != nil && (side.Stacks[stack] != "" || len(side.Stacks) == 0)
 }
 
 // compareStack returns nil, and notes why, if a side cannot be evaluated.
-func (c *comparison) compareStack(s sides, name string, previewed bool) *judge.Stack {
-	base, head, root := &program.Stack{}, &program.Stack{}, stackRoot(s.subject(), name)
-	var baseErr, headErr *project.Error
+func (c *comparison) compareStack(s sides, name string, previewed bool) *compare.Stack {
+	base, head, root := &deploy.Stack{}, &deploy.Stack{}, stackRoot(s.subject(), name)
+	var baseErr, headErr *discover.Error
 	if has(s.base, name) {
-		base, baseErr = program.Evaluate(s.base, name, nil)
+		base, baseErr = deploy.Evaluate(s.base, name, nil)
 	}
 	wasBroken := baseErr
 	if baseErr != nil && !baseErr.Limit {
 		base, baseErr = c.ancestor(s.base.File, name, baseErr)
 	}
 	if has(s.head, name) {
-		head, headErr = program.Evaluate(s.head, name, base)
+		head, headErr = deploy.Evaluate(s.head, name, base)
 	}
 	switch {
 	case previewed && (headErr != nil || base == nil):
@@ -168,7 +168,7 @@ func (c *comparison) compareStack(s sides, name string, previewed bool) *judge.S
 		c.unjudged(s, name, baseErr, nil)
 		return nil
 	}
-	p := program.Plan(base, head)
+	p := deploy.Plan(base, head)
 	if has(s.base, name) && has(s.head, name) && (s.base.Stacks[name] == "") != (s.head.Stacks[name] == "") {
 		p.Assumes = "the stack is deployed from the side that has no file for it"
 	}
@@ -176,21 +176,21 @@ func (c *comparison) compareStack(s sides, name string, previewed bool) *judge.S
 		c.Roots, c.Gaps = append(c.Roots, root), append(c.Gaps, imports(s.head, head)...)
 	}
 	c.Secrets = append(append(c.Secrets, base.Secrets...), head.Secrets...)
-	return judge.New(judge.Stack{Plan: p, Root: root.Name, Files: distinct(slices.Concat(head.Files, base.Files)), Delta: c.delta})
+	return compare.New(compare.Stack{Plan: p, Root: root.Name, Files: distinct(slices.Concat(head.Files, base.Files)), Delta: c.delta})
 }
 
 // ancestor returns the stack as it was before it broke, or nil. The error is
 // the fault of base, or the limit that ended the search.
-func (c *comparison) ancestor(file, name string, fault *project.Error) (*program.Stack, *project.Error) {
-	evaluate := func(tree fs.FS) (*program.Stack, *project.Error) {
+func (c *comparison) ancestor(file, name string, fault *discover.Error) (*deploy.Stack, *discover.Error) {
+	evaluate := func(tree fs.FS) (*deploy.Stack, *discover.Error) {
 		if source.ID(tree, file) == "" {
-			return &program.Stack{}, nil
+			return &deploy.Stack{}, nil
 		}
 		earlier := c.parser.cache.Load(tree, file)
 		if !has(earlier, name) {
-			return &program.Stack{}, nil
+			return &deploy.Stack{}, nil
 		}
-		return program.Evaluate(earlier, name, nil)
+		return deploy.Evaluate(earlier, name, nil)
 	}
 	tree, err := source.LastWorking(c.trees.Ancestors, func(tree fs.FS) bool {
 		_, err := evaluate(tree)
@@ -198,7 +198,7 @@ func (c *comparison) ancestor(file, name string, fault *project.Error) (*program
 	})
 	switch {
 	case err != nil:
-		return nil, project.NewError(fault.At, err)
+		return nil, discover.NewError(fault.At, err)
 	case tree == nil:
 		return nil, fault
 	default:
@@ -207,7 +207,7 @@ func (c *comparison) ancestor(file, name string, fault *project.Error) (*program
 }
 
 // unjudged reports why two sides of a stack cannot be compared. Either error may be nil.
-func (c *comparison) unjudged(s sides, stack string, baseErr, headErr *project.Error) {
+func (c *comparison) unjudged(s sides, stack string, baseErr, headErr *discover.Error) {
 	root := stackRoot(s.subject(), stack).Name
 	if headErr != nil && (baseErr == nil || headErr.Limit && !baseErr.Limit) {
 		c.fail(s.head, root, headErr)
@@ -233,7 +233,7 @@ func (c *comparison) unjudged(s sides, stack string, baseErr, headErr *project.E
 }
 
 // fail reports a fault once, however many stacks share it.
-func (c *comparison) fail(p *project.Project, root string, err *project.Error) {
+func (c *comparison) fail(p *discover.Project, root string, err *discover.Error) {
 	if slices.ContainsFunc(c.Failures, func(known release.Problem) bool { return known.Location == err.At }) {
 		return
 	}

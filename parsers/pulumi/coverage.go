@@ -6,16 +6,16 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/preview"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/program"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
 	"github.com/helmguard/helmguard/release"
 )
 
 const makePreview = "run `" + preview.Command + " > preview.json` and pass `--pulumi-preview preview.json`"
 
 // stackNames returns the stacks of any side, sorted, and the one stack "" if there is none.
-func stackNames(sides ...*project.Project) []string {
+func stackNames(sides ...*discover.Project) []string {
 	var names []string
 	for _, side := range sides {
 		if side != nil {
@@ -36,7 +36,7 @@ func rootName(project, stack string) string {
 	return project + "/" + stack
 }
 
-func stackRoot(p *project.Project, stack string) release.Root {
+func stackRoot(p *discover.Project, stack string) release.Root {
 	root := release.Root{Tool: release.Pulumi, Name: rootName(cmp.Or(p.Name, p.Dir), stack), Path: p.Dir, FoundBy: "stack file"}
 	if p.Stacks[stack] == "" {
 		root.FoundBy = "project file"
@@ -44,22 +44,22 @@ func stackRoot(p *project.Project, stack string) release.Root {
 	return root
 }
 
-func runtimeOf(p *project.Project) string {
+func runtimeOf(p *discover.Project) string {
 	if p.Runtime == "yaml" {
 		return "compiled YAML"
 	}
 	return cmp.Or(p.Runtime, "Pulumi")
 }
 
-func unreadable(p *project.Project) release.Gap {
+func unreadable(p *discover.Project) release.Gap {
 	return release.Gap{Path: p.File, Reason: fmt.Sprintf("this %s program uses Helm releases and was not checked: %s", runtimeOf(p), makePreview)}
 }
 
-func broken(err *project.Error) release.Gap {
+func broken(err *discover.Error) release.Gap {
 	return release.Gap{Path: err.At.Path, Reason: "the stack cannot be evaluated: " + err.Error()}
 }
 
-func imports(p *project.Project, stack *program.Stack) []release.Gap {
+func imports(p *discover.Project, stack *deploy.Stack) []release.Gap {
 	if !stack.Imports {
 		return nil
 	}

@@ -8,16 +8,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
 	"github.com/helmguard/helmguard/release"
 )
 
 // placer finds the lines of the repository that a preview's positions mean.
 type placer struct {
 	*comparison
-	project *project.Project
+	project *discover.Project
 	// declared holds the places of a YAML program's resources, for which a preview has none.
 	declared map[string]release.Location
 }
@@ -90,7 +90,7 @@ func parsePosition(dir, position string) release.Location {
 	if err != nil || parsed.Scheme != "project" {
 		return release.Location{}
 	}
-	at := release.Location{Path: project.Inside(dir, strings.ReplaceAll(strings.TrimPrefix(parsed.Path, "/"), `\`, "/"))}
+	at := release.Location{Path: discover.Inside(dir, strings.ReplaceAll(strings.TrimPrefix(parsed.Path, "/"), `\`, "/"))}
 	line, column, _ := strings.Cut(parsed.Fragment, ",")
 	at.Line, _ = strconv.Atoi(line)
 	at.Column, _ = strconv.Atoi(column)

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/judge"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/compare"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/preview"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/program"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -64,7 +64,7 @@ func (c *comparison) projectOf(p *preview.Stack, dir string) (sides, error) {
 			Path: "Pulumi.yaml", Current: true,
 			Reason: fmt.Sprintf("no project is named %q, so its stack files were not compared: pass the preview as DIR=FILE", p.Project),
 		})
-		return sides{head: &project.Project{Tree: c.trees.Head, File: "Pulumi.yaml", Dir: ".", Err: &project.Error{}}}, nil
+		return sides{head: &discover.Project{Tree: c.trees.Head, File: "Pulumi.yaml", Dir: ".", Err: &discover.Error{}}}, nil
 	}
 }
 
@@ -82,7 +82,7 @@ func (c *comparison) addStack(stack *preview.Stack, s sides) {
 	old, now := &p.OldDefault, &p.NewDefault
 	woken := stack.Wake(subject.Program != "" || plan.SameCluster(old, now) != release.Same || old.Driver.Value != now.Driver.Value)
 	p.Steps, p.Idle = placer.place(woken.Steps), woken.Idle
-	judged := judge.New(judge.Stack{Plan: &p, Root: root.Name, Files: files, Delta: c.delta, Previewed: true})
+	judged := compare.New(compare.Stack{Plan: &p, Root: root.Name, Files: files, Delta: c.delta, Previewed: true})
 	changes := judged.Changes()
 	if problem, failed := judged.Failure(changes); failed {
 		c.Failures = append(c.Failures, problem)
@@ -110,11 +110,11 @@ func (c *comparison) addStack(stack *preview.Stack, s sides) {
 }
 
 // sideStack returns nil where a side has no such project, or cannot be evaluated.
-func (c *comparison) sideStack(side *project.Project, name string) *program.Stack {
+func (c *comparison) sideStack(side *discover.Project, name string) *deploy.Stack {
 	if side == nil || side.Err != nil {
 		return nil
 	}
-	stack, err := program.Evaluate(side, name, nil)
+	stack, err := deploy.Evaluate(side, name, nil)
 	if err != nil {
 		c.Gaps = append(c.Gaps, broken(err))
 		return nil
@@ -125,7 +125,7 @@ func (c *comparison) sideStack(side *project.Project, name string) *program.Stac
 
 // withStackFiles adds what a preview lacks: the default provider's old settings.
 // The preview's own configuration holds for what the files do not set.
-func withStackFiles(p *plan.Plan, base, head *program.Stack) {
+func withStackFiles(p *plan.Plan, base, head *deploy.Stack) {
 	was, is := &base.Default, &head.Default
 	old, now := &p.OldDefault, &p.NewDefault
 	for _, input := range [][4]*plan.Input{

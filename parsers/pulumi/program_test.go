@@ -7,7 +7,7 @@ import (
 	"testing"
 	"testing/fstest"
 
-	"github.com/helmguard/helmguard/internal/edit"
+	"github.com/helmguard/helmguard/internal/app/edit"
 	"github.com/helmguard/helmguard/parsers/pulumi"
 	"github.com/helmguard/helmguard/release"
 )

@@ -11,18 +11,18 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/judge"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/compare"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/preview"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/program"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
 	"github.com/helmguard/helmguard/release"
 )
 
 // Parser reads Pulumi projects. It remembers files by content, so one Parser
 // should serve many commits. The zero Parser is ready, and safe for concurrent use.
 type Parser struct {
-	cache project.Cache
+	cache discover.Cache
 }
 
 // Preview is the output of `pulumi preview --json`, in any of its forms.
@@ -49,20 +49,20 @@ func ReadPreview(name string, from io.Reader) (Preview, error) {
 func (p *Parser) List(tree fs.FS) release.Inventory {
 	var inventory release.Inventory
 	for _, proj := range p.projects(tree) {
-		if releases, _ := program.Inspect(proj); !releases {
+		if releases, _ := deploy.Inspect(proj); !releases {
 			if proj.UsesReleases() {
 				inventory.Gaps = append(inventory.Gaps, unreadable(proj))
 			}
 			continue
 		}
 		for _, name := range stackNames(proj) {
-			stack, err := program.Evaluate(proj, name, nil)
+			stack, err := deploy.Evaluate(proj, name, nil)
 			if err != nil {
 				inventory.Gaps = append(inventory.Gaps, broken(err))
 				continue
 			}
 			root := stackRoot(proj, name)
-			judged := judge.New(judge.Stack{Plan: program.Plan(&program.Stack{}, stack), Root: root.Name, Files: stack.Files})
+			judged := compare.New(compare.Stack{Plan: deploy.Plan(&deploy.Stack{}, stack), Root: root.Name, Files: stack.Files})
 			inventory.Releases = append(inventory.Releases, judged.Releases()...)
 			inventory.Roots = append(inventory.Roots, root)
 			inventory.Gaps = append(inventory.Gaps, imports(proj, stack)...)
@@ -88,7 +88,7 @@ func (p *Parser) Compare(trees release.Trees, previews ...Preview) (release.Comp
 	c.allChanged = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
 	c.changed = sync.OnceValue(func() []string {
 		return slices.DeleteFunc(slices.Clone(c.allChanged()), func(name string) bool {
-			return !project.FeedsProgram(name) && !source.IsSubmodule(trees.Head, name)
+			return !discover.FeedsProgram(name) && !source.IsSubmodule(trees.Head, name)
 		})
 	})
 	for _, given := range previews {
@@ -108,8 +108,8 @@ func (p *Parser) Compare(trees release.Trees, previews ...Preview) (release.Comp
 	return c.Comparison, nil
 }
 
-func (p *Parser) projects(tree fs.FS) []*project.Project {
-	var projects []*project.Project
+func (p *Parser) projects(tree fs.FS) []*discover.Project {
+	var projects []*discover.Project
 	for _, file := range p.cache.Find(tree) {
 		projects = append(projects, p.cache.Load(tree, file))
 	}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/judge"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/program"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/project"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/compare"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -61,7 +61,7 @@ func (s sides) touchedBy(changed []string) bool {
 // edited returns the changed file that most likely feeds a stack, or "". Code comes before data.
 func (s sides) edited(changed []string, stack string) string {
 	own := slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
-		for _, side := range []*project.Project{s.base, s.head} {
+		for _, side := range []*discover.Project{s.base, s.head} {
 			if side != nil && name != side.Stacks[stack] && slices.Contains(slices.Collect(maps.Values(side.Stacks)), name) {
 				return true
 			}
@@ -71,13 +71,13 @@ func (s sides) edited(changed []string, stack string) string {
 	if len(own) == 0 {
 		return ""
 	}
-	return own[max(0, slices.IndexFunc(own, project.IsCode))]
+	return own[max(0, slices.IndexFunc(own, discover.IsCode))]
 }
 
 // editedData returns a changed file, of any kind and in any folder, that a project's text names, or "".
-func (c *comparison) editedData(p *project.Project) string {
+func (c *comparison) editedData(p *discover.Project) string {
 	changed := c.allChanged()
-	for _, named := range program.NamedPaths(p) {
+	for _, named := range deploy.NamedPaths(p) {
 		if i := slices.IndexFunc(changed, func(name string) bool { return source.Under(name, named) }); i >= 0 {
 			return changed[i]
 		}
@@ -123,8 +123,8 @@ func (c *comparison) compareStackFiles(s sides) {
 			continue
 		}
 		root := stackRoot(s.head, name).Name
-		base, baseErr := program.Evaluate(s.base, name, nil)
-		head, headErr := program.Evaluate(s.head, name, nil)
+		base, baseErr := deploy.Evaluate(s.base, name, nil)
+		head, headErr := deploy.Evaluate(s.head, name, nil)
 		switch {
 		case baseErr != nil && !baseErr.Limit && (headErr == nil || !headErr.Limit):
 			// The edit is named as not checked already.
@@ -133,7 +133,7 @@ func (c *comparison) compareStackFiles(s sides) {
 			c.unjudged(s, name, baseErr, headErr)
 		default:
 			c.Secrets = append(append(c.Secrets, base.Secrets...), head.Secrets...)
-			judged := judge.New(judge.Stack{Plan: program.Plan(base, head), Root: root, Files: head.Files, Delta: c.delta})
+			judged := compare.New(compare.Stack{Plan: deploy.Plan(base, head), Root: root, Files: head.Files, Delta: c.delta})
 			if problem, ok := judged.Unseen("Restore the setting. To see which releases it harms, " + makePreview + "."); ok {
 				c.Blind = append(c.Blind, problem)
 			}

@@ -6,13 +6,13 @@ import (
 	"path"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/compare"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/diff"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -25,11 +25,11 @@ const maxAssumptions = 64
 
 // outcomeOf compares two snapshots apart from all others. It keeps the changes that are harmful.
 func (c *comparer) outcomeOf(base, head *deploy.Snapshot, delta *source.Delta) release.Comparison {
-	step := &diff.Step{Base: base, Head: head, Delta: delta, Apart: true}
-	changes := diff.Changes([]*diff.Step{step}, func() []*deploy.Snapshot { return nil })
+	step := &compare.Step{Base: base, Head: head, Delta: delta, Apart: true}
+	changes := compare.Changes([]*compare.Step{step}, func() []*deploy.Snapshot { return nil })
 	found := step.Modules()
 	found.Changes = slices.DeleteFunc(append(changes, found.Changes...), func(change release.Change) bool {
-		return change.Before == nil || diff.Harm(&change) == nil
+		return change.Before == nil || compare.Harm(&change) == nil
 	})
 	c.result.Secrets = append(c.result.Secrets, step.Secrets()...)
 	c.result.Sensitive = append(c.result.Sensitive, step.Sensitive()...)
@@ -37,7 +37,7 @@ func (c *comparer) outcomeOf(base, head *deploy.Snapshot, delta *source.Delta) r
 }
 
 // addUnknownPaths follows each changed file that a path with unknown parts could be.
-func (c *comparer) addUnknownPaths(step *diff.Step) {
+func (c *comparer) addUnknownPaths(step *compare.Step) {
 	if step.Planned() || !step.Base.Exists() || !step.Head.Exists() || len(step.Head.Paths) == 0 {
 		return
 	}
@@ -70,7 +70,7 @@ func blockOf(r *release.Release) string {
 	return address.Blocks().String()
 }
 
-func (c *comparer) addAssumed(step *diff.Step, name string, assumption eval.Assumption, judged map[string]bool) {
+func (c *comparer) addAssumed(step *compare.Step, name string, assumption eval.Assumption, judged map[string]bool) {
 	base, head := step.Base.Assuming(assumption), step.Head.Assuming(assumption)
 	if fault := cmp.Or(base.Fault, head.Fault); fault != nil {
 		c.unread(step, name, fault)
@@ -84,7 +84,7 @@ func (c *comparer) addAssumed(step *diff.Step, name string, assumption eval.Assu
 	changes := found.Changes
 	found.Changes = nil
 	for _, change := range changes {
-		harm := diff.Harm(&change)
+		harm := compare.Harm(&change)
 		// Two paths may lead to one edit, as a fileset and a file of each of its names do.
 		key := reported{harm.Cause, change.Before.Root + " " + change.Before.String()}
 		if !judged[blockOf(change.Before)] && !c.reported[key] {
@@ -106,26 +106,26 @@ func (c *comparer) addAssumed(step *diff.Step, name string, assumption eval.Assu
 // addVarFiles names the edits to variable files that were judged in no root, or
 // only under other files that override them.
 func (c *comparer) addVarFiles() {
-	for _, file := range layout.EditedVarFiles(c.base.Tree, c.head.Tree) {
-		var users []layout.Root
-		for i, side := range []layout.Side{c.base, c.head} {
-			users = append(users, slices.DeleteFunc(slices.Clone(c.roots[i]), func(root layout.Root) bool { return !side.Loads(root, file.Path) })...)
+	for _, file := range discover.EditedVarFiles(c.base.Tree, c.head.Tree) {
+		var users []discover.Root
+		for i, side := range []discover.Side{c.base, c.head} {
+			users = append(users, slices.DeleteFunc(slices.Clone(c.roots[i]), func(root discover.Root) bool { return !side.Loads(root, file.Path) })...)
 		}
 		if len(users) == 0 {
 			c.addUnowned(file)
 			continue
 		}
 		dir := users[0].Dir
-		if !slices.ContainsFunc(users, func(root layout.Root) bool {
+		if !slices.ContainsFunc(users, func(root discover.Root) bool {
 			return len(root.VarFiles) == 0 || slices.Contains(root.VarFiles, file.Path)
 		}) &&
-			!slices.ContainsFunc(c.head.Configured, func(root layout.Root) bool { return root.Dir == dir }) && path.Dir(file.Path) == dir {
+			!slices.ContainsFunc(c.head.Configured, func(root discover.Root) bool { return root.Dir == dir }) && path.Dir(file.Path) == dir {
 			c.addIfHarmful(file.Path, dir, nil, "Each environment of "+dir+" overrides it, and an apply without -var-file was not judged.")
 		}
 	}
 }
 
-func (c *comparer) addUnowned(file layout.EditedVarFile) {
+func (c *comparer) addUnowned(file discover.EditedVarFile) {
 	var dirs []string
 	for _, root := range c.roots[1] {
 		if !root.Sample && c.head.Declares(root.Dir, file) && !slices.Contains(dirs, root.Dir) {
@@ -148,8 +148,8 @@ func (c *comparer) addUnowned(file layout.EditedVarFile) {
 // addIfHarmful evaluates a folder with further variable files, and names the edits of one file that would harm a release.
 func (c *comparer) addIfHarmful(name, dir string, varFiles []string, reason string) {
 	var sides []*deploy.Snapshot
-	for _, side := range []layout.Side{c.base, c.head} {
-		root := layout.Root{Dir: dir, VarFiles: slices.DeleteFunc(slices.Clone(varFiles), func(name string) bool { return source.ID(side.FS, name) == "" })}
+	for _, side := range []discover.Side{c.base, c.head} {
+		root := discover.Root{Dir: dir, VarFiles: slices.DeleteFunc(slices.Clone(varFiles), func(name string) bool { return source.ID(side.FS, name) == "" })}
 		if !side.Has(dir) {
 			return
 		}
@@ -182,7 +182,7 @@ func (c *comparer) addIfHarmful(name, dir string, varFiles []string, reason stri
 func causesOf(found release.Comparison) []release.Location {
 	var causes []release.Location
 	for i := range found.Changes {
-		if harm := diff.Harm(&found.Changes[i]); harm != nil {
+		if harm := compare.Harm(&found.Changes[i]); harm != nil {
 			causes = append(causes, harm.Cause)
 		}
 	}

@@ -9,11 +9,11 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/compare"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/diff"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -29,7 +29,7 @@ func (p *Parser) Compare(trees release.Trees, base, head Options, plans ...Plan)
 	c.changed = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
 	c.addUnreadFiles(len(plans) > 0)
 	if len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(head.Roots) == 0 ||
-		!c.full && len(head.Roots) == 0 && len(base.Roots) == 0 && layout.Untouched(c.base.Tree, c.head.Tree) {
+		!c.full && len(head.Roots) == 0 && len(base.Roots) == 0 && discover.Untouched(c.base.Tree, c.head.Tree) {
 		return c.result, nil
 	}
 	if p.snapshots.Age(); c.full {
@@ -50,24 +50,24 @@ type comparer struct {
 	*Parser
 	trees      release.Trees
 	options    Options
-	base, head layout.Side
+	base, head discover.Side
 	delta      *source.Delta
 	full       bool
 	changed    func() []string
 	// roots are those of base and of head.
-	roots [][]layout.Root
+	roots [][]discover.Root
 
 	result release.Comparison
 	counts release.Counts
 	// unchanged holds the roots that read the same in both trees.
-	unchanged []layout.Root
-	planned   map[*diff.Step]Plan
+	unchanged []discover.Root
+	planned   map[*compare.Step]Plan
 	reported  map[reported]bool
 }
 
 // steps evaluates both sides of each root that may have changed.
-func (c *comparer) steps() []*diff.Step {
-	roots := layout.Roots(c.base, c.head)
+func (c *comparer) steps() []*compare.Step {
+	roots := discover.Roots(c.base, c.head)
 	c.roots = roots
 	inBase, skipped := map[string]bool{}, map[string]bool{}
 	for _, root := range roots[0] {
@@ -93,7 +93,7 @@ func (c *comparer) steps() []*diff.Step {
 			c.counts.Base += c.remember(before[len(before)-1]).releases
 		}
 	}
-	return diff.Steps(before, after, c.delta)
+	return compare.Steps(before, after, c.delta)
 }
 
 func (c *comparer) cover(known *summary) {
@@ -104,12 +104,12 @@ func (c *comparer) cover(known *summary) {
 	}
 }
 
-func (c *comparer) conclude(steps []*diff.Step) release.Comparison {
+func (c *comparer) conclude(steps []*compare.Step) release.Comparison {
 	if len(steps) > 0 {
 		c.result.Counts = &c.counts
 	}
-	steps = slices.DeleteFunc(steps, func(step *diff.Step) bool { return !c.judgeable(step) })
-	c.result.Changes = diff.Changes(steps, func() (others []*deploy.Snapshot) {
+	steps = slices.DeleteFunc(steps, func(step *compare.Step) bool { return !c.judgeable(step) })
+	c.result.Changes = compare.Changes(steps, func() (others []*deploy.Snapshot) {
 		for _, root := range c.unchanged {
 			others = append(others, c.snapshot(c.head.Tree, root))
 		}
@@ -134,7 +134,7 @@ func (c *comparer) conclude(steps []*diff.Step) release.Comparison {
 
 // judgeable reports whether both sides of a step are known. It reports a head
 // that newly fails, and looks past a base that does.
-func (c *comparer) judgeable(step *diff.Step) bool {
+func (c *comparer) judgeable(step *compare.Step) bool {
 	if step.Planned() {
 		return true
 	}
@@ -158,7 +158,7 @@ func (c *comparer) judgeable(step *diff.Step) bool {
 }
 
 // lookAround compares the rest of a root in which the same files are broken on both sides.
-func (c *comparer) lookAround(step *diff.Step) bool {
+func (c *comparer) lookAround(step *compare.Step) bool {
 	base, head := step.Base.Lenient(), step.Head.Lenient()
 	if head.Fault != nil && head.Fault.Limit && (base.Fault == nil || !base.Fault.Limit) {
 		c.fail(step, head.Fault)
@@ -196,7 +196,7 @@ func (c *comparer) lookAround(step *diff.Step) bool {
 }
 
 // lookPast puts the last ancestor that evaluates in the place of a broken base.
-func (c *comparer) lookPast(step *diff.Step) bool {
+func (c *comparer) lookPast(step *compare.Step) bool {
 	root, fault := step.Base.Root, step.Base.Fault
 	take := func(tree fs.FS) *deploy.Snapshot {
 		if side := c.open(tree, c.trees.Checkout, c.options); side.Has(root.Dir) {
@@ -226,7 +226,7 @@ func (c *comparer) lookPast(step *diff.Step) bool {
 }
 
 // fail reports a fault once, however many roots read the file.
-func (c *comparer) fail(step *diff.Step, fault *config.Fault) {
+func (c *comparer) fail(step *compare.Step, fault *config.Fault) {
 	head := step.Head
 	at := release.Location{Path: cmp.Or(fault.At.Filename, head.Root.Dir), Line: fault.At.Start.Line, Column: fault.At.Start.Column}
 	if lines := len(c.delta.File(at.Path).Head); at.Line > lines {

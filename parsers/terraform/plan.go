@@ -9,9 +9,9 @@ import (
 	"path"
 	"slices"
 
+	"github.com/helmguard/helmguard/parsers/terraform/internal/compare"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/diff"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/planfile"
 	"github.com/helmguard/helmguard/release"
 )
@@ -39,7 +39,7 @@ func ReadPlan(name string, r io.Reader) (Plan, error) {
 
 // follow gives a plan to the step of its root. A plan of a configuration that
 // is not in the repository gets a step of its own.
-func (c *comparer) follow(plan Plan, steps []*diff.Step) ([]*diff.Step, error) {
+func (c *comparer) follow(plan Plan, steps []*compare.Step) ([]*compare.Step, error) {
 	if plan.parsed == nil {
 		return nil, errors.New("the plan was not made by ReadPlan")
 	}
@@ -50,12 +50,12 @@ func (c *comparer) follow(plan Plan, steps []*diff.Step) ([]*diff.Step, error) {
 		}
 	}
 	best := c.fittest(plan, steps)
-	if i := slices.IndexFunc(best, func(s *diff.Step) bool { return s.Head.Root.Dir != best[0].Head.Root.Dir }); i >= 0 {
+	if i := slices.IndexFunc(best, func(s *compare.Step) bool { return s.Head.Root.Dir != best[0].Head.Root.Dir }); i >= 0 {
 		return nil, fmt.Errorf("the plan %s fits both %s and %s: name its root, as in --terraform-plan %s=%s",
 			plan.name, best[0].Head.Root.Dir, best[i].Head.Root.Dir, best[0].Head.Root.Dir, plan.name)
 	}
-	var step *diff.Step
-	if i := slices.IndexFunc(best, func(s *diff.Step) bool { return c.planned[s].parsed == nil }); i >= 0 {
+	var step *compare.Step
+	if i := slices.IndexFunc(best, func(s *compare.Step) bool { return c.planned[s].parsed == nil }); i >= 0 {
 		step = best[i]
 	} else {
 		step = c.extraStep(plan, best)
@@ -67,18 +67,18 @@ func (c *comparer) follow(plan Plan, steps []*diff.Step) ([]*diff.Step, error) {
 		step.Follow(plan.parsed)
 	}
 	if c.planned == nil {
-		c.planned = map[*diff.Step]Plan{}
+		c.planned = map[*compare.Step]Plan{}
 	}
 	c.planned[step] = plan
 	return steps, nil
 }
 
 // fittest returns the steps whose head is most like the plan's configuration.
-func (c *comparer) fittest(plan Plan, steps []*diff.Step) []*diff.Step {
-	var best []*diff.Step
+func (c *comparer) fittest(plan Plan, steps []*compare.Step) []*compare.Step {
+	var best []*compare.Step
 	top := 1
 	for _, step := range steps {
-		score := diff.Likeness(plan.parsed, step.Head)
+		score := compare.Likeness(plan.parsed, step.Head)
 		if plan.Dir != "" && step.Head.Root.Dir == plan.Dir && step.Head.Exists() {
 			score++
 		} else if plan.Dir != "" {
@@ -96,12 +96,12 @@ func (c *comparer) fittest(plan Plan, steps []*diff.Step) []*diff.Step {
 
 // extraStep returns a step for a further workspace of a root, for a folder that
 // was not taken for a root, or for a plan that has no configuration here.
-func (c *comparer) extraStep(plan Plan, taken []*diff.Step) *diff.Step {
+func (c *comparer) extraStep(plan Plan, taken []*compare.Step) *compare.Step {
 	if len(taken) > 0 {
-		return &diff.Step{Base: taken[0].Base, Head: taken[0].Head, Delta: c.delta, Apart: true}
+		return &compare.Step{Base: taken[0].Base, Head: taken[0].Head, Delta: c.delta, Apart: true}
 	}
-	root := layout.Root{Dir: cmp.Or(plan.Dir, plan.name)}
-	step := &diff.Step{Base: deploy.Empty(root), Head: deploy.Empty(root), Delta: c.delta, Apart: true}
+	root := discover.Root{Dir: cmp.Or(plan.Dir, plan.name)}
+	step := &compare.Step{Base: deploy.Empty(root), Head: deploy.Empty(root), Delta: c.delta, Apart: true}
 	if plan.Dir != "" {
 		step.Head = deploy.Take(c.head.Tree, root)
 		if c.base.Has(plan.Dir) {
@@ -113,10 +113,12 @@ func (c *comparer) extraStep(plan Plan, taken []*diff.Step) *diff.Step {
 
 // reportErroredPlans fails each plan that did, unless a finding explains why.
 func (c *comparer) reportErroredPlans() {
-	for _, step := range slices.SortedFunc(maps.Keys(c.planned), func(a, b *diff.Step) int { return cmp.Compare(c.planned[a].name, c.planned[b].name) }) {
+	for _, step := range slices.SortedFunc(maps.Keys(c.planned), func(a, b *compare.Step) int { return cmp.Compare(c.planned[a].name, c.planned[b].name) }) {
 		root := step.Head.Root
 		explained := slices.ContainsFunc(c.result.Failures, func(p release.Problem) bool { return p.Owner == root.Name() }) ||
-			slices.ContainsFunc(c.result.Changes, func(change release.Change) bool { return change.Subject().Root == root.Name() && diff.Fails(&change) })
+			slices.ContainsFunc(c.result.Changes, func(change release.Change) bool {
+				return change.Subject().Root == root.Name() && compare.Fails(&change)
+			})
 		if plan := c.planned[step]; plan.parsed.Errored && !explained {
 			c.result.Failures = append(c.result.Failures, release.Problem{
 				Tool: release.Terraform, Owner: root.Name(), Location: step.Head.Start(),

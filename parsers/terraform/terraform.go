@@ -10,9 +10,9 @@ import (
 	"path"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -20,11 +20,11 @@ import (
 // that neighbouring commits are cheap. The zero Parser is ready to use. It is not
 // safe for concurrent use, and serves one repository.
 type Parser struct {
-	cache     layout.Cache
-	summaries layout.Memo[string, []*summary]
+	cache     discover.Cache
+	summaries discover.Memo[string, []*summary]
 	// snapshots holds those of the last comparison: in a history, one of its
 	// trees is a side of the next.
-	snapshots layout.Memo[[2]string, *deploy.Snapshot]
+	snapshots discover.Memo[[2]string, *deploy.Snapshot]
 	uses      int
 }
 
@@ -47,14 +47,14 @@ type Root struct {
 // generation is the number of calls after which what they did not use is forgotten.
 const generation = 32
 
-func (p *Parser) open(tree, checkout fs.FS, options Options) layout.Side {
+func (p *Parser) open(tree, checkout fs.FS, options Options) discover.Side {
 	if p.uses++; p.uses%generation == 0 {
 		p.cache.Age()
 		p.summaries.Age()
 	}
-	side := layout.Side{Tree: p.cache.Open(tree, checkout), Ignore: options.Ignore}
+	side := discover.Side{Tree: p.cache.Open(tree, checkout), Ignore: options.Ignore}
 	for _, given := range options.Roots {
-		root := layout.Root{Dir: path.Clean(given.Path), FoundBy: "the configuration"}
+		root := discover.Root{Dir: path.Clean(given.Path), FoundBy: "the configuration"}
 		for _, name := range given.VarFiles {
 			if inRoot := path.Join(root.Dir, name); source.ID(tree, inRoot) != "" || source.ID(tree, path.Clean(name)) == "" {
 				name = inRoot
@@ -71,7 +71,7 @@ func (p *Parser) open(tree, checkout fs.FS, options Options) layout.Side {
 func (p *Parser) List(tree, checkout fs.FS, options Options) release.Inventory {
 	side := p.open(tree, checkout, options)
 	inventory := release.Inventory{Gaps: append(absentRoots(side), unreadGaps(side.Terragrunt(), side.Stacks())...)}
-	for _, root := range layout.Roots(side)[0] {
+	for _, root := range discover.Roots(side)[0] {
 		snapshot := deploy.Take(side.Tree, root)
 		if known := summarise(snapshot); known.matters {
 			inventory.Roots = append(inventory.Roots, known.root)
@@ -86,7 +86,7 @@ func (p *Parser) List(tree, checkout fs.FS, options Options) release.Inventory {
 	return inventory
 }
 
-func absentRoots(side layout.Side) []release.Gap {
+func absentRoots(side discover.Side) []release.Gap {
 	var gaps []release.Gap
 	for _, root := range side.Configured {
 		if !side.Has(root.Dir) {
@@ -105,7 +105,7 @@ func sortedGaps(gaps []release.Gap) []release.Gap {
 
 // summary is what is kept of an evaluation, for the trees in which it holds.
 type summary struct {
-	inputs   layout.Inputs
+	inputs   discover.Inputs
 	root     release.Root
 	releases int
 	gaps     []release.Gap
@@ -129,7 +129,7 @@ func summarise(snapshot *deploy.Snapshot) *summary {
 	return s
 }
 
-func (p *Parser) snapshot(tree *layout.Tree, root layout.Root) *deploy.Snapshot {
+func (p *Parser) snapshot(tree *discover.Tree, root discover.Root) *deploy.Snapshot {
 	return p.snapshots.Load([2]string{tree.ID, fmt.Sprint(root)}, func() *deploy.Snapshot { return deploy.Take(tree, root) })
 }
 
@@ -137,7 +137,7 @@ func (p *Parser) snapshot(tree *layout.Tree, root layout.Root) *deploy.Snapshot 
 const keptSummaries = 3
 
 // evaluated returns a summary that holds in the tree, or nil.
-func (p *Parser) evaluated(tree *layout.Tree, root layout.Root) *summary {
+func (p *Parser) evaluated(tree *discover.Tree, root discover.Root) *summary {
 	known, _ := p.summaries.Get(fmt.Sprint(root))
 	if i := slices.IndexFunc(known, func(s *summary) bool { return s.inputs.HoldIn(tree) }); i >= 0 {
 		return known[i]

@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helmguard/helmguard/parsers/terraform/internal/compare"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/diff"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -19,7 +19,7 @@ func unreadGaps(lists ...[]string) []release.Gap {
 	var gaps []release.Gap
 	for _, name := range slices.Concat(lists...) {
 		gap := release.Gap{Path: name, Reason: "Terragrunt is not read: pass its plans with --terraform-plan"}
-		if layout.IsStack(name) {
+		if discover.IsStack(name) {
 			gap.Reason = "Terraform Stacks are not read"
 		}
 		gaps = append(gaps, gap)
@@ -29,10 +29,10 @@ func unreadGaps(lists ...[]string) []release.Gap {
 
 // addUnreadFiles names the edits to Stacks, and to Terragrunt's files unless there are plans.
 func (c *comparer) addUnreadFiles(planned bool) {
-	names := layout.EditedUnread(c.base.Tree, c.head.Tree)
+	names := discover.EditedUnread(c.base.Tree, c.head.Tree)
 	c.result.Gaps = unreadGaps(names)
 	for _, name := range names {
-		if layout.IsStack(name) {
+		if discover.IsStack(name) {
 			c.addFile(name, "It configures a Terraform Stack, and Stacks are not read.", "Look for a replaced helm_release in the Stack's plan.")
 		} else if !planned {
 			c.addFile(name, "Terragrunt is not read.", passPlan)
@@ -71,7 +71,7 @@ func (c *comparer) isChanged(name string) bool {
 	return found
 }
 
-func (c *comparer) addEncrypted(step *diff.Step) {
+func (c *comparer) addEncrypted(step *compare.Step) {
 	for _, name := range slices.Concat(step.Base.Encrypted, step.Head.Encrypted) {
 		if c.isChanged(name) && !step.Planned() && !step.Head.Root.Sample {
 			c.addFile(name, "The file is encrypted.", "Pass a plan with --terraform-plan.")
@@ -80,7 +80,7 @@ func (c *comparer) addEncrypted(step *diff.Step) {
 }
 
 // unjudged names an edit that feeds a root which cannot be compared.
-func (c *comparer) unjudged(step *diff.Step, fault *config.Fault) {
+func (c *comparer) unjudged(step *compare.Step, fault *config.Fault) {
 	var files []string
 	for _, side := range []*deploy.Snapshot{step.Head, step.Base} {
 		if side.Exists() {
@@ -94,7 +94,7 @@ func (c *comparer) unjudged(step *diff.Step, fault *config.Fault) {
 	}
 }
 
-func (c *comparer) unread(step *diff.Step, name string, fault *config.Fault) {
+func (c *comparer) unread(step *compare.Step, name string, fault *config.Fault) {
 	root := step.Head.Root
 	if root.Sample {
 		return

@@ -6,16 +6,16 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/flux/internal/build"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
 	"github.com/helmguard/helmguard/release"
 )
 
 // ancestor is a commit before base.
 type ancestor struct {
-	fleet   *cluster.Fleet
+	fleet   *deploy.Fleet
 	locator func() *locate.Locator
 }
 
@@ -29,8 +29,8 @@ func (c *comparer) ancestor(tree fs.FS) *ancestor {
 
 // stuck returns the units of a cluster that apply nothing: they do not build, or
 // hold a HelmRelease that the API server refuses.
-func stuck(c *cluster.Cluster) map[cluster.Ref]*cluster.Unit {
-	units := map[cluster.Ref]*cluster.Unit{}
+func stuck(c *deploy.Cluster) map[deploy.Ref]*deploy.Unit {
+	units := map[deploy.Ref]*deploy.Unit{}
 	for _, unit := range failed(c) {
 		units[unit.ID] = unit
 	}
@@ -43,7 +43,7 @@ func stuck(c *cluster.Cluster) map[cluster.Ref]*cluster.Unit {
 }
 
 // repaired returns the units that are stuck in base, and not in head.
-func (d *diff) repaired() map[cluster.Ref]*cluster.Unit {
+func (d *diff) repaired() map[deploy.Ref]*deploy.Unit {
 	units := stuck(d.base)
 	if len(units) > 0 {
 		still := stuck(d.head)
@@ -62,12 +62,12 @@ func (d *diff) repaired() map[cluster.Ref]*cluster.Unit {
 func (c *comparer) lookBack(d *diff) {
 	units := d.repaired()
 	// What is past a limit was applied all along.
-	maps.DeleteFunc(units, func(_ cluster.Ref, unit *cluster.Unit) bool { return unit.Err != nil && unit.Err.Limit })
+	maps.DeleteFunc(units, func(_ deploy.Ref, unit *deploy.Unit) bool { return unit.Err != nil && unit.Err.Limit })
 	if len(units) == 0 {
 		return
 	}
 	// faultIn returns why one of the units applies nothing in an ancestor, or nil.
-	faultIn := func(tree fs.FS) (*cluster.Cluster, *build.Error) {
+	faultIn := func(tree fs.FS) (*deploy.Cluster, *kustomize.Error) {
 		earlier := c.clusterIn(tree, d.base.Root)
 		if earlier == nil {
 			return nil, nil
@@ -79,7 +79,7 @@ func (c *comparer) lookBack(d *diff) {
 				continue
 			}
 			if fault := failureIn(unit, earlier); fault != nil || blocked[unit.ID] != nil {
-				return earlier, cmp.Or(fault, &build.Error{})
+				return earlier, cmp.Or(fault, &kustomize.Error{})
 			}
 		}
 		return earlier, nil
@@ -88,9 +88,9 @@ func (c *comparer) lookBack(d *diff) {
 		_, fault := faultIn(tree)
 		return fault == nil || fault.Limit
 	})
-	var limit *build.Error
+	var limit *kustomize.Error
 	if tree != nil {
-		var earlier *cluster.Cluster
+		var earlier *deploy.Cluster
 		if earlier, limit = faultIn(tree); earlier != nil && limit == nil {
 			d.measureFrom(earlier, units, c.ancestor(tree).locator)
 			return
@@ -104,7 +104,7 @@ func (c *comparer) lookBack(d *diff) {
 		gap.Reason = "in base, " + gap.Reason
 		c.result.Gaps = append(c.result.Gaps, gap)
 		if err != nil {
-			limit = build.NewError(unit.Err.At, err)
+			limit = kustomize.NewError(unit.Err.At, err)
 		}
 		d.unjudged(unit, counterpart(unit, d.head), cmp.Or(limit, unit.Err))
 	}
@@ -112,7 +112,7 @@ func (c *comparer) lookBack(d *diff) {
 
 // clusterIn returns the cluster of one of base's roots in an ancestor, where its
 // folder may have another name. It returns nil if there was none yet.
-func (c *comparer) clusterIn(tree fs.FS, root *cluster.Root) *cluster.Cluster {
+func (c *comparer) clusterIn(tree fs.FS, root *deploy.Root) *deploy.Cluster {
 	fleet := c.ancestor(tree).fleet
 	if source.ID(tree, root.Folder()) != "" {
 		return fleet.Load(root)
@@ -126,8 +126,8 @@ func (c *comparer) clusterIn(tree fs.FS, root *cluster.Root) *cluster.Cluster {
 }
 
 // measureFrom compares what lies under some units with an earlier cluster, in place of base.
-func (d *diff) measureFrom(earlier *cluster.Cluster, units map[cluster.Ref]*cluster.Unit, locator func() *locate.Locator) {
-	under := func(r *cluster.Release) bool {
+func (d *diff) measureFrom(earlier *deploy.Cluster, units map[deploy.Ref]*deploy.Unit, locator func() *locate.Locator) {
+	under := func(r *deploy.Release) bool {
 		for unit := unitOf(r); unit != nil; unit = unit.Parent {
 			if units[unit.ID] != nil {
 				return true
@@ -138,7 +138,7 @@ func (d *diff) measureFrom(earlier *cluster.Cluster, units map[cluster.Ref]*clus
 	past := newDiff(d.comparer, earlier, d.head, locator)
 	past.run()
 	past.changes = slices.DeleteFunc(past.changes, func(ch change) bool { return !under(ch.before) && !under(ch.after) })
-	judged := map[*cluster.Release]bool{}
+	judged := map[*deploy.Release]bool{}
 	for _, ch := range past.changes {
 		judged[ch.after] = ch.after != nil
 		ch.explain(" Base does not build, so this is measured against the last commit that did.")
@@ -148,7 +148,7 @@ func (d *diff) measureFrom(earlier *cluster.Cluster, units map[cluster.Ref]*clus
 	d.secrets = slices.Concat(d.secrets, past.secrets, earlier.Secrets)
 }
 
-func unitOf(r *cluster.Release) *cluster.Unit {
+func unitOf(r *deploy.Release) *deploy.Unit {
 	if r == nil {
 		return nil
 	}

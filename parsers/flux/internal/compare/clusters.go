@@ -5,18 +5,18 @@ import (
 	"path"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/pair"
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 )
 
 // minOverlap is how much two roots must share to be one cluster under a new name.
 const minOverlap = 0.5
 
-type clusterPair = pair.Pair[*cluster.Cluster]
+type clusterPair = pair.Pair[*deploy.Cluster]
 
 // pairClusters finds each cluster of base in head.
-func pairClusters(base, head *cluster.Fleet) []clusterPair {
+func pairClusters(base, head *deploy.Fleet) []clusterPair {
 	after := head.Clusters
 	if isDeclared(base.Clusters) && !isDeclared(after) {
 		// A broken or deleted gotk-sync.yaml does not make guesses better than what base knew.
@@ -28,27 +28,27 @@ func pairClusters(base, head *cluster.Fleet) []clusterPair {
 		usesFlux, loose bool
 		text            string
 	}
-	step := func(text func(*cluster.Root) string) pair.Step[*cluster.Cluster, key] {
-		return pair.Step[*cluster.Cluster, key]{Key: func(c *cluster.Cluster) (key, bool) {
-			k := key{c.Root.UsesFlux(), c.Root.Kind == cluster.Loose, text(c.Root)}
+	step := func(text func(*deploy.Root) string) pair.Step[*deploy.Cluster, key] {
+		return pair.Step[*deploy.Cluster, key]{Key: func(c *deploy.Cluster) (key, bool) {
+			k := key{c.Root.UsesFlux(), c.Root.Kind == deploy.Loose, text(c.Root)}
 			return k, k.text != ""
 		}}
 	}
-	alike := pair.Step[*cluster.Cluster, key]{
-		Key:   func(c *cluster.Cluster) (key, bool) { return key{usesFlux: c.Root.UsesFlux()}, true },
+	alike := pair.Step[*deploy.Cluster, key]{
+		Key:   func(c *deploy.Cluster) (key, bool) { return key{usesFlux: c.Root.UsesFlux()}, true },
 		Score: overlap(),
 	}
 	// A cluster that does not build has nothing to be recognised by.
-	broken := pair.Step[*cluster.Cluster, key]{Key: alike.Key, Score: func(before, after *cluster.Cluster) float64 {
+	broken := pair.Step[*deploy.Cluster, key]{Key: alike.Key, Score: func(before, after *deploy.Cluster) float64 {
 		if before.Root.UsesFlux() && source.ID(head.Tree, before.Root.Folder()) == "" && len(failed(after)) > len(failed(before)) {
 			return 1
 		}
 		return 0
 	}}
 	pairs := pair.Match(base.Clusters, after,
-		step(configuredName), step((*cluster.Root).Folder), step(func(r *cluster.Root) string { return r.File }), alike, broken)
+		step(configuredName), step((*deploy.Root).Folder), step(func(r *deploy.Root) string { return r.File }), alike, broken)
 	lost := false
-	succeeded := slices.ContainsFunc(pairs, func(p clusterPair) bool { return p.Before == nil && p.After.Root.Kind < cluster.Inferred })
+	succeeded := slices.ContainsFunc(pairs, func(p clusterPair) bool { return p.Before == nil && p.After.Root.Kind < deploy.Inferred })
 	for i := range pairs {
 		switch p := &pairs[i]; {
 		case p.Before == nil:
@@ -62,15 +62,15 @@ func pairClusters(base, head *cluster.Fleet) []clusterPair {
 		}
 	}
 	// While an entry's file is broken, what it reached looks like entry points.
-	return slices.DeleteFunc(pairs, func(p clusterPair) bool { return lost && p.Before == nil && p.After.Root.Kind >= cluster.Inferred })
+	return slices.DeleteFunc(pairs, func(p clusterPair) bool { return lost && p.Before == nil && p.After.Root.Kind >= deploy.Inferred })
 }
 
-func isDeclared(clusters []*cluster.Cluster) bool {
-	return len(clusters) > 0 && clusters[0].Root.Kind < cluster.Inferred
+func isDeclared(clusters []*deploy.Cluster) bool {
+	return len(clusters) > 0 && clusters[0].Root.Kind < deploy.Inferred
 }
 
-func configuredName(r *cluster.Root) string {
-	if r.Kind == cluster.Configured {
+func configuredName(r *deploy.Root) string {
+	if r.Kind == deploy.Configured {
 		return r.Name
 	}
 	return ""
@@ -78,10 +78,10 @@ func configuredName(r *cluster.Root) string {
 
 // overlap rates two clusters by the names of what they apply. Paths, which all
 // change when a folder moves, only break ties.
-func overlap() func(before, after *cluster.Cluster) float64 {
+func overlap() func(before, after *deploy.Cluster) float64 {
 	type features struct{ names, paths map[string]int }
-	known := map[*cluster.Cluster]features{}
-	of := func(c *cluster.Cluster) features {
+	known := map[*deploy.Cluster]features{}
+	of := func(c *deploy.Cluster) features {
 		f, ok := known[c]
 		if !ok {
 			f = features{map[string]int{}, map[string]int{}}
@@ -95,7 +95,7 @@ func overlap() func(before, after *cluster.Cluster) float64 {
 		}
 		return f
 	}
-	return func(before, after *cluster.Cluster) float64 {
+	return func(before, after *deploy.Cluster) float64 {
 		names, paths := likeness(of(before).names, of(after).names), likeness(of(before).paths, of(after).paths)
 		if max(names, paths) < minOverlap {
 			return 0
@@ -104,8 +104,8 @@ func overlap() func(before, after *cluster.Cluster) float64 {
 	}
 }
 
-func carryAll(clusters []*cluster.Cluster, to *cluster.Fleet) []*cluster.Cluster {
-	var carried []*cluster.Cluster
+func carryAll(clusters []*deploy.Cluster, to *deploy.Fleet) []*deploy.Cluster {
+	var carried []*deploy.Cluster
 	for _, c := range clusters {
 		if loaded := carry(c.Root, to); loaded != nil {
 			carried = append(carried, loaded)
@@ -116,8 +116,8 @@ func carryAll(clusters []*cluster.Cluster, to *cluster.Fleet) []*cluster.Cluster
 
 // carry loads a root in a tree that does not show it as one. The cluster goes on
 // syncing its folder, whatever became of the file that said so.
-func carry(root *cluster.Root, to *cluster.Fleet) *cluster.Cluster {
-	if _, err := fs.Stat(to.Tree, root.Folder()); err != nil || root.Kind == cluster.Configured {
+func carry(root *deploy.Root, to *deploy.Fleet) *deploy.Cluster {
+	if _, err := fs.Stat(to.Tree, root.Folder()); err != nil || root.Kind == deploy.Configured {
 		return nil
 	}
 	carried := *root
@@ -127,14 +127,14 @@ func carry(root *cluster.Root, to *cluster.Fleet) *cluster.Cluster {
 		}
 	}
 	loaded := to.Load(&carried)
-	if root.Kind == cluster.Plain && (loaded.Units[0].Plan.File == "" || loaded.Units[0].Err == nil) {
+	if root.Kind == deploy.Plain && (loaded.Units[0].Plan.File == "" || loaded.Units[0].Err == nil) {
 		return nil
 	}
 	return loaded
 }
 
 // brokenFiles returns the files of a root that another tree has, and cannot parse.
-func brokenFiles(root *cluster.Root, in *cluster.Fleet) []string {
+func brokenFiles(root *deploy.Root, in *deploy.Fleet) []string {
 	return slices.DeleteFunc(slices.Clone(root.Files), func(file string) bool {
 		name := path.Join(root.Folder(), file)
 		info, err := fs.Stat(in.Tree, name)
@@ -144,7 +144,7 @@ func brokenFiles(root *cluster.Root, in *cluster.Fleet) []string {
 
 // withBroken adds to a root that is a list of files those of its counterpart
 // which it lacks only because they do not parse.
-func withBroken(c *cluster.Cluster, other *cluster.Root) *cluster.Cluster {
+func withBroken(c *deploy.Cluster, other *deploy.Root) *deploy.Cluster {
 	if len(c.Root.Files) == 0 || c.Root.Folder() != other.Folder() {
 		return c
 	}

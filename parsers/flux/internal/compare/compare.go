@@ -6,9 +6,9 @@ import (
 	"io/fs"
 	"sync"
 
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/flux/internal/build"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
 	"github.com/helmguard/helmguard/parsers/flux/internal/shortcut"
 	"github.com/helmguard/helmguard/release"
@@ -19,14 +19,14 @@ type comparer struct {
 	trees      release.Trees
 	changed    []string
 	judge      *shortcut.Judge
-	base, head *cluster.Fleet
+	base, head *deploy.Fleet
 	locator    func() *locate.Locator
 	// ancestors holds those that were opened, by their ids.
 	ancestors map[string]*ancestor
 	reported  map[reported]bool
 	// settingsReported holds the units whose settings for unread content were
 	// reported as changed.
-	settingsReported map[*cluster.Unit]bool
+	settingsReported map[*deploy.Unit]bool
 	// reached holds the files that a build of either side reads.
 	reached func() map[string]bool
 	result  release.Comparison
@@ -34,8 +34,8 @@ type comparer struct {
 
 // Side is how one tree is loaded.
 type Side struct {
-	Loader  *cluster.Loader
-	Options cluster.Options
+	Loader  *deploy.Loader
+	Options deploy.Options
 }
 
 // Trees compares all that two trees deploy. The judge tells which changed files
@@ -43,16 +43,18 @@ type Side struct {
 func Trees(trees release.Trees, base, head Side, judge *shortcut.Judge) release.Comparison {
 	c := &comparer{
 		trees: trees, judge: judge, changed: source.Changed(trees.Base, trees.Head), locator: lazyLocator(trees.Base, trees.Head),
-		ancestors: map[string]*ancestor{}, reported: map[reported]bool{}, settingsReported: map[*cluster.Unit]bool{},
+		ancestors: map[string]*ancestor{}, reported: map[reported]bool{}, settingsReported: map[*deploy.Unit]bool{},
 	}
 	changed := map[string]bool{}
 	for _, name := range c.changed {
 		changed[name] = true
 	}
 	// A build that reads a changed file has to be verified, so a sketch would be wasted.
-	base.Options.Thorough = func(plan *build.Layer) bool { return plan.ReadsAny(func(name string) bool { return changed[name] }) }
+	base.Options.Thorough = func(plan *kustomize.Layer) bool {
+		return plan.ReadsAny(func(name string) bool { return changed[name] })
+	}
 	head.Options.Thorough = base.Options.Thorough
-	build.Each(2, func(i int) {
+	kustomize.Each(2, func(i int) {
 		if i == 0 {
 			c.base = base.Loader.Load(trees.Base, base.Options)
 		} else {
@@ -104,7 +106,7 @@ func (c *comparer) collect(diffs []*diff) {
 				if to != nil && to != d && d.head == nil {
 					continue
 				}
-				if to = added[r.ID.String()]; to != nil && to != d && d.base.Root.Kind == cluster.Loose {
+				if to = added[r.ID.String()]; to != nil && to != d && d.base.Root.Kind == deploy.Loose {
 					continue
 				}
 			}

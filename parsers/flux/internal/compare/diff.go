@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/pair"
-	"github.com/helmguard/helmguard/parsers/flux/internal/build"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
 	"github.com/helmguard/helmguard/release"
 )
@@ -15,15 +15,15 @@ import (
 // diff compares one entry point. Either side is nil where it lacks the cluster.
 type diff struct {
 	*comparer
-	base, head *cluster.Cluster
+	base, head *deploy.Cluster
 	locator    func() *locate.Locator
 	changes    []change
 	secrets    []string
 	// unsettled is set when a failure may hide the source of a variable or a successor.
 	unsettled  bool
-	references map[cluster.Ref][]release.Related
-	claims     map[*cluster.Unit][]release.Object
-	given      map[cluster.Ref]bool
+	references map[deploy.Ref][]release.Related
+	claims     map[*deploy.Unit][]release.Object
+	given      map[deploy.Ref]bool
 	keys       map[storageKey]bool
 	names      map[namedIn]bool
 }
@@ -31,10 +31,10 @@ type diff struct {
 // change is a Change with the releases that it was made from.
 type change struct {
 	release.Change
-	before, after *cluster.Release
+	before, after *deploy.Release
 }
 
-func newDiff(c *comparer, base, head *cluster.Cluster, locator func() *locate.Locator) *diff {
+func newDiff(c *comparer, base, head *deploy.Cluster, locator func() *locate.Locator) *diff {
 	if base != nil && head != nil {
 		base.Verify(head)
 	}
@@ -45,7 +45,7 @@ func newDiff(c *comparer, base, head *cluster.Cluster, locator func() *locate.Lo
 }
 
 // counterpart returns the unit of a cluster that is the given unit of the other side.
-func counterpart(unit *cluster.Unit, in *cluster.Cluster) *cluster.Unit {
+func counterpart(unit *deploy.Unit, in *deploy.Cluster) *deploy.Unit {
 	if in == nil {
 		return nil
 	}
@@ -58,14 +58,14 @@ func counterpart(unit *cluster.Unit, in *cluster.Cluster) *cluster.Unit {
 	return nil
 }
 
-func (d *diff) inBase(unit *cluster.Unit) *cluster.Unit { return counterpart(unit, d.base) }
+func (d *diff) inBase(unit *deploy.Unit) *deploy.Unit { return counterpart(unit, d.base) }
 
 // failsIn reports whether the other side cannot tell what a unit holds, because
 // that unit or one above it does not build there.
-func failsIn(unit *cluster.Unit, other *cluster.Cluster) bool { return failureIn(unit, other) != nil }
+func failsIn(unit *deploy.Unit, other *deploy.Cluster) bool { return failureIn(unit, other) != nil }
 
 // failureIn returns why not, or nil.
-func failureIn(unit *cluster.Unit, other *cluster.Cluster) *build.Error {
+func failureIn(unit *deploy.Unit, other *deploy.Cluster) *kustomize.Error {
 	for ; unit != nil; unit = unit.Parent {
 		if found := counterpart(unit, other); found != nil && found.Failure() != nil {
 			return found.Failure().Err
@@ -77,11 +77,11 @@ func failureIn(unit *cluster.Unit, other *cluster.Cluster) *build.Error {
 }
 
 // certain returns the releases of a cluster about which the other side is certain.
-func certain(c, other *cluster.Cluster) []*cluster.Release {
+func certain(c, other *deploy.Cluster) []*deploy.Release {
 	if c == nil {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(c.Releases), func(r *cluster.Release) bool {
+	return slices.DeleteFunc(slices.Clone(c.Releases), func(r *deploy.Release) bool {
 		return failsIn(r.Unit(), other) && other.Find(r.Ref) == nil
 	})
 }
@@ -130,7 +130,7 @@ func (d *diff) hedge(ch *change) {
 	if ch.before == nil || ch.after == nil {
 		return
 	}
-	if was, is := d.base.Root, d.head.Root; was.Folder() != is.Folder() && was.Kind != is.Kind && max(was.Kind, is.Kind) < cluster.Inferred {
+	if was, is := d.base.Root, d.head.Root; was.Folder() != is.Folder() && was.Kind != is.Kind && max(was.Kind, is.Kind) < deploy.Inferred {
 		for _, effect := range ch.effects() {
 			effect.Assumes = "the new entry point is the same cluster"
 		}
@@ -194,7 +194,7 @@ func (d *diff) compare(ch *change) {
 }
 
 // describe returns a release in the shared model, with what only a change needs.
-func (d *diff) describe(r *cluster.Release, installed bool) *release.Release {
+func (d *diff) describe(r *deploy.Release, installed bool) *release.Release {
 	if r == nil {
 		return nil
 	}
@@ -218,15 +218,15 @@ type storageKey struct {
 	storage, name release.Value
 }
 
-func helmKey(r *cluster.Release) (storageKey, bool) {
+func helmKey(r *deploy.Release) (storageKey, bool) {
 	return storageKey{r.Remote, r.ID.StorageNamespace, r.ID.Name}, r.Refused == "" && !r.IsOperator()
 }
 
 // rivals finds the collisions. An old object that head no longer declares, and
 // that Flux does not delete, is still an owner, even against its own successor.
-func (d *diff) rivals(pairs []releasePair) map[*cluster.Release]*cluster.Release {
+func (d *diff) rivals(pairs []releasePair) map[*deploy.Release]*deploy.Release {
 	pairs = slices.Clone(pairs)
-	var lingering []*cluster.Release
+	var lingering []*deploy.Release
 	for i, p := range pairs {
 		if r := p.Before; r != nil && d.head != nil && d.head.Find(r.Ref) == nil && !r.Suspended() && !d.fateOf(r.Placed).deleted {
 			lingering, pairs[i].Before = append(lingering, r), nil
@@ -235,7 +235,7 @@ func (d *diff) rivals(pairs []releasePair) map[*cluster.Release]*cluster.Release
 	return pair.Collisions(pairs, lingering, helmKey)
 }
 
-func collision(newcomer, rival *cluster.Release) *release.Effect {
+func collision(newcomer, rival *deploy.Release) *release.Effect {
 	if rival == nil || rival.Ref == newcomer.Ref {
 		return nil
 	}

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/parsers/flux/internal/build"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -54,7 +54,7 @@ func (c *comparer) reportFailures(diffs []*diff) {
 type cause struct{ path, reason string }
 
 // earlierFault returns why a unit failed in base, or nil. A new unit may meet a fault that others had.
-func earlierFault(was, is *cluster.Unit, standing map[cause]bool) *build.Error {
+func earlierFault(was, is *deploy.Unit, standing map[cause]bool) *kustomize.Error {
 	switch {
 	case was != nil && was.Failure() != nil:
 		return was.Failure().Err
@@ -67,7 +67,7 @@ func earlierFault(was, is *cluster.Unit, standing map[cause]bool) *build.Error {
 
 // failure is a unit that newly fails, with the name of its cluster.
 type failure struct {
-	unit    *cluster.Unit
+	unit    *deploy.Unit
 	cluster string
 }
 
@@ -92,8 +92,8 @@ func problemOf(at release.Location, failures []failure) release.Problem {
 }
 
 // failed returns the units that fail, other than those below one that does.
-func failed(c *cluster.Cluster) []*cluster.Unit {
-	var units []*cluster.Unit
+func failed(c *deploy.Cluster) []*deploy.Unit {
+	var units []*deploy.Unit
 	for i := 0; c != nil && i < len(c.Units); i++ {
 		if unit := c.Units[i]; unit.Failure() == unit {
 			units = append(units, unit)
@@ -102,7 +102,7 @@ func failed(c *cluster.Cluster) []*cluster.Unit {
 	return units
 }
 
-func describeError(unit *cluster.Unit, shown release.Location) string {
+func describeError(unit *deploy.Unit, shown release.Location) string {
 	if file := unit.Err.At.Path; unit.Err.At.Line > 0 || file != shown.Path && unit.Plan != nil && unit.Plan.Err == nil {
 		return fmt.Sprintf("in %s, %s", file, unit.Err.Reason)
 	}
@@ -110,7 +110,7 @@ func describeError(unit *cluster.Unit, shown release.Location) string {
 }
 
 // Broken returns the gap for a unit that does not build.
-func Broken(unit *cluster.Unit) release.Gap {
+func Broken(unit *deploy.Unit) release.Gap {
 	return release.Gap{Path: unit.Err.At.Path, Reason: fmt.Sprintf("%s does not build, so its releases are unknown: %s", unit, unit.Err.Reason)}
 }
 

@@ -3,8 +3,8 @@ package compare
 import (
 	"slices"
 
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
-	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 )
 
 // fate is what becomes of an object of base that its units no longer apply. It
@@ -25,7 +25,7 @@ var (
 )
 
 // marked returns the first mark that an object has, itself or through commonMetadata.
-func marked(object *cluster.Placed, marks [][2]string) (string, bool) {
+func marked(object *deploy.Placed, marks [][2]string) (string, bool) {
 	common := object.Unit().Spec.Get("commonMetadata")
 	for _, mark := range marks {
 		if object.Node.Get("metadata").Marks(mark[0], mark[1]) || common.Marks(mark[0], mark[1]) {
@@ -35,7 +35,7 @@ func marked(object *cluster.Placed, marks [][2]string) (string, bool) {
 	return "", false
 }
 
-func guarded(object *cluster.Placed) (fate, bool) {
+func guarded(object *deploy.Placed) (fate, bool) {
 	marks := unpruned
 	if object.Unit().ID.Role == manifest.ResourceSet {
 		marks = [][2]string{{"fluxcd.controlplane.io/prune", "disabled"}}
@@ -44,7 +44,7 @@ func guarded(object *cluster.Placed) (fate, bool) {
 	return fate{why: "it is marked " + mark}, safe
 }
 
-func (d *diff) fateOf(object *cluster.Placed) fate {
+func (d *diff) fateOf(object *deploy.Placed) fate {
 	f, safe := guarded(object)
 	for i := 0; !safe && !f.deleted && i < len(object.Units); i++ {
 		f = d.leaving(object.Units[i])
@@ -53,10 +53,10 @@ func (d *diff) fateOf(object *cluster.Placed) fate {
 }
 
 // leaving is the fate of whatever leaves a unit of base.
-func (d *diff) leaving(unit *cluster.Unit) fate {
+func (d *diff) leaving(unit *deploy.Unit) fate {
 	now := counterpart(unit, d.head)
 	switch {
-	case now == nil && unit.IsEntry() && d.base.Root.Kind < cluster.Inferred:
+	case now == nil && unit.IsEntry() && d.base.Root.Kind < deploy.Inferred:
 		return fate{why: "its entry point is gone, and a path that is missing prunes nothing"}
 	case now == nil && unit.IsEntry():
 		return fate{deleted: true}
@@ -80,7 +80,7 @@ func (d *diff) leaving(unit *cluster.Unit) fate {
 }
 
 // onDeletion is the fate of a unit's objects when its own object is deleted.
-func onDeletion(unit *cluster.Unit) fate {
+func onDeletion(unit *deploy.Unit) fate {
 	switch policy := unit.Spec.Text("deletionPolicy"); {
 	case unit.Suspended():
 		return fate{why: "the Kustomization that applied it is suspended"}
@@ -98,17 +98,17 @@ type race struct {
 	fate
 	// before and after are the object that passes: the one asked about, or a
 	// Kustomization above it.
-	before, after *cluster.Placed
+	before, after *deploy.Placed
 }
 
 // raceOf returns nil unless an object that both sides have may be deleted between them.
-func (d *diff) raceOf(before, after *cluster.Placed) *race {
+func (d *diff) raceOf(before, after *deploy.Placed) *race {
 	if _, safe := guarded(before); safe {
 		return nil
 	}
 	for _, unit := range before.Units {
 		now := counterpart(unit, d.head)
-		if unit.IsEntry() && slices.ContainsFunc(after.Units, (*cluster.Unit).IsEntry) {
+		if unit.IsEntry() && slices.ContainsFunc(after.Units, (*deploy.Unit).IsEntry) {
 			return nil
 		}
 		if !slices.Contains(after.Units, now) {

@@ -8,8 +8,8 @@ import (
 	"go.yaml.in/yaml/v3"
 	kubeyaml "sigs.k8s.io/yaml"
 
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
-	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -52,7 +52,7 @@ func (d *diff) pin(ch *change) []release.Fix {
 }
 
 // setFields returns the fix that adds fields to a release's own document, in its style.
-func setFields(r *cluster.Release, description string, settings ...setting) []release.Fix {
+func setFields(r *deploy.Release, description string, settings ...setting) []release.Fix {
 	if r.Doc == nil || !r.Doc.Role.IsRelease() || r.Doc.Get("sops").Exists() {
 		return nil
 	}

@@ -3,8 +3,8 @@ package compare
 import (
 	"fmt"
 
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
-	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -105,7 +105,7 @@ func remedy(ch *change) string {
 }
 
 // missingNamespace warns where the repository makes the old namespace and not the new one.
-func (d *diff) missingNamespace(before, after *cluster.Release) string {
+func (d *diff) missingNamespace(before, after *deploy.Release) string {
 	for _, field := range []release.Field{release.Namespace, release.StorageNamespace} {
 		was, is := namespaceRef(before, field), namespaceRef(after, field)
 		if was != is && d.base.Find(was) != nil && !d.isGiven(is) {
@@ -115,8 +115,8 @@ func (d *diff) missingNamespace(before, after *cluster.Release) string {
 	return ""
 }
 
-func namespaceRef(r *cluster.Release, field release.Field) cluster.Ref {
-	return cluster.Ref{Remote: r.Remote, Role: manifest.Namespace, Name: r.Text(field)}
+func namespaceRef(r *deploy.Release, field release.Field) deploy.Ref {
+	return deploy.Ref{Remote: r.Remote, Role: manifest.Namespace, Name: r.Text(field)}
 }
 
 // handover says what Flux does when a release stays and its owner does not.

@@ -4,9 +4,9 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/pair"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
-	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -16,47 +16,47 @@ const (
 	alikeAnywhere  = 0.8
 )
 
-type releasePair = pair.Pair[*cluster.Release]
+type releasePair = pair.Pair[*deploy.Release]
 
 // pairKey holds what a step compares; the rest stays zero.
 type pairKey struct {
 	remote        string
-	object        cluster.Ref
+	object        deploy.Ref
 	first, second release.Value
 	path, text    string
 }
 
 // matcher pairs the releases of one entry point.
 type matcher struct {
-	lines map[*cluster.Release]map[string]int
+	lines map[*deploy.Release]map[string]int
 	// uses counts the releases that one side makes of a document, and of a file.
 	uses  map[document]int
 	files map[document]int
 }
 
 type document struct {
-	in   *cluster.Cluster
+	in   *deploy.Cluster
 	path string
 	doc  *manifest.Doc
 }
 
-func pairReleases(before, after []*cluster.Release) []releasePair {
-	m := &matcher{lines: map[*cluster.Release]map[string]int{}, uses: map[document]int{}, files: map[document]int{}}
-	for _, side := range [][]*cluster.Release{before, after} {
+func pairReleases(before, after []*deploy.Release) []releasePair {
+	m := &matcher{lines: map[*deploy.Release]map[string]int{}, uses: map[document]int{}, files: map[document]int{}}
+	for _, side := range [][]*deploy.Release{before, after} {
 		for _, r := range side {
 			m.uses[document{r.In, r.Path, r.Doc}]++
 			m.files[document{in: r.In, path: r.Path}]++
 		}
 	}
-	steps := []pair.Step[*cluster.Release, pairKey]{
+	steps := []pair.Step[*deploy.Release, pairKey]{
 		// Loose manifests of several environments may hold one object each.
-		step("same object", func(r *cluster.Release) pairKey { return pairKey{object: objectKey(r), path: r.Path} }, nil),
-		step("same object", func(r *cluster.Release) pairKey { return pairKey{object: objectKey(r)} }, nil),
+		step("same object", func(r *deploy.Release) pairKey { return pairKey{object: objectKey(r), path: r.Path} }, nil),
+		step("same object", func(r *deploy.Release) pairKey { return pairKey{object: objectKey(r)} }, nil),
 	}
 	// Within each cluster first, and then across the kubeConfigs of the entry point.
 	for _, within := range []bool{true, false} {
 		for _, s := range m.steps() {
-			steps = append(steps, pair.Step[*cluster.Release, pairKey]{Name: s.Name, Score: s.Score, Key: func(r *cluster.Release) (pairKey, bool) {
+			steps = append(steps, pair.Step[*deploy.Release, pairKey]{Name: s.Name, Score: s.Score, Key: func(r *deploy.Release) (pairKey, bool) {
 				key, ok := s.Key(r)
 				if within {
 					key.remote = r.Remote
@@ -69,33 +69,33 @@ func pairReleases(before, after []*cluster.Release) []releasePair {
 }
 
 // objectKey leaves out the API group, so that a conversion pairs.
-func objectKey(r *cluster.Release) cluster.Ref {
+func objectKey(r *deploy.Release) deploy.Ref {
 	ref := r.Ref
 	ref.Role = ""
 	return ref
 }
 
-func step(name string, key func(*cluster.Release) pairKey, score func(a, b *cluster.Release) float64) pair.Step[*cluster.Release, pairKey] {
-	return pair.Step[*cluster.Release, pairKey]{Name: name, Score: score, Key: func(r *cluster.Release) (pairKey, bool) { return key(r), true }}
+func step(name string, key func(*deploy.Release) pairKey, score func(a, b *deploy.Release) float64) pair.Step[*deploy.Release, pairKey] {
+	return pair.Step[*deploy.Release, pairKey]{Name: name, Score: score, Key: func(r *deploy.Release) (pairKey, bool) { return key(r), true }}
 }
 
-func (m *matcher) steps() []pair.Step[*cluster.Release, pairKey] {
-	return []pair.Step[*cluster.Release, pairKey]{
-		step("same Helm identity", func(r *cluster.Release) pairKey { return pairKey{first: r.ID.StorageNamespace, second: r.ID.Name} }, nil),
-		step("same Helm identity", func(r *cluster.Release) pairKey { return pairKey{first: r.ID.Namespace, second: r.ID.Name} }, nil),
-		step("same document", func(r *cluster.Release) pairKey {
+func (m *matcher) steps() []pair.Step[*deploy.Release, pairKey] {
+	return []pair.Step[*deploy.Release, pairKey]{
+		step("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.StorageNamespace, second: r.ID.Name} }, nil),
+		step("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.Namespace, second: r.ID.Name} }, nil),
+		step("same document", func(r *deploy.Release) pairKey {
 			return pairKey{object: r.Unit().ID, path: r.Path, text: writtenName(r), first: r.Chart.Name}
 		}, m.sameInclusion),
-		step("same object name and chart", func(r *cluster.Release) pairKey { return pairKey{text: r.Name, first: r.Chart.Name} }, m.nearest),
-		step("same file", func(r *cluster.Release) pairKey { return pairKey{path: r.Path, text: writtenName(r)} }, m.inOneFile),
-		step("same file", func(r *cluster.Release) pairKey { return pairKey{path: r.Path} }, m.inOneFile),
-		step("same chart and image, and similar content", func(r *cluster.Release) pairKey {
+		step("same object name and chart", func(r *deploy.Release) pairKey { return pairKey{text: r.Name, first: r.Chart.Name} }, m.nearest),
+		step("same file", func(r *deploy.Release) pairKey { return pairKey{path: r.Path, text: writtenName(r)} }, m.inOneFile),
+		step("same file", func(r *deploy.Release) pairKey { return pairKey{path: r.Path} }, m.inOneFile),
+		step("same chart and image, and similar content", func(r *deploy.Release) pairKey {
 			return pairKey{first: r.Chart.Name, text: firstImage(r)}
 		}, m.anywhere),
 	}
 }
 
-func writtenName(r *cluster.Release) string {
+func writtenName(r *deploy.Release) string {
 	if r.Doc == nil || r.Unit().ID.Role == manifest.ResourceSet {
 		return r.Name
 	}
@@ -103,7 +103,7 @@ func writtenName(r *cluster.Release) string {
 }
 
 // sameInclusion tells apart the overlays that include one document in one build.
-func (m *matcher) sameInclusion(a, b *cluster.Release) float64 {
+func (m *matcher) sameInclusion(a, b *deploy.Release) float64 {
 	if m.isTemplate(a) || m.isTemplate(b) {
 		for x, y := a.Trail, b.Trail; x != nil || y != nil; x, y = x.Up, y.Up {
 			if x == nil || y == nil || x.Layer.File != y.Layer.File {
@@ -116,7 +116,7 @@ func (m *matcher) sameInclusion(a, b *cluster.Release) float64 {
 
 // nearest prefers, among namesakes, the release of the same unit or the same
 // file. It does not go by likeness, which would be a guess.
-func (m *matcher) nearest(a, b *cluster.Release) float64 {
+func (m *matcher) nearest(a, b *deploy.Release) float64 {
 	score := 1.0
 	if a.Unit().ID.Name == b.Unit().ID.Name {
 		score++
@@ -129,13 +129,13 @@ func (m *matcher) nearest(a, b *cluster.Release) float64 {
 
 // isTemplate reports whether a release's document serves several: a shared
 // component, a base with a variable for its name, or a ResourceSet.
-func (m *matcher) isTemplate(r *cluster.Release) bool {
+func (m *matcher) isTemplate(r *deploy.Release) bool {
 	return r.Doc == nil || m.uses[document{r.In, r.Path, r.Doc}] > 1 || strings.Contains(r.Doc.Name, "${")
 }
 
 // unrelated reports whether two releases are alike only because they come from
 // one template, as when one app leaves and another arrives.
-func (m *matcher) unrelated(a, b *cluster.Release) bool {
+func (m *matcher) unrelated(a, b *deploy.Release) bool {
 	if a.Path != b.Path || !m.isTemplate(a) && !m.isTemplate(b) {
 		return false
 	}
@@ -146,7 +146,7 @@ func (m *matcher) unrelated(a, b *cluster.Release) bool {
 	return x.Object == nil || y.Object == nil || x.Object.Path != y.Object.Path
 }
 
-func (m *matcher) inOneFile(a, b *cluster.Release) float64 {
+func (m *matcher) inOneFile(a, b *deploy.Release) float64 {
 	crowded := m.files[document{in: a.In, path: a.Path}] > 1 || m.files[document{in: b.In, path: b.Path}] > 1
 	if m.unrelated(a, b) || crowded && firstImage(a) != firstImage(b) {
 		return 0
@@ -162,7 +162,7 @@ func (m *matcher) inOneFile(a, b *cluster.Release) float64 {
 	return score
 }
 
-func (m *matcher) anywhere(a, b *cluster.Release) float64 {
+func (m *matcher) anywhere(a, b *deploy.Release) float64 {
 	if score := likeness(m.linesOf(a), m.linesOf(b)); score >= alikeAnywhere && !m.unrelated(a, b) {
 		return score
 	}
@@ -170,7 +170,7 @@ func (m *matcher) anywhere(a, b *cluster.Release) float64 {
 }
 
 // linesOf returns a release's lines as they would be printed, whatever their order and style.
-func (m *matcher) linesOf(r *cluster.Release) map[string]int {
+func (m *matcher) linesOf(r *deploy.Release) map[string]int {
 	if m.lines[r] != nil {
 		return m.lines[r]
 	}
@@ -210,7 +210,7 @@ func likeness(a, b map[string]int) float64 {
 
 // firstImage returns the first image repository in a release's values. On an
 // all-purpose chart, nothing else tells two apps apart.
-func firstImage(r *cluster.Release) string {
+func firstImage(r *deploy.Release) string {
 	whole, _ := r.Whole()
 	image := ""
 	whole.Get("spec", "values").Walk(func(key string, scalar manifest.Node) {

@@ -5,20 +5,20 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/helmguard/helmguard/parsers/flux/internal/build"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
-	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
 // referencesTo returns the places of head that still name a release's old
 // object, or the Kustomization that applied it, where head no longer has it.
-func (d *diff) referencesTo(old *cluster.Release) []release.Related {
+func (d *diff) referencesTo(old *deploy.Release) []release.Related {
 	if d.head == nil {
 		return nil
 	}
 	if d.references == nil {
-		d.references = map[cluster.Ref][]release.Related{}
+		d.references = map[deploy.Ref][]release.Related{}
 		for _, object := range d.head.Objects {
 			d.indexObject(object)
 		}
@@ -29,7 +29,7 @@ func (d *diff) referencesTo(old *cluster.Release) []release.Related {
 	var related []release.Related
 	if d.head.Find(old.Ref) == nil {
 		related = append(related, d.references[old.Ref]...)
-		related = append(related, d.references[cluster.Ref{Remote: old.Ref.Remote, Role: old.Role, Name: old.Name}]...)
+		related = append(related, d.references[deploy.Ref{Remote: old.Ref.Remote, Role: old.Role, Name: old.Name}]...)
 	}
 	if unit := old.Unit(); !unit.IsEntry() && d.head.Unit(unit.ID) == nil {
 		related = append(related, d.references[unit.ID]...)
@@ -37,13 +37,13 @@ func (d *diff) referencesTo(old *cluster.Release) []release.Related {
 	return related
 }
 
-func (d *diff) indexObject(object *cluster.Placed) {
+func (d *diff) indexObject(object *deploy.Placed) {
 	add := func(field string, role manifest.Role, remote string) {
 		for i, item := range object.Node.Items("spec", field) {
 			if kind := item.Text("kind"); kind != "" && kind != string(role) {
 				continue
 			}
-			ref := cluster.Ref{Remote: remote, Role: role, Namespace: cmp.Or(item.Text("namespace"), object.Ref.Namespace), Name: item.Text("name")}
+			ref := deploy.Ref{Remote: remote, Role: role, Namespace: cmp.Or(item.Text("namespace"), object.Ref.Namespace), Name: item.Text("name")}
 			at := object.Place("spec", field)
 			if object.Doc != nil && i < len(object.Doc.Items("spec", field)) {
 				at = object.Doc.Items("spec", field)[i].Place(object.Path)
@@ -60,11 +60,11 @@ func (d *diff) indexObject(object *cluster.Placed) {
 }
 
 // indexPatches finds the targets that name a HelmRelease and match none. kustomize is silent about those.
-func (d *diff) indexPatches(unit *cluster.Unit) {
+func (d *diff) indexPatches(unit *deploy.Unit) {
 	if unit.Plan == nil {
 		return
 	}
-	unit.Plan.Walk(func(layer *build.Layer) {
+	unit.Plan.Walk(func(layer *kustomize.Layer) {
 		for _, patch := range layer.TargetedPatches() {
 			target := patch.Target
 			if target.Kind != string(manifest.HelmRelease) || target.Name == "" || d.matches(unit, target) {
@@ -74,14 +74,14 @@ func (d *diff) indexPatches(unit *cluster.Unit) {
 			if at.Line == 0 && unit.Object != nil {
 				at = unit.Object.Place("spec", "patches")
 			}
-			ref := cluster.Ref{Remote: unit.Remote, Role: manifest.HelmRelease, Namespace: target.Namespace, Name: target.Name}
+			ref := deploy.Ref{Remote: unit.Remote, Role: manifest.HelmRelease, Namespace: target.Namespace, Name: target.Name}
 			d.references[ref] = append(d.references[ref], release.Related{Location: at, Label: "a patch still targets HelmRelease " + ref.String()})
 		}
 	})
 }
 
 // matches reports whether a unit has a release that is, or was written as, a target.
-func (d *diff) matches(unit *cluster.Unit, target *types.Selector) bool {
+func (d *diff) matches(unit *deploy.Unit, target *types.Selector) bool {
 	if d.names == nil {
 		d.names = map[namedIn]bool{}
 		for _, r := range d.head.Releases {
@@ -98,6 +98,6 @@ func (d *diff) matches(unit *cluster.Unit, target *types.Selector) bool {
 }
 
 type namedIn struct {
-	unit            *cluster.Unit
+	unit            *deploy.Unit
 	namespace, name string
 }

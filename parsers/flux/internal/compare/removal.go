@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/kube"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
-	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
 // removal says what becomes of a release without a successor.
-func (d *diff) removal(r *cluster.Release, candidates []*cluster.Release) *release.Effect {
+func (d *diff) removal(r *deploy.Release, candidates []*deploy.Release) *release.Effect {
 	f := d.fateOf(r.Placed)
 	effect := &release.Effect{
 		Outcome: release.Orphaned, Cause: d.locator().Removal(r.Placed, d.base),
@@ -48,7 +48,7 @@ func (d *diff) removal(r *cluster.Release, candidates []*cluster.Release) *relea
 }
 
 // hasTwin reports whether head has another owner of a removed release.
-func (d *diff) hasTwin(r *cluster.Release) bool {
+func (d *diff) hasTwin(r *deploy.Release) bool {
 	if d.keys == nil && d.head != nil {
 		d.keys = map[storageKey]bool{}
 		for _, other := range d.head.Releases {
@@ -61,7 +61,7 @@ func (d *diff) hasTwin(r *cluster.Release) bool {
 }
 
 // hiddenBy says how head has put a release's place out of sight, or is "".
-func (d *diff) hiddenBy(r *cluster.Release) string {
+func (d *diff) hiddenBy(r *deploy.Release) string {
 	for unit := r.Unit(); unit != nil; unit = unit.Parent {
 		switch now := counterpart(unit, d.head); {
 		case now == nil:
@@ -77,7 +77,7 @@ func (d *diff) hiddenBy(r *cluster.Release) string {
 }
 
 // prunedNamespace returns a Namespace of base that head deletes for good, or nil.
-func (d *diff) prunedNamespace(ref cluster.Ref) *cluster.Placed {
+func (d *diff) prunedNamespace(ref deploy.Ref) *deploy.Placed {
 	namespace := d.base.Find(ref)
 	if namespace == nil || isPermanent(ref.Name) || d.head == nil || d.head.Find(ref) != nil ||
 		failsIn(namespace.Unit(), d.head) || !d.fateOf(namespace).deleted {
@@ -93,9 +93,9 @@ func isPermanent(namespace string) bool {
 }
 
 // namespaceLoss finds a Namespace that is deleted under a release that stays.
-func (d *diff) namespaceLoss(before, after *cluster.Release) *release.Effect {
-	home := cluster.Ref{Remote: after.Ref.Remote, Role: manifest.Namespace, Name: after.Ref.Namespace}
-	for _, ref := range []cluster.Ref{namespaceRef(before, release.Namespace), namespaceRef(before, release.StorageNamespace), home} {
+func (d *diff) namespaceLoss(before, after *deploy.Release) *release.Effect {
+	home := deploy.Ref{Remote: after.Ref.Remote, Role: manifest.Namespace, Name: after.Ref.Namespace}
+	for _, ref := range []deploy.Ref{namespaceRef(before, release.Namespace), namespaceRef(before, release.StorageNamespace), home} {
 		was := d.base.Find(ref)
 		if was == nil || isPermanent(ref.Name) {
 			continue
@@ -132,7 +132,7 @@ func (d *diff) namespaceLoss(before, after *cluster.Release) *release.Effect {
 }
 
 // addPruned names the claims and the Namespace that go beside an old release.
-func (d *diff) addPruned(effect *release.Effect, r *cluster.Release) {
+func (d *diff) addPruned(effect *release.Effect, r *deploy.Release) {
 	if d.claims == nil {
 		d.claims = d.prunedClaims()
 	}
@@ -149,14 +149,14 @@ func (d *diff) addPruned(effect *release.Effect, r *cluster.Release) {
 	}
 }
 
-func (d *diff) prunedClaims() map[*cluster.Unit][]release.Object {
-	claims := map[*cluster.Unit][]release.Object{}
+func (d *diff) prunedClaims() map[*deploy.Unit][]release.Object {
+	claims := map[*deploy.Unit][]release.Object{}
 	for _, object := range d.base.Objects {
 		if object.Role == manifest.Claim && (d.head == nil || d.head.Find(object.Ref) == nil) && d.fateOf(object).deleted {
 			whole, _ := object.Whole()
 			claims[object.Unit()] = append(claims[object.Unit()], release.Object{
-				Kind: object.Kind, Namespace: object.Namespace, Name: cluster.Ref{Name: object.Name}.String(), Fate: release.Pruned,
-				Size: cluster.Ref{Name: whole.Text("spec", "resources", "requests", "storage")}.String(),
+				Kind: object.Kind, Namespace: object.Namespace, Name: deploy.Ref{Name: object.Name}.String(), Fate: release.Pruned,
+				Size: deploy.Ref{Name: whole.Text("spec", "resources", "requests", "storage")}.String(),
 			})
 		}
 	}
@@ -164,9 +164,9 @@ func (d *diff) prunedClaims() map[*cluster.Unit][]release.Object {
 }
 
 // isGiven reports whether head sees to it that a namespace exists.
-func (d *diff) isGiven(ref cluster.Ref) bool {
+func (d *diff) isGiven(ref deploy.Ref) bool {
 	if d.given == nil {
-		d.given = map[cluster.Ref]bool{}
+		d.given = map[deploy.Ref]bool{}
 		for _, r := range d.head.Releases {
 			if r.Spec().True("install", "createNamespace") && r.Spec().Text("targetNamespace") != "" {
 				d.given[namespaceRef(r, release.Namespace)] = true
@@ -181,7 +181,7 @@ func (d *diff) isGiven(ref cluster.Ref) bool {
 }
 
 // storageMissing checks a release that is new in a cluster which its own kubeConfig names.
-func (d *diff) storageMissing(before, after *cluster.Release) *release.Effect {
+func (d *diff) storageMissing(before, after *deploy.Release) *release.Effect {
 	isRemote := after.Remote != after.Ref.Remote
 	if _, known := after.ID.StorageNamespace.Text(); !known || !isRemote || before != nil && before.Remote == after.Remote {
 		return nil

@@ -3,9 +3,9 @@ package compare
 import (
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/pair"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
-	"github.com/helmguard/helmguard/parsers/flux/internal/survey"
+	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -13,8 +13,8 @@ import (
 // release of helm-operator has no entry point, wherever its successor is put.
 // And a repository that gains or loses its entry points still has its releases.
 func (c *comparer) pairStrays(diffs []*diff) {
-	var removed, added []*cluster.Release
-	home, collisions := map[*cluster.Release]*diff{}, map[*cluster.Release]*release.Effect{}
+	var removed, added []*deploy.Release
+	home, collisions := map[*deploy.Release]*diff{}, map[*deploy.Release]*release.Effect{}
 	for _, d := range diffs {
 		for _, ch := range d.changes {
 			if ch.after == nil {
@@ -27,17 +27,17 @@ func (c *comparer) pairStrays(diffs []*diff) {
 	if len(added) == 0 {
 		return
 	}
-	converts := func(before, after *cluster.Release) float64 {
+	converts := func(before, after *deploy.Release) float64 {
 		return scoreIf(before.IsOperator() && !after.IsOperator())
 	}
-	switches := func(before, after *cluster.Release) float64 {
+	switches := func(before, after *deploy.Release) float64 {
 		return scoreIf(before.In.Root.UsesFlux() != after.In.Root.UsesFlux())
 	}
-	settled := map[*cluster.Release]bool{}
+	settled := map[*deploy.Release]bool{}
 	for _, p := range pair.Match(append(removed, c.unreachedOperatorReleases(diffs)...), added,
-		step("same object", func(r *cluster.Release) pairKey { return pairKey{object: objectKey(r)} }, converts),
-		step("same Helm identity", func(r *cluster.Release) pairKey { return pairKey{first: r.ID.Namespace, second: r.ID.Name} }, converts),
-		step("same document", func(r *cluster.Release) pairKey { return pairKey{path: r.Path, text: r.Name} }, switches),
+		step("same object", func(r *deploy.Release) pairKey { return pairKey{object: objectKey(r)} }, converts),
+		step("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.Namespace, second: r.ID.Name} }, converts),
+		step("same document", func(r *deploy.Release) pairKey { return pairKey{path: r.Path, text: r.Name} }, switches),
 	) {
 		if p.Before == nil || p.After == nil {
 			continue
@@ -84,11 +84,11 @@ func (ch *change) keepOnlyMove() {
 }
 
 // unreachedOperatorReleases returns those that head has lost from files which no entry point reached.
-func (c *comparer) unreachedOperatorReleases(diffs []*diff) []*cluster.Release {
-	var lost []*cluster.Release
+func (c *comparer) unreachedOperatorReleases(diffs []*diff) []*deploy.Release {
+	var lost []*deploy.Release
 	var reached map[string]bool
 	for _, file := range c.base.Files {
-		if !file.Has(survey.Operator) || c.head.Survey(file.Path).Has(survey.Operator) {
+		if !file.Has(discover.Operator) || c.head.Survey(file.Path).Has(discover.Operator) {
 			continue
 		}
 		if reached == nil {
@@ -100,7 +100,7 @@ func (c *comparer) unreachedOperatorReleases(diffs []*diff) []*cluster.Release {
 			}
 		}
 		if !reached[file.Path] {
-			lost = append(lost, c.base.Load(cluster.RootAround(file)).Releases...)
+			lost = append(lost, c.base.Load(deploy.RootAround(file)).Releases...)
 		}
 	}
 	return lost

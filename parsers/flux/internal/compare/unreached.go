@@ -1,15 +1,15 @@
 package compare
 
 import (
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
-	"github.com/helmguard/helmguard/parsers/flux/internal/survey"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
 
 // noteUnreached notes identity edits in files that no entry point reaches, so
 // that an entry point which was missed cannot stay hidden.
 func (c *comparer) noteUnreached() {
-	const marks = survey.Release | survey.Kustomization | survey.Layer
+	const marks = discover.Release | discover.Kustomization | discover.Layer
 	was := map[string]string{}
 	for _, file := range c.base.Files {
 		was[file.Path] = file.ID
@@ -22,7 +22,7 @@ func (c *comparer) noteUnreached() {
 		if c.reached()[file.Path] || c.head.InChart(file.Path) {
 			continue
 		}
-		root := cluster.RootAround(file)
+		root := deploy.RootAround(file)
 		d := newDiff(c, c.base.Load(root), c.head.Load(root), c.locator)
 		d.run()
 		for _, ch := range d.changes {
@@ -45,7 +45,7 @@ func (c *comparer) noteUnreached() {
 func reachedFiles(diffs []*diff) map[string]bool {
 	reached := map[string]bool{}
 	for _, d := range diffs {
-		for _, side := range []*cluster.Cluster{d.base, d.head} {
+		for _, side := range []*deploy.Cluster{d.base, d.head} {
 			if side != nil {
 				side.Reached(reached)
 			}

@@ -8,13 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/pair"
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/flux/internal/build"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
-	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
-	"github.com/helmguard/helmguard/parsers/flux/internal/survey"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -38,23 +38,23 @@ func (c *comparer) report(edit release.Unread) {
 
 // reportUnseen names the edits to what a cluster applies and cannot read.
 func (d *diff) reportUnseen() {
-	unseen := func(c, other *cluster.Cluster) []*cluster.Unseen {
+	unseen := func(c, other *deploy.Cluster) []*deploy.Unseen {
 		if c == nil {
 			return nil
 		}
-		return slices.DeleteFunc(c.Unseen(), func(u *cluster.Unseen) bool { return failsIn(u.Unit, other) })
+		return slices.DeleteFunc(c.Unseen(), func(u *deploy.Unseen) bool { return failsIn(u.Unit, other) })
 	}
 	type key struct {
-		unit cluster.Ref
+		unit deploy.Ref
 		text string
 	}
-	type step = pair.Step[*cluster.Unseen, key]
+	type step = pair.Step[*deploy.Unseen, key]
 	for _, p := range pair.Match(unseen(d.base, d.head), unseen(d.head, d.base),
-		step{Key: func(u *cluster.Unseen) (key, bool) {
+		step{Key: func(u *deploy.Unseen) (key, bool) {
 			return key{u.Unit.ID, fmt.Sprint(u.Key, u.Version, u.State, u.At.Path)}, true
 		}},
-		step{Key: func(u *cluster.Unseen) (key, bool) { return key{u.Unit.ID, u.Key + u.Version + u.State}, true }},
-		step{Key: func(u *cluster.Unseen) (key, bool) { return key{u.Unit.ID, u.Key}, true }},
+		step{Key: func(u *deploy.Unseen) (key, bool) { return key{u.Unit.ID, u.Key + u.Version + u.State}, true }},
+		step{Key: func(u *deploy.Unseen) (key, bool) { return key{u.Unit.ID, u.Key}, true }},
 	) {
 		switch {
 		case p.Before != nil && p.After != nil:
@@ -69,20 +69,20 @@ func (d *diff) reportUnseen() {
 	}
 }
 
-func placeOf(u *cluster.Unseen) release.Location {
+func placeOf(u *deploy.Unseen) release.Location {
 	if u.Object != nil {
 		return u.Object.Place()
 	}
 	return u.At
 }
 
-func (d *diff) reportOn(u *cluster.Unseen, prefix, suffix string, at release.Location) {
+func (d *diff) reportOn(u *deploy.Unseen, prefix, suffix string, at release.Location) {
 	d.report(release.Unread{
 		Owner: u.Unit.Owner(), Edit: prefix + subst.Show(u.Name) + suffix, Reason: u.Reason, Remedy: reviewRemedy, Location: at, Files: []string{placeOf(u).Path},
 	})
 }
 
-func (d *diff) compareUnseen(before, after *cluster.Unseen) {
+func (d *diff) compareUnseen(before, after *deploy.Unseen) {
 	place := func(key, was, is string) release.Location {
 		return cmp.Or(d.locator().Setting(before, after, d.base.Fleet, d.head.Fleet, key, [2]string{was, is}), placeOf(after))
 	}
@@ -116,16 +116,16 @@ func (d *diff) reportOpaqueBuilds() {
 	for i := 0; d.head != nil && i < len(d.head.Units); i++ {
 		unit := d.head.Units[i]
 		if was := d.inBase(unit); unit.Opaque != "" && unit.Plan != nil && unit.Plan.Err == nil && was != nil && was.Opaque != "" {
-			d.unjudged(was, unit, &build.Error{At: release.Location{Path: unit.Plan.Dir}, Reason: unit.Opaque})
+			d.unjudged(was, unit, &kustomize.Error{At: release.Location{Path: unit.Plan.Dir}, Reason: unit.Opaque})
 		}
 	}
 }
 
 // unjudged names an edit that feeds a unit which does not build. One side may be nil.
-func (d *diff) unjudged(was, is *cluster.Unit, fault *build.Error) {
+func (d *diff) unjudged(was, is *deploy.Unit, fault *kustomize.Error) {
 	unit := cmp.Or(is, was)
 	files, holds := d.filesUnder(was, is)
-	if !fault.Limit && !holds.Has(survey.Release|survey.Kustomization|survey.Template) {
+	if !fault.Limit && !holds.Has(discover.Release|discover.Kustomization|discover.Template) {
 		return
 	}
 	edit := release.Unread{
@@ -137,7 +137,7 @@ func (d *diff) unjudged(was, is *cluster.Unit, fault *build.Error) {
 		edit.Reason = fmt.Sprintf("It feeds %s, which is past a limit of helmguard: in %s, %s.", unit, fault.At.Path, fault.Reason)
 	}
 	// What the Kustomizations of a broken build would apply looks as if nothing reached it.
-	hides := holds.Has(survey.Kustomization | survey.Template | survey.TooLarge)
+	hides := holds.Has(discover.Kustomization | discover.Template | discover.TooLarge)
 	i := slices.IndexFunc(d.changed, func(name string) bool {
 		return (files[name] || hides && !d.reached()[name] && d.mayBeApplied(name)) && d.judge.Bears(name)
 	})
@@ -157,21 +157,21 @@ func (d *diff) unjudged(was, is *cluster.Unit, fault *build.Error) {
 }
 
 // filesUnder returns the files that are known to feed the two sides of a unit, and what they may hold.
-func (d *diff) filesUnder(was, is *cluster.Unit) (map[string]bool, *survey.Facts) {
-	files, holds := map[string]bool{}, &survey.Facts{}
-	for i, c := range []*cluster.Cluster{d.base, d.head} {
-		top := []*cluster.Unit{was, is}[i]
+func (d *diff) filesUnder(was, is *deploy.Unit) (map[string]bool, *discover.Facts) {
+	files, holds := map[string]bool{}, &discover.Facts{}
+	for i, c := range []*deploy.Cluster{d.base, d.head} {
+		top := []*deploy.Unit{was, is}[i]
 		for n := 0; top != nil && n < len(c.Units); n++ {
 			unit := c.Units[n]
 			switch {
 			case unit != top && unit.Failure() != top:
 			case unit.Plan == nil:
-				holds.Marks |= survey.Kustomization
+				holds.Marks |= discover.Kustomization
 			default:
 				unit.Plan.Paths(func(name string) { files[name], holds.Marks = true, holds.Marks|c.Fleet.Survey(name).Marks })
 				if at := unit.Plan.Err; at != nil && at.At.Path != "" && len(unit.Plan.Entries) == 0 {
 					// A kustomization that does not parse may list anything.
-					holds.Marks |= survey.Kustomization
+					holds.Marks |= discover.Kustomization
 				}
 			}
 		}
@@ -181,8 +181,8 @@ func (d *diff) filesUnder(was, is *cluster.Unit) (map[string]bool, *survey.Facts
 
 // mayBeApplied reports whether a file is of a kind that a Kustomization could apply.
 func (c *comparer) mayBeApplied(name string) bool {
-	const marks = survey.Flux | survey.Layer
-	if !survey.Wanted(path.Base(name)) {
+	const marks = discover.Flux | discover.Layer
+	if !discover.Wanted(path.Base(name)) {
 		return c.judge.Named(name)
 	}
 	return c.base.Survey(name).Has(marks) || c.head.Survey(name).Has(marks) || c.judge.Named(name)
@@ -191,8 +191,8 @@ func (c *comparer) mayBeApplied(name string) bool {
 // reportUnparsed covers the edited files of Flux that no build reads, and that a
 // limit keeps from being parsed. Any of them could be an entry point.
 func (c *comparer) reportUnparsed() {
-	limitOf := func(fleet *cluster.Fleet, name string) *manifest.Fault {
-		if !manifest.IsYAML(name) || !fleet.Survey(name).Has(survey.Flux) || fleet.InChart(name) || c.reached()[name] {
+	limitOf := func(fleet *deploy.Fleet, name string) *manifest.Fault {
+		if !manifest.IsYAML(name) || !fleet.Survey(name).Has(discover.Flux) || fleet.InChart(name) || c.reached()[name] {
 			return nil
 		}
 		if fault := fleet.Read(name).Err; fault != nil && fault.Limit {

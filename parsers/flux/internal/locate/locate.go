@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/flux/internal/build"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -27,8 +27,8 @@ type Locator struct {
 	delta   *source.Delta
 	changed map[string]bool
 	edits   map[string][2]*edits
-	steps   map[*build.Layer]*steps
-	around  map[*cluster.Unit][]scope
+	steps   map[*kustomize.Layer]*steps
+	around  map[*deploy.Unit][]scope
 	probes  map[probeKey]*probe
 	// spent counts the releases that probes have loaded.
 	spent int
@@ -38,7 +38,7 @@ type Locator struct {
 func New(base, head fs.FS) *Locator {
 	l := &Locator{
 		delta: source.NewDelta(base, head), changed: map[string]bool{}, edits: map[string][2]*edits{},
-		steps: map[*build.Layer]*steps{}, around: map[*cluster.Unit][]scope{}, probes: map[probeKey]*probe{},
+		steps: map[*kustomize.Layer]*steps{}, around: map[*deploy.Unit][]scope{}, probes: map[probeKey]*probe{},
 	}
 	for _, name := range source.Changed(base, head) {
 		l.changed[name] = true
@@ -112,7 +112,7 @@ func (l *Locator) place(c candidate) release.Location {
 }
 
 // Field returns the line that changed one field of a release.
-func (l *Locator) Field(before, after *cluster.Release, field release.Field) release.Location {
+func (l *Locator) Field(before, after *deploy.Release, field release.Field) release.Location {
 	q := about(before, after, field)
 	ranked := l.rank(q, l.releaseScopes(before), l.releaseScopes(after))
 	if len(ranked) == 0 || ranked[0].score < explains {
@@ -141,7 +141,7 @@ func (l *Locator) Field(before, after *cluster.Release, field release.Field) rel
 }
 
 // Own returns where a release's own document sets a field, or else its name.
-func Own(r *cluster.Release, field release.Field) release.Location {
+func Own(r *deploy.Release, field release.Field) release.Location {
 	for _, name := range ownFields[field] {
 		if steps := strings.Split(name, "."); r.Doc != nil && r.Doc.Get(steps...).Node != nil {
 			return r.Place(steps...)

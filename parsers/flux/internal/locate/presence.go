@@ -5,14 +5,14 @@ import (
 	"path"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
 // Removal returns the line whose loss took an object of base out of its
 // cluster: the nearest link of the chain from its document to the entry point.
-func (l *Locator) Removal(object *cluster.Placed, in *cluster.Cluster) release.Location {
+func (l *Locator) Removal(object *deploy.Placed, in *deploy.Cluster) release.Location {
 	for link := range links(object) {
 		if l.changed[link.Path] && l.delta.Dropped(link) {
 			return l.delta.InHead(link)
@@ -43,7 +43,7 @@ func (l *Locator) Removal(object *cluster.Placed, in *cluster.Cluster) release.L
 func (l *Locator) edited(at release.Location) bool { return l.changed[at.Path] && l.delta.Edited(at) }
 
 // links yields the lines that put an object into its cluster, the nearest first.
-func links(object *cluster.Placed) func(func(release.Location) bool) {
+func links(object *deploy.Placed) func(func(release.Location) bool) {
 	return func(yield func(release.Location) bool) {
 		for at := object; at != nil; {
 			if !yield(at.Place()) || at != object && !yield(at.Place("spec", "path")) {
@@ -70,7 +70,7 @@ func links(object *cluster.Placed) func(func(release.Location) bool) {
 }
 
 // Handover returns the line that gave an object another name or another unit.
-func (l *Locator) Handover(before, after *cluster.Placed, base, head *cluster.Cluster) release.Location {
+func (l *Locator) Handover(before, after *deploy.Placed, base, head *deploy.Cluster) release.Location {
 	// A unit that is new in head, in the place of one that is gone, has been renamed.
 	was, is := before.Unit(), after.Unit()
 	if before.Ref == after.Ref && !was.IsEntry() && !is.IsEntry() && head.Unit(was.ID) == nil && base.Unit(is.ID) == nil {
@@ -95,7 +95,7 @@ func (l *Locator) Handover(before, after *cluster.Placed, base, head *cluster.Cl
 
 // Failure returns the place of a unit's error. Where kustomize gives no line, an
 // edited one of the file or of the build stands in.
-func (l *Locator) Failure(unit *cluster.Unit) release.Location {
+func (l *Locator) Failure(unit *deploy.Unit) release.Location {
 	at := unit.Err.At
 	if twin := unit.Err.Twin; l.edited(twin) && !l.edited(at) {
 		return twin
@@ -141,8 +141,8 @@ func (l *Locator) ignoreFiles() []string {
 
 // Setting returns the edited line that gives a key another value, among what feeds
 // something unseen. It returns the zero Location if there is none.
-func (l *Locator) Setting(before, after *cluster.Unseen, base, head *cluster.Fleet, key string, texts [2]string) release.Location {
-	scopes := func(u *cluster.Unseen, fleet *cluster.Fleet) []scope {
+func (l *Locator) Setting(before, after *deploy.Unseen, base, head *deploy.Fleet, key string, texts [2]string) release.Location {
+	scopes := func(u *deploy.Unseen, fleet *deploy.Fleet) []scope {
 		var scopes []scope
 		if object := cmp.Or(u.Object, u.Unit.Object); object != nil {
 			scopes = l.scopesOf(object, fleet)

@@ -4,8 +4,8 @@ import (
 	"io/fs"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -21,7 +21,7 @@ const (
 const marker = "probe0"
 
 type probeKey struct {
-	root *cluster.Root
+	root *deploy.Root
 	at   release.Location
 }
 
@@ -31,7 +31,7 @@ type probe struct {
 }
 
 // confirms reports whether a line of head really feeds a field of a release.
-func (l *Locator) confirms(c candidate, r *cluster.Release, field release.Field) bool {
+func (l *Locator) confirms(c candidate, r *deploy.Release, field release.Field) bool {
 	key := probeKey{r.In.Root, c.at}
 	if l.probes[key] == nil {
 		if len(l.probes) >= maxProbes || l.spent >= maxSpent {
@@ -43,12 +43,12 @@ func (l *Locator) confirms(c candidate, r *cluster.Release, field release.Field)
 	return l.probes[key].reached[origin(r)].Has(field)
 }
 
-func origin(r *cluster.Release) release.Location {
+func origin(r *deploy.Release) release.Location {
 	at := r.Place()
 	return release.Location{Path: at.Path, Line: at.Line}
 }
 
-func (l *Locator) probe(c candidate, in *cluster.Cluster) *probe {
+func (l *Locator) probe(c candidate, in *deploy.Cluster) *probe {
 	lines := l.delta.File(c.at.Path).Head
 	line := lines[c.at.Line-1]
 	// In a URL or a path it is the last part that counts.

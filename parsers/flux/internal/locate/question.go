@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -46,9 +46,9 @@ var (
 	switches = []string{"postBuild", "substitute", "substituteFrom", "patches", "components", "replacements", "transformers"}
 )
 
-func about(before, after *cluster.Release, field release.Field) question {
+func about(before, after *deploy.Release, field release.Field) question {
 	q := question{keys: keysOf[field]}
-	for of, r := range []*cluster.Release{inBase: before, inHead: after} {
+	for of, r := range []*deploy.Release{inBase: before, inHead: after} {
 		value := r.Value(field)
 		q.texts[of] = []string{r.Text(field)}
 		if field == release.Name && r.Spec().Text("releaseName") == "" {

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/helmguard/helmguard/parsers/flux/internal/build"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 )
 
 // scope is a stretch of a file that feeds an object.
@@ -21,7 +21,7 @@ func wholeFile(path string) scope { return scope{path: path, first: 1, last: mat
 // scopesOf lists what feeds an object, from the nearest outwards: its document,
 // the kustomizations that include it with their patches, its unit's variables,
 // and then the same for the object of that unit.
-func (l *Locator) scopesOf(object *cluster.Placed, fleet *cluster.Fleet) []scope {
+func (l *Locator) scopesOf(object *deploy.Placed, fleet *deploy.Fleet) []scope {
 	scopes := l.buildScopes(nil, object, fleet)
 	if object.Doc != nil {
 		scopes[0].own = true
@@ -37,7 +37,7 @@ func (l *Locator) scopesOf(object *cluster.Placed, fleet *cluster.Fleet) []scope
 	return scopes
 }
 
-func (l *Locator) buildScopes(scopes []scope, object *cluster.Placed, fleet *cluster.Fleet) []scope {
+func (l *Locator) buildScopes(scopes []scope, object *deploy.Placed, fleet *deploy.Fleet) []scope {
 	name := ""
 	if object.Doc != nil {
 		scopes, name = append(scopes, scope{path: object.Path, first: object.Doc.First, last: object.Doc.Last}), object.Doc.Name
@@ -58,7 +58,7 @@ type steps struct {
 	named map[[2]string][]string
 }
 
-func (l *Locator) stepsOf(layer *build.Layer, fleet *cluster.Fleet) *steps {
+func (l *Locator) stepsOf(layer *kustomize.Layer, fleet *deploy.Fleet) *steps {
 	if known := l.steps[layer]; known != nil {
 		return known
 	}
@@ -68,7 +68,7 @@ func (l *Locator) stepsOf(layer *build.Layer, fleet *cluster.Fleet) *steps {
 	return s
 }
 
-func (s *steps) add(layer *build.Layer, fleet *cluster.Fleet) {
+func (s *steps) add(layer *kustomize.Layer, fleet *deploy.Fleet) {
 	if layer.File != "" {
 		s.general = append(s.general, layer.File)
 	}
@@ -90,7 +90,7 @@ func (s *steps) add(layer *build.Layer, fleet *cluster.Fleet) {
 	}
 }
 
-func (l *Locator) releaseScopes(r *cluster.Release) []scope {
+func (l *Locator) releaseScopes(r *deploy.Release) []scope {
 	scopes := l.scopesOf(r.Placed, r.In.Fleet)
 	if r.Chart.Source != nil {
 		scopes = l.buildScopes(scopes, r.Chart.Source, r.In.Fleet)
@@ -104,7 +104,7 @@ func (l *Locator) releaseScopes(r *cluster.Release) []scope {
 }
 
 // Files returns the paths that feed a release.
-func (l *Locator) Files(r *cluster.Release) []string {
+func (l *Locator) Files(r *deploy.Release) []string {
 	return pathsOf(l.releaseScopes(r))
 }
 
@@ -119,7 +119,7 @@ func pathsOf(scopes []scope) []string {
 
 // changedAround returns every changed file that the builds of a unit and its
 // parents read. A replacement can take its value from any of them.
-func (l *Locator) changedAround(unit *cluster.Unit) []scope {
+func (l *Locator) changedAround(unit *deploy.Unit) []scope {
 	if unit == nil {
 		return nil
 	}

@@ -13,8 +13,8 @@ import (
 	sprig "github.com/go-task/slim-sprig/v3"
 	kubeyaml "sigs.k8s.io/yaml"
 
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
 // The limits of one ResourceSet.

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/flux/internal/cluster"
-	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
-	"github.com/helmguard/helmguard/parsers/flux/internal/survey"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 )
 
 // Past these, a change is simply built, which parses only what is applied.
@@ -24,18 +24,18 @@ const (
 
 // Judge judges the files that differ between two trees.
 type Judge struct {
-	loader     *cluster.Loader
+	loader     *deploy.Loader
 	base, head fs.FS
 	// files and index are head's. Whatever they rest on is the same in base, or
 	// else the file that differs is not harmless.
-	files []survey.File
-	index func() *survey.Index
+	files []discover.File
+	index func() *discover.Index
 }
 
 // New returns a Judge that shares the loader's caches.
-func New(loader *cluster.Loader, base, head fs.FS) *Judge {
+func New(loader *deploy.Loader, base, head fs.FS) *Judge {
 	j := &Judge{loader: loader, base: base, head: head, files: loader.Surveys.Survey(head)}
-	j.index = sync.OnceValue(func() *survey.Index { return loader.Surveys.Index(head, j.files, &loader.Builder.Files) })
+	j.index = sync.OnceValue(func() *discover.Index { return loader.Surveys.Index(head, j.files, &loader.Builder.Files) })
 	return j
 }
 
@@ -63,7 +63,7 @@ func (j *Judge) Bears(name string) bool { return j.size(name) > maxParsed || !j.
 
 // size is how much of a file would be parsed.
 func (j *Judge) size(name string) int {
-	if !survey.Wanted(path.Base(name)) {
+	if !discover.Wanted(path.Base(name)) {
 		return 0
 	}
 	return j.loader.Surveys.File(j.base, name).Size + j.loader.Surveys.File(j.head, name).Size
@@ -76,14 +76,14 @@ func (j *Judge) harmless(name string) bool {
 	if edited && !(before.Mode() | after.Mode()).IsRegular() {
 		return false
 	}
-	if !survey.Wanted(path.Base(name)) {
+	if !discover.Wanted(path.Base(name)) {
 		return !j.Named(name) && (edited || j.keepsFolder(name))
 	}
 	if !edited {
 		return false
 	}
 	was, is := j.loader.Surveys.File(j.base, name), j.loader.Surveys.File(j.head, name)
-	if was.Marks != is.Marks || is.Has(survey.Layer|survey.Ignore|survey.Components) || !j.loader.Surveys.SameUses(j.base, j.head, name, &j.loader.Builder.Files) {
+	if was.Marks != is.Marks || is.Has(discover.Layer|discover.Ignore|discover.Components) || !j.loader.Surveys.SameUses(j.base, j.head, name, &j.loader.Builder.Files) {
 		return false
 	}
 	return j.harmlessEdit(name, j.loader.Builder.Files.ReadID(j.base, name, was.ID), j.loader.Builder.Files.ReadID(j.head, name, is.ID))
@@ -103,7 +103,7 @@ func (j *Judge) keepsFolder(name string) bool {
 			return false
 		}
 	}
-	return path.Ext(name) != ".tgz" && !slices.ContainsFunc(j.files, func(file survey.File) bool { return file.Has(survey.Ignore | survey.Excludes) })
+	return path.Ext(name) != ".tgz" && !slices.ContainsFunc(j.files, func(file discover.File) bool { return file.Has(discover.Ignore | discover.Excludes) })
 }
 
 func (j *Judge) harmlessEdit(name string, before, after *manifest.File) bool {
@@ -112,7 +112,7 @@ func (j *Judge) harmlessEdit(name string, before, after *manifest.File) bool {
 	}
 	if isNoManifest(before) && isNoManifest(after) {
 		// It fails a build that scans it, on both sides; but it may be a patch, or values.
-		return !j.Named(name) && !j.loader.Surveys.File(j.head, name).Has(survey.Flux)
+		return !j.Named(name) && !j.loader.Surveys.File(j.head, name).Has(discover.Flux)
 	}
 	// Where a generator takes a manifest as text, even comments count.
 	if before.Err != nil || after.Err != nil || len(before.Docs) != len(after.Docs) || j.index().Embedded[path.Base(name)] {
@@ -170,7 +170,7 @@ func (j *Judge) isIdle(doc *manifest.Doc, steps []string, before, after string) 
 	if len(steps) == 0 || strings.Contains(before, "${") || strings.Contains(after, "${") || slices.Contains(mergeKeys, steps[len(steps)-1]) {
 		return false
 	}
-	if slices.ContainsFunc(j.index().Reads, func(field survey.Field) bool { return field.Covers(steps) }) {
+	if slices.ContainsFunc(j.index().Reads, func(field discover.Field) bool { return field.Covers(steps) }) {
 		return false
 	}
 	under := func(prefix ...string) bool {

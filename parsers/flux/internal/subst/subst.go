@@ -11,9 +11,9 @@ import (
 	"go.yaml.in/yaml/v3"
 	kubeyaml "sigs.k8s.io/yaml"
 
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
-	"github.com/helmguard/helmguard/parsers/flux/internal/memo"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/memo"
+	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
 // Var is the value of one variable, which may hold tokens.

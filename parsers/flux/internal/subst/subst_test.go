@@ -3,7 +3,7 @@ package subst
 import (
 	"testing"
 
-	"github.com/helmguard/helmguard/parsers/flux/internal/manifest"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
 )
 
 func TestApply(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
 // File is a parsed configuration, variable or lock file.

@@ -4,7 +4,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
 // HCL's parser holds about a hundred bytes for each token, and recurses once

@@ -12,8 +12,8 @@ import (
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
 )
@@ -21,7 +21,7 @@ import (
 // Snapshot is one root in one commit. All that decides a finding is evaluated
 // when it is taken, so that Inputs is complete.
 type Snapshot struct {
-	Root layout.Root
+	Root discover.Root
 	// Fault is set if Terraform or a limit refuses the root. It then has no releases.
 	Fault      *config.Fault
 	Releases   []*Release
@@ -49,15 +49,15 @@ type Snapshot struct {
 	Gaps []release.Gap
 	// Secrets were read for a release. Sensitive are the other values of sensitive variables.
 	Secrets, Sensitive []string
-	Inputs             layout.Inputs
+	Inputs             discover.Inputs
 	// Encrypted, Paths and Outputs are the evaluator's.
 	Encrypted []string
 	Paths     []eval.UnknownPath
 	Outputs   map[eval.Output]eval.Outputs
 
 	scopes   []*eval.Scope
-	tree     *layout.Tree
-	reader   *layout.Reader
+	tree     *discover.Tree
+	reader   *discover.Reader
 	ev       *eval.Evaluator
 	versions map[string][]string
 	targets  map[any]*Target
@@ -102,7 +102,7 @@ type Import struct {
 }
 
 // Take evaluates a root.
-func Take(tree *layout.Tree, root layout.Root) *Snapshot { return take(tree, root, eval.Options{}) }
+func Take(tree *discover.Tree, root discover.Root) *Snapshot { return take(tree, root, eval.Options{}) }
 
 // Lenient evaluates the root again, without the files that do not parse.
 func (s *Snapshot) Lenient() *Snapshot { return take(s.tree, s.Root, eval.Options{Lenient: true}) }
@@ -124,7 +124,7 @@ func (s *Snapshot) Isolated(supplied map[string]bool, altered map[eval.Output]bo
 }
 
 // Empty returns the snapshot of a root that has no configuration.
-func Empty(root layout.Root) *Snapshot {
+func Empty(root discover.Root) *Snapshot {
 	return &Snapshot{
 		Root: root, Clusters: map[string]*Cluster{}, Feeders: map[string]*Feeder{}, Calls: map[string]*Call{},
 		Blocks: map[string]*value.Trace{}, Moves: addr.Moves{}, Removed: map[string]Removed{}, Imports: map[string]*Import{},
@@ -132,7 +132,7 @@ func Empty(root layout.Root) *Snapshot {
 	}
 }
 
-func take(tree *layout.Tree, root layout.Root, options eval.Options) *Snapshot {
+func take(tree *discover.Tree, root discover.Root, options eval.Options) *Snapshot {
 	s := Empty(root)
 	s.tree, s.reader = tree, tree.NewReader()
 	s.ev = eval.New(s.reader, root)

@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 )
 
 // An evaluation that ends in a fault has not read all that feeds the root, and
@@ -35,7 +35,7 @@ func (s *Snapshot) noteUnreached() {
 			name := path.Join(dirs[i], written)
 			switch {
 			case !source.ValidPath(name) || path.IsAbs(written):
-			case !whole || !layout.IsLocal(match[3]) || !s.tree.Has(name):
+			case !whole || !discover.IsLocal(match[3]) || !s.tree.Has(name):
 				reader.ID(name)
 				if !strings.Contains(match[0], "path.module") {
 					// Terraform runs in the root's folder.

@@ -9,9 +9,9 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
 )
@@ -36,9 +36,9 @@ type Evaluator struct {
 	Outputs map[Output]Outputs
 	Options
 
-	root      layout.Root
-	reader    *layout.Reader
-	installed *layout.Installation
+	root      discover.Root
+	reader    *discover.Reader
+	installed *discover.Installation
 	varFiles  []*config.File
 	instances map[string]*Instance
 	count     int
@@ -74,7 +74,7 @@ type Options struct {
 }
 
 // New returns the evaluator of a root that the reader's tree has.
-func New(reader *layout.Reader, root layout.Root) *Evaluator {
+func New(reader *discover.Reader, root discover.Root) *Evaluator {
 	ev := &Evaluator{
 		Meter: &value.Meter{}, Lock: reader.Lock(root.Dir), root: root, reader: reader, varFiles: reader.VarFiles(root),
 		Outputs: map[Output]Outputs{}, instances: map[string]*Instance{}, unread: map[string]bool{}, columns: map[columnKey][]value.Value{},
@@ -142,7 +142,7 @@ func (ev *Evaluator) gap(path, reason string) {
 	}
 }
 
-func (ev *Evaluator) installation() *layout.Installation {
+func (ev *Evaluator) installation() *discover.Installation {
 	if ev.installed == nil {
 		ev.installed = ev.reader.Installation(ev.root.Dir)
 	}

@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
 
@@ -84,9 +84,9 @@ func (in *Instance) findCallee() *callee {
 	found := &callee{pack: withoutCredentials(catalog.Package(address)), origin: installed}
 	reason := "is remote, and is not installed in .terraform/modules"
 	switch {
-	case layout.IsLocal(address) && s.origin == installed:
+	case discover.IsLocal(address) && s.origin == installed:
 		found.module = s.installation().Call(s.Module, address)
-	case layout.IsLocal(address):
+	case discover.IsLocal(address):
 		module, err := s.reader.Call(s.Module, address)
 		found.module, found.origin, found.pack = module, inRepository, address
 		found.version = fmt.Sprintf("%.12s", s.reader.SubmoduleCommit(s.Module, address))

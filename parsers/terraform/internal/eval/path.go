@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/source"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
 
@@ -58,7 +58,7 @@ func (p UnknownPath) Matcher() func(name string) (Assumption, bool) {
 			return Assumption{}, false
 		}
 		if p.choice != nil {
-			texts, parts = []string{layout.Relative(p.dir, name)}, []*value.Symbol{p.choice}
+			texts, parts = []string{discover.Relative(p.dir, name)}, []*value.Symbol{p.choice}
 		}
 		assumption := Assumption{Texts: map[string]string{}}
 		var clauses []string

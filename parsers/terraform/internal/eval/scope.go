@@ -10,7 +10,7 @@ import (
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
 
@@ -102,7 +102,7 @@ func (s *Scope) path(name string) string {
 	case s.origin == standIn:
 		return s.Call.callee().pack
 	default:
-		return layout.Relative(s.root.Dir, s.Module.Dir)
+		return discover.Relative(s.root.Dir, s.Module.Dir)
 	}
 }
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/layout"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
 
@@ -157,7 +157,7 @@ func (ev *Evaluator) writers(wanted state) []*Evaluator {
 	return writers
 }
 
-func (ev *Evaluator) sibling(root layout.Root) *Evaluator {
+func (ev *Evaluator) sibling(root discover.Root) *Evaluator {
 	if ev.siblings[root.Name()] == nil {
 		root.Library = false
 		sibling := New(ev.reader, root)

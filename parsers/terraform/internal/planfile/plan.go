@@ -11,7 +11,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/source"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 )
 

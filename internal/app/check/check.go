@@ -1,0 +1,212 @@
+// Package check runs the stages of a check: parse both trees, judge the
+// changes, apply the policy, and hand over a report.
+package check
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"io/fs"
+	"iter"
+	"slices"
+
+	"github.com/helmguard/helmguard/internal/app/chart"
+	"github.com/helmguard/helmguard/internal/app/config"
+	"github.com/helmguard/helmguard/internal/app/gittree"
+	"github.com/helmguard/helmguard/internal/app/policy"
+	"github.com/helmguard/helmguard/internal/app/report"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Request says what to compare.
+type Request struct {
+	Base, Head Side
+	// Config takes the place of both trees' own configuration.
+	Config *config.Config
+	// Statements are the commit messages and descriptions that belong to the change.
+	Statements []policy.Statement
+	// Replace holds acknowledgements from the command line.
+	Replace []string
+	// Paths narrow the report to the releases that they feed.
+	Paths           []string
+	Plans, Previews []*Input
+	Full            bool
+	// PullCharts allows fetching the charts of findings that are not in the repository.
+	PullCharts bool
+	// Fixes asks for fixes, which cost a further check to verify.
+	Fixes bool
+}
+
+// Side is one state of the repository.
+type Side struct {
+	// Name is a commit id, or one of the report's names for other states.
+	Name string
+	Tree *gittree.Tree
+}
+
+// Input is a plan or a preview.
+type Input struct {
+	// Name is the file as the user gave it, for messages.
+	Name string
+	// Dir is the root or project that it belongs to, or empty to infer that.
+	Dir string
+	// Open can be called only once for standard input.
+	Open func() (io.ReadCloser, error)
+}
+
+// Checker checks one repository. It keeps what it has parsed and built, so that
+// later checks of neighbouring commits are cheap.
+type Checker struct {
+	repo   *gittree.Repo
+	tools  []tool
+	puller *chart.Puller
+}
+
+// New returns a Checker for an open repository.
+func New(repo *gittree.Repo) *Checker {
+	return &Checker{repo: repo, tools: newTools()}
+}
+
+// Check compares two states. An error means that nothing can be said.
+func (c *Checker) Check(ctx context.Context, request Request) (*report.Report, error) {
+	result, err := c.check(ctx, request)
+	return result, c.firstFault(ctx, err)
+}
+
+// firstFault prefers the causes that make every other result meaningless.
+func (c *Checker) firstFault(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return fmt.Errorf("interrupted: %w", ctx.Err())
+	}
+	if unreadable := c.repo.Err(); unreadable != nil {
+		return unreadable
+	}
+	return err
+}
+
+func (c *Checker) check(ctx context.Context, request Request) (*report.Report, error) {
+	in, err := c.inputs(&request)
+	if err != nil {
+		return nil, err
+	}
+	comparison, err := c.compare(in)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range slices.Concat(request.Base.Tree.Absent(), request.Head.Tree.Absent()) {
+		if _, changed := slices.BinarySearch(in.changed, name); changed {
+			return nil, fmt.Errorf("%s has changed, and %w: run git fsck, or clone again", name, source.ErrAbsent)
+		}
+	}
+	secrets := newRedactor(comparison.Secrets)
+	if err := pastLimit(comparison.Unread, in.head, secrets); err != nil {
+		return nil, err
+	}
+	comparison.Gaps = slices.Concat(comparison.Gaps, absentFiles(request.Head.Tree), assumedFiles(request.Head.Tree))
+	comparison.Unread = slices.DeleteFunc(append(comparison.Unread, behindIgnored(comparison.Failures, in)...), func(edit release.Unread) bool {
+		return in.head.Ignored(edit.Location.Path) || !fedBy(request.Paths, append(slices.Clip(edit.Files), edit.Location.Path)...)
+	})
+	findings := c.judgeWithStakes(ctx, comparison, in)
+	secrets.findings(findings)
+	findings = applyPolicy(findings, in, secrets)
+	findings = narrow(findings, comparison, request.Paths)
+	c.verifyFixes(ctx, request, findings)
+	quotes := newQuoter(comparison, findings)
+	finish(findings, in.trees, quotes)
+	return &report.Report{
+		Base:     request.Base.Name,
+		Head:     request.Head.Name,
+		Findings: findings,
+		Redact:   quotes.secrets.text,
+		Quote:    quotes.line,
+		Coverage: report.Coverage{
+			ChangedFiles: len(in.changed),
+			Unchecked:    len(comparison.Unread),
+			Releases:     comparison.Counts,
+			Roots:        secrets.roots(comparison.Roots),
+			Gaps:         secrets.gaps(comparison.Gaps, in.head),
+		},
+	}, nil
+}
+
+// pastLimit returns the error for a change that a limit keeps from being checked.
+func pastLimit(edits []release.Unread, settings *config.Config, secrets *redactor) error {
+	for _, edit := range edits {
+		if edit.Limit != "" && !settings.Ignored(edit.Limit) && !settings.Ignored(edit.Location.Path) {
+			return source.Limit("cannot check %s. %s %s Or list %s under `ignore` in .helmguard.yaml, which leaves such changes unchecked",
+				secrets.text(edit.Edit), secrets.text(edit.Reason), edit.Remedy, edit.Limit)
+		}
+	}
+	return nil
+}
+
+func assumedFiles(tree *gittree.Tree) []release.Gap {
+	var gaps []release.Gap
+	for _, name := range tree.Assumed {
+		gaps = append(gaps, release.Gap{Path: name, Current: true, Reason: "it has a new time stamp and its old size, " +
+			"and is taken as unchanged, since its git filter is not run: if it is edited, stage it"})
+	}
+	return gaps
+}
+
+func absentFiles(tree *gittree.Tree) []release.Gap {
+	var gaps []release.Gap
+	for _, name := range tree.Absent() {
+		gaps = append(gaps, release.Gap{Path: name, Reason: source.ErrAbsent.Error(), Current: true})
+	}
+	return gaps
+}
+
+// inputs is all that the tools get to see.
+type inputs struct {
+	request *Request
+	trees   release.Trees
+	changed []string
+	// base and head are each side's configuration. Policy is head's alone.
+	base, head *config.Config
+}
+
+func (c *Checker) inputs(request *Request) (*inputs, error) {
+	in := &inputs{
+		request: request,
+		trees: release.Trees{
+			Base: request.Base.Tree, Head: request.Head.Tree,
+			Ancestors: c.ancestors(request.Base), Checkout: c.repo.Checkout(), Full: request.Full,
+		},
+		changed: source.Changed(request.Base.Tree, request.Head.Tree),
+		base:    request.Config,
+		head:    request.Config,
+	}
+	for _, name := range request.Paths {
+		if source.ID(in.trees.Base, name) == "" && source.ID(in.trees.Head, name) == "" {
+			return nil, fmt.Errorf("%s is in neither base nor head: check the path, or give a revision with --base", name)
+		}
+	}
+	if request.Config != nil {
+		return in, nil
+	}
+	var err error
+	if in.head, err = config.Load(in.trees.Head); err != nil {
+		return nil, err
+	}
+	// A change that repairs the configuration must pass.
+	if in.base, err = config.Load(in.trees.Base); err != nil {
+		in.base = &config.Config{}
+	}
+	in.base.Ignore = in.head.Ignore
+	if in.base.Flux == nil {
+		in.base.Flux = in.head.Flux
+	}
+	if in.base.Terraform == nil {
+		in.base.Terraform = in.head.Terraform
+	}
+	return in, nil
+}
+
+func (c *Checker) ancestors(base Side) iter.Seq[fs.FS] {
+	if base.Name == report.EmptyTree {
+		return nil
+	}
+	return c.repo.Ancestors(base.Name, source.MaxAncestors)
+}

@@ -1,0 +1,120 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/helmguard/helmguard/internal/app/policy"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/release"
+)
+
+// judge applies the rules to everything that the configuration does not ignore.
+func judge(comparison release.Comparison, in *inputs) []release.Finding {
+	settings := in.head.Settings()
+	var findings []release.Finding
+	keep := func(finding release.Finding, applies bool) {
+		if applies {
+			findings = append(findings, finding)
+		}
+	}
+	ignored := func(r *release.Release) bool { return r == nil || in.head.Ignored(r.Declared.Path) }
+	for i := range comparison.Changes {
+		if change := &comparison.Changes[i]; !ignored(change.Before) || !ignored(change.After) {
+			findings = append(findings, settings.JudgeAll(change)...)
+		}
+	}
+	for _, problem := range comparison.Failures {
+		if !in.head.Ignored(problem.Location.Path) {
+			keep(settings.Failed(problem))
+		}
+	}
+	for _, problem := range comparison.Blind {
+		if !in.head.Ignored(problem.Location.Path) {
+			keep(settings.Blind(problem))
+		}
+	}
+	for _, edit := range comparison.Unread {
+		if !in.head.Ignored(edit.Location.Path) {
+			keep(settings.Unread(edit))
+		}
+	}
+	return findings
+}
+
+// behindIgnored returns the edits that a failure in an ignored file keeps from being checked.
+func behindIgnored(failures []release.Problem, in *inputs) []release.Unread {
+	var edits []release.Unread
+	for _, failure := range failures {
+		i := slices.IndexFunc(failure.Files, func(name string) bool {
+			_, changed := slices.BinarySearch(in.changed, name)
+			return changed && !in.head.Ignored(name)
+		})
+		if i >= 0 && in.head.Ignored(failure.Location.Path) {
+			edits = append(edits, release.Unread{
+				Tool: failure.Tool, Owner: failure.Owner, Edit: failure.Files[i], Reason: failure.Message, Remedy: failure.Remedy,
+				Location: source.NewDelta(in.trees.Base, in.trees.Head).FirstEdit(failure.Files[i]),
+			})
+		}
+	}
+	return edits
+}
+
+// applyPolicy lowers what is acknowledged, and adds the acknowledgements that approve nothing.
+func applyPolicy(findings []release.Finding, in *inputs, secrets *redactor) []release.Finding {
+	// Ignored files may quote acknowledgements, but a finding can still sit in one.
+	acks := policy.Added(in.trees.Base, in.trees.Head, in.changed)
+	for i := range acks {
+		acks[i].Optional = acks[i].Optional || in.head.Ignored(acks[i].Location.Path)
+	}
+	for _, statement := range in.request.Statements {
+		acks = append(acks, policy.InStatement(statement)...)
+	}
+	for _, pattern := range in.request.Replace {
+		acks = append(acks, policy.Acknowledgement{Pattern: pattern, Source: "--replace", Optional: true})
+	}
+	for i := range acks {
+		acks[i].Pattern, acks[i].Reason = secrets.text(acks[i].Pattern), secrets.text(acks[i].Reason)
+	}
+	// Every finding needs a place, so one from a message borrows the change's first file.
+	fallback := release.Location{Path: ".", Line: 1}
+	if len(in.changed) > 0 {
+		fallback.Path = in.changed[0]
+		fallback.InBase = source.ID(in.trees.Head, fallback.Path) == ""
+	}
+	for _, problem := range policy.Apply(findings, acks, in.head.Standing) {
+		if problem.Location.Path == "" {
+			problem.Location = fallback
+		}
+		if finding, applies := in.head.Rules.Unused(problem); applies {
+			findings = append(findings, finding)
+		}
+	}
+	return findings
+}
+
+// fedBy reports whether one of the files is at or under one of the paths. No paths stand for all.
+func fedBy(paths []string, files ...string) bool {
+	return len(paths) == 0 || slices.ContainsFunc(files, func(file string) bool {
+		return slices.ContainsFunc(paths, func(dir string) bool { return source.Under(file, dir) })
+	})
+}
+
+// narrow keeps the findings that one of the paths feeds.
+func narrow(findings []release.Finding, comparison release.Comparison, paths []string) []release.Finding {
+	if len(paths) == 0 {
+		return findings
+	}
+	feeds := func(r *release.Release) bool {
+		return r != nil && (fedBy(paths, r.Declared.Path) || fedBy(paths, r.Files...))
+	}
+	fed := map[release.Location]bool{}
+	for _, failure := range comparison.Failures {
+		fed[failure.Location] = fed[failure.Location] || fedBy(paths, failure.Files...)
+	}
+	for _, edit := range comparison.Unread {
+		fed[edit.Location] = fed[edit.Location] || fedBy(paths, edit.Files...)
+	}
+	return slices.DeleteFunc(findings, func(f release.Finding) bool {
+		return !fedBy(paths, f.Location.Path) && !feeds(f.Before) && !feeds(f.After) && !fed[f.Location]
+	})
+}

@@ -1,0 +1,46 @@
+package check
+
+import (
+	"context"
+
+	"github.com/helmguard/helmguard/internal/app/chart"
+	"github.com/helmguard/helmguard/internal/app/stake"
+	"github.com/helmguard/helmguard/release"
+)
+
+// renderer takes charts and their addresses from base, so a change cannot make
+// the check fetch anything new. The caller must Close it.
+func (c *Checker) renderer(in *inputs) *chart.Renderer {
+	var puller *chart.Puller
+	if in.request.PullCharts {
+		if c.puller == nil {
+			c.puller = chart.NewPuller()
+		}
+		puller = c.puller
+	}
+	return chart.NewRenderer(in.trees.Base, puller)
+}
+
+// judgeWithCharts first lets each chart say whether a native policy will work.
+func judgeWithCharts(ctx context.Context, charts *chart.Renderer, comparison release.Comparison, in *inputs) []release.Finding {
+	for i := range comparison.Changes {
+		stake.CheckPolicy(ctx, charts, &comparison.Changes[i])
+	}
+	return judge(comparison, in)
+}
+
+// judgeWithStakes also says what each finding's release stands to lose.
+func (c *Checker) judgeWithStakes(ctx context.Context, comparison release.Comparison, in *inputs) []release.Finding {
+	charts := c.renderer(in)
+	defer charts.Close()
+	findings := judgeWithCharts(ctx, charts, comparison, in)
+	// Renderings are limited, so the gravest findings go first.
+	for severity := release.Error; severity >= release.Note; severity-- {
+		for i := range findings {
+			if findings[i].Severity == severity {
+				findings[i].AtStake = stake.Assess(ctx, charts, &findings[i])
+			}
+		}
+	}
+	return findings
+}

@@ -1,0 +1,48 @@
+package check
+
+import (
+	"fmt"
+	"io/fs"
+
+	"github.com/helmguard/helmguard/internal/app/config"
+	"github.com/helmguard/helmguard/parsers/terraform"
+	"github.com/helmguard/helmguard/release"
+)
+
+type terraformTool struct {
+	parser terraform.Parser
+	plans  readOnce[terraform.Plan]
+}
+
+func (t *terraformTool) list(tree, checkout fs.FS, c *config.Config) (release.Inventory, error) {
+	return t.parser.List(tree, checkout, terraformOptions(c)), nil
+}
+
+func (t *terraformTool) compare(in *inputs) (release.Comparison, error) {
+	plans, err := t.plans.all(in.request.Plans, readPlan)
+	if err != nil {
+		return release.Comparison{}, err
+	}
+	return t.parser.Compare(in.trees, terraformOptions(in.base), terraformOptions(in.head), plans...)
+}
+
+func readPlan(input *Input) (terraform.Plan, error) {
+	file, err := input.Open()
+	if err != nil {
+		return terraform.Plan{}, fmt.Errorf("cannot read the Terraform plan %s: %w; %s", input.Name, err, terraform.HowToPlan)
+	}
+	defer file.Close()
+	plan, err := terraform.ReadPlan(input.Name, file)
+	plan.Dir = input.Dir
+	return plan, err
+}
+
+func terraformOptions(c *config.Config) terraform.Options {
+	options := terraform.Options{Ignore: c.Ignored}
+	if c.Terraform != nil {
+		for _, root := range c.Terraform.Roots {
+			options.Roots = append(options.Roots, terraform.Root(root))
+		}
+	}
+	return options
+}

@@ -1,0 +1,86 @@
+package check
+
+import (
+	"fmt"
+	"io/fs"
+
+	"github.com/helmguard/helmguard/internal/app/config"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/release"
+)
+
+// tool connects one parser to the configuration and the command line. A value
+// lives as long as its Checker, and may keep caches.
+type tool interface {
+	list(tree, checkout fs.FS, c *config.Config) (release.Inventory, error)
+	compare(in *inputs) (release.Comparison, error)
+}
+
+func newTools() []tool {
+	return []tool{
+		&fluxTool{},
+		&terraformTool{},
+		&pulumiTool{},
+	}
+}
+
+// compare merges what every tool says, and pairs releases that change tools.
+func (c *Checker) compare(in *inputs) (release.Comparison, error) {
+	var all release.Comparison
+	for _, t := range c.tools {
+		one, err := guarded(func() (release.Comparison, error) { return t.compare(in) })
+		if err != nil {
+			return all, err
+		}
+		all.Changes = append(all.Changes, one.Changes...)
+		all.Failures = append(all.Failures, one.Failures...)
+		all.Blind = append(all.Blind, one.Blind...)
+		all.Unread = append(all.Unread, one.Unread...)
+		all.Sensitive = append(all.Sensitive, one.Sensitive...)
+		all.Roots = append(all.Roots, one.Roots...)
+		all.Gaps = append(all.Gaps, one.Gaps...)
+		all.Secrets = append(all.Secrets, one.Secrets...)
+		if one.Counts != nil {
+			if all.Counts == nil {
+				all.Counts = &release.Counts{}
+			}
+			all.Counts.Base += one.Counts.Base
+			all.Counts.Head += one.Counts.Head
+		}
+	}
+	all.Changes = pairAcrossTools(all.Changes)
+	return all, nil
+}
+
+// readOnce keeps parsed inputs for later checks, since standard input can be read only once.
+type readOnce[T any] struct {
+	parsed map[*Input]T
+}
+
+func (r *readOnce[T]) all(inputs []*Input, read func(*Input) (T, error)) ([]T, error) {
+	if r.parsed == nil {
+		r.parsed = map[*Input]T{}
+	}
+	var values []T
+	for _, input := range inputs {
+		if _, known := r.parsed[input]; !known {
+			value, err := read(input)
+			if err != nil {
+				return nil, err
+			}
+			r.parsed[input] = value
+		}
+		values = append(values, r.parsed[input])
+	}
+	return values, nil
+}
+
+// guarded turns a parser's panic into "could not check".
+func guarded[T any](parse func() (T, error)) (result T, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = fmt.Errorf("internal error, please report it: %s", source.PanicText(cause))
+		}
+	}()
+	return parse()
+}

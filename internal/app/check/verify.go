@@ -1,0 +1,226 @@
+package check
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/helmguard/helmguard/internal/app/edit"
+	"github.com/helmguard/helmguard/internal/app/gittree"
+	"github.com/helmguard/helmguard/release"
+)
+
+// maxTrials bounds the checks that verifying may cost. One trial judges any
+// number of fixes, so only those that get in each other's way need more.
+const maxTrials = 12
+
+// verifyFixes leaves each finding the first of its fixes that makes it go away
+// and harms no release in any cluster, or none. The fixes that stay are also
+// right when they are made together.
+func (c *Checker) verifyFixes(ctx context.Context, request Request, findings []release.Finding) {
+	offered := make([][]release.Fix, len(findings))
+	choices := 0
+	for i := range findings {
+		if f := &findings[i]; request.Fixes && f.Policy == nil {
+			offered[i], choices = f.Fixes, max(choices, len(f.Fixes))
+		}
+		findings[i].Fixes = nil
+	}
+	if choices == 0 {
+		return
+	}
+	v, targets := c.newVerifier(ctx, request, findings)
+	for choice := range choices {
+		var batch []*candidate
+		byEdits := map[string]*candidate{}
+		chosen := map[int]*candidate{}
+		for i := range findings {
+			f := &findings[i]
+			if f.Fixes != nil || choice >= len(offered[i]) || len(targets(f)) == 0 {
+				continue
+			}
+			fix := offered[i][choice]
+			key := edit.Key(fix.Edits...)
+			if byEdits[key] == nil {
+				byEdits[key] = &candidate{edits: fix.Edits}
+				batch = append(batch, byEdits[key])
+			}
+			chosen[i] = byEdits[key]
+			chosen[i].targets = append(chosen[i].targets, targets(f)...)
+		}
+		v.settle(batch)
+		for i, fix := range chosen {
+			if fix.verified {
+				findings[i].Fixes = offered[i][choice : choice+1]
+			}
+		}
+	}
+}
+
+// verdict is a finding without what a fix or redaction may alter: lines and words.
+type verdict struct {
+	rule          string
+	outcome       release.Outcome
+	before, after release.Identity
+	// file declares the release, or holds the problem.
+	file string
+}
+
+func verdictOf(f *release.Finding) verdict {
+	v := verdict{rule: f.Rule, outcome: f.Outcome, before: concealed(f.Before), after: concealed(f.After), file: f.Location.Path}
+	if r := cmp.Or(f.Before, f.After); r != nil {
+		v.file = r.Declared.Path
+	}
+	return v
+}
+
+// concealed makes an identity equal to its redacted copy.
+func concealed(r *release.Release) release.Identity {
+	if r == nil {
+		return release.Identity{}
+	}
+	return release.Identity{
+		Cluster: release.Secret(r.Cluster), Namespace: release.Secret(r.Namespace), Name: release.Secret(r.Name),
+		StorageNamespace: release.Secret(r.StorageNamespace), StorageDriver: release.Secret(r.StorageDriver),
+	}
+}
+
+// candidate is one fix, with the findings of all clusters that offer it.
+type candidate struct {
+	edits    []release.Edit
+	targets  []verdict
+	verified bool
+}
+
+type verifier struct {
+	ctx     context.Context
+	checker *Checker
+	request Request
+	// known counts the verdicts that head has without any fix.
+	known    map[verdict]int
+	accepted []*candidate
+	trials   int
+}
+
+// newVerifier also returns the verdicts that a finding's fix must make go away.
+// A plan or preview does not follow an edit, so the fix for one of its findings
+// is held against what the sources alone say of that owner.
+func (c *Checker) newVerifier(ctx context.Context, request Request, findings []release.Finding) (*verifier, func(*release.Finding) []verdict) {
+	planned := len(request.Plans)+len(request.Previews) > 0
+	request.Plans, request.Previews = nil, nil
+	v := &verifier{ctx: ctx, checker: c, request: request, known: map[verdict]int{}}
+	if planned || len(request.Paths) > 0 {
+		findings, _ = v.judge(request.Head.Tree)
+	}
+	byOwner := map[string][]verdict{}
+	for i := range findings {
+		v.known[verdictOf(&findings[i])]++
+		byOwner[findings[i].Owner] = append(byOwner[findings[i].Owner], verdictOf(&findings[i]))
+	}
+	return v, func(f *release.Finding) []verdict {
+		if own := verdictOf(f); v.known[own] > 0 {
+			return []verdict{own}
+		}
+		return byOwner[f.Owner]
+	}
+}
+
+// judge returns the findings of another head, before any policy can hide one.
+func (v *verifier) judge(head *gittree.Tree) ([]release.Finding, bool) {
+	request := v.request
+	request.Head.Tree, request.Paths = head, nil
+	in, err := v.checker.inputs(&request)
+	if err != nil {
+		return nil, false
+	}
+	comparison, err := v.checker.compare(in)
+	if err != nil {
+		return nil, false
+	}
+	charts := v.checker.renderer(in)
+	defer charts.Close()
+	return judgeWithCharts(v.ctx, charts, comparison, in), true
+}
+
+// settle verifies as many of the candidates as it can, in batches.
+func (v *verifier) settle(candidates []*candidate) {
+	for queue := [][]*candidate{candidates}; len(queue) > 0 && v.trials < maxTrials && v.ctx.Err() == nil; {
+		var batch, waiting []*candidate
+		var set edit.Set
+		for _, fix := range v.accepted {
+			set.Add(fix.edits...)
+		}
+		for _, fix := range queue[0] {
+			if set.Add(fix.edits...) {
+				batch = append(batch, fix)
+			} else {
+				waiting = append(waiting, fix)
+			}
+		}
+		queue = queue[1:]
+		if len(batch) == 0 {
+			continue
+		}
+		// What overlaps a fix of this batch gets its turn if that one fails.
+		queue = slices.Concat(v.try(&set, batch), queue, [][]*candidate{waiting})
+	}
+}
+
+// try accepts a batch that does all it should and no harm. Otherwise it returns
+// the batches to try instead, without the candidates that are clearly at fault.
+func (v *verifier) try(set *edit.Set, batch []*candidate) [][]*candidate {
+	v.trials++
+	var findings []release.Finding
+	head, _, err := Edited(v.request.Head.Tree, set)
+	judged := false
+	if err == nil {
+		findings, judged = v.judge(head)
+	}
+	if !judged {
+		return halves(batch)
+	}
+	seen := map[verdict]int{}
+	var harms []*release.Finding
+	for i := range findings {
+		f := &findings[i]
+		key := verdictOf(f)
+		if seen[key]++; seen[key] > v.known[key] && isHarm(f) {
+			harms = append(harms, f)
+		}
+	}
+	idle := func(fix *candidate) bool {
+		return slices.ContainsFunc(fix.targets, func(target verdict) bool { return seen[target] > 0 })
+	}
+	switch {
+	case len(harms) > 0:
+		return withoutCulprits(batch, harms)
+	case slices.ContainsFunc(batch, idle):
+		return [][]*candidate{slices.DeleteFunc(batch, idle)}
+	case slices.ContainsFunc(v.accepted, idle):
+		return halves(batch)
+	}
+	for _, fix := range batch {
+		fix.verified = true
+	}
+	v.accepted = append(v.accepted, batch...)
+	return nil
+}
+
+// isHarm counts a note too if a release is lost, as when a fix takes one out of the build.
+func isHarm(f *release.Finding) bool {
+	return f.Severity > release.Note || f.Outcome != release.NoOutcome && f.Outcome != release.Orphaned
+}
+
+// Edited returns a tree with edits made, and the files that they change.
+func Edited(tree *gittree.Tree, set *edit.Set) (*gittree.Tree, []edit.File, error) {
+	files, err := set.Files(tree)
+	if err != nil {
+		return nil, nil, err
+	}
+	contents := make(map[string][]byte, len(files))
+	for _, file := range files {
+		contents[file.Path] = file.New
+	}
+	edited, err := tree.With(contents)
+	return edited, files, err
+}

@@ -1,0 +1,73 @@
+// Package heap tunes the garbage collector for a program that is gone within a
+// second, and stops the program before an input takes the machine's memory.
+package heap
+
+import (
+	"math"
+	"os"
+	"runtime"
+	"runtime/debug"
+	"runtime/metrics"
+	"sync/atomic"
+
+	"github.com/helmguard/helmguard/internal/app/heap/ballast"
+)
+
+const (
+	// headroom is how much garbage may gather, however small the live heap is.
+	// With Go's default, collecting takes a fifth of a typical check.
+	headroom     = 48 << 20
+	longHeadroom = 256 << 20
+	maxPercent   = 1000
+
+	// defaultLimit is the memory that the process may take, unless GOMEMLIMIT says more.
+	defaultLimit = 900 << 20
+	perFile      = 48 << 10
+)
+
+// Live returns the bytes that the last collection found in use.
+func Live() int64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
+}
+
+// granted is memory on top of the default limit.
+var granted atomic.Int64
+
+// relaxed is the headroom that a long run has asked for.
+var relaxed atomic.Int64
+
+// Relax lets more garbage gather, for a run that keeps large caches for a long time.
+func Relax() { relaxed.Store(longHeadroom) }
+
+// Grant raises the default limit for one more file. The limit is there for small
+// inputs that expand without end, not for repositories that are just large.
+func Grant() { granted.Add(perFile) }
+
+// Watch starts the tuning. It calls exceeded, with the limit, once the live heap
+// leaves the collector no room.
+func Watch(exceeded func(limit int64)) {
+	ballast.Drop()
+	chosen := debug.SetMemoryLimit(-1)
+	tune := os.Getenv("GOGC") == ""
+	var afterCollection func(struct{})
+	afterCollection = func(struct{}) {
+		live, limit := Live(), defaultLimit+granted.Load()
+		if chosen == math.MaxInt64 {
+			debug.SetMemoryLimit(limit)
+		} else {
+			limit = max(limit, chosen)
+		}
+		if live > limit/10*9 {
+			exceeded(limit)
+			return
+		}
+		if tune {
+			debug.SetGCPercent(int(min(maxPercent, max(100, 100*max(headroom, relaxed.Load())/max(live, 1)))))
+		}
+		// The next collection finds this object unreachable.
+		runtime.AddCleanup(new(*int), afterCollection, struct{}{})
+	}
+	afterCollection(struct{}{})
+}

@@ -1,0 +1,206 @@
+// Package kustomize runs kustomize for one Flux Kustomization.
+//
+// A build is planned first: every file that the kustomizations name is found in
+// the artifact. kustomize then gets a copy of that plan in memory, under made-up
+// names. It so never sees a URL or a path out of the tree, and equal content
+// under other names is built once.
+package kustomize
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"runtime"
+	"strconv"
+	"strings"
+	"sync"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/memo"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/release"
+)
+
+// The limits of one build.
+const (
+	maxLayerDepth = 100
+	maxObjects    = 200_000
+	// maxRepeats counts each further inclusion of a kustomization that the build already has.
+	maxRepeats = 20_000
+)
+
+// Spec holds the fields of a Flux Kustomization that shape its build.
+type Spec struct {
+	Path string
+	// Files, if any, are built in place of the folder's own content.
+	Files []string
+	// Inline, if set, is built in place of the folder's own content.
+	Inline                                  string
+	TargetNamespace, NamePrefix, NameSuffix string
+	Components                              []string
+	IgnoreMissingComponents                 bool
+	Patches, JSONPatches                    []types.Patch
+	MergePatches                            []types.PatchStrategicMerge
+}
+
+// key is equal only for equal Specs.
+func (s *Spec) key() string {
+	parts := []string{s.Path, s.Inline, s.TargetNamespace, s.NamePrefix, s.NameSuffix, strconv.FormatBool(s.IgnoreMissingComponents)}
+	parts = append(append(append(parts, s.Files...), "\x01"), s.Components...)
+	for _, list := range [][]types.Patch{s.Patches, s.JSONPatches} {
+		parts = append(parts, "\x01")
+		for _, patch := range list {
+			if parts = append(parts, patch.Patch); patch.Target != nil {
+				t := patch.Target
+				parts = append(parts, "\x02", t.Group, t.Version, t.Kind, t.Namespace, t.Name, t.LabelSelector, t.AnnotationSelector)
+			}
+		}
+	}
+	parts = append(parts, "\x01")
+	for _, patch := range s.MergePatches {
+		parts = append(parts, string(patch))
+	}
+	return strings.Join(parts, "\x00")
+}
+
+// Error is why a build fails.
+type Error struct {
+	// At has no Path for a fault in the Spec, and no Line where that is not known.
+	At release.Location
+	// Twin is the other place, where an object is written twice.
+	Twin release.Location
+	// Reason is a clause that quotes no content.
+	Reason string
+	// Opaque is set when the cause may be content that cannot be read offline.
+	Opaque bool
+	// Limit is set when the cause is a limit of helmguard, and Flux may well build it.
+	Limit bool
+}
+
+// NewError places an error, whose text must quote no value.
+func NewError(at release.Location, err error) *Error {
+	return &Error{At: at, Reason: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.At, e.Reason) }
+
+func faultError(path string, fault *manifest.Fault) *Error {
+	return &Error{At: release.Location{Path: path, Line: fault.Line}, Reason: fault.Reason, Limit: fault.Limit}
+}
+
+// Output is the result of a build. It is shared, and never changed.
+type Output struct {
+	Objects []*Object
+	Gaps    []release.Gap
+	Err     *Error
+	// LacksSettings is set for a sketch that left out patches to the values or other settings of releases.
+	LacksSettings bool
+	// Secrets are the values that a replacement may have copied out of a Secret.
+	Secrets []string
+}
+
+// Builder plans and builds, and remembers both. The zero Builder is ready, and
+// safe for concurrent use.
+type Builder struct {
+	Files manifest.Cache
+	// Whole turns off the savings: kustomize gets every object in full and at once.
+	Whole bool
+
+	kustomizations memo.Map[string, *kustomization]
+	outputs        memo.Map[digest, *Output]
+	sketches       memo.Map[digest, *Output]
+	runs           memo.Map[digest, *run]
+	printed        memo.Map[printKey, printed]
+	sharer         sharer
+	slots          chan struct{}
+	once           sync.Once
+}
+
+// Age forgets what has not been used since the call before.
+func (b *Builder) Age() {
+	b.Files.Age()
+	b.kustomizations.Age()
+	b.outputs.Age()
+	b.sketches.Age()
+	b.runs.Age()
+	b.printed.Age()
+	b.sharer.forget()
+}
+
+// Build returns the objects of a plan that was made from tree.
+func (b *Builder) Build(tree fs.FS, plan *Layer) *Output {
+	return b.outputs.Get(plan.digest, func() *Output { return b.build(expand(b, tree, plan, false)) })
+}
+
+// Sketch is a quicker Build that gives only the objects with a role. It may
+// succeed where Build fails, but never fails where that succeeds.
+func (b *Builder) Sketch(tree fs.FS, plan *Layer) *Output {
+	return b.sketches.Get(plan.digest, func() *Output {
+		if built := b.outputs.Peek(plan.digest); built != nil && built.Err == nil {
+			return built
+		}
+		if b.Whole {
+			// A failure that the change does not touch must not hide what a sketch would show.
+			if built := b.Build(tree, plan); built.Err == nil {
+				return built
+			}
+			return (&Builder{}).Sketch(tree, plan)
+		}
+		if x := expand(b, tree, plan, true); x.sketchable() {
+			if output := b.build(x); output.Err == nil {
+				output.LacksSettings = x.lacksSettings
+				return output
+			}
+		}
+		return b.Build(tree, plan)
+	})
+}
+
+func (b *Builder) build(x *expansion) *Output {
+	if x.err != nil {
+		return &Output{Err: x.err}
+	}
+	b.once.Do(func() { b.slots = make(chan struct{}, runtime.GOMAXPROCS(0)) })
+	output := x.run(false)
+	if output.Err != nil && !output.Err.Limit && x.partial {
+		// The missing target or source may be in a remote base.
+		if output = x.run(true); output.Err != nil {
+			output.Err.Opaque = true
+		}
+	}
+	output.Gaps, output.Secrets = x.gaps, x.copiedSecrets(output.Objects)
+	return output
+}
+
+// Each calls work for 0 to n-1, side by side. A panic is raised again in the caller.
+func Each(n int, work func(i int)) {
+	if n == 1 {
+		work(0)
+		return
+	}
+	next := make(chan int, n)
+	for i := range n {
+		next <- i
+	}
+	close(next)
+	panics := make(chan any, n)
+	var workers sync.WaitGroup
+	for range min(n, runtime.GOMAXPROCS(0)) {
+		workers.Go(func() {
+			defer func() {
+				if cause := recover(); cause != nil {
+					panics <- cause
+				}
+			}()
+			for i := range next {
+				work(i)
+			}
+		})
+	}
+	workers.Wait()
+	if len(panics) > 0 {
+		panic(<-panics)
+	}
+}

@@ -1,0 +1,73 @@
+package kustomize
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+)
+
+var errNotJSON = errors.New("an object cannot be converted to JSON")
+
+// run builds every batch, and traces each object back to its document.
+func (x *expansion) run(lenient bool) *Output {
+	if x.sketch && x.onlySetsNamespace() {
+		return x.setNamespaces()
+	}
+	batches := x.batches()
+	if err := x.affordable(batches); err != nil {
+		return &Output{Err: NewError(x.top.layer.Place(""), err)}
+	}
+	outputs := make([]Output, len(batches))
+	Each(len(batches), func(i int) {
+		e := x.emit(batches[i], lenient)
+		outputs[i] = e.collect(x.builder.runs.Get(digest(e.sum.Sum(nil)), e.kustomize))
+	})
+	all := &Output{}
+	seen := map[manifest.Meta]*Object{}
+	for _, output := range outputs {
+		if output.Err != nil {
+			return &Output{Err: output.Err}
+		}
+		for _, object := range output.Objects {
+			id := object.Meta
+			id.Namespace = cmp.Or(id.Namespace, "default")
+			if seen[id] != nil && len(batches) > 1 {
+				return &Output{Err: duplicate(seen[id], object)}
+			}
+			seen[id] = object
+		}
+		all.Objects = append(all.Objects, output.Objects...)
+	}
+	return all
+}
+
+func duplicate(first, second *Object) *Error {
+	return &Error{At: second.Place(), Twin: first.Place(), Reason: fmt.Sprintf("%s %s is in the build twice", second.Kind, second.Name)}
+}
+
+func (e *emitter) collect(result *run) Output {
+	if result.err != nil {
+		return Output{Err: e.explain(result)}
+	}
+	leaves := e.leaves[e.batch.first:e.batch.end]
+	var output Output
+	for _, b := range result.objects {
+		object := &Object{Node: b.node, Meta: manifest.MetaOf(b.node)}
+		if b.origin >= 0 && b.origin < len(leaves) && leaves[b.origin].doc != nil {
+			from := leaves[b.origin]
+			object.Doc, object.Path, object.Trail, object.bodyless = from.doc, from.path, from.trail, e.bodyless[b.origin]
+		} else {
+			from := e.nodes[0]
+			for _, n := range e.nodes {
+				if n.recipe.generates(object.Kind, object.Name) {
+					from = n
+				}
+			}
+			object.Path, object.Trail = from.layer.File, &Trail{Layer: from.layer, Up: from.up}
+		}
+		output.Objects = append(output.Objects, object)
+	}
+	return output
+}

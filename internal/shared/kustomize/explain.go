@@ -1,0 +1,98 @@
+package kustomize
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
+)
+
+var patterns = sync.OnceValue(func() (p struct{ folder, unmatched, repeated *regexp.Regexp }) {
+	p.folder = regexp.MustCompile(`path '/layer(\d+)'`)
+	p.unmatched = regexp.MustCompile(`no resource matches strategic merge patch \\*"(\w+)\.[^/]*/([^"\\]*)`)
+	p.repeated = regexp.MustCompile(`already registered id: (\w+)\.[^/]*/([^\s"\\]*)`)
+	return p
+})
+
+// quotable matches the parts of kustomize's messages that are known to hold no
+// value: fixed words, the ids of objects, and the paths of fields. It mirrors
+// kustomize v5.8, whose other texts quote patches, literals and objects.
+var quotable = sync.OnceValue(func() *regexp.Regexp {
+	const id, field = `[A-Z]\w*\.[\w.\[\]]*/[\w.\[\]-]*`, `[\w./~*-]*`
+	return regexp.MustCompile(strings.Join([]string{
+		`(?:add|remove|replace|move|copy) operation does not apply: doc is missing (?:from |destination )?(?:path|key): "?` + field + `"?`,
+		`(?:add|remove|replace|move|copy|test) operation (?:does not apply|for path)`, `error in (?:add|remove|replace|move|copy) for path: '` + field + `'`,
+		`testing value ` + field + ` failed`, `Unexpected kind`,
+		`unable to parse SM or JSON patch`, `must specify a target for JSON patch`, `illegally qualifies as both an SM and JSON patch`,
+		"Multiple Strategic-Merge Patches in one `patches` entry is not allowed to set `patches.target` field",
+		`(?:no|multiple) matches for (?:Id|selector) (?:` + id + `)?`, `failed to find unique target for patch (?:` + id + `)?`,
+		`nothing selected by (?:` + id + `)?`, "fieldPath `" + field + "` is missing for replacement source",
+		`unable to find (?:or create )?field "` + field + `" in replacement target`, `options.index \d+ is out of bounds`,
+		`replacements must specify a source and at least one target`, `target must specify resources to select`,
+		`delimiter option can only be used with scalar nodes`, `namespace transformation produces ID conflict`,
+		`may not add resource with an already registered id`, `exists; (?:behavior must be merge or replace|can not use behavior)`,
+		`does not exist; cannot merge or replace`, `invalid literal source`, `invalid utf8 bytes`, `is not a valid key name`,
+		`illegally repeats the key`, `a (?:configmap|secret) must have a name`, `source .{0,20}contains too many '='`,
+		`resource with name [\w.-]+ does not match a config with the following GVK`, `considering field '` + field + `' of object ` + id,
+		`wrong (?:node kind|Node Kind)`, `expected \w+ but got \w+`, `unknown patch strategy`, `error parsing regexp`, `unable to parse requirement`,
+		`missing metadata.name`, `missing kind`, `conflicting fieldspecs`, `found multiple possible referrals`, `kustomize panicked`,
+		`cannot be mapped to a field in the set of known resources`, `var '\w+' already encountered`, `unable to load builtin`, `fails configuration`,
+	}, "|"))
+})
+
+// kustomizeSays returns what is known to be safe of kustomize's message.
+func kustomizeSays(message string) string {
+	// What follows these is the text of a patch or a configuration.
+	for _, opening := range []string{"[patch: ", "with config: "} {
+		message, _, _ = strings.Cut(message, opening)
+	}
+	if said := quotable().FindString(strings.ReplaceAll(message, `\"`, `"`)); said != "" {
+		return "kustomize says: " + strings.TrimSpace(said)
+	}
+	return "kustomize refuses it, in words that may quote a secret: run `flux build kustomization` to see them"
+}
+
+// explain turns kustomize's message about made-up files into one about the real ones.
+func (e *emitter) explain(result *run) *Error {
+	leaves := e.leaves[e.batch.first:e.batch.end]
+	if errors.Is(result.err, errNotJSON) {
+		if result.failed >= 0 && result.failed < len(leaves) && leaves[result.failed].doc != nil && leaves[result.failed].doc.Odd != nil {
+			return faultError(leaves[result.failed].path, leaves[result.failed].doc.Odd)
+		}
+		return &Error{At: e.top.layer.Place(""), Reason: "in a patch, " + cmp.Or(e.reach.odd, &manifest.Fault{Reason: errNotJSON.Error()}).Reason}
+	}
+	message, n := result.err.Error(), e.nodes[0]
+	if found := patterns().folder.FindAllStringSubmatch(message, -1); found != nil {
+		number, _ := strconv.Atoi(found[len(found)-1][1])
+		n = e.nodes[min(number, len(e.nodes)-1)]
+	}
+	if match := patterns().unmatched.FindStringSubmatch(message); match != nil {
+		for _, p := range n.recipe.patches {
+			if p.doc != nil && p.doc.Kind == match[1] && strings.HasPrefix(match[2], p.doc.Name+".") {
+				name := strings.TrimPrefix(p.doc.Namespace+"/"+p.doc.Name, "/")
+				return &Error{At: p.at, Reason: fmt.Sprintf("a patch names %s %s (%s), which matches no single object of the build", p.doc.Kind, name, p.doc.APIVersion)}
+			}
+		}
+	}
+	if match := patterns().repeated.FindStringSubmatch(message); match != nil {
+		var twins []*Object
+		for _, l := range leaves {
+			if l.doc != nil && l.doc.Kind == match[1] && strings.HasPrefix(match[2], l.doc.Name+".") {
+				twins = append(twins, &Object{Meta: l.doc.Meta, Doc: l.doc, Path: l.path})
+			}
+		}
+		if len(twins) > 0 {
+			return duplicate(twins[0], twins[len(twins)-1])
+		}
+	}
+	if strings.Contains(message, "exceeding the limit") {
+		return NewError(n.layer.Place(""), source.Limit("the copies of a JSON patch add more than the limit of %d MiB", maxCopied>>20))
+	}
+	return &Error{At: n.layer.Place(""), Reason: kustomizeSays(message)}
+}

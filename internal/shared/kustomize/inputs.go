@@ -1,0 +1,141 @@
+package kustomize
+
+import (
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/helmguard/helmguard/internal/shared/artifact"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+)
+
+// addInputs finds every file that a kustomization names beside its resources.
+func (p *Planner) addInputs(layer *Layer) {
+	k := layer.k
+	references := slices.Concat(k.Configurations, k.Crds)
+	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
+		references = append(references, patch.Path)
+	}
+	for _, patch := range k.PatchesStrategicMerge {
+		if !p.isInline(layer, string(patch)) {
+			references = append(references, string(patch))
+		}
+	}
+	for _, replacement := range k.Replacements {
+		references = append(references, replacement.Path)
+	}
+	for _, generator := range generatorsOf(k) {
+		references = append(references, generator.EnvSources...)
+		for _, file := range generator.FileSources {
+			_, reference := cutFileSource(file)
+			references = append(references, reference)
+		}
+	}
+	for _, reference := range references {
+		p.addInput(layer, reference)
+	}
+	for list, items := range [][]string{generators: k.Generators, transformers: k.Transformers, validators: k.Validators} {
+		for _, item := range items {
+			p.addPlugin(layer, item, pluginList(list))
+		}
+	}
+}
+
+func (p *Planner) addInput(layer *Layer, reference string) {
+	if reference == "" {
+		return
+	}
+	if found := p.stat(layer, reference); found.Kind == artifact.File {
+		layer.Inputs = append(layer.Inputs, Input{reference, found})
+	} else {
+		layer.lacks(reference, found, "is not a file", false)
+	}
+}
+
+// isInline tells YAML text from a path in the lists that take either.
+func (p *Planner) isInline(layer *Layer, item string) bool {
+	return (strings.Contains(item, "\n") || strings.HasPrefix(item, "{")) && p.stat(layer, item).Kind != artifact.File
+}
+
+func (p *Planner) addPlugin(layer *Layer, item string, list pluginList) {
+	entry := Entry{Reference: item}
+	var configurations []*manifest.File
+	if p.isInline(layer, item) {
+		configurations = append(configurations, p.builder.Files.Inline(item))
+	} else if found, ok := p.entry(layer, item, false); !ok {
+		return
+	} else if entry = found; entry.Layer == nil {
+		layer.Inputs = append(layer.Inputs, Input{item, entry.File})
+		configurations = append(configurations, p.builder.Files.ReadID(p.tree, entry.File.Path, entry.File.ID))
+	} else {
+		entry.Layer.Paths(func(path string) { configurations = append(configurations, p.builder.Files.Read(p.tree, path)) })
+	}
+	layer.plugins = append(layer.plugins, plugin{entry, list})
+	for _, file := range configurations {
+		for _, doc := range file.Docs {
+			mapFileFields(doc.Node, func(reference string) string {
+				if !p.isInline(layer, reference) && p.stat(layer, reference).Kind == artifact.File {
+					p.addInput(layer, reference)
+				} else if !p.isInline(layer, reference) && isRemote(reference) {
+					layer.addURL(reference, false)
+				}
+				return reference
+			})
+		}
+	}
+}
+
+// mapFileFields returns a plugin's configuration with each reference to a file
+// replaced. kustomize decodes these keys without regard to case.
+func mapFileFields(configuration manifest.Node, replace func(reference string) string) manifest.Node {
+	result := configuration
+	for key, value := range configuration.Entries() {
+		switch strings.ToLower(strings.ToUpper(key)) {
+		case "path", "paths", "env", "envs", "targetfilepath":
+			result = result.With(mapItems(value, func(item manifest.Node) manifest.Node {
+				return manifest.String(replace(item.Text()))
+			}), key)
+		case "files":
+			result = result.With(mapItems(value, func(item manifest.Node) manifest.Node {
+				name, reference := cutFileSource(item.Text())
+				return manifest.String(name + "=" + replace(reference))
+			}), key)
+		case "replacements":
+			result = result.With(mapItems(value, func(item manifest.Node) manifest.Node { return mapFileFields(item, replace) }), key)
+		}
+	}
+	return result
+}
+
+// mapItems applies change to each item of a sequence, or else to the node itself.
+func mapItems(node manifest.Node, change func(manifest.Node) manifest.Node) manifest.Node {
+	if node.IsScalar() || node.IsMapping() {
+		return change(node)
+	}
+	copied := *node.Node
+	copied.Content = nil
+	for _, item := range node.Items() {
+		copied.Content = append(copied.Content, change(item).Node)
+	}
+	return manifest.Node{Node: &copied}
+}
+
+// cutFileSource splits a generator's KEY=PATH, where the key defaults to the file's name.
+func cutFileSource(file string) (key, reference string) {
+	if key, reference, ok := strings.Cut(file, "="); ok && !strings.Contains(key, "/") {
+		return key, reference
+	}
+	return file[strings.LastIndex(file, "/")+1:], file
+}
+
+func generatorsOf(k *types.Kustomization) []*types.GeneratorArgs {
+	var all []*types.GeneratorArgs
+	for i := range k.ConfigMapGenerator {
+		all = append(all, &k.ConfigMapGenerator[i].GeneratorArgs)
+	}
+	for i := range k.SecretGenerator {
+		all = append(all, &k.SecretGenerator[i].GeneratorArgs)
+	}
+	return all
+}

@@ -1,0 +1,63 @@
+package kustomize
+
+import (
+	"cmp"
+
+	"sigs.k8s.io/kustomize/api/filters/namespace"
+	"sigs.k8s.io/kustomize/api/konfig"
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+	"sigs.k8s.io/kustomize/kyaml/yaml"
+
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+)
+
+// Most sketches do nothing but set a namespace. kustomize's filter for that is
+// then run alone, since setting up a whole build costs twenty times as much.
+
+// onlySetsNamespace reports whether that is so for an expansion.
+func (x *expansion) onlySetsNamespace() bool {
+	for _, l := range x.leaves {
+		if l.doc == nil && (l.node.component || !l.node.recipe.onlySetsNamespace()) {
+			return false
+		}
+		if l.doc != nil && (l.doc.Odd != nil || l.doc.Get("metadata", "annotations", konfig.IgnoredByKustomizeAnnotation).Node != nil) {
+			return false
+		}
+	}
+	return true
+}
+
+func (r *recipe) onlySetsNamespace() bool {
+	k := &r.k
+	return !r.entangled && !r.global && k.NamePrefix+k.NameSuffix == "" &&
+		len(r.patches)+len(k.Transformers)+len(k.Labels)+len(k.CommonAnnotations)+len(k.ConfigMapGenerator)+len(k.SecretGenerator) == 0
+}
+
+// namespaceFields is kustomize's default for the kinds of a sketch.
+var namespaceFields = types.FsSlice{{Gvk: resid.Gvk{Kind: "Namespace"}, Path: types.MetadataNamePath, CreateIfNotPresent: true}}
+
+func (x *expansion) setNamespaces() *Output {
+	defer holdSchema(false)()
+	output := &Output{}
+	for _, l := range x.leaves {
+		if l.doc == nil {
+			continue
+		}
+		node, target := withoutBody(l.doc), ""
+		object := &Object{Doc: l.doc, Path: l.path, Trail: l.trail, bodyless: node != l.doc.Node}
+		for trail := l.trail; trail != nil; trail = trail.Up {
+			target = cmp.Or(trail.Layer.k.Namespace, target)
+		}
+		if target != "" {
+			metadata := manifest.Node{Node: yaml.CopyYNode(node.Get("metadata").Node)}
+			node = node.With(metadata, "metadata")
+			if _, err := (namespace.Filter{Namespace: target, FsSlice: namespaceFields}).Filter([]*yaml.RNode{yaml.NewRNode(node.Node)}); err != nil {
+				return &Output{Err: &Error{Reason: kustomizeSays(err.Error())}}
+			}
+		}
+		object.Node, object.Meta = node, manifest.MetaOf(node)
+		output.Objects = append(output.Objects, object)
+	}
+	return output
+}

@@ -1,0 +1,88 @@
+package kustomize
+
+import (
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Object is one built object, with the document that it began as.
+type Object struct {
+	manifest.Meta
+	// Node may lack the body: see Body.
+	Node manifest.Node
+	// Doc is nil for a generated object, whose Path is then its kustomization.
+	Doc  *manifest.Doc
+	Path string
+	// Trail is how the top of the build includes the object.
+	Trail *Trail
+	// bodyless is set when kustomize did not get the body, as nothing touches it.
+	bodyless bool
+}
+
+// Trail is a chain of inclusions, from a file up to the top layer.
+type Trail struct {
+	Layer *Layer
+	// Entry is the layer's entry that leads to the object; nil for its own generator.
+	Entry *Entry
+	// Up is the inclusion of Layer itself, or nil at the top.
+	Up *Trail
+}
+
+// The body of an object is the bulk that does not bear on identity: the values
+// of a release, and all but the metadata of an object that is not Flux's own.
+var valuesPath = []string{"spec", "values"}
+
+func withoutBody(doc *manifest.Doc) manifest.Node {
+	switch {
+	case doc.Role.IsRelease() && doc.Get(valuesPath...).Node != nil:
+		return doc.With(manifest.Node{}, valuesPath...)
+	case doc.Role.IsFlux():
+		return doc.Node
+	}
+	var header manifest.Node
+	for _, key := range []string{"apiVersion", "kind", "metadata"} {
+		header = header.With(doc.Get(key), key)
+	}
+	return header
+}
+
+// Body returns the part of the object that Node lacks, if any.
+func (o *Object) Body() manifest.Node {
+	switch {
+	case !o.bodyless:
+		return manifest.Node{}
+	case o.Doc.Role.IsRelease():
+		return o.Doc.Get(valuesPath...)
+	default:
+		return o.Doc.With(manifest.Node{}, "metadata")
+	}
+}
+
+// WithBody returns Node joined with a body.
+func (o *Object) WithBody(body manifest.Node) manifest.Node {
+	switch {
+	case body.Node == nil:
+		return o.Node
+	case o.Doc.Role.IsRelease():
+		return o.Node.With(body, valuesPath...)
+	default:
+		return body.With(o.Node.Get("metadata"), "metadata")
+	}
+}
+
+// Place returns where the object's own document writes a field. Where it does
+// not, that is the place of its name.
+func (o *Object) Place(path ...string) release.Location {
+	if o.Doc == nil {
+		return release.Location{Path: o.Path, Line: 1}
+	}
+	node := o.Doc.Get(path...)
+	if node.Node == nil || len(path) == 0 {
+		if node = o.Doc.Get("metadata", "name"); node.Node == nil {
+			node = o.Doc.Node
+		}
+	} else if !node.IsScalar() {
+		node, _ = o.Doc.Get(path[:len(path)-1]...).Entry(path[len(path)-1])
+	}
+	return node.Place(o.Path)
+}

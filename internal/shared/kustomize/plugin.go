@@ -1,0 +1,103 @@
+package kustomize
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/release"
+)
+
+// addPlugin hands kustomize the configurations of its built-in plugins, inline
+// and with every file that they name replaced, since it would download a URL.
+func (p preparer) addPlugin(item plugin) {
+	p.entangled = true
+	at := p.layer.Place(item.Reference)
+	for _, configuration := range p.configurationsOf(item) {
+		meta := manifest.MetaOf(configuration)
+		if meta.APIVersion != "builtin" || meta.Kind == "HelmChartInflationGenerator" {
+			p.fail(&Error{At: at, Reason: fmt.Sprintf("Flux runs only kustomize's built-in plugins, and not %s", meta.Kind)})
+			return
+		}
+		if meta.Kind != "NamespaceTransformer" && !strings.Contains(meta.Kind, "fix") {
+			p.reach.add("", anywhere)
+			p.reach.mergesLists = p.reach.mergesLists || strings.HasPrefix(meta.Kind, "Patch")
+		}
+		p.reach.readsSecrets = p.reach.readsSecrets || meta.Kind == "ReplacementTransformer"
+		p.weight += weightOf(manifest.Parse([]byte(configuration.Flow())))
+		complete := true
+		configuration = mapFileFields(configuration, func(reference string) string {
+			name, ok := p.pluginInput(meta.Kind, reference, at)
+			complete = complete && ok
+			return name
+		})
+		if !complete {
+			continue
+		}
+		list := []*[]string{generators: &p.k.Generators, transformers: &p.k.Transformers, validators: &p.k.Validators}[item.list]
+		*list = append(*list, configuration.Flow())
+		p.inlineWithinLimits(configuration, at)
+	}
+}
+
+func (p preparer) pluginInput(kind, reference string, at release.Location) (string, bool) {
+	_, known := p.inputs[reference]
+	switch {
+	case reference == "":
+		return "", true
+	case known && strings.HasSuffix(kind, "Generator"):
+		return p.file(reference), true
+	case known:
+		name, _ := p.yamlFile(reference)
+		return name, true
+	case strings.Contains(reference, "\n") && len(p.builder.Files.Inline(reference).Docs) > 0:
+		name := fmt.Sprintf("input%d", len(p.files))
+		p.files[name] = reference
+		return name, p.builder.Files.Inline(reference).Err == nil
+	case isRemote(reference):
+		p.gaps = append(p.gaps, release.Gap{Path: cmp.Or(at.Path, p.layer.Dir), Reason: "remote content is not fetched: " + withoutCredentials(reference)})
+		p.recipe.partial = true
+	case !isPath(reference):
+		p.fail(&Error{At: release.Location{Path: at.Path, Line: at.Line}, Reason: fmt.Sprintf("a %s names a file by something that is no path", kind)})
+	default:
+		p.fail(&Error{At: at, Reason: fmt.Sprintf("%s, which a %s names, does not exist in the repository", reference, kind)})
+	}
+	return "", false
+}
+
+// inlineWithinLimits checks the patches that a configuration holds as text.
+func (p preparer) inlineWithinLimits(configuration manifest.Node, at release.Location) {
+	configuration.Walk(func(_ string, scalar manifest.Node) {
+		if !strings.Contains(scalar.Value, "&") {
+			return
+		}
+		if fault := p.builder.Files.Inline(scalar.Value).Err; fault.Expands() {
+			p.fail(&Error{At: at, Reason: "a patch cannot be read: " + fault.Reason, Limit: fault.Limit})
+		}
+	})
+}
+
+func (p preparer) configurationsOf(item plugin) []manifest.Node {
+	var configurations []manifest.Node
+	if item.Layer != nil {
+		output := (&Builder{Whole: true}).Build(p.tree, item.Layer)
+		p.fail(output.Err)
+		for _, object := range output.Objects {
+			configurations = append(configurations, object.Node)
+		}
+		return configurations
+	}
+	file, at := p.builder.Files.Inline(item.Reference), p.layer.Place(item.Reference)
+	if item.File.Path != "" {
+		file, at = p.read(item.File), release.Location{Path: item.File.Path}
+	}
+	if file.Err != nil {
+		at.Line = cmp.Or(at.Line, file.Err.Line)
+		p.fail(&Error{At: at, Reason: file.Err.Reason, Limit: file.Err.Limit})
+	}
+	for _, doc := range file.Docs {
+		configurations = append(configurations, doc.Node)
+	}
+	return configurations
+}

@@ -1,0 +1,161 @@
+package kustomize
+
+import (
+	"regexp"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+)
+
+// extent is how far into an object something reads or writes.
+type extent int
+
+const (
+	// inMetadata is no part of any body.
+	inMetadata extent = iota
+	// outsideValues is the body of most objects, but not that of a release.
+	outsideValues
+	anywhere
+)
+
+// reach says which bodies the patches and replacements of a build can touch.
+// kustomize needs no other, and most of its time goes into printing and parsing them.
+type reach struct {
+	// kinds is keyed by a target's kind, which is a regular expression; "" is every kind.
+	kinds map[string]extent
+	// mergesLists is set when a merge patch holds a list, which Kubernetes' schema tells how to merge.
+	mergesLists bool
+	// usesVars is set when a configuration may let vars reach Flux's objects.
+	usesVars bool
+	// reshapes is set when a patch copies a field, or changes a kind.
+	reshapes bool
+	// readsSecrets is set when a replacement or a var may copy from a Secret.
+	readsSecrets bool
+	// odd is set when a patch holds what may not survive the conversion to JSON.
+	odd *manifest.Fault
+}
+
+func (r *reach) add(kind string, e extent) {
+	if r.kinds == nil {
+		r.kinds = map[string]extent{}
+	}
+	r.kinds[kind] = max(r.kinds[kind], e)
+}
+
+// extentOf takes the first two steps of a path, of which the second may be empty.
+func extentOf(first, second string) extent {
+	switch {
+	case first == "metadata" || first == "kind" || first == "apiVersion":
+		return inMetadata
+	case first == "spec" && second != "" && second != "values" && !strings.ContainsAny(second, "*$["):
+		return outsideValues
+	default:
+		return anywhere
+	}
+}
+
+func (r *reach) addPath(kind, path, separator string) {
+	steps := append(strings.Split(strings.TrimPrefix(path, separator), separator), "")
+	r.add(kind, extentOf(steps[0], steps[1]))
+}
+
+// notice looks for what moves values between fields, or turns one kind into another.
+func (r *reach) notice(item types.Patch, file *manifest.File) {
+	r.reshapes = r.reshapes || item.Options != nil && item.Options.AllowKindChange
+	for _, doc := range file.Docs {
+		for _, operation := range doc.Items() {
+			path := operation.Text("path")
+			r.reshapes = r.reshapes || operation.Get("from").Exists() || path == "" || path == "/kind"
+		}
+	}
+}
+
+func (r *reach) addPatch(target *types.Selector, file *manifest.File) {
+	for _, doc := range file.Docs {
+		r.addDoc(target.Kind, doc, false)
+	}
+}
+
+// addDoc adds one patch, of which kustomize may not get the values.
+func (r *reach) addDoc(kind string, doc *manifest.Doc, withoutValues bool) {
+	if doc.Odd != nil {
+		r.odd = doc.Odd
+		r.add(kind, anywhere)
+	}
+	for _, operation := range doc.Items() {
+		r.addPath(kind, operation.Text("path"), "/")
+		if from := operation.Get("from"); from.Exists() {
+			r.addPath(kind, from.Text(), "/")
+		}
+	}
+	for first, value := range doc.Entries() {
+		if first != "spec" || !value.IsMapping() {
+			r.add(kind, extentOf(first, ""))
+			continue
+		}
+		for second := range value.Entries() {
+			if second != "values" || !withoutValues {
+				r.add(kind, extentOf(first, second))
+			}
+		}
+	}
+	r.mergesLists = r.mergesLists || doc.IsMapping() && holdsList(doc.Node.Node)
+}
+
+func holdsList(node *yaml.Node) bool {
+	for _, child := range node.Content {
+		if child.Kind == yaml.SequenceNode || holdsList(child) {
+			return true
+		}
+	}
+	return false
+}
+
+func (r *reach) addReplacements(file *manifest.File) {
+	for _, doc := range file.Docs {
+		for _, replacement := range append(doc.Items(), doc.Node) {
+			if !replacement.IsMapping() {
+				continue
+			}
+			r.readsSecrets = r.readsSecrets || replacement.Text("source", "kind") == "" || replacement.Text("source", "kind") == "Secret"
+			r.addSelected(replacement.Get("source"), replacement.Get("source"), "fieldPath")
+			for _, target := range replacement.Items("targets") {
+				r.addSelected(target.Get("select"), target, "fieldPaths")
+			}
+		}
+	}
+}
+
+// addSelected adds the paths under a key, whose case kustomize does not mind.
+func (r *reach) addSelected(selector, holder manifest.Node, key string) {
+	for name, paths := range holder.Entries() {
+		if strings.EqualFold(name, key) {
+			paths.Walk(func(_ string, path manifest.Node) { r.addPath(selector.Text("kind"), path.Value, ".") })
+		}
+	}
+}
+
+// touches reports whether kustomize needs the body of a document.
+func (r *reach) touches(doc *manifest.Doc) bool {
+	needed := outsideValues
+	if doc.Role.IsRelease() {
+		needed = anywhere
+	}
+	for kind, e := range r.kinds {
+		if e >= needed && selects(kind, doc.Kind) {
+			return true
+		}
+	}
+	return false
+}
+
+func selects(pattern, kind string) bool {
+	if pattern == "" || regexp.QuoteMeta(pattern) == pattern {
+		return pattern == "" || pattern == kind
+	}
+	matches, err := regexp.MatchString("^(?:"+pattern+")$", kind)
+	return matches || err != nil
+}

@@ -1,0 +1,152 @@
+package kustomize
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"slices"
+	"strings"
+
+	"sigs.k8s.io/kustomize/api/types"
+
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Remote is something that a build names and that is not in the repository.
+type Remote struct {
+	// URL has no credentials, and Ref is the revision that its query asks for.
+	URL, Ref string
+	// Path is set in their place for a submodule or an included repository.
+	Path string
+	At   release.Location
+	// Objects is set for a resource or a component, and not for a patch or another input.
+	Objects bool
+}
+
+func (l *Layer) addURL(reference string, objects bool) {
+	_, query, _ := strings.Cut(reference, "?")
+	arguments, _ := url.ParseQuery(query)
+	at := l.Place(reference)
+	at.Path = cmp.Or(at.Path, l.Dir)
+	l.remotes = append(l.remotes, Remote{
+		URL: withoutCredentials(reference), Ref: cmp.Or(arguments.Get("ref"), arguments.Get("version")), At: at, Objects: objects,
+	})
+}
+
+// withoutCredentials drops the user and the query of a URL, where tokens are put.
+func withoutCredentials(address string) string {
+	address, _, _ = strings.Cut(firstLine(address), "?")
+	if scheme, rest, ok := strings.Cut(source.WithoutPasswords(address), "://"); ok {
+		return scheme + "://" + strings.TrimPrefix(strings.TrimPrefix(rest, release.Redacted+"@"), "git@")
+	}
+	if user, rest, ok := strings.Cut(address, "@"); ok && strings.Contains(user, ":") {
+		return rest
+	}
+	return address
+}
+
+// Remotes returns all that the build names and cannot read.
+func (l *Layer) Remotes() []Remote {
+	var remotes []Remote
+	if l.reachesRemote {
+		l.Walk(func(layer *Layer) { remotes = append(remotes, layer.remotes...) })
+	}
+	return remotes
+}
+
+// OverRemotes returns, by its name, each setting of a build that could change the
+// identity of a release in remote content.
+func (b *Builder) OverRemotes(tree fs.FS, plan *Layer) map[string]string {
+	settings, local := map[string]string{}, map[target]bool{}
+	plan.Walk(func(layer *Layer) {
+		for _, entry := range layer.Entries {
+			if entry.Layer == nil {
+				for _, doc := range b.Files.ReadID(tree, entry.File.Path, entry.File.ID).Docs {
+					local[target{doc.Kind, doc.Name}] = true
+				}
+			}
+		}
+	})
+	plan.Walk(func(layer *Layer) {
+		if !layer.reachesRemote && !layer.IsComponent() {
+			return
+		}
+		k := layer.k
+		// The outermost namespace wins.
+		settings["namespace"] = cmp.Or(settings["namespace"], k.Namespace)
+		settings["namePrefix"] += k.NamePrefix
+		settings["nameSuffix"] += k.NameSuffix
+		patches := slices.Concat(k.Patches, k.PatchesJson6902)
+		for _, item := range k.PatchesStrategicMerge {
+			patches = append(patches, types.Patch{Path: string(item), Patch: string(item)})
+		}
+		for _, item := range patches {
+			if i := slices.IndexFunc(layer.Inputs, func(input Input) bool { return input.Reference == item.Path }); i >= 0 {
+				item.Patch = b.Files.Read(tree, layer.Inputs[i].File.Path).Text
+			}
+			settings["patches"] += b.identityOf(item, local)
+		}
+		for _, input := range layer.Inputs {
+			if slices.ContainsFunc(k.Replacements, func(r types.ReplacementField) bool { return r.Path == input.Reference }) {
+				settings["replacements"] += input.File.ID
+			}
+		}
+		for _, item := range k.Replacements {
+			text, _ := json.Marshal(item.Replacement)
+			settings["replacements"] += string(text)
+		}
+		for _, item := range layer.plugins {
+			settings["transformers"] += item.File.ID + item.Reference
+		}
+	})
+	return settings
+}
+
+// PatchedIdentities returns what patches could do to the identities of releases that are not seen.
+func (b *Builder) PatchedIdentities(patches []types.Patch) string {
+	var text strings.Builder
+	for _, item := range patches {
+		text.WriteString(b.identityOf(item, nil))
+	}
+	return text.String()
+}
+
+// identityFields are those of a HelmRelease or a Kustomization that decide identities.
+var identityFields = [][]string{
+	{"$patch"}, {"metadata", "name"}, {"metadata", "namespace"}, {"spec", "releaseName"}, {"spec", "targetNamespace"},
+	{"spec", "storageNamespace"}, {"spec", "kubeConfig"}, {"spec", "path"}, {"spec", "sourceRef"}, {"spec", "postBuild"},
+}
+
+// identityOf returns the part of a patch that sets such a field, unless it is for a release that is local.
+func (b *Builder) identityOf(item types.Patch, local map[target]bool) string {
+	text := ""
+	for _, doc := range b.Files.Inline(strings.TrimSpace(item.Patch)).Docs {
+		aim := target{doc.Kind, doc.Name}
+		if item.Target != nil {
+			aim = target{item.Target.Kind, item.Target.Name}
+		}
+		if local[aim] || !selects(aim.kind, string(manifest.HelmRelease)) && !selects(aim.kind, string(manifest.Kustomization)) {
+			continue
+		}
+		sets := ""
+		for _, field := range identityFields {
+			// A merge patch cannot set the name by which it finds its object.
+			if node := doc.Get(field...); node.Node != nil && field[0] != "metadata" {
+				sets += strings.Join(field, ".") + node.Flow()
+			}
+			for _, operation := range doc.Items() {
+				if path, pointer := operation.Text("path")+"/", "/"+strings.Join(field, "/")+"/"; strings.HasPrefix(path, pointer) || strings.HasPrefix(pointer, path) {
+					sets += operation.Flow()
+				}
+			}
+		}
+		if sets != "" {
+			text += fmt.Sprint(aim, sets)
+		}
+	}
+	return text
+}

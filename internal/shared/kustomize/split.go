@@ -1,0 +1,129 @@
+package kustomize
+
+import (
+	"slices"
+	"strings"
+)
+
+// kustomize compares each object with all before it, so its time grows with the
+// square of a build. Objects that cannot affect each other are built in batches.
+const (
+	batchSize = 64
+	// minBatchSize is from where a batch also ends with its folder, so that an
+	// edit in one folder leaves the other batches as they were.
+	minBatchSize = 12
+)
+
+// batch is the leaves[first:end] of an expansion.
+type batch struct{ first, end int }
+
+func (b batch) overlaps(n *node) bool { return b.first < n.end && n.first < b.end }
+
+func (x *expansion) batches() []batch {
+	all := []batch{{0, len(x.leaves)}}
+	if x.builder.Whole || len(x.leaves) <= batchSize {
+		return all
+	}
+	for _, r := range x.recipe {
+		if r.global {
+			return all
+		}
+	}
+	// joined marks each leaf that must be in one batch with the leaf before it.
+	joined := make([]bool, len(x.leaves))
+	x.join(x.top, joined)
+	folderStarts := map[int]bool{}
+	for _, child := range x.top.children {
+		folderStarts[child.first] = true
+	}
+	var batches []batch
+	first := 0
+	for i := range x.leaves {
+		if size := i - first; !joined[i] && x.leaves[i].doc != nil && (size >= batchSize || size >= minBatchSize && folderStarts[i]) {
+			batches, first = append(batches, batch{first, i}), i
+		}
+	}
+	return append(batches, batch{first, len(x.leaves)})
+}
+
+func (x *expansion) join(n *node, joined []bool) {
+	if !x.separable(n, n) {
+		for i := n.first + 1; i < n.end; i++ {
+			joined[i] = true
+		}
+		return
+	}
+	for _, child := range n.children {
+		if !child.component {
+			x.join(child, joined)
+		} else {
+			// Its own layers below are kept whole, which is never wrong.
+			for i := child.first + 1; i < child.end; i++ {
+				joined[i] = true
+			}
+		}
+	}
+}
+
+// separable reports whether a node treats each object on its own. A component
+// works on all the objects of the node that it is part of, which is the scope.
+func (x *expansion) separable(n, scope *node) bool {
+	if n.recipe.entangled {
+		return false
+	}
+	var counts map[target]int
+	for _, p := range n.recipe.patches {
+		if p.doc == nil {
+			continue
+		}
+		if counts == nil {
+			counts = x.targets(batch{scope.first, scope.end})
+		}
+		if counts[target{p.doc.Kind, p.doc.Name}] != 1 {
+			return false
+		}
+	}
+	return !slices.ContainsFunc(n.children, func(child *node) bool { return child.component && !x.separable(child, scope) })
+}
+
+// target is how a patch without a selector names its object.
+type target struct{ kind, name string }
+
+// targets counts documents by the name that they are written with.
+func (x *expansion) targets(b batch) map[target]int {
+	counts := map[target]int{}
+	for _, l := range x.leaves[b.first:b.end] {
+		if l.doc != nil {
+			counts[target{l.doc.Kind, l.doc.Name}]++
+		}
+	}
+	return counts
+}
+
+// mayHold reports whether a patch's target may be among the leaves, perhaps
+// with a prefix or a suffix by now.
+func (x *expansion) mayHold(b batch, p patch) bool {
+	return slices.ContainsFunc(x.leaves[b.first:b.end], func(l leaf) bool {
+		if l.doc == nil {
+			return l.node.recipe.generates(p.doc.Kind, p.doc.Name)
+		}
+		renamed := false
+		for at := l.trail; at != nil; at = at.Up {
+			renamed = renamed || at.Layer.k.NamePrefix != "" || at.Layer.k.NameSuffix != ""
+		}
+		return l.doc.Kind == p.doc.Kind && (p.doc.Name == l.doc.Name || renamed && strings.Contains(p.doc.Name, l.doc.Name))
+	})
+}
+
+// generates reports whether one of the recipe's generators may make an object.
+func (r *recipe) generates(kind, name string) bool {
+	if kind != "ConfigMap" && kind != "Secret" {
+		return false
+	}
+	for _, generator := range generatorsOf(&r.k) {
+		if strings.Contains(name, generator.Name) {
+			return true
+		}
+	}
+	return len(r.k.Generators) > 0
+}

@@ -1,0 +1,102 @@
+package deploy
+
+import (
+	"cmp"
+	"path"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/artifact"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Chart is what is known of a release's chart.
+type Chart struct {
+	// Name is the name in Chart.yaml, which is what the controller compares.
+	Name release.Value
+	// Source is the object that a chartRef names, and File is a Chart.yaml of
+	// this repository; the name is read from either.
+	Source *Placed
+	File   string
+	// Install says where the chart is; it holds no values.
+	Install release.Install
+}
+
+func (c *Cluster) chartOf(object *Placed) Chart {
+	spec := object.Node.Get("spec")
+	if object.Role == manifest.OperatorRelease {
+		return operatorChart(spec.Get("chart"))
+	}
+	if !spec.Get("chartRef").Exists() {
+		return c.chartFromTemplate(object.Ref, spec.Get("chart", "spec"))
+	}
+	ref := sourceRef(object.Ref, spec.Get("chartRef"))
+	chart := Chart{Name: release.Unknown("the chart of " + subst.Show(string(ref.Role)+" "+ref.Name))}
+	switch found := c.Find(ref); {
+	case ref.Role == externalArtifact:
+		if planner := c.planner(ref); planner != nil {
+			c.findLocalChart(&chart, planner.View, ref.Name, nil)
+			c.findLocalChart(&chart, planner.View, ".", nil)
+			// The generator may merge files, so the folder is not the chart.
+			chart.Install.ChartPath = ""
+		}
+	case found == nil:
+	case ref.Role == manifest.HelmChart:
+		chart = c.chartFromTemplate(found.Ref, found.Node.Get("spec"))
+		chart.Source = found
+	case ref.Role == manifest.OCIRepository:
+		source := found.Node.Get("spec")
+		repository, name := path.Split(strings.TrimSuffix(source.Text("url"), "/"))
+		chart = Chart{Name: subst.Value(name), Source: found, Install: release.Install{
+			Repository: strings.TrimSuffix(repository, "/"), ChartName: name,
+			Version: cmp.Or(source.Text("ref", "semver"), source.Text("ref", "tag")),
+		}}
+	}
+	return chart
+}
+
+func (c *Cluster) chartFromTemplate(holder Ref, spec manifest.Node) Chart {
+	ref, name := sourceRef(holder, spec.Get("sourceRef")), spec.Text("chart")
+	valuesFiles := spec.Texts("valuesFiles")
+	if file := spec.Text("valuesFile"); file != "" {
+		valuesFiles = append([]string{file}, valuesFiles...)
+	}
+	if ref.Role == manifest.HelmRepository || ref.Role == "" && name != "" {
+		// In an OCI registry the chart may be in a folder.
+		chart := Chart{Name: subst.Value(path.Base(name)), Install: release.Install{ChartName: name, Version: spec.Text("version"), ValuesFiles: valuesFiles}}
+		if found := c.Find(ref); found != nil {
+			chart.Install.Repository = found.Node.Text("spec", "url")
+		}
+		return chart
+	}
+	chart := Chart{Name: release.Unknown("the chart in " + subst.Show(path.Base(artifact.Clean(name))))}
+	if planner := c.planner(ref); planner != nil {
+		c.findLocalChart(&chart, planner.View, artifact.Clean(name), valuesFiles)
+	}
+	return chart
+}
+
+func (c *Cluster) findLocalChart(chart *Chart, view artifact.View, dir string, valuesFiles []string) {
+	if file := view.Stat(path.Join(dir, "Chart.yaml")); file.Kind == artifact.File {
+		chart.File, chart.Install.ChartPath = file.Path, path.Dir(file.Path)
+		if docs := c.Fleet.Read(file.Path).Docs; len(docs) > 0 && docs[0].Text("name") != "" {
+			chart.Name = release.Known(docs[0].Text("name"))
+		}
+	} else if archive := view.Stat(dir); archive.Kind == artifact.File {
+		chart.Install.ChartPath = archive.Path
+	}
+	for _, name := range valuesFiles {
+		if file := view.Stat(artifact.Clean(name)); file.Kind == artifact.File {
+			chart.Install.ValuesFiles = append(chart.Install.ValuesFiles, file.Path)
+		}
+	}
+}
+
+func operatorChart(spec manifest.Node) Chart {
+	name := spec.Text("name")
+	if name == "" {
+		return Chart{Name: release.Unknown("the chart in " + subst.Show(path.Base(spec.Text("path"))))}
+	}
+	return Chart{Name: subst.Value(name), Install: release.Install{Repository: spec.Text("repository"), ChartName: name, Version: spec.Text("version")}}
+}

@@ -1,0 +1,129 @@
+package deploy
+
+import (
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/artifact"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+)
+
+// bootstrapName is what `flux bootstrap` calls its namespace, source and Kustomization.
+const bootstrapName = "flux-system"
+
+// declaration is a Flux Kustomization as a file writes it, before any build.
+// It may be a patch's fragment, or not be deployed at all.
+type declaration struct {
+	*manifest.Doc
+	file string
+	// path is its spec.path. Source is empty for a fragment.
+	path, sourceKind, source string
+}
+
+func (f *Fleet) declarations() []declaration {
+	files := f.marked(discover.Kustomization)
+	kustomize.Each(len(files), func(i int) { f.parse(files[i]) })
+	var all []declaration
+	for _, file := range files {
+		for _, doc := range f.parse(file).Docs {
+			spec := doc.Get("spec")
+			if doc.Role == manifest.Kustomization && (spec.Get("path").Exists() || spec.Get("sourceRef").Exists()) {
+				all = append(all, declaration{
+					Doc: doc, file: file.Path, path: artifact.Clean(spec.Text("path")),
+					sourceKind: spec.Text("sourceRef", "kind"), source: spec.Text("sourceRef", "name"),
+				})
+			}
+		}
+	}
+	return all
+}
+
+// prefixOf returns the folder under which a declaration's path exists: the top
+// for a git source, and for an OCI source any folder above the file.
+func (f *Fleet) prefixOf(d declaration) (string, bool) {
+	if d.sourceKind != string(manifest.OCIRepository) {
+		return ".", d.sourceKind != "Bucket" && d.sourceKind != "ExternalArtifact" && f.isFolder(d.path)
+	}
+	return f.artifactFolder(d.path, slices.Collect(folders(d.file)))
+}
+
+// artifactFolder picks, of the folders under which a path exists, the one under
+// which most paths of Kustomizations with an OCI source do.
+func (f *Fleet) artifactFolder(name string, candidates []string) (string, bool) {
+	candidates = slices.DeleteFunc(candidates, func(dir string) bool { return !f.isFolder(path.Join(dir, name)) })
+	if len(candidates) < 2 {
+		return strings.Join(candidates, ""), len(candidates) == 1
+	}
+	scores := map[string]int{}
+	for _, d := range f.declared() {
+		for _, dir := range candidates {
+			if d.sourceKind == string(manifest.OCIRepository) && d.path != "." && f.isFolder(path.Join(dir, d.path)) {
+				scores[dir]++
+			}
+		}
+	}
+	slices.SortStableFunc(candidates, func(a, b string) int { return scores[b] - scores[a] })
+	return candidates[0], scores[candidates[0]] > scores[candidates[1]]
+}
+
+// shallowFolders lists the folders that CI may publish as an artifact.
+func (f *Fleet) shallowFolders() []string {
+	const maxDepth = 3
+	var dirs []string
+	_ = fs.WalkDir(f.Tree, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || !entry.IsDir() {
+			return nil
+		}
+		if dirs = append(dirs, name); strings.Count(name, "/") >= maxDepth-1 {
+			return fs.SkipDir
+		}
+		return nil
+	})
+	return dirs
+}
+
+// guessOwnSources returns the names of the sources that seem to be this
+// repository, for roots that do not say. Paths such as ./apps exist in many
+// repositories, so a source with a URL of its own counts only failing all others.
+func (f *Fleet) guessOwnSources() map[string]bool {
+	found, missed, used := map[string]int{}, map[string]int{}, map[string]bool{}
+	for _, d := range f.declared() {
+		if d.source == "" || strings.Contains(d.path, "${") || d.sourceKind == "ExternalArtifact" {
+			continue
+		}
+		used[d.source] = true
+		if _, ok := f.prefixOf(d); !ok {
+			missed[d.source]++
+		} else if d.path != "." {
+			found[d.source]++
+		}
+	}
+	defined := map[string]bool{}
+	for _, file := range f.marked(discover.Repository) {
+		for _, doc := range f.parse(file).Docs {
+			defined[doc.Name] = defined[doc.Name] || doc.Role == manifest.GitRepository || doc.Role == manifest.OCIRepository
+		}
+	}
+	own := map[string]bool{bootstrapName: true}
+	settled, best := used[bootstrapName], ""
+	for _, name := range slices.Sorted(maps.Keys(used)) {
+		if found[name] < missed[name] || found[name] == 0 && len(used) > 1 {
+			continue
+		}
+		if !defined[name] {
+			own[name], settled = true, true
+		}
+		if best == "" || found[name] > found[best] {
+			best = name
+		}
+	}
+	if !settled && best != "" {
+		own[best] = true
+	}
+	return own
+}

@@ -1,0 +1,111 @@
+package deploy
+
+import (
+	"fmt"
+	"path"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/artifact"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+)
+
+// generators returns the ArtifactGenerators beside an artifact: those that this
+// pass has met, and those of the pass before.
+func (c *Cluster) generators(beside Ref) []*Placed {
+	var found []*Placed
+	for _, pass := range []*Cluster{c, c.earlier} {
+		for i := 0; pass != nil && i < len(pass.generatorRefs); i++ {
+			if ref := pass.generatorRefs[i]; ref.Remote == beside.Remote && ref.Namespace == beside.Namespace {
+				found = append(found, c.find(ref))
+			}
+		}
+	}
+	return found
+}
+
+// generated returns a planner for an ExternalArtifact, or nil if no generator
+// makes it from this repository.
+func (c *Cluster) generated(ref Ref) *kustomize.Planner {
+	for _, generator := range c.generators(ref) {
+		spec := generator.Node.Get("spec")
+		sources := map[string]artifact.View{}
+		for _, item := range spec.Items("sources") {
+			if from := sourceRef(generator.Ref, item); from.Role != externalArtifact {
+				if planner := c.planner(from); planner != nil {
+					sources[item.Text("alias")] = planner.View
+				}
+			}
+		}
+		for _, captured := range captures(spec.Text("pathPattern"), sources) {
+			fill := strings.NewReplacer(captured...)
+			for _, item := range spec.Items("artifacts") {
+				if len(sources) > 0 && strings.ToLower(fill.Replace(item.Text("name"))) == ref.Name {
+					return c.Fleet.generatedPlanner(copyRules(item, sources, fill))
+				}
+			}
+		}
+	}
+	c.missedArtifact = true
+	return nil
+}
+
+func copyRules(item manifest.Node, sources map[string]artifact.View, fill *strings.Replacer) []artifact.Copy {
+	var rules []artifact.Copy
+	for _, rule := range item.Items("copy") {
+		alias, from, _ := strings.Cut(strings.TrimPrefix(fill.Replace(rule.Text("from")), "@"), "/")
+		to := strings.TrimPrefix(fill.Replace(rule.Text("to")), "@artifact")
+		view := sources[alias]
+		if rule.Text("strategy") == "Extract" {
+			view = nil
+		}
+		rules = append(rules, artifact.Copy{Source: view, From: from, To: to, Exclude: rule.Texts("exclude")})
+	}
+	return rules
+}
+
+func (f *Fleet) generatedPlanner(rules []artifact.Copy) *kustomize.Planner {
+	var key strings.Builder
+	for _, rule := range rules {
+		fmt.Fprintf(&key, "generated %p %q %q %q", rule.Source, rule.From, rule.To, rule.Exclude)
+	}
+	return f.planners.Get(key.String(), func() *kustomize.Planner {
+		return f.loader.Builder.Planner(f.Tree, artifact.Generate(rules))
+	})
+}
+
+// captures returns, for each folder that matches a pattern such as
+// @repo/apps/{app}, its placeholders and their values in turn. Without a pattern
+// there is one match, with none.
+func captures(pattern string, sources map[string]artifact.View) [][]string {
+	if pattern == "" {
+		return [][]string{nil}
+	}
+	alias, steps, _ := strings.Cut(strings.TrimPrefix(pattern, "@"), "/")
+	view := sources[alias]
+	if view == nil {
+		return nil
+	}
+	var all [][]string
+	var match func(dir, steps string, captured []string)
+	match = func(dir, steps string, captured []string) {
+		step, rest, _ := strings.Cut(steps, "/")
+		before, name, isCapture := strings.Cut(step, "{")
+		name, after, _ := strings.Cut(name, "}")
+		switch {
+		case view.Stat(dir).Kind != artifact.Folder:
+		case steps == "":
+			all = append(all, captured)
+		case !isCapture:
+			match(path.Join(dir, step), rest, captured)
+		default:
+			for _, child := range view.List(dir) {
+				if value, ok := strings.CutPrefix(child, before); ok && strings.HasSuffix(value, after) {
+					match(path.Join(dir, child), rest, append(captured[:len(captured):len(captured)], "{"+name+"}", strings.TrimSuffix(value, after)))
+				}
+			}
+		}
+	}
+	match(".", steps, nil)
+	return all
+}

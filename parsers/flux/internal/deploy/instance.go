@@ -1,0 +1,102 @@
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/artifact"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+	"github.com/helmguard/helmguard/release"
+)
+
+// instanceRoots returns the sync of each FluxInstance, written as an object or
+// as the values of the operator's chart.
+func (f *Fleet) instanceRoots() []*Root {
+	var roots []*Root
+	for _, file := range f.marked(discover.Sync) {
+		if isHidden(file.Path) {
+			continue
+		}
+		for _, doc := range f.parse(file).Docs {
+			for _, spec := range instanceSpecs(doc.Node) {
+				if root := f.instanceRoot(file.Path, spec); root != nil {
+					roots = append(roots, root)
+				}
+			}
+		}
+	}
+	return roots
+}
+
+// instanceSpecs returns what a document holds of a FluxInstance's spec.
+func instanceSpecs(doc manifest.Node) []manifest.Node {
+	specs := []manifest.Node{doc.Get("instance"), doc.Get("spec", "values", "instance")}
+	switch manifest.MetaOf(doc).Role {
+	case manifest.FluxInstance:
+		specs = append(specs, doc.Get("spec"))
+	case manifest.ConfigMap:
+		for _, value := range doc.Get("data").Entries() {
+			if strings.Contains(value.Value, "instance:") {
+				specs = append(specs, manifest.ParseOne(value.Value).Get("instance"))
+			}
+		}
+	default:
+	}
+	return slices.DeleteFunc(specs, func(spec manifest.Node) bool {
+		return !spec.Get("sync").IsMapping() && !spec.Get("distribution").IsMapping()
+	})
+}
+
+func (f *Fleet) instanceRoot(file string, spec manifest.Node) *Root {
+	sync := spec.Get("sync")
+	if !sync.Get("path").Exists() {
+		return nil
+	}
+	root := &Root{Kind: Instance, File: file, Prefix: ".", Path: artifact.Clean(sync.Text("path"))}
+	kind, found := cmp.Or(sync.Text("kind"), string(manifest.GitRepository)), f.isFolder(root.Path)
+	if kind != string(manifest.GitRepository) {
+		if root.Prefix, found = f.artifactFolder(root.Path, slices.Collect(folders(file))); !found {
+			root.Prefix, found = f.artifactFolder(root.Path, f.shallowFolders())
+		}
+	}
+	if !found {
+		f.Gaps = append(f.Gaps, release.Gap{Path: file, Reason: fmt.Sprintf(
+			"a FluxInstance syncs %s, which is no single folder of this repository: list the cluster under flux.roots", root.Path)})
+		return nil
+	}
+	root.Version = spec.Text("distribution", "version")
+	root.source, root.entry = f.syncObjects(kind, root.Path, spec)
+	return root
+}
+
+// syncObjects makes the source and the Kustomization that the operator would,
+// with the instance's own patches applied.
+func (f *Fleet) syncObjects(kind, dir string, spec manifest.Node) (source, entry manifest.Node) {
+	sync := spec.Get("sync")
+	name := cmp.Or(sync.Text("name"), bootstrapName)
+	text := fmt.Sprintf(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: %[1]q, metadata: {name: %[2]q, namespace: %[3]s}, spec: {url: %[4]q, ref: {name: %[5]q}}}
+---
+{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: %[2]q, namespace: %[3]s}, spec: {path: %[6]q, prune: true, sourceRef: {kind: %[1]q, name: %[2]q}}}
+`, kind, name, bootstrapName, sync.Text("url"), sync.Text("ref"), path.Clean(dir))
+	plain := f.loader.Builder.Files.Inline(text).Docs
+	if len(plain) != 2 {
+		return source, entry
+	}
+	own := kustomize.Spec{Inline: text}
+	for _, patch := range patchesOf(spec.Items("kustomize", "patches")) {
+		if patch.Target != nil && (patch.Target.Kind == kind || patch.Target.Kind == string(manifest.Kustomization)) {
+			own.Patches = append(own.Patches, patch)
+		}
+	}
+	if len(own.Patches) > 0 {
+		if patched := f.loader.Builder.Build(f.Tree, f.rawPlanner(".").Plan(own)).Objects; len(patched) == len(plain) {
+			return patched[0].Node, patched[1].Node
+		}
+	}
+	return plain[0].Node, plain[1].Node
+}

@@ -1,0 +1,109 @@
+package deploy
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/release"
+)
+
+// RootKind is how an entry point is known.
+type RootKind int
+
+// The kinds of entry points, from the surest to the least.
+const (
+	Configured RootKind = iota
+	// Instance is the sync of a FluxInstance.
+	Instance
+	// Synced is a Kustomization that applies itself.
+	Synced
+	// Inferred is where Kustomizations lie that nothing else reaches.
+	Inferred
+	// Plain is an outermost kustomization in a tree without entry points.
+	Plain
+	// Loose is the manifests that no kustomization uses, in such a tree.
+	Loose
+)
+
+// Root is the start of one cluster.
+type Root struct {
+	Kind RootKind
+	Name string
+	// Prefix is the folder that the cluster's source is made from, and Path is relative to it.
+	Prefix, Path string
+	// File declares the root, if any does.
+	File string
+	// Files, if any, are applied in place of the whole folder. They are relative to Path.
+	Files   []string
+	Vars    map[string]string
+	Version string
+
+	// entry is the Kustomization that applies Path, and source is its source,
+	// as far as they are known before anything is built.
+	entry, source manifest.Node
+}
+
+// Folder returns the root's place in the repository.
+func (r *Root) Folder() string { return path.Join(r.Prefix, r.Path) }
+
+// UsesFlux reports whether Flux's own objects say how the root is applied.
+func (r *Root) UsesFlux() bool { return r.Kind < Plain }
+
+// Describe returns the root as reports show it.
+func (r *Root) Describe() release.Root {
+	foundBy := map[RootKind]string{
+		Configured: "configured",
+		Instance:   "the sync of the FluxInstance in " + r.File,
+		Synced:     "the Kustomization in " + r.File + " applies itself",
+		Inferred:   "holds Kustomizations that no other reaches",
+		Plain:      "an outermost kustomization; no Flux entry point was found",
+		Loose:      "manifests that no kustomization uses; no Flux entry point was found",
+	}[r.Kind]
+	return release.Root{Tool: release.Flux, Name: r.Name, Path: r.Folder(), FoundBy: foundBy}
+}
+
+// nameRoots names each root by what follows "clusters/" in its path, unless that is ambiguous.
+func nameRoots(roots []*Root) {
+	short := func(r *Root) string {
+		steps := strings.Split(r.Folder(), "/")
+		if i := slices.Index(steps, "clusters"); i >= 0 && i+1 < len(steps) {
+			return path.Join(steps[i+1:]...)
+		}
+		return r.Folder()
+	}
+	uses := map[string]int{}
+	for _, r := range roots {
+		uses[short(r)]++
+	}
+	for _, r := range roots {
+		switch {
+		case r.Name != "":
+		case r.Kind == Loose:
+			r.Name = "manifests"
+		case r.Folder() == ".":
+			r.Name = "default"
+		case uses[short(r)] > 1:
+			r.Name = r.Folder()
+		default:
+			r.Name = short(r)
+		}
+	}
+}
+
+// isHidden reports whether a path has a folder that starts with a dot, as archives do.
+func isHidden(name string) bool {
+	return strings.HasPrefix(name, ".") && strings.Contains(name, "/") || strings.Contains(path.Dir(name), "/.")
+}
+
+// folders yields the folders above a path, from the nearest to the top.
+func folders(name string) func(func(string) bool) {
+	return func(yield func(string) bool) {
+		for name != "." {
+			if name = path.Dir(name); !yield(name) {
+				return
+			}
+		}
+	}
+}

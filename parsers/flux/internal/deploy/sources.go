@@ -1,0 +1,99 @@
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+)
+
+const externalArtifact manifest.Role = "ExternalArtifact"
+
+// sourceRef resolves a reference, whose namespace defaults to that of its holder.
+func sourceRef(holder Ref, reference manifest.Node) Ref {
+	return Ref{
+		Remote: holder.Remote, Role: manifest.Role(reference.Text("kind")),
+		Namespace: cmp.Or(reference.Text("namespace"), holder.Namespace), Name: reference.Text("name"),
+	}
+}
+
+// ownSpec returns the spec of the root's source, as far as it is known.
+func (c *Cluster) ownSpec() manifest.Node {
+	own := c.own
+	if own.Name == "" {
+		own = Ref{Role: manifest.GitRepository, Namespace: bootstrapName, Name: bootstrapName}
+	}
+	if found := c.find(own); found != nil {
+		return found.Node.Get("spec")
+	}
+	return c.Root.source.Get("spec")
+}
+
+// planner returns a planner for a source's artifact, or nil if its content is
+// not this commit of this repository.
+func (c *Cluster) planner(ref Ref) *kustomize.Planner {
+	if ref.Role == externalArtifact {
+		return c.generated(ref)
+	}
+	if ref == c.own {
+		return c.Fleet.sourcePlanner(c.Root.Prefix, c.ownSpec())
+	}
+	if ref.Role != manifest.GitRepository && ref.Role != manifest.OCIRepository {
+		return nil
+	}
+	var spec manifest.Node
+	found := c.find(ref)
+	if found != nil {
+		spec = found.Node.Get("spec")
+	}
+	isOwn := sameContent(spec, c.ownSpec())
+	if !isOwn && c.own.Name == "" && ref.Remote == "" {
+		isOwn = c.Fleet.ownSources()[ref.Name] || c.sameAsGuessed(ref, spec)
+	}
+	if !isOwn {
+		return nil
+	}
+	return c.Fleet.sourcePlanner(c.Root.Prefix, spec)
+}
+
+func (c *Cluster) sameAsGuessed(ref Ref, spec manifest.Node) bool {
+	for name := range c.Fleet.ownSources() {
+		if other := c.find(Ref{Role: ref.Role, Namespace: bootstrapName, Name: name}); other != nil && sameContent(spec, other.Node.Get("spec")) {
+			return true
+		}
+	}
+	return false
+}
+
+// sameContent reports whether two sources follow one branch of one repository,
+// or one stream of OCI artifacts.
+func sameContent(a, b manifest.Node) bool {
+	url := a.Text("url")
+	if url == "" || plainURL(url) != plainURL(b.Text("url")) {
+		return false
+	}
+	return revision(a) == revision(b)
+}
+
+func revision(spec manifest.Node) string {
+	ref := spec.Get("ref")
+	if strings.HasPrefix(spec.Text("url"), "oci://") {
+		// CI moves tags; only a digest certainly stands still.
+		return fmt.Sprint(ref.Get("digest").Exists())
+	}
+	name := cmp.Or(ref.Text("commit"), ref.Text("name"), ref.Text("semver"), ref.Text("tag"), ref.Text("branch"), "master")
+	return strings.TrimPrefix(strings.TrimPrefix(name, "refs/heads/"), "refs/tags/")
+}
+
+// plainURL makes the SSH and HTTPS addresses of one repository equal.
+func plainURL(url string) string {
+	url = strings.ToLower(url)
+	if _, rest, ok := strings.Cut(url, "://"); ok {
+		url = rest
+	}
+	host, rest, _ := strings.Cut(url, "/")
+	host, _, _ = strings.Cut(host[strings.LastIndex(host, "@")+1:], ":")
+	return host + "/" + strings.TrimSuffix(strings.TrimSuffix(rest, "/"), ".git")
+}

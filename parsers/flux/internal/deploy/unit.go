@@ -1,0 +1,146 @@
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+
+	"sigs.k8s.io/kustomize/api/types"
+	"sigs.k8s.io/kustomize/kyaml/resid"
+
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
+)
+
+// Unit is something that applies objects and prunes them: a Flux
+// Kustomization, a ResourceSet, or the entry of a cluster.
+type Unit struct {
+	// ID is the Ref of its object. An entry has none, so that entries pair
+	// however they are declared; that of a loose manifest has the file's name.
+	ID Ref
+	// Object is nil for an entry that is not in the repository.
+	Object *Placed
+	// Parent is nil for an entry.
+	Parent *Unit
+	Spec   manifest.Node
+	// Remote is where its objects go.
+	Remote string
+	// Plan is nil for a ResourceSet, and for content that is elsewhere.
+	Plan *kustomize.Layer
+	// Variables are the ConfigMaps and Secrets that it substitutes from.
+	Variables []*Placed
+	// Err is why it applies nothing. Opaque is why its objects cannot be known.
+	Err    *kustomize.Error
+	Opaque string
+	// Partial is set when some of its objects may come from elsewhere.
+	Partial bool
+	// Releases counts those that it is first to apply.
+	Releases int
+
+	// guessed is set for an entry whose Kustomization is not known.
+	guessed bool
+	vars    *subst.Vars
+	// absent names the sources of variables that are not in the repository.
+	absent []string
+	result *applied
+	// whole holds the objects of the full build, once they are needed.
+	whole    map[manifest.Meta]*Object
+	verified bool
+	depth    int
+}
+
+// IsEntry reports whether the unit starts its cluster.
+func (u *Unit) IsEntry() bool { return u.Parent == nil }
+
+// Prunes reports whether the unit deletes what leaves its build.
+func (u *Unit) Prunes() bool {
+	return u.guessed || u.ID.Role == manifest.ResourceSet || u.Spec.True("prune")
+}
+
+// Suspended reports whether the unit does nothing for now.
+func (u *Unit) Suspended() bool { return u.Spec.True("suspend") }
+
+// Failure returns the unit, at or above this one, whose content is not known.
+func (u *Unit) Failure() *Unit {
+	var outermost *Unit
+	for at := u; at != nil; at = at.Parent {
+		if at.Err != nil {
+			outermost = at
+		}
+	}
+	return outermost
+}
+
+// Owner names the unit as findings do.
+func (u *Unit) Owner() string {
+	switch {
+	case u.Object != nil:
+		return fmt.Sprintf("%s/%s", u.Object.Ref.Role, u.Object.Ref)
+	case u.ID.Name != "":
+		return u.ID.Name
+	default:
+		return "Kustomization/" + u.Plan.Dir
+	}
+}
+
+// String names the unit in a sentence.
+func (u *Unit) String() string {
+	switch {
+	case u.Object != nil:
+		return fmt.Sprintf("%s %s", u.Object.Ref.Role, u.Object.Ref)
+	case u.ID.Name != "":
+		return u.ID.Name
+	default:
+		return "the entry point " + u.Plan.Dir
+	}
+}
+
+// remoteOf extends a chain of kubeConfigs by that of an object's spec. A Secret
+// of one name in two namespaces is two clusters.
+func remoteOf(holder Ref, spec manifest.Node) string {
+	config := spec.Get("kubeConfig")
+	step := ""
+	if name := config.Text("secretRef", "name"); name != "" {
+		step = "kubeConfig " + holder.Namespace + "/" + name
+		if key := config.Text("secretRef", "key"); key != "" && key != "value" && key != "value.yaml" {
+			step += " key " + key
+		}
+	} else if name := config.Text("configMapRef", "name"); name != "" {
+		step = "kubeConfig map " + holder.Namespace + "/" + name
+	}
+	if holder.Remote == "" || step == "" {
+		return holder.Remote + step
+	}
+	return holder.Remote + ", " + step
+}
+
+func buildSpec(spec manifest.Node) kustomize.Spec {
+	s := kustomize.Spec{
+		Path: spec.Text("path"), TargetNamespace: spec.Text("targetNamespace"),
+		NamePrefix: spec.Text("namePrefix"), NameSuffix: spec.Text("nameSuffix"),
+		Components: spec.Texts("components"), IgnoreMissingComponents: spec.True("ignoreMissingComponents"),
+		Patches: patchesOf(spec.Items("patches")), JSONPatches: patchesOf(spec.Items("patchesJson6902")),
+	}
+	for _, patch := range spec.Items("patchesStrategicMerge") {
+		s.MergePatches = append(s.MergePatches, types.PatchStrategicMerge(patch.Flow()))
+	}
+	return s
+}
+
+func patchesOf(items []manifest.Node) []types.Patch {
+	var patches []types.Patch
+	for _, item := range items {
+		patch := types.Patch{Patch: cmp.Or(item.Text("patch"), item.Get("patch").Flow())}
+		if target := item.Get("target"); target.Exists() {
+			patch.Target = &types.Selector{
+				ResId: resid.ResId{
+					Gvk:  resid.Gvk{Group: target.Text("group"), Version: target.Text("version"), Kind: target.Text("kind")},
+					Name: target.Text("name"), Namespace: target.Text("namespace"),
+				},
+				LabelSelector: target.Text("labelSelector"), AnnotationSelector: target.Text("annotationSelector"),
+			}
+		}
+		patches = append(patches, patch)
+	}
+	return patches
+}

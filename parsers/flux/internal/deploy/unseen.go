@@ -1,0 +1,231 @@
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/helmguard/helmguard/internal/shared/artifact"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Unseen is something that a cluster applies, or applies by, and that cannot be read.
+type Unseen struct {
+	Unit *Unit
+	// Key is equal for the same thing on both sides. Name is for people.
+	Key, Name string
+	// Version is the revision that is asked for, and State whatever else tells two apart.
+	Version, State string
+	// Settings holds, by its name, each setting here that could move a release in it.
+	Settings map[string]string
+	// Content is set where its coming or going brings or takes objects.
+	Content bool
+	// At is where it is named. Object, if set, is what names it.
+	At     release.Location
+	Object *Placed
+	// Reason says in a sentence why it is not read.
+	Reason string
+}
+
+// Unseen lists what the cluster's units that build cannot read.
+func (c *Cluster) Unseen() []*Unseen {
+	guesses := map[*Unit]bool{}
+	for _, r := range c.Releases {
+		if subst.HasUnknown(r.namespace + r.name + r.storage + r.Remote) {
+			for unit := r.Unit(); unit != nil; unit = unit.Parent {
+				guesses[unit] = true
+			}
+		}
+	}
+	var all []*Unseen
+	for _, unit := range c.Units {
+		if unit.Failure() != nil || unit.Plan == nil && definitions().MatchString("/"+unit.Spec.Text("path")) {
+			continue
+		}
+		own := slices.Concat(c.unseenSources(unit), c.unseenRemotes(unit))
+		if unit.Opaque != "" && unit.Plan == nil || unit.Partial && unit.ID.Role == manifest.ResourceSet {
+			own = append(own, c.unseenUnit(unit))
+		}
+		if guesses[unit] && len(unit.absent) > 0 {
+			own = append(own, &Unseen{
+				Key: "variables", Name: "the variables of " + unit.String(), Version: subst.Show(strings.Join(unit.absent, ", ")), Object: unit.Object,
+				Reason: "A release takes its identity from variables that only the cluster holds.",
+			})
+		}
+		for _, u := range own {
+			u.Unit = unit
+		}
+		all = append(all, own...)
+	}
+	return all
+}
+
+// unseenUnit is for a unit of which some or all objects are not known.
+func (c *Cluster) unseenUnit(unit *Unit) *Unseen {
+	u := &Unseen{
+		Key: "unit", Name: unit.String(), Content: unit.Opaque != "", Object: unit.Object, Settings: unit.variableSettings(),
+		Reason: fmt.Sprintf("What it applies is not read: %s.", cmp.Or(unit.Opaque, "some inputs are known only in the cluster")),
+	}
+	fields := []string{"sourceRef", "targetNamespace", "namePrefix", "nameSuffix", "components"}
+	if unit.ID.Role == manifest.ResourceSet {
+		fields = []string{"inputs", "inputsFrom", "inputStrategy", "resources", "resourcesTemplate", "steps"}
+		if unit.Opaque == "" {
+			// The inputs that are known show what an edit of the templates does.
+			fields = []string{"inputsFrom"}
+		}
+		for _, provider := range unit.Spec.Items("inputsFrom") {
+			if found := c.Find(Ref{unit.ID.Remote, manifest.InputProvider, unit.ID.Namespace, provider.Text("name")}); found != nil {
+				u.Settings["inputsFrom"] += found.Node.Get("spec").Flow()
+			}
+		}
+	}
+	for _, field := range fields {
+		u.Settings[field] += unit.Spec.Get(field).Flow()
+	}
+	spec := buildSpec(unit.Spec)
+	u.Settings["path"], u.Settings["kubeConfig"] = artifact.Clean(spec.Path), unit.Remote
+	u.Settings["patches"] = c.Fleet.loader.Builder.PatchedIdentities(slices.Concat(spec.Patches, spec.JSONPatches))
+	return u
+}
+
+// nameLike matches what can be a part of a name, and is no address or number.
+var nameLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-z0-9.-]*[a-z][a-z0-9.-]*$`) })
+
+// variableSettings returns the variables that could end up in a name. It leaves
+// out those of Secrets, which change with every new password.
+func (u *Unit) variableSettings() map[string]string {
+	settings := map[string]string{}
+	for _, from := range u.Variables {
+		if from.Role == manifest.ConfigMap {
+			for name, value := range from.Data() {
+				settings[name] = value
+			}
+		}
+	}
+	for name, value := range u.Spec.Get("postBuild", "substitute").Entries() {
+		settings[name] = value.Text()
+	}
+	maps.DeleteFunc(settings, func(_, value string) bool { return !nameLike().MatchString(value) })
+	settings["substituteFrom"] = strings.Join(u.absent, " ")
+	return settings
+}
+
+// unseenSources returns the other repositories behind a unit's source, and for an entry the source itself.
+func (c *Cluster) unseenSources(unit *Unit) []*Unseen {
+	const reason = "A Kustomization applies that revision, and it is not read."
+	if unit.IsEntry() {
+		spec := c.ownSpec()
+		if !c.Root.UsesFlux() || spec.Text("url") == "" {
+			return nil
+		}
+		return []*Unseen{{
+			Key: "own", Name: "the source of cluster " + c.Root.Name, Version: revisionOf(spec), State: plainURL(spec.Text("url")),
+			Object: c.Find(c.own), At: release.Location{Path: c.Root.File}, Reason: reason,
+		}}
+	}
+	ref := sourceRef(unit.ID, unit.Spec.Get("sourceRef"))
+	refs := []Ref{ref}
+	if found := c.Find(ref); found != nil {
+		for _, include := range found.Node.Items("spec", "include") {
+			refs = append(refs, Ref{ref.Remote, manifest.GitRepository, ref.Namespace, include.Text("repository", "name")})
+		}
+	}
+	if ref.Role == externalArtifact {
+		refs = append(refs, c.sourcesOfArtifact(ref)...)
+	}
+	var all []*Unseen
+	for _, ref := range refs {
+		if found := c.Find(ref); found != nil && ref != c.own && c.planner(ref) == nil {
+			spec := found.Node.Get("spec")
+			all = append(all, &Unseen{
+				Key: fmt.Sprint(ref.Role, ref), Name: fmt.Sprintf("%s %s", ref.Role, ref), Object: found, Reason: reason,
+				Version: revisionOf(spec), State: plainURL(spec.Text("url")) + spec.Text("ignore"),
+			})
+		}
+	}
+	return all
+}
+
+// sourcesOfArtifact returns the sources that a generator copies into an artifact.
+func (c *Cluster) sourcesOfArtifact(ref Ref) []Ref {
+	var refs []Ref
+	for _, generator := range c.generators(ref) {
+		aliases := map[string]bool{}
+		for _, item := range generator.Node.Items("spec", "artifacts") {
+			for _, rule := range item.Items("copy") {
+				alias, _, _ := strings.Cut(strings.TrimPrefix(rule.Text("from"), "@"), "/")
+				aliases[alias] = aliases[alias] || item.Text("name") == ref.Name || strings.Contains(item.Text("name"), "{")
+			}
+		}
+		for _, item := range generator.Node.Items("spec", "sources") {
+			if aliases[item.Text("alias")] {
+				refs = append(refs, sourceRef(generator.Ref, item))
+			}
+		}
+	}
+	return refs
+}
+
+// revisionOf returns the ref that decides what a source holds.
+func revisionOf(spec manifest.Node) string {
+	if !strings.HasPrefix(spec.Text("url"), "oci://") {
+		return subst.Show(revision(spec))
+	}
+	ref := spec.Get("ref")
+	return subst.Show(cmp.Or(ref.Text("digest"), ref.Text("semver"), ref.Text("tag"), "latest"))
+}
+
+// versionInURL matches what a bump changes in the path of a URL.
+var versionInURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9a-f]{40}|v?\d+(\.\d+)+(-[a-z]+\.?\d+)?`) })
+
+// definitions matches a URL or a path that says it holds CustomResourceDefinitions, and so no release.
+var definitions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[/._-]crds?([/._-]|$)`) })
+
+// unseenRemotes returns the remote bases, submodules and encrypted files of a unit's build.
+func (c *Cluster) unseenRemotes(unit *Unit) []*Unseen {
+	if unit.Plan == nil {
+		return nil
+	}
+	var all []*Unseen
+	settings := sync.OnceValue(func() map[string]string {
+		settings := unit.variableSettings()
+		maps.Copy(settings, c.Fleet.loader.Builder.OverRemotes(c.Fleet.Tree, unit.Plan))
+		settings["kubeConfig"] = unit.Remote
+		return settings
+	})
+	for _, remote := range unit.Plan.Remotes() {
+		if definitions().MatchString(remote.URL) {
+			continue
+		}
+		u := &Unseen{Key: remote.Path, Name: remote.Path, Content: true, At: remote.At, Reason: "It is in another repository, and is not read."}
+		if submodule := source.SubmoduleOf(c.Fleet.Tree, remote.Path); submodule != "" {
+			u.Version, u.Reason = fmt.Sprintf("%.12s", source.ID(c.Fleet.Tree, submodule)), "It is in a git submodule, and is not read."
+		} else if remote.URL != "" {
+			u.Key, u.Name, u.State = versionInURL().ReplaceAllString(remote.URL, "*"), remote.URL, remote.URL
+			u.Version, u.Reason = cmp.Or(remote.Ref, versionInURL().FindString(remote.URL)), "Remote content is not fetched."
+		}
+		if u.At.Path == "" {
+			u.At.Path = cmp.Or(source.SubmoduleOf(c.Fleet.Tree, remote.Path), remote.Path)
+		}
+		if remote.Objects {
+			u.Settings = settings()
+		}
+		all = append(all, u)
+	}
+	for _, gap := range unit.result.gaps {
+		if gap.Reason == manifest.Encrypted {
+			all = append(all, &Unseen{
+				Key: gap.Path, Name: gap.Path, State: source.ID(c.Fleet.Tree, gap.Path), Content: true,
+				At: release.Location{Path: gap.Path}, Reason: "The file is encrypted.",
+			})
+		}
+	}
+	return all
+}

@@ -1,0 +1,82 @@
+package deploy
+
+import (
+	"crypto/sha256"
+	"encoding/base64"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
+)
+
+// setVariables mirrors SubstituteVariables of fluxcd/pkg/kustomize v1.35. A
+// variable that the repository defines is taken as defined, even where a source
+// that only the cluster has could override it.
+func (c *Cluster) setVariables(unit *Unit, holder Ref) {
+	postBuild := unit.Spec.Get("postBuild")
+	if !postBuild.Exists() && !unit.guessed {
+		return
+	}
+	vars := &subst.Vars{Values: map[string]subst.Var{}, Open: unit.guessed}
+	for _, from := range postBuild.Items("substituteFrom") {
+		found := c.find(Ref{holder.Remote, manifest.Role(from.Text("kind")), holder.Namespace, from.Text("name")})
+		if found == nil {
+			vars.Open, unit.absent = true, append(unit.absent, from.Text("kind")+" "+from.Text("name"))
+			continue
+		}
+		unit.Variables = append(unit.Variables, found)
+		for name, value := range found.Data() {
+			if strings.HasPrefix(name, kustomize.LockedKeys) {
+				vars.Open = true
+				continue
+			}
+			vars.Values[name] = subst.Var{Value: strings.ReplaceAll(value, "\n", ""), Secret: found.Role == manifest.Secret && !subst.HasUnknown(value)}
+		}
+	}
+	for name, value := range postBuild.Get("substitute").Entries() {
+		vars.Values[name] = subst.Var{Value: strings.ReplaceAll(value.Text(), "\n", "")}
+	}
+	if len(vars.Values) == 0 && !vars.Open && postBuild.Text("substituteStrategy") != "Always" {
+		return
+	}
+	configured := map[string]string{}
+	maps.Copy(configured, c.Fleet.options.Vars)
+	maps.Copy(configured, c.Root.Vars)
+	for name, value := range configured {
+		if known, ok := vars.Values[name]; !ok || subst.HasUnknown(known.Value) {
+			vars.Values[name] = subst.Var{Value: value}
+		}
+	}
+	unit.vars = vars
+}
+
+// Data returns the entries of a ConfigMap or a Secret. An encrypted value is an
+// unknown that stays the same while its ciphertext does.
+func (o *Object) Data() map[string]string {
+	whole, _ := o.Whole()
+	data := map[string]string{}
+	for _, section := range []string{"data", "stringData"} {
+		for key, node := range whole.Get(section).Entries() {
+			value := node.Text()
+			if o.Role == manifest.Secret && section == "data" && !manifest.IsEncrypted(value) {
+				decoded, err := base64.StdEncoding.DecodeString(value)
+				if value = string(decoded); err != nil {
+					value = subst.Token(key)
+				}
+			}
+			data[key] = readable(key, value)
+		}
+	}
+	return data
+}
+
+// readable replaces an encrypted value by its unknown.
+func readable(name, value string) string {
+	if !manifest.IsEncrypted(value) {
+		return value
+	}
+	return subst.Token(fmt.Sprintf("%s, encrypted as %.4x", name, sha256.Sum256([]byte(value))))
+}

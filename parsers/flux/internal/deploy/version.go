@@ -1,0 +1,131 @@
+package deploy
+
+import (
+	"cmp"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+)
+
+// Version is what is known of a cluster's Flux. The controller decides what a
+// change does, whatever apiVersion a file has.
+type Version struct {
+	// lowest and highest are 100 times the major version, plus the minor.
+	lowest, highest int
+	// strict is set where an unset variable certainly fails a build.
+	strict bool
+}
+
+// The versions of Flux that changed its behaviour.
+const (
+	reinstallsFrom = 202
+	strictFrom     = 209
+	inPlaceFrom    = 209
+	anyVersion     = math.MaxInt
+)
+
+// Reinstalls reports whether the controller certainly uninstalls a release whose identity changes.
+func (v Version) Reinstalls() bool { return v.lowest >= reinstallsFrom }
+
+// Orphans reports whether it certainly leaves such a release behind.
+func (v Version) Orphans() bool { return v.highest < reinstallsFrom }
+
+// MayUpdateInPlace reports whether chartNameChangeStrategy may be understood.
+func (v Version) MayUpdateInPlace() bool { return v.highest >= inPlaceFrom }
+
+// UpdatesInPlace reports whether it certainly is.
+func (v Version) UpdatesInPlace() bool { return v.lowest >= inPlaceFrom }
+
+// parseVersion reads a version or a range, which means its newest release.
+func parseVersion(text string) (Version, bool) {
+	text = strings.TrimSpace(text)
+	parts := append(strings.Split(strings.TrimLeft(text, "v=~^> "), "."), "")
+	major, err := strconv.Atoi(parts[0])
+	if err != nil {
+		return Version{}, false
+	}
+	minor, err := strconv.Atoi(parts[1])
+	if err != nil || strings.ContainsAny(text, "^>") {
+		// Which release was the newest when the commit was made is not known.
+		return Version{lowest: reinstallsFrom, highest: anyVersion}, true
+	}
+	return Version{lowest: major*100 + minor, highest: major*100 + minor}, true
+}
+
+// versionOfController maps helm-controller's version to Flux's.
+func versionOfController(image string) (Version, bool) {
+	image, _, _ = strings.Cut(image, "@")
+	controller, ok := parseVersion(image[strings.LastIndex(image, ":")+1:])
+	flux := reinstallsFrom - 1
+	switch {
+	case controller.highest >= 100:
+		flux = min(controller.highest, 199) - 100 + 203
+	case controller.highest >= 37:
+		flux = reinstallsFrom
+	}
+	return Version{lowest: flux, highest: flux}, ok
+}
+
+func (c *Cluster) findVersion() Version {
+	version, ok := parseVersion(cmp.Or(c.configuredVersion(), c.Fleet.options.Version, c.commentedVersion()))
+	for _, object := range c.Objects {
+		if !ok && object.Ref.Remote == "" {
+			version, ok = versionIn(object)
+		}
+	}
+	if !ok {
+		version, ok = parseVersion(c.Root.Version)
+	}
+	if !ok {
+		version = Version{highest: anyVersion}
+		for _, object := range c.Objects {
+			if object.Role == manifest.HelmRelease && !strings.HasSuffix(object.APIVersion, "/v2beta1") {
+				version.lowest = reinstallsFrom
+			}
+		}
+	}
+	version.strict = version.lowest >= strictFrom && len(c.Fleet.marked(discover.Lax)) == 0
+	return version
+}
+
+func (c *Cluster) configuredVersion() string {
+	if c.Root.Kind == Configured {
+		return c.Root.Version
+	}
+	return ""
+}
+
+// commentedVersion reads the head of a gotk-components.yaml in the cluster's entry.
+func (c *Cluster) commentedVersion() string {
+	for _, file := range c.Fleet.marked(discover.Components) {
+		// An inferred root is a list of files, which has no reason to hold this one.
+		beside := len(c.Root.Files) > 0 && source.Under(file.Path, c.Root.Folder())
+		if beside || c.Units[0].Plan.ReadsAny(func(read string) bool { return read == file.Path }) {
+			return file.Version
+		}
+	}
+	return ""
+}
+
+func versionIn(object *Placed) (Version, bool) {
+	labels := object.Node.Get("metadata", "labels")
+	switch {
+	case object.Role == manifest.FluxInstance:
+		return parseVersion(object.Node.Text("spec", "distribution", "version"))
+	case object.Role == manifest.Namespace && (object.Name == bootstrapName || labels.Text("app.kubernetes.io/part-of") == "flux"):
+		return parseVersion(labels.Text("app.kubernetes.io/version"))
+	case object.Role != manifest.Controller:
+		return Version{}, false
+	}
+	whole, _ := object.Whole()
+	for _, container := range whole.Items("spec", "template", "spec", "containers") {
+		if image := container.Text("image"); strings.Contains(image, "helm-controller:") {
+			return versionOfController(image)
+		}
+	}
+	return parseVersion(labels.Text("app.kubernetes.io/version"))
+}

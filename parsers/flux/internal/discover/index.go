@@ -1,0 +1,131 @@
+package discover
+
+import (
+	"io/fs"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
+)
+
+// Index is what all kustomizations, patches and plugins of a tree name and read,
+// whether or not anything applies them. It is made from their parsed documents.
+type Index struct {
+	// Named holds the base name of each file that one names, and Embedded of each that a generator takes as text.
+	Named, Embedded map[string]bool
+	// Reads lists the fields whose values may be copied or tested.
+	Reads []Field
+	// sources holds the names of the OCIRepositories that may be applied.
+	sources []string
+
+	cache  *Cache
+	tree   fs.FS
+	parsed *manifest.Cache
+	// generates is set where an ArtifactGenerator may put files in other places.
+	generates bool
+	seen      map[[2]string]bool
+}
+
+// Index follows the files of a survey to all that they name.
+func (c *Cache) Index(tree fs.FS, files []File, parsed *manifest.Cache) *Index {
+	x := &Index{Named: map[string]bool{}, Embedded: map[string]bool{}, cache: c, tree: tree, parsed: parsed, seen: map[[2]string]bool{}}
+	x.generates = slices.ContainsFunc(files, func(file File) bool { return file.Has(Generator) })
+	for _, file := range files {
+		if file.Has(Layer) {
+			x.follow(path.Dir(file.Path), file.Path, false)
+		} else if file.Has(Kustomization | Sync | Template | Generator) {
+			x.take(c.usesOf(tree, file.Path, parsed))
+		}
+	}
+	return x
+}
+
+func (c *Cache) usesOf(tree fs.FS, name string, parsed *manifest.Cache) *uses {
+	id := source.ID(tree, name)
+	return c.uses.Get(id, func() *uses { return usesOf(parsed.ReadID(tree, name, id)) })
+}
+
+// SameUses reports whether a file names and reads the same in two trees.
+func (c *Cache) SameUses(base, head fs.FS, name string, parsed *manifest.Cache) bool {
+	return reflect.DeepEqual(c.usesOf(base, name, parsed), c.usesOf(head, name, parsed))
+}
+
+func (x *Index) take(u *uses) {
+	for _, field := range u.reads {
+		if !slices.Contains(x.Reads, field) {
+			x.Reads = append(x.Reads, field)
+		}
+	}
+	x.sources = append(x.sources, u.sources...)
+}
+
+// follow reads a file whose references are relative to dir. In a folder of
+// plugins, the resources are plugins too.
+func (x *Index) follow(dir, name string, ofPlugins bool) {
+	key := [2]string{dir, name}
+	if ofPlugins {
+		key[1] += "/"
+	}
+	if x.seen[key] {
+		return
+	}
+	x.seen[key] = true
+	u := x.cache.usesOf(x.tree, name, x.parsed)
+	x.take(u)
+	for _, list := range [][]string{u.resources, u.embedded, u.inputs, u.plugins} {
+		for _, reference := range list {
+			x.Named[path.Base(reference)] = true
+		}
+	}
+	for _, reference := range u.embedded {
+		x.Embedded[path.Base(reference)] = true
+	}
+	for _, reference := range u.inputs {
+		x.followInput(dir, path.Join(dir, reference), !path.IsAbs(reference) && path.Ext(reference) != "")
+	}
+	for _, reference := range u.plugins {
+		x.followPlugin(dir, path.Join(dir, reference))
+	}
+	for i := 0; ofPlugins && i < len(u.resources); i++ {
+		x.followPlugin(dir, path.Join(path.Dir(name), u.resources[i]))
+	}
+}
+
+func (x *Index) followInput(dir, name string, isFile bool) {
+	if info, err := fs.Lstat(x.tree, name); err == nil && !info.IsDir() {
+		x.follow(dir, name, false)
+	} else if err != nil && isFile && x.generates {
+		x.take(&uses{reads: []Field{{}}})
+	}
+}
+
+func (x *Index) followPlugin(dir, name string) {
+	if info, err := fs.Lstat(x.tree, name); err != nil || !info.IsDir() {
+		x.followInput(dir, name, true)
+		return
+	}
+	for _, file := range manifest.KustomizationNames {
+		if file = path.Join(name, file); source.ID(x.tree, file) != "" {
+			x.follow(dir, file, true)
+		}
+	}
+}
+
+// Applies reports whether a Kustomization may apply the content of an OCIRepository, perhaps with a prefix.
+func (x *Index) Applies(name string) bool {
+	return slices.ContainsFunc(x.sources, func(used string) bool { return used == "" || isVariable(name) || strings.Contains(used, name) })
+}
+
+// HasFlux reports whether a tree may hold an object of Flux, also in a resource
+// whose name a survey passes over.
+func (c *Cache) HasFlux(tree fs.FS, files []File, parsed *manifest.Cache) bool {
+	return slices.ContainsFunc(files, func(file File) bool { return file.Has(Flux) }) ||
+		slices.ContainsFunc(files, func(file File) bool {
+			return file.Has(Layer) && slices.ContainsFunc(c.usesOf(tree, file.Path, parsed).resources, func(reference string) bool {
+				return !manifest.IsYAML(reference) && c.File(tree, path.Join(path.Dir(file.Path), reference)).Has(Flux)
+			})
+		})
+}

@@ -1,0 +1,195 @@
+// Package discover finds the files of a tree that may matter to Flux, by their
+// text alone. Each folder and each content is looked at once, however many
+// commits share it.
+package discover
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"path"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/helmguard/helmguard/internal/app/heap"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/memo"
+	"github.com/helmguard/helmguard/internal/shared/source"
+)
+
+// Mark says what a file may hold. Marks combine with |.
+type Mark uint32
+
+// The marks. Each may be set in error, and is never missing in error.
+const (
+	// Flux is any object of Flux, or the values of its operator.
+	Flux Mark = 1 << iota
+	Kustomization
+	Release
+	// Operator is a release of helm-operator.
+	Operator
+	// Sync is a FluxInstance, or the Helm values that make one.
+	Sync
+	// Repository is a GitRepository or an OCIRepository.
+	Repository
+	// Support is a Namespace, ConfigMap or claim.
+	Support
+	// Layer is a kustomization file.
+	Layer
+	// Template is a ResourceSet, and Generator an ArtifactGenerator.
+	Template
+	Generator
+	// TooLarge is a file of Flux that is past the limit of one file.
+	TooLarge
+	// PathPatch may set the path of a Flux Kustomization.
+	PathPatch
+	// Lax switches strict substitution off.
+	Lax
+	// Components is Flux's own manifest, whose comment names the version.
+	Components
+	// Ignore is a .sourceignore, and Excludes a source with rules of that kind.
+	Ignore
+	Excludes
+)
+
+// File is a file with at least one mark.
+type File struct {
+	Path, ID string
+	*Facts
+}
+
+// Facts are what the text of a file shows.
+type Facts struct {
+	Marks Mark
+	Size  int
+	// Text is kept for ignore files.
+	Text string
+	// Version is what the comment of Components says.
+	Version string
+}
+
+// Has reports whether the file has any of the marks.
+func (f *Facts) Has(marks Mark) bool { return f.Marks&marks != 0 }
+
+// Cache remembers folders and contents. The zero Cache is empty.
+type Cache struct {
+	folders  memo.Map[[2]string, []File]
+	contents memo.Map[[2]string, *Facts]
+	uses     memo.Map[string, *uses]
+	surveys  atomic.Int64
+	first    sync.Once
+}
+
+// surveysRemembered is after how many surveys the folders that none of them met
+// are forgotten. Every commit makes a new list for the top folder.
+const surveysRemembered = 64
+
+// Age forgets the contents that have not been surveyed since the call before.
+func (c *Cache) Age() {
+	c.contents.Age()
+	c.uses.Age()
+}
+
+// Survey lists a tree's files of note, in the order of a walk.
+func (c *Cache) Survey(tree fs.FS) []File {
+	if preloader, ok := tree.(source.Preloader); ok {
+		// Later trees share nearly everything with the first.
+		c.first.Do(func() { preloader.Preload(".", Wanted) })
+	}
+	if c.surveys.Add(1)%surveysRemembered == 0 {
+		c.folders.Age()
+	}
+	return c.folder(tree, ".")
+}
+
+// Wanted reports whether a survey reads a file of this name.
+func Wanted(name string) bool {
+	return manifest.IsYAML(name) || name == "Kustomization" || name == ".sourceignore"
+}
+
+func (c *Cache) folder(tree fs.FS, dir string) []File {
+	return c.folders.Get([2]string{dir, source.ID(tree, dir)}, func() []File {
+		var files []File
+		entries, _ := fs.ReadDir(tree, dir)
+		for _, entry := range entries {
+			name := path.Join(dir, entry.Name())
+			if entry.IsDir() {
+				files = append(files, c.folder(tree, name)...)
+			} else if entry.Type().IsRegular() && Wanted(entry.Name()) {
+				if file := c.File(tree, name); file.Marks != 0 {
+					files = append(files, file)
+				}
+			}
+		}
+		return files
+	})
+}
+
+// File surveys one file.
+func (c *Cache) File(tree fs.FS, name string) File {
+	id, base := source.ID(tree, name), path.Base(name)
+	return File{Path: name, ID: id, Facts: c.contents.Get([2]string{base, id}, func() *Facts {
+		heap.Grant()
+		data, err := fs.ReadFile(tree, name)
+		if searcher, ok := tree.(source.Searcher); errors.Is(err, source.ErrTooLarge) {
+			facts := &Facts{Size: source.MaxFileSize}
+			if !ok || searcher.Contains(name, "fluxcd.") {
+				facts.Marks = Flux | Release | TooLarge
+			}
+			return facts
+		}
+		return factsOf(base, source.Text(data))
+	})}
+}
+
+func factsOf(name string, text []byte) *Facts {
+	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
+	facts := &Facts{Size: len(text)}
+	mark := func(m Mark, is bool) {
+		if is {
+			facts.Marks |= m
+		}
+	}
+	flux := has("fluxcd.")
+	mark(Sync, hasKey(text, "sync") && (has("FluxInstance") || hasKey(text, "instance")))
+	mark(Flux, flux || facts.Has(Sync))
+	mark(Kustomization, flux && has("kustomize.toolkit.fluxcd.io/v"))
+	mark(Release, flux && has("HelmRelease"))
+	mark(Operator, flux && has("helm.fluxcd.io/"))
+	mark(Repository, flux && (has("GitRepository") || has("OCIRepository")))
+	mark(Support, has("Namespace") || has("ConfigMap") || has("PersistentVolumeClaim"))
+	mark(Layer, slices.Contains(manifest.KustomizationNames, name))
+	mark(Template, flux && has("fluxcd.controlplane.io/v") && has("ResourceSet"))
+	mark(Generator, flux && has("source.extensions.fluxcd.io/v"))
+	mark(PathPatch, has("/spec/path") || facts.Has(Layer) && facts.Has(Kustomization))
+	mark(Lax, has("StrictPostBuildSubstitutions=false"))
+	mark(Components, has("# Flux Version"))
+	mark(Ignore, name == ".sourceignore")
+	mark(Excludes, flux && (has("ignore:") && has("Repository") || has("ArtifactGenerator")))
+	if facts.Has(Ignore) {
+		facts.Text = string(text)
+	}
+	if facts.Has(Components) {
+		_, rest, _ := bytes.Cut(text, []byte("# Flux Version:"))
+		version, _, _ := bytes.Cut(rest, []byte("\n"))
+		facts.Version = string(version)
+	}
+	return facts
+}
+
+// hasKey reports whether text may hold a key: a word of its own before a colon.
+func hasKey(text []byte, key string) bool {
+	for {
+		before, rest, found := bytes.Cut(text, []byte(key))
+		if !found {
+			return false
+		}
+		// In text inside text, a line may start after \n.
+		starts := len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], " \t\r\n\"'{,") || bytes.HasSuffix(before, []byte(`\n`))
+		if starts && bytes.HasPrefix(bytes.TrimLeft(rest, "\\\"' \t"), []byte(":")) {
+			return true
+		}
+		text = rest
+	}
+}

@@ -1,0 +1,231 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
+	"github.com/helmguard/helmguard/release"
+)
+
+// kept judges a release that keeps its URN, or has an alias for the old one.
+func (s *Stack) kept(change *release.Change, step *plan.Step) {
+	compareNames(change, step.Old, step.New)
+	renamed := change.Differs != 0
+	forProvider := s.forProvider(step)
+	if forProvider {
+		s.follow(change, step)
+	} else {
+		s.retarget(change, step)
+	}
+	if change.Unresolved.Has(release.Name | release.Namespace) {
+		change.Doubt = unknownInput()
+		if !s.Previewed {
+			change.Doubt.Remedy = "Pass a preview with `--pulumi-preview`, which knows the stack's outputs and secrets, or use a plain value."
+		}
+	}
+	switch {
+	case renamed && step.Op != plan.Replace:
+		change.Move = s.updated(step, change.Differs)
+	case renamed || forProvider && change.Differs.Has(release.Cluster):
+		change.Move = s.moved(step, change.Differs, forProvider)
+	case change.Unresolved.Has(release.Name|release.Namespace) || forProvider:
+	default:
+		change.NamespaceLoss = s.namespaceLoss(step)
+		if step.Op == plan.Replace && change.NamespaceLoss == nil {
+			change.Replacement = s.replacedInPlace(step)
+		}
+	}
+	if renamed {
+		change.Move.Assumes = cmp.Or(assumption(step.Old.Namespace, step.New.Namespace), assumption(step.Old.Name, step.New.Name))
+	}
+}
+
+func compareNames(change *release.Change, old, now *plan.State) {
+	relations := map[release.Field]release.Relation{release.Namespace: plan.Relate(old.Namespace, now.Namespace)}
+	// A name that is not given stays, or is drawn anew for a replacement that has another reason.
+	if now.Name.Set && !now.Name.Generated {
+		relations[release.Name] = plan.Relate(old.Name, now.Name)
+	}
+	for field, relation := range relations {
+		switch relation {
+		case release.Different:
+			change.Differs |= field
+		case release.Unresolved:
+			change.Unresolved |= field
+		case release.Same:
+		}
+	}
+}
+
+func assumption(old, now plan.Input) string {
+	if old.Value == now.Value {
+		return ""
+	}
+	return cmp.Or(now.Assumes, old.Assumes)
+}
+
+// updated is the fate of a release whose name or namespace changes in an update.
+func (s *Stack) updated(step *plan.Step, differs release.Field) *release.Effect {
+	const cause = "A Kubernetes provider before " + plan.ReplacingVersion + " plans this as an update"
+	effect := &release.Effect{
+		Outcome: release.Orphaned,
+		Detail:  cause + ": it upgrades the release in the old namespace, and records the new one, where nothing is installed.",
+		Remedy: "Restore the value. To move the release, use provider " + plan.ReplacingVersion +
+			" or later, or add `replaceOnChanges: [\"namespace\", \"name\"]`.",
+	}
+	if differs.Has(release.Name) {
+		effect.Outcome, effect.Detail = release.Fails, cause+", and Helm refuses it with \"has no deployed releases\"."
+	} else if effect.Pruned = s.prunedWith(step.Old); effect.Pruned != nil {
+		effect.Outcome = release.Missing
+		effect.Detail = cause + " and installs nothing in the new namespace. The old Namespace is deleted with the release in it, " +
+			"`pulumi up` succeeds, and the next preview shows no change."
+	}
+	return effect
+}
+
+// moved is the fate of a release that is replaced under another identity.
+func (s *Stack) moved(step *plan.Step, differs release.Field, forProvider bool) *release.Effect {
+	effect := s.replaced(step, forProvider && !s.sameServer(step))
+	switch {
+	case effect.Outcome == release.Fails && effect.Remedy != "":
+	case effect.Outcome == release.Fails:
+		effect.Detail = "The provider is replaced, although its server is the same. " + effect.Detail
+		effect.Remedy = "Give the provider a `clusterIdentifier` and run `pulumi up` before you change its kubeconfig."
+	case effect.Outcome != release.Reinstalled:
+	case differs.Has(release.Cluster) && !forProvider:
+		effect.Outcome = release.Orphaned
+		effect.Detail = "Pulumi installs the release in the new cluster, and looks for the old one there too, so it keeps running in the old cluster."
+		effect.Remedy = "Restore the context. To move the release, first give its provider a `kubeconfig` for the old cluster."
+	case differs.Has(release.Cluster):
+		effect.Detail = "The provider points at another cluster. " + effect.Detail
+		effect.Remedy = "Restore the provider's settings, or move the data first."
+	default:
+		effect.Policy = s.policy(step, differs)
+		effect.Remedy = "Restore the value, or move the data and declare the move with `replaceOnChanges: [" + quoted(inputNames(differs)) + "]`."
+		if s.Streamed {
+			effect.Remedy += " Streamed events do not show that option: use the `--json` document, or a `helmguard:replace` comment."
+		} else if s.Previewed {
+			effect.Remedy += " Previews show that option from CLI 3.163.0; with an older one, use a `helmguard:replace` comment."
+		}
+	}
+	return effect
+}
+
+// replaced is the fate of any replaced release. It has no remedy where the
+// replacement works, or fails only because the name is in use.
+func (s *Stack) replaced(step *plan.Step, elsewhere bool) *release.Effect {
+	old, now := step.Old, step.New
+	effect := &release.Effect{Outcome: release.Fails, InstallsFirst: !step.DeleteFirst && !elsewhere, Pruned: s.prunedWith(old)}
+	sameKey := !now.Name.Generated && old.Name.Value == now.Name.Value && old.Namespace.Value == now.Namespace.Value
+	blockers := s.blockers(step)
+	switch {
+	// Pulumi lets one update both unprotect and replace.
+	case old.Protect && (now.Protect || slices.Contains(s.Errors, now.URN)):
+		return protected()
+	case now.ImportID != "" && !step.Imports:
+		effect.InstallsFirst, effect.Pruned = false, nil
+		effect.Detail = "Pulumi refuses to replace a resource that still has the `import` option."
+		effect.Remedy = "Restore the value, or remove the `import` option."
+	case sameKey && !elsewhere && (effect.InstallsFirst || old.Retain):
+		effect.Detail = "Pulumi installs the new release while the old one is there, and Helm refuses the name as in use."
+	case !elsewhere && (effect.InstallsFirst || old.Retain) && len(blockers) > 0:
+		effect.Detail = "Pulumi installs the new release while the old one owns cluster-scoped objects (" + strings.Join(blockers, ", ") +
+			"), and Helm refuses with \"invalid ownership metadata\"."
+		effect.Remedy = "Restore the value. To move the release, add `deleteBeforeReplace: true` as well as `replaceOnChanges`."
+	case old.Retain && effect.Pruned == nil:
+		effect.Outcome = release.Orphaned
+		effect.Detail = "Pulumi installs the new release, and `retainOnDelete` leaves the old one running beside it, unmanaged."
+		effect.Remedy = "Restore the value, or drop `retainOnDelete` in an earlier `pulumi up`."
+	case step.DeleteFirst:
+		effect.Outcome = release.Reinstalled
+		effect.Detail = "Pulumi uninstalls the old release, with the volumes that its chart made, and then installs the new one."
+	default:
+		effect.Outcome = release.Reinstalled
+		effect.Detail = "Pulumi installs a new release, and then uninstalls the old one with the volumes that its chart made."
+	}
+	return effect
+}
+
+func protected() *release.Effect {
+	return &release.Effect{
+		Outcome: release.Fails,
+		Detail:  "The release has `protect` set, so Pulumi refuses to delete it.",
+		Remedy:  "Undo the change, or set `protect: false` and run `pulumi up` first.",
+	}
+}
+
+// blockers returns the kinds of the old release's objects that the new one cannot take.
+func (s *Stack) blockers(step *plan.Step) []string {
+	if step.Old.Install == nil {
+		return nil
+	}
+	before := release.Identity{Namespace: step.Old.Namespace.Shown(), Name: step.Old.Name.Shown()}
+	after := release.Identity{Namespace: step.New.Namespace.Shown(), Name: step.New.Name.Shown()}
+	var kinds []string
+	for _, object := range step.Old.Install.Objects {
+		if kube.Blocks(object, before, after) && !slices.Contains(kinds, object.Kind) {
+			kinds = append(kinds, object.Kind)
+		}
+	}
+	return kinds
+}
+
+// policy names the setting that asks for a replacement, if it covers every changed field.
+func (s *Stack) policy(step *plan.Step, differs release.Field) string {
+	covers := func(list []string) bool {
+		return !slices.ContainsFunc(inputNames(differs), func(name string) bool { return !slices.Contains(list, name) })
+	}
+	written := step.New.ReplaceOnChanges
+	if slices.Contains(written, "*") || covers(written) {
+		return "replaceOnChanges"
+	}
+	// An old CLI does not show the option, but an old provider never replaces by itself.
+	settings := s.provider(step.New, false)
+	if s.Previewed && len(written) == 0 && settings != nil && settings.Before(plan.ReplacingVersion) && covers(step.Reasons) {
+		return "replaceOnChanges (inferred: this provider does not replace by itself)"
+	}
+	return ""
+}
+
+func inputNames(fields release.Field) []string {
+	var names []string
+	if fields.Has(release.Namespace) {
+		names = append(names, "namespace")
+	}
+	if fields.Has(release.Name) {
+		names = append(names, "name")
+	}
+	return names
+}
+
+func quoted(names []string) string { return `"` + strings.Join(names, `", "`) + `"` }
+
+// replacedInPlace is the fate of a release that is replaced under the same identity.
+func (s *Stack) replacedInPlace(step *plan.Step) *release.Effect {
+	if step.Imports {
+		if step.Old.Retain {
+			return nil
+		}
+		return &release.Effect{
+			Outcome: release.Missing,
+			Detail:  "The `import` id is not the one in the stack, so Pulumi imports the release again and then uninstalls it as the old resource.",
+			Remedy:  "Remove the `import` option.",
+		}
+	}
+	effect := s.replaced(step, false)
+	if len(step.Reasons) > 0 {
+		reasons := slices.Compact(slices.Sorted(slices.Values(step.Reasons)))
+		effect.Detail = fmt.Sprintf("A change of %s forces the replacement. %s", quoted(reasons), effect.Detail)
+	}
+	if effect.Remedy == "" {
+		effect.Remedy = "Take the input out of `replaceOnChanges`, so that Helm upgrades the release in place."
+		if effect.Outcome == release.Fails {
+			effect.Remedy += " To reinstall it, add `deleteBeforeReplace: true`."
+		}
+	}
+	return effect
+}

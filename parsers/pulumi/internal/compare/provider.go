@@ -1,0 +1,241 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
+	"github.com/helmguard/helmguard/release"
+)
+
+// side is a provider before or after the change.
+type side struct {
+	provider plan.URN
+	old      bool
+}
+
+func (s *Stack) indexProvider(step *plan.Step) {
+	if step.Old != nil {
+		s.oldProviders[step.Old.URN] = step
+	}
+	if step.New != nil {
+		s.newProviders[step.New.URN] = step
+	}
+}
+
+// provider returns the settings of a resource's provider, and nil if the preview hides them.
+func (s *Stack) provider(state *plan.State, old bool) *plan.Settings {
+	key := side{state.Provider, old}
+	settings, ok := s.settings[key]
+	if !ok {
+		settings = s.findProvider(key)
+		s.settings[key] = settings
+	}
+	return settings
+}
+
+func (s *Stack) findProvider(at side) *plan.Settings {
+	if at.old {
+		// Pulumi rewrites old references to a provider that has an alias.
+		if step := cmp.Or(s.oldProviders[at.provider], s.newProviders[at.provider]); step != nil && step.Old != nil {
+			return step.Old.Settings
+		}
+	} else if step := s.newProviders[at.provider]; step != nil {
+		return step.New.Settings
+	}
+	if !at.provider.IsDefault() {
+		return nil
+	}
+	settings := s.NewDefault
+	if at.old {
+		settings = s.OldDefault
+	}
+	settings.Version = at.provider.DefaultVersion()
+	return &settings
+}
+
+func sameProvider(a, b *plan.State) bool {
+	return a.Provider.Local() == b.Provider.Local() || a.Provider.IsDefault() && b.Provider.IsDefault()
+}
+
+// sameCluster tells whether an old resource and another, old or new, are in one cluster.
+func (s *Stack) sameCluster(old, other *plan.State, otherIsOld bool) release.Relation {
+	if sameProvider(old, other) {
+		return release.Same
+	}
+	first, second := s.provider(old, true), s.provider(other, otherIsOld)
+	if first == nil || second == nil {
+		return release.Unresolved
+	}
+	return plan.SameCluster(first, second)
+}
+
+func (s *Stack) upserts(state *plan.State) bool {
+	settings := s.provider(state, false)
+	return settings != nil && settings.Upserts()
+}
+
+// forProvider reports whether a release is replaced because its provider is.
+func (s *Stack) forProvider(step *plan.Step) bool {
+	provider := s.newProviders[step.New.Provider]
+	return step.Op == plan.Replace && (step.Because(plan.ForProvider) || provider != nil && provider.Op == plan.Replace)
+}
+
+// lostCluster returns the replaced cluster that feeds a provider, or "".
+func (s *Stack) lostCluster(provider plan.URN) plan.URN {
+	lost, ok := s.lostClusters[provider]
+	step := s.newProviders[provider]
+	if ok || step == nil {
+		return lost
+	}
+	seen := map[plan.URN]bool{}
+	for queue := append([]plan.URN(nil), step.New.Needs...); len(queue) > 0 && lost == ""; queue = queue[1:] {
+		urn, other := queue[0], s.Others[queue[0]]
+		switch {
+		case seen[urn]:
+		case !urn.IsCluster():
+			seen[urn], queue = true, append(queue, other.Needs...)
+		case other.Op == plan.Replace || other.Op == plan.Create && step.Op == plan.Replace:
+			lost = urn
+		}
+	}
+	s.lostClusters[provider] = lost
+	return lost
+}
+
+// retarget tells what a provider's change does to a release that it does not replace.
+func (s *Stack) retarget(change *release.Change, step *plan.Step) {
+	old, now := s.provider(step.Old, true), s.provider(step.New, false)
+	if old == nil || now == nil {
+		if !sameProvider(step.Old, step.New) {
+			change.Unresolved |= release.Cluster
+			change.Doubt = &release.Effect{
+				Outcome:  release.UnknownOutcome,
+				Detail:   "The release passes to another provider, whose settings the preview hides. " + staysBehind,
+				Remedy:   showSames,
+				Harmless: step.Old.Provider.IsDefault() || step.New.Provider.IsDefault(),
+			}
+		}
+		return
+	}
+	if lost := s.lostCluster(step.New.Provider); lost != "" && step.Op != plan.Replace {
+		change.ClusterLoss = &release.Effect{
+			Outcome: release.Missing,
+			Detail: fmt.Sprintf("Pulumi replaces %s but not the provider, so the release goes with the old cluster "+
+				"while the stack still lists it.", lost.Name()),
+			Remedy: "Set the provider's `clusterIdentifier` to an output that changes with the cluster, such as its id.",
+		}
+		return
+	}
+	s.switchCluster(change, step, old, now)
+	switchDriver(change, step, old, now)
+}
+
+const (
+	staysBehind = "Pulumi does not replace a release for that: if the cluster is another, the release stays in the old one and is not installed in the new."
+	showSames   = "Make the preview with `--show-sames --show-replacement-steps`."
+)
+
+func (s *Stack) switchCluster(change *release.Change, step *plan.Step, old, now *plan.Settings) {
+	asserted := old.Identifier.Set && now.Identifier.Set
+	relation := plan.SameCluster(old, now)
+	switch {
+	case old.Endpoint != nil && now.Endpoint != nil:
+	case old.Kubeconfig.Set && now.Kubeconfig.Set && !asserted:
+		// The provider has compared the two, and would have replaced the release.
+		relation = release.Same
+	case step.Old.Provider.IsDefault() == step.New.Provider.IsDefault():
+		relation = plan.SameContext(old, now)
+	}
+	madeExplicit := step.Old.Provider.IsDefault() && !step.New.Provider.IsDefault()
+	switch {
+	case relation == release.Same || relation == release.Unresolved && asserted:
+	case relation == release.Unresolved:
+		change.Unresolved |= release.Cluster
+		change.Doubt = &release.Effect{
+			Outcome:  release.UnknownOutcome,
+			Detail:   "The provider chooses its cluster in another way. " + staysBehind,
+			Remedy:   "Check that both settings mean the same cluster.",
+			Harmless: step.Old.Provider.IsDefault() != step.New.Provider.IsDefault(),
+		}
+	case asserted:
+		change.Differs |= release.Cluster
+		change.Move = &release.Effect{
+			Outcome:  release.Orphaned,
+			Detail:   "The provider's `clusterIdentifier` says that this is the same cluster, so Pulumi moves nothing.",
+			Remedy:   "If it is another cluster, change `clusterIdentifier` too.",
+			Harmless: true,
+		}
+	default:
+		change.Differs |= release.Cluster
+		change.Move = &release.Effect{
+			Outcome: release.Orphaned,
+			Detail: "Pulumi compares clusters only by a provider's `kubeconfig` input, so it does not move the release: " +
+				"it keeps running in the old cluster, unmanaged.",
+			Remedy: "Restore the context. To move the release, first give it an explicit provider with a `kubeconfig` " +
+				"for the old cluster, run `pulumi up`, and then change that provider.",
+			Harmless: madeExplicit,
+			Assumes:  cmp.Or(now.Context.Assumes, old.Context.Assumes),
+		}
+		if step.Op == plan.Update {
+			change.Move.Outcome = release.Fails
+			change.Move.Detail += " The upgrade in the new cluster fails with \"has no deployed releases\"."
+		}
+	}
+}
+
+func switchDriver(change *release.Change, step *plan.Step, old, now *plan.Settings) {
+	was, is := old.Driver, now.Driver
+	was.Set, is.Set = true, true
+	switch plan.Relate(was, is) {
+	case release.Different:
+		change.Differs |= release.StorageDriver
+		effect := &release.Effect{
+			Outcome: release.Orphaned,
+			Detail: "Helm does not find the release's record under the new `helmReleaseSettings.driver`. " +
+				"The release keeps running, and an upgrade fails with \"has no deployed releases\".",
+			Remedy: "Restore the driver.",
+		}
+		if step.Op == plan.Update {
+			effect.Outcome = release.Fails
+		}
+		if change.Move == nil || change.Move.Harmless {
+			change.Move = effect
+		}
+	case release.Unresolved:
+		change.Unresolved |= release.StorageDriver
+		change.Doubt = unknownInput()
+	case release.Same:
+	}
+}
+
+func unknownInput() *release.Effect {
+	return &release.Effect{
+		Outcome: release.UnknownOutcome,
+		Detail:  "If the value turns out to be another, the release does not survive as it is.",
+		Remedy:  "Use a plain value or a configuration value, not another resource's output.",
+	}
+}
+
+// follow tells where a release goes that is replaced for its provider.
+func (s *Stack) follow(change *release.Change, step *plan.Step) {
+	now := s.provider(step.New, false)
+	if !step.Unsure && (now == nil || !now.Pending() || s.lostCluster(step.New.Provider) != "") {
+		change.Differs |= release.Cluster
+		return
+	}
+	change.Unresolved |= release.Cluster
+	change.Doubt = &release.Effect{
+		Outcome: release.UnknownOutcome,
+		Detail: "The provider's new kubeconfig cannot be known yet. If it names another cluster, Pulumi installs the release " +
+			"there and uninstalls the old one; if not, it replaces nothing.",
+		Remedy:        "Set the provider's `clusterIdentifier`, so that only another cluster replaces it.",
+		InstallsFirst: !step.DeleteFirst,
+	}
+}
+
+// sameServer reports whether both providers are seen to talk to one API server.
+func (s *Stack) sameServer(step *plan.Step) bool {
+	old, now := s.provider(step.Old, true), s.provider(step.New, false)
+	return old != nil && now != nil && old.Endpoint != nil && now.Endpoint != nil && plan.SameCluster(old, now) == release.Same
+}

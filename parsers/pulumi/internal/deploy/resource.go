@@ -1,0 +1,231 @@
+package deploy
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
+	"github.com/helmguard/helmguard/release"
+)
+
+// resource is one entry of a program's resources.
+type resource struct {
+	key, node  discover.Node
+	kind, name string
+
+	// The rest is set for releases, Namespaces, providers and charts.
+	state         *plan.State
+	properties    value
+	aliases       []string
+	ignoreChanges []string
+	deleteFirst   bool
+}
+
+func newResource(key, node discover.Node) *resource {
+	return &resource{key: key, node: node, kind: node.Get("type").Text(), name: cmp.Or(node.Get("name").Text(), key.Value)}
+}
+
+// managed reports whether Pulumi owns the resource, and does not only read it.
+func (r *resource) managed() bool { return r.node.Get("get").Node == nil }
+
+func (e *evaluator) option(r *resource, name string) value {
+	return e.eval(r.node.Get("options").Get(name))
+}
+
+// types returns the chain of a resource's parent types and its own.
+func (e *evaluator) types(r *resource) string {
+	return e.once("the parent of "+r.key.Value, r.key.At(), func() value {
+		if parent := e.option(r, "parent").resource; parent != nil {
+			return text(e.types(parent) + "$" + r.kind)
+		}
+		return text(r.kind)
+	}).Value.String()
+}
+
+// anyStack stands in the URNs of a project that has no stack file.
+const anyStack = "STACK"
+
+func (e *evaluator) urn(r *resource) plan.URN {
+	return plan.NewURN(cmp.Or(e.stack.Name, anyStack), e.project.Name, e.types(r), r.name)
+}
+
+// aliases returns the other URNs that a resource answers to, as [plan.URN.Local] has them.
+func (e *evaluator) aliases(r *resource) []string {
+	return e.once("the aliases of "+r.key.Value, r.key.At(), func() value {
+		var aliases []value
+		for _, alias := range e.option(r, "aliases").items {
+			if local := e.alias(r, alias); local != "" {
+				aliases = append(aliases, text(local))
+			}
+		}
+		if parent := e.option(r, "parent").resource; parent != nil {
+			for _, inherited := range e.aliases(parent) {
+				types, parentName, _ := strings.Cut(inherited, "::")
+				name := r.name
+				if rest, prefixed := strings.CutPrefix(name, parent.name); prefixed {
+					name = parentName + rest
+				}
+				aliases = append(aliases, text(types+"$"+r.kind+"::"+name))
+			}
+		}
+		return list(aliases)
+	}).texts()
+}
+
+// alias returns "" for one that belongs to another stack.
+func (e *evaluator) alias(r *resource, alias value) string {
+	member := func(name string) string { return alias.get(name).Value.String() }
+	if urn := plan.URN(cmp.Or(alias.Value.String(), member("urn"))); urn != "" {
+		if !urn.Valid() || e.stack.Name != "" && urn.Stack() != e.stack.Name {
+			return ""
+		}
+		return urn.Local()
+	}
+	parents := strings.TrimSuffix(e.types(r), r.kind)
+	switch parent := plan.URN(cmp.Or(member("parentUrn"), member("parent"))); {
+	case alias.get("parent").resource != nil:
+		parents = e.types(alias.get("parent").resource) + "$"
+	case member("noParent") == "true" || parent.Type() == plan.StackType:
+		parents = ""
+	case parent.Valid():
+		parents = parent.Types() + "$"
+	}
+	return parents + cmp.Or(member("type"), r.kind) + "::" + cmp.Or(member("name"), r.name)
+}
+
+// formerName returns the logical name that base has for a resource, so that its
+// unknown outputs stay equal when it is renamed with an alias.
+func (e *evaluator) formerName(r *resource) string {
+	if _, kept := e.former[e.urn(r).Local()]; !kept {
+		for _, alias := range e.aliases(r) {
+			if urn, ok := e.former[alias]; ok {
+				return urn.Name()
+			}
+		}
+	}
+	return r.name
+}
+
+// output evaluates ${resource.path}. Only what repeats an input is known.
+func (e *evaluator) output(r *resource, path []string) value {
+	property := strings.Join(path, ".")
+	switch {
+	case property == "":
+		return value{Input: plan.Opaque(r.name), resource: r}
+	case property == "urn":
+		return text(string(e.urn(r)))
+	case r.kind == plan.NamespaceType && !r.managed():
+		if id := e.eval(r.node.Get("get").Get("id")); id.Set && (property == "metadata.name" || property == "id") {
+			return id
+		}
+	case r.kind == plan.NamespaceType && (property == "metadata.name" || property == "id"):
+		return value{Input: e.declare(r).Name}
+	case r.kind == plan.ReleaseType && r.managed() && (property == "namespace" || property == "status.namespace"):
+		return value{Input: e.declare(r).Namespace}
+	case r.kind == plan.ReleaseType && r.managed() && (property == "name" || property == "status.name"):
+		if name := e.declare(r).Name; !name.Generated {
+			return value{Input: name}
+		}
+	case r.kind == stackReferenceType:
+		// The outputs are those of the stack that it names, whatever it is called here.
+		stack := e.properties(r).get("name")
+		return opaque(cmp.Or(stack.Shown().String(), r.name) + "." + property).from(stack)
+	}
+	return opaque(e.formerName(r) + "." + property)
+}
+
+const stackReferenceType = "pulumi:pulumi:StackReference"
+
+func (e *evaluator) properties(r *resource) value {
+	return e.once("resource "+r.key.Value, r.key.At(), func() value { return e.eval(r.node.Get("properties")) })
+}
+
+// declare returns the state that the program wants for a resource.
+func (e *evaluator) declare(r *resource) *plan.State {
+	e.once("the state of "+r.key.Value, r.key.At(), func() value {
+		r.state = e.newState(r)
+		return value{}
+	})
+	return cmp.Or(r.state, &plan.State{})
+}
+
+func (e *evaluator) newState(r *resource) *plan.State {
+	r.properties, r.aliases = e.properties(r), e.aliases(r)
+	r.ignoreChanges, r.deleteFirst = e.option(r, "ignoreChanges").texts(), e.option(r, "deleteBeforeReplace").Is("true")
+	state := &plan.State{
+		URN:              e.urn(r),
+		Declared:         r.key.At(),
+		Protect:          e.inherited(r, "protect").Is("true"),
+		Retain:           e.option(r, "retainOnDelete").Is("true"),
+		ReplaceOnChanges: e.option(r, "replaceOnChanges").texts(),
+		Alias:            func(former plan.URN) []release.Fix { return e.aliasFix(r, former) },
+	}
+	state.ImportID, _ = e.option(r, "import").Plain()
+	if named := r.node.Get("name"); named.Node != nil {
+		state.Declared = named.At()
+	}
+	if r.kind == plan.ProviderType {
+		settings := e.settings(func(name string) value { return r.properties.get(name) })
+		settings.Version = cmp.Or(e.version(r), settings.Version)
+		state.Settings = &settings
+		return state
+	}
+	settings := e.bind(r, state)
+	if r.kind == plan.NamespaceType {
+		state.Name = r.properties.get("metadata", "name").input()
+		if !state.Name.Set {
+			state.Name = plan.GeneratedName(e.formerName(r))
+			state.Name.From = []release.Location{state.Declared}
+		}
+		return state
+	}
+	e.describeRelease(r, state, settings)
+	return state
+}
+
+func (e *evaluator) version(r *resource) string {
+	version, _ := e.option(r, "version").Plain()
+	return strings.TrimPrefix(version, "v")
+}
+
+// inherited returns an option of a resource, or else of its nearest parent that has it.
+func (e *evaluator) inherited(r *resource, name string) value {
+	return e.once("option "+name+" of "+r.key.Value, r.key.At(), func() value {
+		own := e.option(r, name)
+		if parent := e.option(r, "parent").resource; parent != nil && !own.Set {
+			return e.inherited(parent, name)
+		}
+		return own
+	})
+}
+
+// bind gives a resource its provider, and returns that provider's settings.
+func (e *evaluator) bind(r *resource, state *plan.State) *plan.Settings {
+	choice := e.option(r, "provider")
+	if choice.resource == nil && e.declaredDefault != nil {
+		choice = value{resource: e.declaredDefault}.via(e.declaredDefault.node.Get("defaultProvider").At())
+	}
+	if choice.resource == nil {
+		providers := e.inherited(r, "providers")
+		candidates := slices.Concat(providers.items, []value{providers.get("kubernetes"), e.inherited(r, "provider")})
+		if i := slices.IndexFunc(candidates, isProvider); i >= 0 {
+			choice = candidates[i]
+		}
+	}
+	if !isProvider(choice) {
+		name := "default"
+		if version := e.version(r); version != "" {
+			name += "_" + strings.ReplaceAll(version, ".", "_")
+		}
+		state.Provider = plan.NewURN(state.URN.Stack(), e.project.Name, plan.ProviderType, name)
+		return &e.stack.Default
+	}
+	state.Provider = e.urn(choice.resource)
+	state.ProviderChoice = plan.Text(state.Provider.Local())
+	state.ProviderChoice.From = choice.From
+	return cmp.Or(e.declare(choice.resource).Settings, &plan.Settings{})
+}
+
+func isProvider(v value) bool { return v.resource != nil && v.resource.kind == plan.ProviderType }

@@ -1,0 +1,193 @@
+package deploy
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Plan returns the steps that `pulumi up` takes from a deployed base to head.
+// It mirrors Pulumi's step generator and the Kubernetes provider's diffs.
+func Plan(base, head *Stack) *plan.Plan {
+	p := &plan.Plan{Stack: head.Name, OldDefault: base.Default, NewDefault: head.Default}
+	unclaimed := map[string]*resource{}
+	for _, old := range base.resources {
+		unclaimed[old.state.URN.Local()] = old
+	}
+	sim := simulation{base: providers(base), head: providers(head)}
+	for _, now := range head.resources {
+		old := claim(unclaimed, now, head)
+		switch {
+		case now.kind == plan.ChartType:
+			if old == nil {
+				p.Created = append(p.Created, &plan.Object{
+					Owner: now.state.URN, Provider: now.state.Provider,
+					Name: now.state.Name.Value.String(), Namespace: now.state.Namespace.Value.String(),
+				})
+			}
+		case old == nil:
+			p.Steps = append(p.Steps, create(now))
+		default:
+			p.Steps = append(p.Steps, sim.step(old, now))
+		}
+	}
+	for _, old := range base.resources {
+		if unclaimed[old.state.URN.Local()] != nil && old.kind != plan.ChartType {
+			p.Steps = append(p.Steps, &plan.Step{Op: plan.Delete, Old: old.state})
+		}
+	}
+	return p
+}
+
+// claim takes the old resource that has a new one's URN, or one of its aliases.
+func claim(unclaimed map[string]*resource, now *resource, head *Stack) *resource {
+	for i, local := range append([]string{now.state.URN.Local()}, now.aliases...) {
+		_, inHead := head.urns[local]
+		if old := unclaimed[local]; old != nil && old.kind == now.kind && (i == 0 || !inHead) {
+			delete(unclaimed, local)
+			return old
+		}
+	}
+	return nil
+}
+
+func create(now *resource) *plan.Step {
+	state := *now.state
+	// An import keeps what it finds for the inputs that it ignores.
+	if namespace, name := plan.SplitID(state.ImportID); name != "" && now.kind == plan.ReleaseType {
+		if now.ignores("name") {
+			state.Name = plan.Text(name)
+		}
+		if now.ignores("namespace") && namespace != "" {
+			state.Namespace = plan.Text(namespace)
+		}
+	}
+	return &plan.Step{Op: plan.Create, New: &state, Imports: state.ImportID != ""}
+}
+
+func (r *resource) ignores(paths ...string) bool {
+	return slices.ContainsFunc(r.ignoreChanges, func(ignored string) bool { return ignored == "*" || slices.Contains(paths, ignored) })
+}
+
+type providerSet struct {
+	explicit map[plan.URN]*plan.Settings
+	fallback plan.Settings
+}
+
+func providers(s *Stack) providerSet {
+	set := providerSet{explicit: map[plan.URN]*plan.Settings{}, fallback: s.Default}
+	for _, r := range s.resources {
+		if r.kind == plan.ProviderType {
+			set.explicit[r.state.URN] = r.state.Settings
+		}
+	}
+	return set
+}
+
+func (p providerSet) of(state *plan.State) *plan.Settings {
+	if settings := p.explicit[state.Provider]; settings != nil {
+		return settings
+	}
+	p.fallback.Version = state.Provider.DefaultVersion()
+	return &p.fallback
+}
+
+type simulation struct{ base, head providerSet }
+
+func (s simulation) step(old, now *resource) *plan.Step {
+	goal := *now.state
+	step := &plan.Step{Op: plan.Same, Old: old.state, New: &goal, DeleteFirst: now.deleteFirst}
+	changed := changedProperties(old, now)
+	if len(changed) > 0 {
+		step.Op = plan.Update
+	}
+	switch now.kind {
+	case plan.ProviderType:
+		replaceFor(step, plan.Replaces(old.state.Settings, goal.Settings))
+		return step
+	case plan.NamespaceType:
+		if now.ignores("metadata", "metadata.name") || goal.Name.Generated {
+			goal.Name = old.state.Name
+		}
+		if plan.Relate(old.state.Name, goal.Name) != release.Same {
+			step.Op = plan.Replace
+		}
+	default:
+		s.rename(step, now)
+	}
+	for _, path := range goal.ReplaceOnChanges {
+		if triggers(path, changed, old, now) {
+			step.Op, step.Reasons = plan.Replace, append(step.Reasons, path)
+			// The provider deletes a named object before it creates it again.
+			step.DeleteFirst = step.DeleteFirst || now.kind == plan.NamespaceType && !goal.Name.Generated
+		}
+	}
+	replaceFor(step, plan.Replaces(s.base.of(old.state), s.head.of(&goal)))
+	if step.Op == plan.Replace && now.kind == plan.ReleaseType && now.state.Name.Generated {
+		goal.Name = now.state.Name
+	}
+	return step
+}
+
+func replaceFor(step *plan.Step, provider release.Relation) {
+	if provider != release.Same {
+		step.Op, step.Reasons, step.Unsure = plan.Replace, append(step.Reasons, plan.ForProvider), provider == release.Unresolved
+	}
+}
+
+// rename settles a release's name and namespace, and what a change of them is planned as.
+func (s simulation) rename(step *plan.Step, now *resource) {
+	old, goal := step.Old, step.New
+	pinned := old.Name.Generated && old.URN.Generates(goal.Name.Value.String())
+	if goal.Name.Generated || pinned || now.ignores("name") {
+		goal.Name = old.Name
+	}
+	if now.ignores("namespace") {
+		goal.Namespace = old.Namespace
+	}
+	for _, input := range []struct {
+		name     string
+		old, now plan.Input
+	}{{"namespace", old.Namespace, goal.Namespace}, {"name", old.Name, goal.Name}} {
+		if plan.Relate(input.old, input.now) == release.Same {
+			continue
+		}
+		asked := slices.Contains(goal.ReplaceOnChanges, input.name) || slices.Contains(goal.ReplaceOnChanges, "*")
+		if asked || !s.head.of(goal).Before(plan.ReplacingVersion) {
+			step.Op, step.Reasons = plan.Replace, append(step.Reasons, input.name)
+		} else {
+			step.Op = max(step.Op, plan.Update)
+		}
+	}
+}
+
+// changedProperties returns the top-level inputs that differ and are not ignored.
+// A release's name and namespace are compared by their effective values instead.
+func changedProperties(old, now *resource) []string {
+	var changed []string
+	for _, side := range []*resource{old, now} {
+		for name := range side.properties.fields {
+			effective := now.kind == plan.ReleaseType && (name == "name" || name == "namespace")
+			if !effective && !now.ignores(name) && !slices.Contains(changed, name) && differ(old, now, name) {
+				changed = append(changed, name)
+			}
+		}
+	}
+	return changed
+}
+
+func differ(old, now *resource, path ...string) bool {
+	return old.properties.get(path...).canonical() != now.properties.get(path...).canonical()
+}
+
+// triggers reports whether a changed input lies under a path of replaceOnChanges.
+func triggers(path string, changed []string, old, now *resource) bool {
+	fixed, _, _ := strings.Cut(path, "*")
+	keys := splitPath(fixed)
+	if len(keys) == 0 {
+		return len(changed) > 0
+	}
+	return slices.Contains(changed, keys[0]) && differ(old, now, keys...)
+}

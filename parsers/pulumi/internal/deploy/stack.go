@@ -1,0 +1,141 @@
+// Package deploy evaluates a stack's configuration and, for the YAML runtime,
+// its program, and works out the plan that leads from one side to the other.
+package deploy
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Stack is what one side of a project wants for one stack. The zero Stack is empty.
+type Stack struct {
+	// Name is empty for a project without stack files.
+	Name string
+	// Default configures the default provider.
+	Default plan.Settings
+	// Files are the paths that were read, the project file first.
+	Files   []string
+	Secrets []string
+	// Imports is set when the stack takes configuration from ESC environments.
+	Imports bool
+
+	// resources are the releases, Namespaces, providers and charts.
+	resources []*resource
+	urns      map[string]plan.URN
+	// candidates holds the files that each path with unknown parts could be.
+	candidates map[string][]string
+}
+
+// Evaluate computes a stack. Base, which may be nil, is its earlier side.
+func Evaluate(p *discover.Project, name string, base *Stack) (*Stack, *discover.Error) {
+	if p.Err != nil {
+		return nil, p.Err
+	}
+	stack := &Stack{Name: name, Files: []string{p.Document.Root.Path}, urns: map[string]plan.URN{}, candidates: map[string][]string{}}
+	var roots [2]discover.Node
+	for i, file := range []string{p.Program, p.Stacks[name]} {
+		if file == "" {
+			continue
+		}
+		document, err := p.Read(file)
+		if err != nil {
+			return nil, err
+		}
+		roots[i], stack.Files = document.Root, slices.Compact(append(stack.Files, document.Root.Path))
+	}
+	e := &evaluator{
+		project: p, stack: stack, ownFiles: len(stack.Files),
+		variables: map[string]discover.Node{}, resources: map[string]*resource{},
+		results: map[string]value{}, active: map[string]bool{},
+	}
+	if base != nil {
+		e.former, e.formerCandidates = base.urns, base.candidates
+	}
+	e.readConfig(roots[1], p.Document.Root, roots[0])
+	stack.Imports, stack.Default = e.config.environment.Set, e.defaultProvider()
+	e.run(roots[0])
+	if e.err != nil {
+		return nil, e.err
+	}
+	return stack, nil
+}
+
+var relevant = []string{plan.ReleaseType, plan.NamespaceType, plan.ProviderType, plan.ChartType}
+
+func (e *evaluator) run(program discover.Node) {
+	for key, node := range program.Get("variables").Entries() {
+		e.variables[key.Value] = node
+	}
+	section := program.Get("resources")
+	if section.Is(yaml.SequenceNode) || section.Is(yaml.ScalarNode) {
+		e.fail(section.At(), "resources is not a mapping")
+	}
+	var all []*resource
+	for key, node := range section.Entries() {
+		r := newResource(key, node)
+		if r.kind == "" {
+			e.fail(key.At(), "resource %s has no type", key.Value)
+		}
+		if r.kind == plan.ProviderType && node.Get("defaultProvider").Text() == "true" {
+			e.declaredDefault = r
+		}
+		e.resources[key.Value], all = r, append(all, r)
+	}
+	for _, r := range all {
+		urn := e.urn(r)
+		if _, taken := e.stack.urns[urn.Local()]; taken {
+			e.fail(r.key.At(), "two resources have the type and logical name of %s", r.key.Value)
+		}
+		e.stack.urns[urn.Local()] = urn
+		if r.managed() && slices.Contains(relevant, r.kind) {
+			e.declare(r)
+			e.stack.resources = append(e.stack.resources, r)
+		}
+	}
+}
+
+// Declared returns where the program writes each resource that bears on releases.
+func (s *Stack) Declared() map[string]release.Location {
+	places := make(map[string]release.Location, len(s.resources))
+	for _, r := range s.resources {
+		places[r.state.URN.Local()] = r.state.Declared
+	}
+	return places
+}
+
+// Inspect tells from its text whether a project's YAML program has releases,
+// and whether it may read files other than its own and the stacks'.
+func Inspect(p *discover.Project) (releases, readsFiles bool) {
+	var files []string
+	switch {
+	case p.Err != nil:
+		files = []string{p.File, path.Join(p.Dir, "Main.yaml"), path.Join(p.Dir, "Main.json")}
+	case p.Program != "":
+		files = []string{p.File, p.Program}
+	}
+	mentions := func(pattern *regexp.Regexp) bool {
+		return slices.ContainsFunc(files, func(file string) bool {
+			// A file that is too large to read may hold anything.
+			document, err := p.Read(file)
+			return pattern.Match(document.Text) || document.Text == nil && err != nil && err.Limit
+		})
+	}
+	if !mentions(releaseType) {
+		return false, false
+	}
+	files = slices.AppendSeq(files, maps.Values(p.Stacks))
+	return true, mentions(fileReader)
+}
+
+var (
+	releaseType = regexp.MustCompile(regexp.QuoteMeta(plan.ReleaseType))
+	fileReader  = regexp.MustCompile(`fn::(?i:readFile)|kubeconfig`)
+)

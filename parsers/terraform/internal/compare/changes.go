@@ -1,0 +1,204 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/hashicorp/hcl/v2/hclwrite"
+	"github.com/zclconf/go-cty/cty"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Changes states what the steps do to each release. Unchanged yields the other
+// roots of head; it is called only if a release may collide with one of theirs.
+func Changes(steps []*Step, unchanged func() []*deploy.Snapshot) []release.Change {
+	var before, after []*item
+	for _, s := range steps {
+		s.prepare()
+		if s.plan != nil {
+			s.adoptPlan()
+		}
+		before, after = append(before, s.before...), append(after, s.after...)
+	}
+	pairs := match(before, after)
+	rivals := collisions(pairs, unchanged)
+	var changes, samples []release.Change
+	for _, p := range pairs {
+		if turnedOff(p) {
+			p.After = nil
+		}
+		subject := cmp.Or(p.After, p.Before)
+		if subject.step.settled[subject.owner] {
+			continue
+		}
+		change := judge(p, rivals[p.After])
+		switch facts := effects(&change); {
+		case len(facts) == 0 && (p.Before != nil || subject.side().Root.Sample):
+		case subject.side().Root.Sample:
+			samples = append(samples, describe(p, change))
+		default:
+			changes = append(changes, describe(p, change))
+		}
+	}
+	return append(changes, withoutRepeats(samples, changes)...)
+}
+
+// turnedOff reports whether all that a library does is to switch a release off by default.
+func turnedOff(p matched) bool {
+	return p.Before != nil && p.After != nil && p.Before.Presence != eval.Disabled && p.After.Presence == eval.Disabled &&
+		p.Before.owner == p.After.owner && p.Before.namespace == p.After.namespace && p.Before.name == p.After.name
+}
+
+func judge(p matched, rival *item) release.Change {
+	change := release.Change{PairedBy: p.By}
+	switch {
+	case p.After == nil:
+		change.Removal = p.Before.removal()
+		return change
+	case p.Before != nil:
+		change = transition(p.Before, p.After)
+		change.PairedBy = p.By
+	default:
+		change.Causes = map[release.Field]release.Location{
+			release.Name:      p.After.written(p.After.Name),
+			release.Namespace: p.After.written(p.After.Namespace),
+		}
+	}
+	change.BadImport = p.After.badImport(&change)
+	if rival != nil {
+		change.Collision = p.After.collision(rival, p.Before)
+	}
+	return change
+}
+
+func effects(c *release.Change) []*release.Effect {
+	all := []*release.Effect{c.BadImport, c.Move, c.Handover, c.ClusterLoss, c.NamespaceLoss, c.Collision, c.Replacement, c.Doubt, c.Removal}
+	return slices.DeleteFunc(all, func(effect *release.Effect) bool { return effect == nil })
+}
+
+// Harm returns the first fact of a change that is worth more than a note, or nil.
+func Harm(change *release.Change) *release.Effect {
+	facts := effects(change)
+	if i := slices.IndexFunc(facts, func(fact *release.Effect) bool { return !fact.Harmless && fact.Policy == "" }); i >= 0 {
+		return facts[i]
+	}
+	return nil
+}
+
+// describe adds the releases to a change, and what their root means for its facts.
+func describe(p matched, change release.Change) release.Change {
+	facts, subject := effects(&change), cmp.Or(p.After, p.Before)
+	root := subject.side().Root
+	for _, effect := range facts {
+		effect.Assumes = cmp.Or(effect.Assumes, subject.step.Assumes)
+		switch {
+		case root.Sample && subject.step.plan == nil && (len(subject.Address) > 1 || effect == change.Removal):
+			effect.Harmless = true
+		case root.Sample && subject.step.plan == nil:
+			effect.Assumes = cmp.Or(effect.Assumes, "this example is applied somewhere")
+		case root.Library && subject.step.Head.Exists() && subject.step.plan == nil && subject.Presence == eval.Disabled:
+			effect.Detail += " That holds for every user of this module who turns the release on."
+		}
+	}
+	if p.Before != nil {
+		change.Before = p.Before.model(facts)
+	}
+	if p.After != nil {
+		change.After = p.After.model(facts)
+	}
+	return change
+}
+
+// withoutRepeats drops the changes of examples whose line already has a finding.
+func withoutRepeats(samples, others []release.Change) []release.Change {
+	line := func(change *release.Change) (release.Location, bool) {
+		facts := effects(change)
+		if len(facts) == 0 {
+			return release.Location{}, false
+		}
+		return release.Location{Path: facts[0].Cause.Path, Line: facts[0].Cause.Line}, true
+	}
+	reported := map[release.Location]bool{}
+	for i := 0; i < len(others) && len(samples) > 0; i++ {
+		if at, ok := line(&others[i]); ok {
+			reported[at] = true
+		}
+	}
+	return slices.DeleteFunc(samples, func(change release.Change) bool {
+		at, _ := line(&change)
+		return reported[at]
+	})
+}
+
+func (it *item) model(facts []*release.Effect) *release.Release {
+	model := it.side().Model(it.Release)
+	trace := value.Join(value.Join(it.Name.Trace, it.Namespace.Trace), value.Join(it.Route, it.Target.Trace()))
+	if it.inBase {
+		var values *value.Trace
+		model.Install, values = it.side().Install(it.Release)
+		trace = value.Join(trace, values)
+		model.Custody.ToForget = fmt.Sprintf("Replace the Terraform block by a removed block with `from = %s` and `lifecycle { destroy = false }`, "+
+			"so that Terraform forgets the release and leaves it running.", it.Address.Blocks())
+	} else {
+		model.Custody.Adopts = it.adopts()
+		model.Custody.ToAdopt = fmt.Sprintf("Add an import block with `to = %s` and `id = %s`, so that Terraform takes the release over.", it.Owner, importID(model.Identity))
+	}
+	model.Files = []string{it.side().Root.Dir}
+	for _, at := range trace.Places(true) {
+		model.Files = append(model.Files, at.Filename)
+	}
+	for _, in := range it.Chain() {
+		model.Files = append(model.Files, cmp.Or(in.Block.TypeRange.Filename, model.Declared.Path))
+	}
+	for _, effect := range facts {
+		model.Files = append(model.Files, cmp.Or(effect.Cause.Path, model.Declared.Path))
+	}
+	slices.Sort(model.Files)
+	model.Files = slices.Clone(slices.Compact(model.Files))
+	return &model
+}
+
+// importID returns the id of an import as a string of HCL, with a word in capitals for what is not known.
+func importID(id release.Identity) []byte {
+	namespace, _ := id.Namespace.Text()
+	name, _ := id.Name.Text()
+	return hclwrite.TokensForValue(cty.StringVal(cmp.Or(namespace, "NAMESPACE") + "/" + cmp.Or(name, "NAME"))).Bytes()
+}
+
+// Failure returns what makes Terraform refuse head and did not in base, or nil.
+func (s *Step) Failure() *config.Fault {
+	if s.Head.Fault != nil || !s.Head.Exists() {
+		return s.Head.Fault
+	}
+	for _, address := range slices.Sorted(maps.Keys(s.Head.Calls)) {
+		if call, was := s.Head.Calls[address], s.Base.Calls[address]; call.Missing && was != nil && was.Module != nil {
+			return &config.Fault{
+				Reason: fmt.Sprintf("the source of %s, %s, is no folder with Terraform files", address, call.Source),
+				At:     config.Attr(call.Instance.Block, "source").Range(),
+			}
+		}
+	}
+	for _, from := range slices.Sorted(maps.Keys(s.Head.Moves)) {
+		move := s.Head.Moves[from]
+		stays := s.Head.Has(move.From) || move.From.Last().Key == "" && move.To.Last().Key == "" && s.Head.Declares(move.From)
+		nested := strings.HasPrefix(move.To.String(), from+".")
+		if stays && !nested && s.Base.Moves[from] == nil && move.At.Filename != "" && !s.Head.Root.Library {
+			return &config.Fault{Reason: "a moved block moves from " + from + ", which is still declared", At: move.At}
+		}
+	}
+	return nil
+}
+
+// Fails reports whether a change is certain to make Terraform fail.
+func Fails(change *release.Change) bool {
+	facts := effects(change)
+	return len(facts) > 0 && (change.Subject().Refused != "" || facts[0].Outcome == release.Fails && facts[0].Assumes == "" && !facts[0].Harmless)
+}

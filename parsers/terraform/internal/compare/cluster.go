@@ -1,0 +1,236 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+	"github.com/helmguard/helmguard/release"
+)
+
+// lostCluster is a cluster that the apply replaces.
+type lostCluster struct {
+	// address is the cluster's in head, and reason a clause.
+	address, reason string
+	cause           release.Location
+	// assumes is set where the replacement is not certain.
+	assumes string
+	// changed holds the arguments whose values change.
+	changed []string
+	// unverified is set where it is not known what the cloud provider plans.
+	unverified bool
+}
+
+// lostCluster returns how a cluster is replaced, or nil.
+func (s *Step) lostCluster(before, after *deploy.Cluster) *lostCluster {
+	key := [2]*deploy.Cluster{before, after}
+	lost, judged := s.lostClusters[key]
+	if judged {
+		return lost
+	}
+	if now := s.moved(before.Address); now.String() == after.Owner {
+		lost = s.replacedCluster(before, after)
+	} else if _, forgets := s.Head.Forgets(now); !forgets && !s.Head.Has(now) {
+		lost = &lostCluster{
+			address: after.Owner, cause: s.addressCause(&before.Resource, now, &after.Resource),
+			reason: fmt.Sprintf("%s becomes %s without a moved block", before.Owner, after.Owner),
+		}
+	}
+	s.lostClusters[key] = lost
+	return lost
+}
+
+func (s *Step) replacedCluster(before, after *deploy.Cluster) *lostCluster {
+	if before.Address.Last().Type() != after.Address.Last().Type() {
+		return nil
+	}
+	lost, worst := &lostCluster{address: after.Owner}, catalog.Keeps
+	for i, attribute := range after.Kind.Attributes {
+		verdict := s.judgeAttribute(attribute, before.Values[i], after.Values[i])
+		if verdict == catalog.Keeps || after.Lifecycle.Ignores(attribute.Path) {
+			continue
+		}
+		name := strings.TrimSuffix(attribute.Path, ".#")
+		lost.changed = append(lost.changed, name[strings.LastIndexByte(name, '.')+1:])
+		if verdict > worst {
+			worst, lost.reason = verdict, fmt.Sprintf("%s of %s changes", name, after.Owner)
+			lost.cause = cmp.Or(s.edit(before.Values[i], after.Values[i]), deploy.Location(after.Declared()))
+		}
+	}
+	switch setting := s.relate(before.Setting, after.Setting); {
+	case worst == catalog.Replaces:
+	case before.Setting.Set && after.Setting.Set && setting == release.Different:
+		lost.unverified, lost.cause = true, cmp.Or(s.edit(before.Setting, after.Setting), deploy.Location(after.Declared()))
+		lost.reason = fmt.Sprintf("%s of the provider of %s changes", after.Kind.Setting, after.Owner)
+	case worst == catalog.MayReplace:
+		lost.assumes = "the edit does not just restate the cluster's present setting, and cannot be made in place"
+	default:
+		return nil
+	}
+	return lost
+}
+
+func (s *Step) judgeAttribute(attribute catalog.Attribute, before, after deploy.Field) catalog.Verdict {
+	relation := s.relate(before, after)
+	from, knownFrom := before.Text.Known()
+	to, knownTo := after.Text.Known()
+	switch {
+	case relation == release.Same:
+		return catalog.Keeps
+	case knownFrom && knownTo:
+		return attribute.Judge(from, to)
+	case relation == release.Different && attribute.Replaces == nil && attribute.Normal == nil:
+		return catalog.Replaces
+	case attribute.Normal != nil && knownFrom != knownTo && sameResource(before.Trace, after.Trace):
+		// A network's name, id and self link are one value to the provider.
+		return catalog.Keeps
+	case attribute.Replaces != nil && !before.Set:
+		return attribute.Judge("", "?")
+	default:
+		return catalog.MayReplace
+	}
+}
+
+func sameResource(a, b *value.Trace) bool {
+	return len(a.Refs()) > 0 && slices.EqualFunc(a.Refs(), b.Refs(), func(x, y value.Ref) bool { return x.Address == y.Address })
+}
+
+// tie is what replace_triggered_by does when the cluster is replaced.
+type tie int
+
+const (
+	untied tie = iota
+	tied
+	// cyclic fires through a resource that is replaced in turn, which Terraform
+	// cannot order while the release is in the state.
+	cyclic
+)
+
+func (s *Step) tie(after *item, lost *lostCluster) tie {
+	fed := func(field deploy.Field) bool {
+		return slices.Contains(field.Trace.Refs(), value.Ref{Address: lost.address, Computed: true})
+	}
+	result := untied
+	for _, trigger := range after.Triggers {
+		if trigger.Address == lost.address {
+			// Creating a resource, as at a new address, is no trigger.
+			if lost.changed != nil && (trigger.Attribute == "" || trigger.Computed || slices.Contains(lost.changed, trigger.Attribute)) {
+				result = max(result, tied)
+			}
+			continue
+		}
+		was, bridge := s.baseFeeder(trigger.Address), s.Head.Feeders[trigger.Address]
+		if was == nil || bridge == nil {
+			continue
+		}
+		switch {
+		case fed(bridge.Replace) || s.relate(was.Replace, bridge.Replace) == release.Different:
+			result = cyclic
+		case trigger.Attribute != "id" && (fed(bridge.Input) || s.relate(was.Input, bridge.Input) == release.Different):
+			result = max(result, tied)
+		}
+	}
+	return result
+}
+
+// baseFeeder returns what a resource of head was in base, where no release may
+// have watched it yet. It returns nil for a new resource.
+func (s *Step) baseFeeder(address string) *deploy.Feeder {
+	if was := s.Base.Feeders[s.previous[address]]; was != nil {
+		return was
+	}
+	return s.Base.Watch(s.Head.Feeders[address])
+}
+
+const twoApplies = "Restore the line. If the new cluster is intended, run `terraform apply -target=%s` and then `terraform apply`, which installs every release."
+
+// clusterLoss states what happens to a release when its cluster is replaced, and
+// reports whether it is. The effect is nil if the release follows its cluster.
+func (s *Step) clusterLoss(before, after *item) (*release.Effect, bool) {
+	if s.plan != nil {
+		return s.plannedClusterLoss(after)
+	}
+	old, target := before.Target.Cluster, after.Target
+	if old == nil || target.Cluster == nil {
+		return nil, false
+	}
+	lost := s.lostCluster(old, target.Cluster)
+	if lost == nil {
+		return nil, false
+	}
+	effect := &release.Effect{
+		Cause: lost.cause, Assumes: lost.assumes, Remedy: fmt.Sprintf(twoApplies, shellWord(lost.address)),
+		Related: []release.Related{{Location: deploy.Location(target.Cluster.Declared()), Label: "the cluster"}},
+	}
+	var triggerHelps bool
+	switch {
+	case lost.unverified:
+		effect.Outcome, effect.Detail = release.UnknownOutcome, "The cluster cannot move, and only a plan shows what Terraform does about it."
+		effect.Remedy = "Restore the line, or pass a plan with --terraform-plan."
+	case target.Cluster.Protected && lost.changed != nil:
+		effect.Outcome, effect.Detail = release.Fails, "prevent_destroy forbids replacing the cluster, so the plan fails."
+	case old.DeletionProtection:
+		effect.Outcome, effect.Detail = release.Fails, "deletion_protection makes the cluster's deletion fail."
+	default:
+		effect.Outcome, effect.Detail, triggerHelps = clusterOutcome(target, s.tie(after, lost))
+	}
+	if effect.Outcome == release.NoOutcome {
+		return nil, lost.assumes == ""
+	}
+	effect.Detail = "The cause is that " + lost.reason + ". " + effect.Detail
+	switch {
+	case lost.changed == nil && !lost.unverified:
+		effect.Remedy = movedRemedy(old.Owner, lost.address)
+		effect.Fixes = movedFix(s, s.moved(old.Address), &target.Cluster.Resource)
+		if old.Address.Last().Type() != target.Cluster.Address.Last().Type() {
+			effect.Remedy, effect.Fixes = fmt.Sprintf(twoApplies, shellWord(lost.address)), nil
+		}
+	case triggerHelps:
+		effect.Remedy, effect.Fixes = s.triggerRemedy(after, target.Cluster)
+	}
+	return effect, lost.assumes == ""
+}
+
+// clusterOutcome is what each major version of the provider does. It also
+// reports whether a trigger on the cluster's id would bring the release back.
+func clusterOutcome(target *deploy.Target, tie tie) (outcome release.Outcome, detail string, triggerHelps bool) {
+	const missing = "The release stays in the state and is not installed on the new cluster. depends_on does not change that."
+	computed := target.Feed == deploy.ByAttributes
+	switch {
+	case target.Major == 1 && tie == untied || target.Feed == deploy.ByStaleHost:
+		return release.Missing, missing, false
+	case computed && target.Major == 2:
+		return release.Fails, "Provider 2 cannot reach a cluster whose address is not known yet, so the plan fails, with or without replace_triggered_by.", false
+	case tie == cyclic && !computed && len(target.Feeders) > 0:
+		return release.Fails, "The trigger passes through a resource that is itself replaced, so the plan fails with a cycle. Pass the id as the input of a terraform_data instead.", false
+	case tie != untied:
+		return release.NoOutcome, "", false
+	case computed && target.Major >= 3:
+		return release.Reinstalled, "Provider 3 drops the release from the state and installs it on the new cluster, without its data.", true
+	default:
+		return release.Missing, missing, !computed
+	}
+}
+
+func (s *Step) triggerRemedy(after *item, cluster *deploy.Cluster) (string, []release.Fix) {
+	const intended = "Restore the line. If the new cluster is intended, "
+	if after.Instance.Scope != cluster.Instance.Scope {
+		return intended + "first merge a terraform_data beside the release whose input is the cluster's id, and name it in the release's replace_triggered_by. " +
+			"Added in the same apply, it does not fire.", nil
+	}
+	step := cluster.Address.Last()
+	id := step.Block + step.Key + ".id"
+	return intended + "add `replace_triggered_by = [" + id + "]` to the release's lifecycle block.",
+		fix("tie the release to "+id, triggerEdit(s, after, id))
+}
+
+func shellWord(address string) string {
+	if strings.Contains(address, "[") {
+		return "'" + address + "'"
+	}
+	return address
+}

@@ -1,0 +1,180 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+	"github.com/helmguard/helmguard/release"
+)
+
+// lostNamespace is a Namespace that the apply deletes.
+type lostNamespace struct {
+	// target is nil where the cluster is not known.
+	target *deploy.Target
+	// replaced is the address of a resource that is made again in the same apply.
+	replaced string
+	// resource is nil for a plan's.
+	resource *deploy.Namespace
+	effect   release.Effect
+}
+
+// lostNamespaceOf returns the deleted Namespace that holds a release of base, or nil.
+func (s *Step) lostNamespaceOf(before *item) *lostNamespace {
+	if name, _ := before.namespace.Text(); kube.Undeletable(name) {
+		return nil
+	}
+	if s.lostNamespaces == nil {
+		s.lostNamespaces = map[release.Value][]*lostNamespace{}
+		if s.plan != nil {
+			s.findPlannedNamespaces()
+		} else if s.Head.Exists() {
+			s.findLostNamespaces()
+		}
+	}
+	within := &Step{Base: s.Base, Head: s.Base, renamed: map[string]string{}}
+	for _, lost := range s.lostNamespaces[before.namespace] {
+		if lost.resource != nil && !comesWith(lost.resource, before) {
+			continue
+		}
+		if lost.target == nil || within.relateTargets(lost.target, before.Target) != release.Different {
+			return lost
+		}
+	}
+	return nil
+}
+
+// comesWith reports whether whoever has a release also has a Namespace resource,
+// which a library may leave off by default.
+func comesWith(namespace *deploy.Namespace, r *item) bool {
+	for _, in := range slices.Backward(namespace.Chain()) {
+		if in.Off {
+			refers := func(ref value.Ref) bool { return ref.Address == namespace.Owner }
+			return strings.HasPrefix(r.Owner, in.Name+".") || slices.ContainsFunc(r.Namespace.Trace.Refs(), refers)
+		}
+	}
+	return true
+}
+
+func prunedNamespace(before *item) release.Object {
+	return release.Object{Kind: "Namespace", Name: before.Namespace.Shown().String(), Fate: release.Pruned}
+}
+
+const namespaceGone = "The release is deleted with it, with all its volumes, and Terraform does not install it again in that apply."
+
+func (s *Step) findLostNamespaces() {
+	byOwner, byName := map[string]*deploy.Namespace{}, map[release.Value]*deploy.Namespace{}
+	for _, namespace := range s.Head.Namespaces {
+		byOwner[namespace.Owner] = namespace
+		if !s.Base.Has(namespace.Address) {
+			byName[s.comparable(namespace.Name, false)] = namespace
+		}
+	}
+	for _, before := range s.Base.Namespaces {
+		name, now := s.comparable(before.Name, true), s.moved(before.Address)
+		var effect *release.Effect
+		if after := byOwner[now.String()]; after != nil {
+			effect = s.editedNamespace(before, after)
+		} else if _, forgets := s.Head.Forgets(now); !forgets && !s.unreadAt(now) && s.Head.Skipped[before.Declared().Filename] == nil {
+			effect = s.droppedNamespace(before, now, byName[name])
+		}
+		if effect != nil {
+			s.lostNamespaces[name] = append(s.lostNamespaces[name], &lostNamespace{target: before.Target, resource: before, effect: *effect})
+		}
+	}
+}
+
+// unreadAt reports whether an address lies in a module of head that cannot be read.
+func (s *Step) unreadAt(address addr.Address) bool {
+	for n := 1; n < len(address); n++ {
+		if call := s.Head.Calls[address[:n].String()]; call != nil && call.Module == nil {
+			return true
+		}
+	}
+	return false
+}
+
+func (s *Step) editedNamespace(before, after *deploy.Namespace) *release.Effect {
+	switch {
+	case before.Address.Last().Type() != after.Address.Last().Type():
+		_, used := s.Head.Moves.Apply(before.Address)
+		return &release.Effect{
+			Outcome: release.Fails, Cause: deploy.Location(used[len(used)-1].At),
+			Detail: "The provider cannot move a Namespace to another resource type, so the plan fails.",
+			Remedy: "Replace the moved block by a removed block with `destroy = false` and an import block.",
+		}
+	case before.Presence == eval.Present && after.Presence == eval.Disabled:
+		return s.droppedNamespace(before, after.Address, nil)
+	case s.relate(before.Name, after.Name) != release.Different || after.Lifecycle.Ignores("metadata.name"):
+		return nil
+	}
+	effect := &release.Effect{
+		Outcome: release.Missing, Cause: cmp.Or(s.edit(before.Name, after.Name), deploy.Location(after.Declared())),
+		Detail: "Terraform replaces the Namespace to rename it. " + namespaceGone,
+		Remedy: "Restore the name, and declare the other Namespace as a second resource.",
+	}
+	if after.Protected {
+		effect.Outcome, effect.Detail = release.Fails, "prevent_destroy forbids replacing the Namespace, so the plan fails."
+	}
+	return effect
+}
+
+// droppedNamespace states the deletion of a resource. Its successor, which may be
+// nil, declares the same Namespace at another address.
+func (s *Step) droppedNamespace(before *deploy.Namespace, now addr.Address, successor *deploy.Namespace) *release.Effect {
+	effect := &release.Effect{
+		Outcome: release.Missing, Cause: s.removalCause(&before.Resource, now),
+		Detail: "Terraform deletes the Namespace, because its resource is gone. " + namespaceGone,
+		Remedy: fmt.Sprintf("Keep the Namespace: add a removed block for %s with `destroy = false`.", now.Blocks()),
+	}
+	switch {
+	case successor != nil && mayBeOne(now, successor.Address), before.Presence == eval.Disabled && s.Head.Declares(now):
+		return nil
+	case successor == nil:
+		if now.Symbolic() && s.Head.Declares(now) || s.Head.Has(now.WithKey(addr.AnyKey)) {
+			return nil
+		}
+		effect.Fixes = fix("keep the Namespace with a removed block", forgetEdit(s, now, nil))
+	case successor.Address.Last().Type() == now.Last().Type():
+		effect.Remedy = movedRemedy(now.String(), successor.Owner)
+		effect.Fixes = movedFix(s, now, &successor.Resource)
+	default:
+		effect.Remedy += fmt.Sprintf(" Then import it at %s. A moved block cannot change the type.", successor.Owner)
+		edits := []*release.Edit{forgetEdit(s, now, &successor.Resource)}
+		if s.Head.Imports[successor.Owner] == nil {
+			edits = append(edits, importEdit(s, &successor.Resource, successor.Name))
+		}
+		effect.Fixes = fix("hand the Namespace over with removed and import blocks", edits...)
+	}
+	if successor != nil {
+		effect.Cause = s.addressCause(&before.Resource, now, &successor.Resource)
+		effect.Detail = "Terraform deletes the Namespace at its old address, while the plan shows no change for the release. " + namespaceGone
+	}
+	if before.Presence == eval.Possible && successor == nil {
+		effect.Assumes = before.Owner + " exists, which depends on its count or for_each"
+	}
+	return effect
+}
+
+// namespaceLoss states that the Namespace of a release that stays is deleted.
+func (s *Step) namespaceLoss(before, after *item) *release.Effect {
+	lost := s.lostNamespaceOf(before)
+	if lost == nil {
+		return nil
+	}
+	effect := lost.effect
+	if effect.Outcome != release.Fails {
+		effect.Pruned = []release.Object{prunedNamespace(before)}
+	}
+	if lost.replaced != "" && after.planned.Replaced() {
+		effect.Outcome = release.Reinstalled
+		effect.Detail = "Terraform replaces " + lost.replaced + ", and the release with it. All volumes in the Namespace are deleted."
+	}
+	return &effect
+}

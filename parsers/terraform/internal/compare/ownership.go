@@ -1,0 +1,126 @@
+package compare
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/release"
+)
+
+// imported returns the import block that brings a release of head into the state.
+func (it *item) imported() *deploy.Import {
+	if it.step.inBase[it.owner] {
+		return nil
+	}
+	return it.step.Head.Imports[it.owner]
+}
+
+// adopts reports whether a release of head takes over one that is running.
+func (it *item) adopts() bool {
+	if it.planned != nil {
+		return it.Upgrades || it.planned.Change.Importing != nil
+	}
+	return it.Upgrades || it.imported() != nil
+}
+
+// handover states what happens when a release keeps its identity and changes its address.
+func handover(before, after *item) *release.Effect {
+	s := after.step
+	effect := &release.Effect{Cause: ownerCause(before, after)}
+	switch {
+	case before.forgotten && after.adopts():
+		return nil
+	case before.forgotten:
+		effect.Outcome = release.Fails
+		effect.Detail = "Terraform forgets the old address and installs under the new one. The install fails because the name is in use, and the release runs unmanaged."
+		effect.Remedy = fmt.Sprintf("Add an import block with `to = %s` and the id NAMESPACE/NAME.", after.Owner)
+		effect.Fixes = fix("import the release at "+after.Owner, importEdit(s, &after.Resource, after.Namespace, after.Name))
+		return effect
+	case before.step != s:
+		effect.Remedy = fmt.Sprintf("In %s, add a removed block for %s with `destroy = false`. In %s, import it at %s.",
+			before.side().Root.Dir, before.now.Blocks(), after.side().Root.Dir, after.Owner)
+		edits := []*release.Edit{forgetEdit(before.step, before.now, nil)}
+		if !after.adopts() {
+			edits = append(edits, importEdit(s, &after.Resource, after.Namespace, after.Name))
+		}
+		effect.Fixes = fix("hand the release over with removed and import blocks", edits...)
+	case s.inBase[after.owner] || s.Head.Has(before.now):
+		effect.Remedy = "Keep the order of the list, or change count to for_each with a moved block for each instance."
+	default:
+		effect.Remedy = movedRemedy(before.now.String(), after.Owner)
+		effect.Fixes = movedFix(s, before.now, &after.Resource)
+	}
+	switch {
+	case before.stillProtected():
+		effect.Outcome, effect.Detail = release.Fails, "Terraform would destroy the old instance, which prevent_destroy forbids, so the plan fails."
+	case s.inBase[after.owner]:
+		effect.Outcome = release.Reinstalled
+		effect.Detail = "The release shifts to another index. Terraform uninstalls it and installs it again, and volumes that the chart made are deleted."
+	default:
+		effect.Outcome = release.Missing
+		effect.Detail = "Terraform uninstalls the release at its old address and installs it at the new one, in no set order. " +
+			"The install usually fails, so the release and the volumes that its chart made are gone."
+	}
+	return effect
+}
+
+// badImport states that a new import cannot match its release.
+func (it *item) badImport(change *release.Change) *release.Effect {
+	s, imported := it.step, it.imported()
+	effect := &release.Effect{
+		Outcome: release.Reinstalled, Cause: it.declared(),
+		Detail: "Terraform imports the running release, finds that the resource has another namespace or name, and uninstalls it to install a new one.",
+		Remedy: "Give the resource the namespace and name of the running release, and the import the id NAMESPACE/NAME.",
+	}
+	if block := s.Head.Imports[it.owner]; block != nil {
+		effect.Cause = deploy.Location(block.At)
+	}
+	if s.plan != nil {
+		if it.planned.Change.Importing == nil || !it.planned.Replaced() || !change.Differs.Has(named) {
+			return nil
+		}
+		return effect
+	}
+	if imported == nil {
+		return nil
+	}
+	id, slash := s.comparable(imported.ID, false), release.Known("/")
+	text, known := id.Text()
+	switch {
+	case id == release.Join(it.namespace, slash, it.name):
+		return nil
+	case known && strings.Count(text, "/") != 1, id == it.name:
+		effect.Outcome, effect.Detail = release.Fails, "The provider wants an id of the form NAMESPACE/NAME, so the plan fails."
+	case id == release.Join(it.name, slash, it.namespace):
+		effect.Outcome, effect.Detail = release.Fails, "The id has the name before the namespace. The provider finds no such release, so the plan fails."
+	case !it.contradicts(id):
+		return nil
+	}
+	return effect
+}
+
+// contradicts reports whether an import's id certainly differs from the release
+// in an argument that is not ignored.
+func (it *item) contradicts(id release.Value) bool {
+	ignoresNamespace, ignoresName := it.Lifecycle.Ignores("namespace"), it.Lifecycle.Ignores("name")
+	if text, known := id.Text(); known {
+		namespace, name, _ := strings.Cut(text, "/")
+		return !ignoresNamespace && release.Known(namespace).Compare(it.namespace) == release.Different ||
+			!ignoresName && release.Known(name).Compare(it.name) == release.Different
+	}
+	return !ignoresNamespace && !ignoresName && id.Compare(release.Join(it.namespace, release.Known("/"), it.name)) == release.Different
+}
+
+func (it *item) collision(rival, before *item) *release.Effect {
+	effect := &release.Effect{
+		Outcome: release.Fails, Cause: it.written(it.Name),
+		Detail:  "The install fails, because the name is in use.",
+		Remedy:  "Give the new release another name or namespace.",
+		Related: []release.Related{{Location: rival.declared(), Label: rival.Owner + " has that name"}},
+	}
+	if before == nil && it.adopts() {
+		effect.Outcome, effect.Detail = release.UnknownOutcome, "It takes the release over, and the two overwrite each other at every apply."
+	}
+	return effect
+}

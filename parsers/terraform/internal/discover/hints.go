@@ -1,0 +1,100 @@
+package discover
+
+import (
+	"bytes"
+	"iter"
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+)
+
+// hints is what a search of a file's bytes tells. It may claim too much, as for
+// text in comments, and decides only which folders are worth parsing.
+type hints struct {
+	// helm is set if the text declares releases, or sets up the provider.
+	helm bool
+	// reaches is set if evaluation may read other files or another root.
+	reaches bool
+	backend bool
+	// unread is set if it may call a module that is not in the repository, or is encrypted.
+	unread bool
+	// sources are the local modules that it calls.
+	sources []string
+}
+
+var (
+	sourceValue  = regexp.MustCompile(`^"?\s*[=:]\s*"([^"\n]+)"`)
+	helmProvider = regexp.MustCompile(`provider\s+"?helm\b|"helm"\s*:\s*[\[{]|(hashicorp|opentofu)/helm"`)
+	// providerSource is an address of two parts, which no module has.
+	providerSource = regexp.MustCompile(`^(registry\.(terraform\.io|opentofu\.org)/)?[\w-]+/[\w-]+$`)
+	sourceArgument = regexp.MustCompile(`^"?\s*(=|/[*/]|#)`)
+)
+
+func scan(text []byte) *hints {
+	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
+	h := &hints{
+		helm:    has("helm_release") || has("helm") && helmProvider.Match(text),
+		reaches: has("terraform_remote_state") || has("tfe_outputs") || has("file") || has("config_path"),
+		unread:  config.IsEncrypted(text),
+		backend: has("backend") && has("terraform") || has("workspaces"),
+	}
+	if !has("module") {
+		return h
+	}
+	for rest := range afterWord(text, "source") {
+		rest = rest[:min(len(rest), 1024)]
+		match := sourceValue.FindSubmatch(rest)
+		if match == nil || bytes.Contains(match[1], []byte("${")) {
+			// Only evaluation can tell where such a source leads.
+			if sourceArgument.Match(rest) {
+				h.unread, h.reaches = true, true
+			}
+			continue
+		}
+		switch address := string(match[1]); {
+		case IsLocal(address):
+			h.sources = append(h.sources, slashed(address))
+		case catalog.Installs(address):
+			h.helm = true
+		case !providerSource.MatchString(address) && !catalog.Unrelated(address):
+			h.unread = true
+		}
+	}
+	return h
+}
+
+// afterWord yields the text after each occurrence of word that does not end a longer name.
+func afterWord(text []byte, word string) iter.Seq[[]byte] {
+	return func(yield func([]byte) bool) {
+		for {
+			before, rest, found := bytes.Cut(text, []byte(word))
+			if !found {
+				return
+			}
+			if last, _ := utf8.DecodeLastRune(before); last != '_' && !unicode.IsLetter(last) && !yield(rest) {
+				return
+			}
+			text = rest
+		}
+	}
+}
+
+func (h *hints) add(other *hints) {
+	h.helm = h.helm || other.helm
+	h.reaches = h.reaches || other.reaches
+	h.backend = h.backend || other.backend
+	h.unread = h.unread || other.unread
+	h.sources = append(h.sources, other.sources...)
+}
+
+// IsLocal reports whether a module's source is a folder of the same repository.
+func IsLocal(source string) bool {
+	source = slashed(source)
+	return strings.HasPrefix(source, "./") || strings.HasPrefix(source, "../") || source == "." || source == ".."
+}
+
+func slashed(source string) string { return strings.ReplaceAll(source, `\`, "/") }

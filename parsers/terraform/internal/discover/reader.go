@@ -1,0 +1,264 @@
+package discover
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+)
+
+// Reader reads a tree for one evaluation, and notes all that it reads.
+type Reader struct {
+	tree   *Tree
+	inputs Inputs
+}
+
+// Inputs holds the state of everything that an evaluation has read.
+type Inputs map[input]string
+
+type input struct {
+	kind inputKind
+	path string
+}
+
+type inputKind int
+
+const (
+	aFile inputKind = iota
+	aFolder
+	anInstallation
+	everyFolder
+)
+
+// NewReader returns a Reader that has read nothing.
+func (t *Tree) NewReader() *Reader { return &Reader{tree: t, inputs: Inputs{}} }
+
+// Inputs returns what has been read so far.
+func (r *Reader) Inputs() Inputs { return maps.Clone(r.inputs) }
+
+// HoldIn reports whether an evaluation would read the same in another tree.
+func (inputs Inputs) HoldIn(t *Tree) bool {
+	for in, state := range inputs {
+		if t.state(in) != state {
+			return false
+		}
+	}
+	return true
+}
+
+func (t *Tree) state(in input) string {
+	switch in.kind {
+	case aFile:
+		content := t.resolve(in.path)
+		return content.path + "\x00" + content.id
+	case aFolder:
+		dir := t.resolve(in.path).path
+		return dir + "\x00" + t.folderDigest(dir) + t.submoduleCommit(dir)
+	case anInstallation:
+		return fmt.Sprint(t.installation(in.path) != nil, source.ID(t.FS, path.Join(in.path, modulesFolder)))
+	default:
+		return t.digest
+	}
+}
+
+func (r *Reader) note(kind inputKind, name string) {
+	if in := (input{kind, name}); r.inputs[in] == "" {
+		r.inputs[in] = r.tree.state(in)
+	}
+}
+
+// Files returns the paths of the files that have been read.
+func (r *Reader) Files() []string {
+	var files []string
+	for in := range r.inputs {
+		resolved := r.tree.resolve(in.path).path
+		if in.kind == aFile {
+			files = append(files, resolved)
+		} else if f := r.tree.folders[resolved]; in.kind == aFolder && f != nil {
+			for name, content := range f.files {
+				if !isVarFile(name) {
+					files = append(files, content.path, path.Join(resolved, name))
+				}
+			}
+		}
+	}
+	slices.Sort(files)
+	return slices.Compact(files)
+}
+
+// Module returns the configuration of a folder.
+func (r *Reader) Module(dir string) (*config.Module, error) {
+	r.note(aFolder, dir)
+	resolved, err := source.Resolve(r.tree.FS, dir)
+	if err != nil {
+		return nil, err
+	}
+	if module := r.tree.module(resolved); module != nil {
+		return module, nil
+	}
+	if source.IsSubmodule(r.tree.FS, resolved) {
+		return nil, source.ErrSubmodule
+	}
+	if _, err := fs.ReadDir(r.tree.FS, resolved); err != nil {
+		return nil, err
+	}
+	return nil, fs.ErrNotExist
+}
+
+// Call returns the module that a local source names.
+func (r *Reader) Call(from *config.Module, address string) (*config.Module, error) {
+	return r.Module(path.Join(from.Dir, slashed(address)))
+}
+
+// Dangling returns the files of a folder that are symlinks to nothing in the tree.
+func (r *Reader) Dangling(dir string) []string {
+	var names []string
+	if f := r.tree.folders[dir]; f != nil {
+		for _, content := range f.files {
+			if content.id == "" {
+				names = append(names, content.path)
+			}
+		}
+	}
+	return names
+}
+
+// ReadFile returns a file's path after symlinks, and its content.
+func (r *Reader) ReadFile(name string) (resolved string, data []byte, err error) {
+	r.note(aFile, name)
+	if resolved, err = source.Resolve(r.tree.FS, name); err == nil {
+		data, err = fs.ReadFile(r.tree.FS, resolved)
+	}
+	return resolved, data, cause(err)
+}
+
+// Data decodes YAML or JSON.
+func (r *Reader) Data(isYAML bool, text string) *config.Data {
+	return r.tree.cache.data.Load(dataKey{isYAML, text}, func() *config.Data { return config.Decode(isYAML, text) })
+}
+
+// Exists reports whether the tree has a file or folder.
+func (r *Reader) Exists(name string) bool { return r.ID(name) != "" }
+
+// ID returns what is equal for equal content, of a file or of a whole folder.
+func (r *Reader) ID(name string) string {
+	r.note(aFile, name)
+	return r.tree.resolve(name).id
+}
+
+// SubmoduleCommit returns the commit of the submodule that a local source leads into, or "".
+func (r *Reader) SubmoduleCommit(from *config.Module, address string) string {
+	return r.tree.submoduleCommit(path.Join(from.Dir, slashed(address)))
+}
+
+// Glob returns the files below dir that match a pattern, relative to dir.
+func (r *Reader) Glob(dir, pattern string) ([]string, error) {
+	start, rest := doublestar.SplitPattern(path.Join(dir, pattern))
+	r.note(aFile, start)
+	if !source.ValidPath(start) {
+		return nil, fs.ErrNotExist
+	}
+	below, err := fs.Sub(r.tree.FS, start)
+	if err != nil {
+		return nil, err
+	}
+	names, err := doublestar.Glob(below, rest, doublestar.WithFilesOnly(), doublestar.WithNoFollow())
+	for i, name := range names {
+		names[i] = Relative(dir, path.Join(start, name))
+	}
+	return names, err
+}
+
+// Relative returns the path from one folder of a tree to a path in it.
+func Relative(from, to string) string {
+	up := ""
+	for ; !source.Under(to, from); from = path.Dir(from) {
+		up += "../"
+	}
+	if from != "." {
+		to = strings.TrimPrefix(to[len(from):], "/")
+	}
+	return path.Clean(up + to)
+}
+
+// varFilesOf returns the paths of a root's variable files, weakest first.
+func (t *Tree) varFilesOf(root Root) []string {
+	var first, rest []string
+	for _, name := range slices.Sorted(maps.Keys(t.folders[root.Dir].files)) {
+		switch {
+		case name == "terraform.tfvars" || name == "terraform.tfvars.json":
+			first = append(first, path.Join(root.Dir, name))
+		case isAutomatic(name):
+			rest = append(rest, path.Join(root.Dir, name))
+		}
+	}
+	return slices.Concat(first, rest, root.VarFiles)
+}
+
+// EncryptedVarFiles returns the variable files in or under a folder that cannot be read.
+func (r *Reader) EncryptedVarFiles(dir string) []string {
+	var names []string
+	for name, content := range r.tree.folders[dir].files {
+		if isVarFile(name) && content.id != "" && r.tree.parse(name, content).Encrypted {
+			names = append(names, content.path)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// VarFiles returns the variable files of a root, weakest first.
+func (r *Reader) VarFiles(root Root) []*config.File {
+	var files []*config.File
+	for _, name := range r.tree.varFilesOf(root) {
+		r.note(aFile, name)
+		if content := r.tree.resolve(name); content.id != "" {
+			files = append(files, r.tree.parse(name, content))
+		} else if slices.Contains(root.VarFiles, name) {
+			files = append(files, config.Broken(name, errors.New("the variable file does not exist")))
+		}
+	}
+	return files
+}
+
+// Lock returns the lock file of a root. Tofu is also set by other signs of OpenTofu.
+func (r *Reader) Lock(dir string) config.Lock {
+	var lock config.Lock
+	files := r.tree.folders[dir].files
+	if content := files[lockFile]; content.id != "" {
+		lock = config.ReadLock(r.tree.parse(lockFile, content))
+	}
+	for name := range files {
+		lock.Tofu = lock.Tofu || config.IsTofu(name) || name == tofuVersionFile
+	}
+	return lock
+}
+
+// StatefulRoots returns the environments of each folder that may have a
+// backend, and of the further folder, which may be "".
+func (r *Reader) StatefulRoots(further string) [][]Root {
+	r.note(everyFolder, ".")
+	var roots [][]Root
+	for _, dir := range slices.Sorted(maps.Keys(r.tree.folders)) {
+		if dir == further || r.tree.folders[dir].backend && r.tree.module(dir).Backend != nil {
+			roots = append(roots, r.tree.environments(dir))
+		}
+	}
+	return roots
+}
+
+// cause drops the path from an error, which the caller names in its own way.
+func cause(err error) error {
+	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathError.Err
+	}
+	return err
+}

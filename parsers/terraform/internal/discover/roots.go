@@ -1,0 +1,180 @@
+package discover
+
+import (
+	"maps"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+)
+
+// Root is a folder that is applied on its own, in one environment.
+type Root struct {
+	Dir string
+	// VarFiles are the environment's files, relative to the repository.
+	VarFiles []string
+	// Library is set for a module that nothing in the repository calls.
+	Library bool
+	// Sample is set for an example or a test fixture.
+	Sample  bool
+	FoundBy string
+}
+
+// Name tells a root from every other of its tree.
+func (r Root) Name() string {
+	if len(r.VarFiles) == 0 {
+		return r.Dir
+	}
+	names := make([]string, len(r.VarFiles))
+	for i, file := range r.VarFiles {
+		names[i] = strings.TrimPrefix(file, r.Dir+"/")
+	}
+	return r.Dir + " (" + strings.Join(names, ", ") + ")"
+}
+
+// Side is a tree with what the configuration says about it.
+type Side struct {
+	*Tree
+	// Configured roots take the place of the environments found in their folders.
+	Configured []Root
+	// Ignore may be nil.
+	Ignore func(path string) bool
+}
+
+func (s Side) ignored(name string) bool { return s.Ignore != nil && s.Ignore(name) }
+
+// Roots returns the roots of each side. A folder that any side calls as a
+// module is a root in none. Only folders that may hold a release on some side
+// are looked at.
+func Roots(sides ...Side) [][]Root {
+	candidates := map[string]bool{}
+	for _, side := range sides {
+		maps.Copy(candidates, side.bearing())
+	}
+	dirs := slices.Sorted(maps.Keys(candidates))
+	called := map[string]bool{}
+	for _, side := range sides {
+		for _, dir := range dirs {
+			if f := side.folders[dir]; f != nil && len(f.callees) > 0 && !side.ignored(dir) {
+				side.markCalled(dir, called)
+			}
+		}
+	}
+	roots := make([][]Root, len(sides))
+	for i, side := range sides {
+		roots[i] = side.roots(dirs, called)
+	}
+	return roots
+}
+
+func (s Side) roots(dirs []string, called map[string]bool) []Root {
+	var roots []Root
+	for _, root := range s.Configured {
+		if s.Has(root.Dir) && !s.ignored(root.Dir) {
+			roots = append(roots, root)
+		}
+	}
+	for _, dir := range dirs {
+		configured := func(root Root) bool { return root.Dir == dir }
+		if slices.ContainsFunc(s.Configured, configured) || !s.Has(dir) || called[dir] || s.ignored(dir) {
+			continue
+		}
+		for _, root := range s.environments(dir) {
+			if !slices.ContainsFunc(root.VarFiles, s.ignored) {
+				roots = append(roots, root)
+			}
+		}
+	}
+	return roots
+}
+
+func (t *Tree) markCalled(dir string, called map[string]bool) {
+	module := t.module(dir)
+	callees := t.folders[dir].callees
+	if module.Fault == nil {
+		callees = nil
+		for _, name := range module.Names {
+			if address, ok := config.LiteralAttr(module.Blocks[name], "source"); ok && strings.HasPrefix(name, "module.") && IsLocal(address) {
+				callees = append(callees, t.resolve(path.Join(dir, slashed(address))).path)
+			}
+		}
+	}
+	sample := t.samples(dir)
+	for _, callee := range callees {
+		if callee != dir && (sample == "" || strings.HasPrefix(callee+"/", sample+"/")) {
+			called[callee] = true
+		}
+	}
+}
+
+var (
+	sampleFolder = regexp.MustCompile(`^(_?examples?|validation|test.*)$`)
+	stageFolder  = regexp.MustCompile(`^(prod|prd|stag|stg|dev|live|qa|uat)`)
+	notForApply  = regexp.MustCompile(`(?i)(^|[._/-])(examples?|samples?|templates?|backends?|tests|fixtures?)([._/-]|$)`)
+)
+
+// samples returns the folder of examples or tests that dir lies in, or "". A
+// folder named test is a stage if it lies beside one named prod, or has a
+// backend and is not at the top of the repository.
+func (t *Tree) samples(dir string) string {
+	parts := strings.Split(dir, "/")
+	for i, part := range parts {
+		if !sampleFolder.MatchString(part) {
+			continue
+		}
+		if strings.HasPrefix(part, "test") && (i > 0 && t.module(dir).Backend != nil || t.hasStage(path.Join(parts[:i]...))) {
+			continue
+		}
+		return path.Join(parts[:i+1]...)
+	}
+	return ""
+}
+
+func (t *Tree) hasStage(parent string) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Keys(t.list(path.Join(".", parent)).folders)), stageFolder.MatchString)
+}
+
+// environments returns one root for each environment file of a folder, or the
+// bare folder if it has none.
+func (t *Tree) environments(dir string) []Root {
+	module := t.module(dir)
+	bare := Root{Dir: dir, Sample: t.samples(dir) != ""}
+	switch {
+	case module.Backend != nil:
+		bare.FoundBy = "its backend"
+	case module.HasProvider:
+		bare.FoundBy = "its provider block"
+	default:
+		bare.Library, bare.FoundBy = true, "a module that nothing calls"
+	}
+	var roots []Root
+	files := t.folders[dir].files
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if isVarFile(name) && !isAutomatic(name) && !notForApply.MatchString(name) &&
+			files[name].id != "" && configures(t.parse(name, files[name]), module) {
+			roots = append(roots, Root{Dir: dir, VarFiles: []string{path.Join(dir, name)}, Sample: bare.Sample, FoundBy: "its variable file"})
+		}
+	}
+	if len(roots) == 0 {
+		return []Root{bare}
+	}
+	return roots
+}
+
+// configures reports whether a variable file can be meant for a module.
+func configures(file *config.File, module *config.Module) bool {
+	for name := range file.Body.Attributes {
+		if module.Blocks["var."+name] != nil {
+			return true
+		}
+	}
+	return !file.Encrypted && (len(file.Body.Attributes) == 0 || module.Fault != nil)
+}
+
+// isAutomatic reports whether Terraform loads a file of the root's folder unasked.
+func isAutomatic(name string) bool {
+	name = strings.TrimSuffix(name, ".json")
+	return name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars") && !strings.Contains(name, "/")
+}

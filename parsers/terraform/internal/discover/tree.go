@@ -1,0 +1,230 @@
+package discover
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+)
+
+const (
+	lockFile        = ".terraform.lock.hcl"
+	tofuVersionFile = ".opentofu-version"
+)
+
+// Tree is one state of a repository.
+type Tree struct {
+	FS fs.FS
+	// ID is equal for equal trees.
+	ID       string
+	checkout fs.FS
+	cache    *Cache
+	*view
+	modules map[string]*config.Module
+}
+
+// view is all that the names, ids and hints of a tree's files tell.
+type view struct {
+	folders map[string]*folder
+	// varFiles holds the id of each variable file, and otherHCL that of each file
+	// which may be Terragrunt's or a Stack's.
+	varFiles, otherHCL map[string]string
+	// mayHold and mentionHelm are sets of folders, once they are asked for.
+	mayHold, mentionHelm map[string]bool
+	// digest changes with any configuration or variable file.
+	digest string
+}
+
+// folder is a folder with configuration files.
+type folder struct {
+	hints
+	// files holds the configuration, lock and variable files by their path
+	// relative to the folder. Variable files may lie in subfolders.
+	files map[string]blob
+	// digest changes with any of the files.
+	digest  string
+	callees []string
+}
+
+// blob is a file after symlinks. Its id is empty where a link leads nowhere.
+type blob struct{ path, id string }
+
+// listing holds the Terraform files of a folder, and the subfolders that have any.
+type listing struct {
+	files   []listed
+	folders map[string]*listing
+}
+
+type listed struct {
+	name, id string
+	link     bool
+}
+
+// Open finds the Terraform files of a tree. Checkout, which may be nil, holds
+// the installed modules.
+func (c *Cache) Open(tree, checkout fs.FS) *Tree {
+	t := &Tree{FS: tree, ID: source.ID(tree, "."), checkout: checkout, cache: c, modules: map[string]*config.Module{}}
+	t.view = c.views.Load(t.ID, func() *view {
+		t.view = &view{folders: map[string]*folder{}, varFiles: map[string]string{}, otherHCL: map[string]string{}}
+		t.gather(".", t.list("."), nil, "")
+		t.link()
+		return t.view
+	})
+	return t
+}
+
+func isVarFile(name string) bool {
+	return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars")
+}
+
+// list returns nil for a folder without Terraform files.
+func (t *Tree) list(dir string) *listing {
+	return t.cache.listings.Load(source.ID(t.FS, dir), func() *listing {
+		found := listing{folders: map[string]*listing{}}
+		entries, _ := fs.ReadDir(t.FS, dir)
+		for _, entry := range entries {
+			switch name := entry.Name(); {
+			case name == ".terraform" || name == ".terragrunt-cache" || name == ".git":
+			case strings.Contains(name, "{{") && strings.Contains(name, "}}"):
+				// A scaffold's template, as of cookiecutter, which nothing applies.
+			case entry.IsDir():
+				if below := t.list(path.Join(dir, name)); below != nil {
+					found.folders[name] = below
+				}
+			case config.IsConfig(name) || isVarFile(name) || name == tofuVersionFile || path.Ext(name) == ".hcl":
+				found.files = append(found.files, listed{name, source.ID(t.FS, path.Join(dir, name)), entry.Type()&fs.ModeSymlink != 0})
+			}
+		}
+		if len(found.files)+len(found.folders) == 0 {
+			return nil
+		}
+		return &found
+	})
+}
+
+// gather gives each file to the nearest folder with configuration, which is
+// owner, at prefix, unless dir has its own.
+func (t *Tree) gather(dir string, found *listing, owner *folder, prefix string) {
+	if found == nil {
+		return
+	}
+	if slices.ContainsFunc(found.files, func(f listed) bool { return config.IsConfig(f.name) }) {
+		owner, prefix = &folder{files: map[string]blob{}}, ""
+		t.folders[dir] = owner
+	}
+	for _, file := range found.files {
+		other := path.Ext(file.name) == ".hcl" && file.name != lockFile
+		if other {
+			t.otherHCL[path.Join(dir, file.name)] = file.id
+		} else if isVarFile(file.name) && !file.link {
+			t.varFiles[path.Join(dir, file.name)] = file.id
+		}
+		if owner == nil || other {
+			continue
+		}
+		content := blob{path.Join(dir, file.name), file.id}
+		if file.link {
+			content = t.resolve(content.path)
+		}
+		owner.files[prefix+file.name] = content
+		if config.IsConfig(file.name) && content.id != "" {
+			owner.add(t.cache.hints.Load(content.id, func() *hints {
+				data, err := fs.ReadFile(t.FS, content.path)
+				if err != nil {
+					// What cannot be searched may hold anything.
+					return &hints{helm: true}
+				}
+				return scan(source.Text(data))
+			}))
+		}
+	}
+	for name, below := range found.folders {
+		t.gather(path.Join(dir, name), below, owner, prefix+name+"/")
+	}
+}
+
+func (t *Tree) resolve(name string) blob {
+	resolved, err := source.Resolve(t.FS, name)
+	if err != nil {
+		return blob{path: name}
+	}
+	return blob{resolved, source.ID(t.FS, resolved)}
+}
+
+// link works out each folder's digest and the folders that it calls.
+func (t *Tree) link() {
+	whole := sha256.New()
+	for _, dir := range slices.Sorted(maps.Keys(t.folders)) {
+		f := t.folders[dir]
+		var text []byte
+		for _, address := range f.sources {
+			callee := t.resolve(path.Join(dir, address)).path
+			f.callees = append(f.callees, callee)
+			f.unread = f.unread || t.folders[callee] == nil
+			text = append(append(text, callee+t.submoduleCommit(callee)...), 0)
+		}
+		for _, name := range slices.Sorted(maps.Keys(f.files)) {
+			text = append(text, name+"\x00"+f.files[name].path+"\x00"+f.files[name].id+"\x00"...)
+		}
+		sum := sha256.Sum256(text)
+		f.digest = string(sum[:])
+		whole.Write([]byte(dir + "\x00" + f.digest))
+	}
+	t.digest = string(whole.Sum(nil))
+}
+
+// submoduleCommit returns the commit of the submodule that a path is in, or "".
+func (t *Tree) submoduleCommit(name string) string {
+	if submodule := source.SubmoduleOf(t.FS, name); submodule != "" {
+		return source.ID(t.FS, submodule)
+	}
+	return ""
+}
+
+// Empty reports whether the tree has no configuration file.
+func (t *Tree) Empty() bool { return len(t.folders) == 0 }
+
+// Has reports whether a folder has configuration files.
+func (t *Tree) Has(dir string) bool { return t.folders[dir] != nil }
+
+func (t *Tree) folderDigest(dir string) string {
+	if f := t.folders[dir]; f != nil {
+		return f.digest
+	}
+	return ""
+}
+
+// module returns the configuration of a folder, and nil where there is none.
+func (t *Tree) module(dir string) *config.Module {
+	f := t.folders[dir]
+	if f != nil && t.modules[dir] == nil {
+		t.modules[dir] = t.cache.modules.Load([2]string{dir, f.digest}, func() *config.Module {
+			var names []string
+			for name, content := range f.files {
+				if config.IsConfig(name) && content.id != "" {
+					names = append(names, name)
+				}
+			}
+			slices.Sort(names)
+			return config.NewModule(dir, config.LoadOrder(names), func(name string) *config.File { return t.parse(name, f.files[name]) })
+		})
+	}
+	return t.modules[dir]
+}
+
+func (t *Tree) parse(name string, content blob) *config.File {
+	name = path.Base(name)
+	return t.cache.files.Load(fileKey{name, content.path, content.id}, func() *config.File {
+		data, err := fs.ReadFile(t.FS, content.path)
+		if err != nil {
+			return config.Broken(content.path, fmt.Errorf("the file cannot be read: %w", cause(err)))
+		}
+		return config.Parse(name, content.path, data)
+	})
+}
