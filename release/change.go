@@ -1,5 +1,7 @@
 package release
 
+import "slices"
+
 // Outcome is what the apply does to a release.
 type Outcome string
 
@@ -68,6 +70,15 @@ func (c *Change) Subject() *Release {
 		return c.After
 	}
 	return c.Before
+}
+
+// Effects returns the facts of the change that are so, the weightiest first.
+func (c *Change) Effects() []*Effect {
+	facts := []*Effect{
+		c.BadImport, c.Move, c.Handover, c.ChartSwap, c.ClusterLoss, c.NamespaceLoss,
+		c.Collision, c.Replacement, c.StorageMissing, c.Doubt, c.Removal,
+	}
+	return slices.DeleteFunc(facts, func(fact *Effect) bool { return fact == nil })
 }
 
 // Effect is what a tool does about one fact of a change.

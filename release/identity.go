@@ -62,6 +62,9 @@ func (id Identity) String() string {
 	return id.Namespace.String() + "/" + id.Name.String()
 }
 
+// StoresInOwnNamespace reports whether Helm's records are in the release's namespace.
+func (id Identity) StoresInOwnNamespace() bool { return id.StorageNamespace == id.Namespace }
+
 // Key returns the parts under which Helm stores the release. Two owners with
 // equal keys manage one release.
 func (id Identity) Key() Identity {

@@ -190,16 +190,16 @@ func TestLimits(t *testing.T) {
 	}
 	using := func(name string) string { return program("name: site", "namespace: old", "values: {a: '${"+name+"}'}") }
 	for want, text := range map[string]string{
-		"depends on itself": using("a") + "variables: {a: '${b}', b: '${a}'}\n",
-		"the parent of web": plain + options("parent: '${web}'"),
-		"chained deeper":    using("v300") + "variables:\n  v0: x\n" + repeat(300, "  v%d: ${v%d}\n"),
-		"16 MiB":            using("v60") + "variables:\n  v0: x\n" + repeat(60, "  v%d: ${v%d}${v%[2]d}\n"),
-		"for one value":     using("v60") + "variables:\n  v0: x\n" + repeat(60, "  v%d: ['${v%d}', '${v%[2]d}']\n"),
-		"2000000 nodes":     plain + "a0: &a0 x\n" + repeat(60, "a%d: &a%[1]d [*a%d, *a%[2]d]\n"),
-		"200 levels":        plain + "a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
-		"nested deeper":     plain + "a: &a [*a]\n",
-		"8 MiB":             plain + strings.Repeat("#", 8<<20),
-		"there twice":       plain + "      namespace: new\n",
+		"depends on itself":     using("a") + "variables: {a: '${b}', b: '${a}'}\n",
+		"the parent of web":     plain + options("parent: '${web}'"),
+		"chained deeper":        using("v300") + "variables:\n  v0: x\n" + repeat(300, "  v%d: ${v%d}\n"),
+		"16 MiB":                using("v60") + "variables:\n  v0: x\n" + repeat(60, "  v%d: ${v%d}${v%[2]d}\n"),
+		"for one value":         using("v60") + "variables:\n  v0: x\n" + repeat(60, "  v%d: ['${v%d}', '${v%[2]d}']\n"),
+		"limit of 2000000":      plain + "a0: &a0 x\n" + repeat(60, "a%d: &a%[1]d [*a%d, *a%[2]d]\n"),
+		"200 levels":            plain + "a: " + strings.Repeat("[", 300) + strings.Repeat("]", 300),
+		"inside its own anchor": plain + "a: &a [*a]\n",
+		"8 MiB":                 plain + strings.Repeat("#", 8<<20),
+		"written twice":         plain + "      namespace: new\n",
 	} {
 		t.Run(want, func(t *testing.T) {
 			comparison := compare(t, tree("Pulumi.yaml", plain), tree("Pulumi.yaml", text))

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -62,8 +62,8 @@ func (q *quoter) line(name, line string) string {
 	if q.broken[name] {
 		return release.Redacted
 	}
-	shown := q.secrets.text(source.OpenValues(name, line, q.isOpen))
-	if shown == line && source.MayHoldSecret(line) {
+	shown := q.secrets.text(redact.Line(name, line, q.isOpen))
+	if shown == line && redact.MayHoldSecret(line) {
 		return release.Redacted
 	}
 	return shown
@@ -73,7 +73,7 @@ func (q *quoter) line(name, line string) string {
 func (q *quoter) excerpt(f *release.Finding, line string) string {
 	isOpen := q.isOpen
 	switch at := f.Location; {
-	case len(line) > maxQuoted || source.MayHoldSecret(line) || q.secrets.holds(line) || hasSecretIdentity(f):
+	case len(line) > maxQuoted || redact.MayHoldSecret(line) || q.secrets.holds(line) || hasSecretIdentity(f):
 		return ""
 	case f.Before == nil && f.After == nil && at.EndColumn == 0:
 		// A line that does not parse could be anything.
@@ -84,7 +84,7 @@ func (q *quoter) excerpt(f *release.Finding, line string) string {
 		cause := string(runes[min(at.Column-1, len(runes)):min(at.EndColumn-1, len(runes))])
 		isOpen = func(value string) bool { return q.isOpen(value) || strings.Trim(cause, `"`) == value }
 	}
-	if source.OpenValues(f.Location.Path, line, isOpen) != line {
+	if redact.Line(f.Location.Path, line, isOpen) != line {
 		return ""
 	}
 	q.excerpts[line] = true

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/app/config"
-	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -51,7 +51,7 @@ func (r *redactor) text(text string) string {
 	if r.short[text] {
 		return release.Redacted
 	}
-	text = source.WithoutPasswords(text)
+	text = redact.Passwords(text)
 	if r.long != nil {
 		text = r.long.Replace(text)
 	}

@@ -5,7 +5,7 @@ import (
 	"io/fs"
 
 	"github.com/helmguard/helmguard/internal/app/config"
-	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -79,7 +79,7 @@ func (r *readOnce[T]) all(inputs []*Input, read func(*Input) (T, error)) ([]T, e
 func guarded[T any](parse func() (T, error)) (result T, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error, please report it: %s", source.PanicText(cause))
+			err = fmt.Errorf("internal error, please report it: %s", redact.Panic(cause))
 		}
 	}()
 	return parse()

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/helmguard/helmguard/internal/app/report"
-	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -29,7 +29,7 @@ func (a *app) checkCommand() *cobra.Command {
 		RunE: func(command *cobra.Command, paths []string) error {
 			err := a.check(command.Context(), &f, paths)
 			if err != nil && !errors.Is(err, errFindings) && f.output.format == string(report.GitHub) {
-				_, _ = fmt.Fprint(a.Stdout, report.Annotation(release.Error, "helmguard could not check", release.Location{}, source.WithoutPasswords(err.Error())))
+				_, _ = fmt.Fprint(a.Stdout, report.Annotation(release.Error, "helmguard could not check", release.Location{}, redact.Passwords(err.Error())))
 			}
 			return err
 		},

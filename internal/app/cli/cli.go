@@ -22,6 +22,7 @@ import (
 	"github.com/helmguard/helmguard/internal/app/gittree"
 	"github.com/helmguard/helmguard/internal/app/heap"
 	"github.com/helmguard/helmguard/internal/app/report"
+	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
@@ -128,7 +129,7 @@ func Run(ctx context.Context, process Process) int {
 		_, _ = fmt.Fprintln(process.Stderr, "helmguard:", errInterrupted)
 		return ExitFailure
 	default:
-		_, _ = fmt.Fprintln(process.Stderr, report.PlainLines("helmguard: "+strings.ReplaceAll(source.WithoutPasswords(err.Error()), "\t", "  ")))
+		_, _ = fmt.Fprintln(process.Stderr, report.PlainLines("helmguard: "+strings.ReplaceAll(redact.Passwords(err.Error()), "\t", "  ")))
 		return ExitFailure
 	}
 }

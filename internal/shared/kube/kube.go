@@ -1,4 +1,4 @@
-// Package kube knows which Kubernetes objects two releases cannot share.
+// Package kube states rules of Kubernetes and Helm that hold for every tool.
 package kube
 
 import (

@@ -20,6 +20,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -86,7 +87,7 @@ func NewError(at release.Location, err error) *Error {
 
 func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.At, e.Reason) }
 
-func faultError(path string, fault *manifest.Fault) *Error {
+func faultError(path string, fault *yamlnode.Error) *Error {
 	return &Error{At: release.Location{Path: path, Line: fault.Line}, Reason: fault.Reason, Limit: fault.Limit}
 }
 

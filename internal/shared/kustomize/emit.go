@@ -12,6 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // originKey numbers each document through the build. kustomize keeps annotations
@@ -164,7 +165,7 @@ func printDoc(doc *manifest.Doc, whole bool) printed {
 	if !whole {
 		object = withoutBody(doc)
 	}
-	text := object.With(manifest.String(""), "metadata", "annotations", originKey).Flow()
+	text := object.With(yamlnode.String(""), "metadata", "annotations", originKey).Flow()
 	return printed{strings.TrimSuffix(text, `"}}}`), object != doc.Node}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -133,7 +134,7 @@ func (x *expansion) addFile(n *node, file *manifest.File, path string, trail *Tr
 	}
 	for _, doc := range file.Docs {
 		if why := doc.Invalid(); why != "" {
-			x.fail(faultError(path, &manifest.Fault{Line: cmp.Or(doc.Line, 1), Reason: why}))
+			x.fail(faultError(path, &yamlnode.Error{Line: cmp.Or(doc.Line, 1), Reason: why}))
 		}
 		if doc.Role != "" || !x.sketch {
 			x.leaves = append(x.leaves, leaf{doc: doc, path: path, trail: trail, node: n})

@@ -9,8 +9,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 var patterns = sync.OnceValue(func() (p struct{ folder, unmatched, repeated *regexp.Regexp }) {
@@ -65,7 +65,7 @@ func (e *emitter) explain(result *run) *Error {
 		if result.failed >= 0 && result.failed < len(leaves) && leaves[result.failed].doc != nil && leaves[result.failed].doc.Odd != nil {
 			return faultError(leaves[result.failed].path, leaves[result.failed].doc.Odd)
 		}
-		return &Error{At: e.top.layer.Place(""), Reason: "in a patch, " + cmp.Or(e.reach.odd, &manifest.Fault{Reason: errNotJSON.Error()}).Reason}
+		return &Error{At: e.top.layer.Place(""), Reason: "in a patch, " + cmp.Or(e.reach.odd, &yamlnode.Error{Reason: errNotJSON.Error()}).Reason}
 	}
 	message, n := result.err.Error(), e.nodes[0]
 	if found := patterns().folder.FindAllStringSubmatch(message, -1); found != nil {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // addInputs finds every file that a kustomization names beside its resources.
@@ -88,28 +89,28 @@ func (p *Planner) addPlugin(layer *Layer, item string, list pluginList) {
 
 // mapFileFields returns a plugin's configuration with each reference to a file
 // replaced. kustomize decodes these keys without regard to case.
-func mapFileFields(configuration manifest.Node, replace func(reference string) string) manifest.Node {
+func mapFileFields(configuration yamlnode.Node, replace func(reference string) string) yamlnode.Node {
 	result := configuration
 	for key, value := range configuration.Entries() {
 		switch strings.ToLower(strings.ToUpper(key)) {
 		case "path", "paths", "env", "envs", "targetfilepath":
-			result = result.With(mapItems(value, func(item manifest.Node) manifest.Node {
-				return manifest.String(replace(item.Text()))
+			result = result.With(mapItems(value, func(item yamlnode.Node) yamlnode.Node {
+				return yamlnode.String(replace(item.Text()))
 			}), key)
 		case "files":
-			result = result.With(mapItems(value, func(item manifest.Node) manifest.Node {
+			result = result.With(mapItems(value, func(item yamlnode.Node) yamlnode.Node {
 				name, reference := cutFileSource(item.Text())
-				return manifest.String(name + "=" + replace(reference))
+				return yamlnode.String(name + "=" + replace(reference))
 			}), key)
 		case "replacements":
-			result = result.With(mapItems(value, func(item manifest.Node) manifest.Node { return mapFileFields(item, replace) }), key)
+			result = result.With(mapItems(value, func(item yamlnode.Node) yamlnode.Node { return mapFileFields(item, replace) }), key)
 		}
 	}
 	return result
 }
 
 // mapItems applies change to each item of a sequence, or else to the node itself.
-func mapItems(node manifest.Node, change func(manifest.Node) manifest.Node) manifest.Node {
+func mapItems(node yamlnode.Node, change func(yamlnode.Node) yamlnode.Node) yamlnode.Node {
 	if node.IsScalar() || node.IsMapping() {
 		return change(node)
 	}
@@ -118,7 +119,7 @@ func mapItems(node manifest.Node, change func(manifest.Node) manifest.Node) mani
 	for _, item := range node.Items() {
 		copied.Content = append(copied.Content, change(item).Node)
 	}
-	return manifest.Node{Node: &copied}
+	return yamlnode.Node{Node: &copied}
 }
 
 // cutFileSource splits a generator's KEY=PATH, where the key defaults to the file's name.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // kustomization is a parsed kustomization file. It depends on the content alone.
@@ -20,9 +21,9 @@ type kustomization struct {
 	types.Kustomization
 	// fault fails any build. nestedFault fails only below the top: Flux reads the
 	// top file leniently, and writes it anew.
-	fault, nestedFault *manifest.Fault
+	fault, nestedFault *yamlnode.Error
 	// scalars finds where a value is written.
-	scalars func() map[string]manifest.Node
+	scalars func() map[string]yamlnode.Node
 }
 
 func (b *Builder) kustomization(tree fs.FS, entry artifact.Entry) *kustomization {
@@ -30,7 +31,7 @@ func (b *Builder) kustomization(tree fs.FS, entry artifact.Entry) *kustomization
 		data, err := fs.ReadFile(tree, entry.Path)
 		k := parseKustomization(data)
 		if err != nil {
-			k.fault = manifest.NewFault(1, err)
+			k.fault = yamlnode.NewError(1, err)
 		}
 		return k
 	})
@@ -38,10 +39,10 @@ func (b *Builder) kustomization(tree fs.FS, entry artifact.Entry) *kustomization
 
 func parseKustomization(data []byte) *kustomization {
 	parsed := sync.OnceValue(func() *manifest.File { return manifest.Parse(data) })
-	k := &kustomization{scalars: sync.OnceValue(func() map[string]manifest.Node {
-		scalars := map[string]manifest.Node{}
+	k := &kustomization{scalars: sync.OnceValue(func() map[string]yamlnode.Node {
+		scalars := map[string]yamlnode.Node{}
 		for _, doc := range parsed().Docs {
-			doc.Walk(func(key string, scalar manifest.Node) {
+			doc.Walk(func(key string, scalar yamlnode.Node) {
 				if scalars[scalar.Value] = scalar; key == "files" {
 					_, reference := cutFileSource(scalar.Value)
 					scalars[reference] = scalar
@@ -58,13 +59,13 @@ func parseKustomization(data []byte) *kustomization {
 	}
 	k.FixKustomization()
 	if k.nestedFault == nil && k.CheckEmpty() != nil {
-		k.nestedFault = &manifest.Fault{Line: 1, Reason: "the kustomization is empty"}
+		k.nestedFault = &yamlnode.Error{Line: 1, Reason: "the kustomization is empty"}
 	}
 	if faults := k.EnforceFields(); len(faults) > 0 && k.fault == nil {
-		k.fault = &manifest.Fault{Line: 1, Reason: "it is not a kustomization: " + faults[0]}
+		k.fault = &yamlnode.Error{Line: 1, Reason: "it is not a kustomization: " + faults[0]}
 	}
 	if len(k.HelmCharts) > 0 && k.fault == nil {
-		k.fault = &manifest.Fault{Line: keyLine(parsed(), "helmCharts"), Reason: "Flux does not enable helmCharts"}
+		k.fault = &yamlnode.Error{Line: keyLine(parsed(), "helmCharts"), Reason: "Flux does not enable helmCharts"}
 	}
 	return k
 }
@@ -73,18 +74,18 @@ var namedField = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`unknown field "([\w-]+)"|struct field \S*\.(\w+) of`)
 })
 
-func decodeFault(err error, file *manifest.File) *manifest.Fault {
+func decodeFault(err error, file *manifest.File) *yamlnode.Error {
 	if file.Err != nil {
 		return file.Err
 	}
 	// The decoder's own text may quote a value.
 	switch match := namedField().FindStringSubmatch(err.Error()); {
 	case match == nil:
-		return &manifest.Fault{Line: 1, Reason: "it cannot be read as a kustomization"}
+		return &yamlnode.Error{Line: 1, Reason: "it cannot be read as a kustomization"}
 	case match[1] != "":
-		return &manifest.Fault{Line: keyLine(file, match[1]), Reason: fmt.Sprintf("a kustomization has no field %q", match[1])}
+		return &yamlnode.Error{Line: keyLine(file, match[1]), Reason: fmt.Sprintf("a kustomization has no field %q", match[1])}
 	default:
-		return &manifest.Fault{Line: keyLine(file, match[2]), Reason: fmt.Sprintf("the value of %s has the wrong type", match[2])}
+		return &yamlnode.Error{Line: keyLine(file, match[2]), Reason: fmt.Sprintf("the value of %s has the wrong type", match[2])}
 	}
 }
 

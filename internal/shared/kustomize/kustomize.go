@@ -10,7 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/openapi"
 
-	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // run is what kustomize made of one batch. It depends on the emitted files alone.
@@ -22,7 +22,7 @@ type run struct {
 }
 
 type built struct {
-	node manifest.Node
+	node yamlnode.Node
 	// origin is the document's number in the batch, or -1 for a generated object.
 	origin int
 }
@@ -83,7 +83,7 @@ func (e *emitter) runKustomize() (result *run) {
 	}
 	result = &run{}
 	for _, resource := range resources.Resources() {
-		object := built{node: manifest.Node{Node: resource.YNode()}, origin: -1}
+		object := built{node: yamlnode.Node{Node: resource.YNode()}, origin: -1}
 		if origin, err := strconv.Atoi(object.node.Text("metadata", "annotations", originKey)); err == nil {
 			object.origin = origin
 		}
@@ -96,9 +96,9 @@ func (e *emitter) runKustomize() (result *run) {
 	}
 	// Sharing changes nodes in place, so it waits until kustomize is done with all of them.
 	for i, object := range result.objects {
-		bare := object.node.With(manifest.Node{}, "metadata", "annotations", originKey)
+		bare := object.node.With(yamlnode.Node{}, "metadata", "annotations", originKey)
 		if result.objects[i].node = bare; !e.builder.Whole {
-			result.objects[i].node = manifest.Node{Node: e.builder.sharer.share(bare.Node)}
+			result.objects[i].node = yamlnode.Node{Node: e.builder.sharer.share(bare.Node)}
 		}
 	}
 	return result

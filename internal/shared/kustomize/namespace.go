@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // Most sketches do nothing but set a namespace. kustomize's filter for that is
@@ -50,7 +51,7 @@ func (x *expansion) setNamespaces() *Output {
 			target = cmp.Or(trail.Layer.k.Namespace, target)
 		}
 		if target != "" {
-			metadata := manifest.Node{Node: yaml.CopyYNode(node.Get("metadata").Node)}
+			metadata := yamlnode.Node{Node: yaml.CopyYNode(node.Get("metadata").Node)}
 			node = node.With(metadata, "metadata")
 			if _, err := (namespace.Filter{Namespace: target, FsSlice: namespaceFields}).Filter([]*yaml.RNode{yaml.NewRNode(node.Node)}); err != nil {
 				return &Output{Err: &Error{Reason: kustomizeSays(err.Error())}}

@@ -2,6 +2,7 @@ package kustomize
 
 import (
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -9,7 +10,7 @@ import (
 type Object struct {
 	manifest.Meta
 	// Node may lack the body: see Body.
-	Node manifest.Node
+	Node yamlnode.Node
 	// Doc is nil for a generated object, whose Path is then its kustomization.
 	Doc  *manifest.Doc
 	Path string
@@ -32,14 +33,14 @@ type Trail struct {
 // of a release, and all but the metadata of an object that is not Flux's own.
 var valuesPath = []string{"spec", "values"}
 
-func withoutBody(doc *manifest.Doc) manifest.Node {
+func withoutBody(doc *manifest.Doc) yamlnode.Node {
 	switch {
 	case doc.Role.IsRelease() && doc.Get(valuesPath...).Node != nil:
-		return doc.With(manifest.Node{}, valuesPath...)
+		return doc.With(yamlnode.Node{}, valuesPath...)
 	case doc.Role.IsFlux():
 		return doc.Node
 	}
-	var header manifest.Node
+	var header yamlnode.Node
 	for _, key := range []string{"apiVersion", "kind", "metadata"} {
 		header = header.With(doc.Get(key), key)
 	}
@@ -47,19 +48,19 @@ func withoutBody(doc *manifest.Doc) manifest.Node {
 }
 
 // Body returns the part of the object that Node lacks, if any.
-func (o *Object) Body() manifest.Node {
+func (o *Object) Body() yamlnode.Node {
 	switch {
 	case !o.bodyless:
-		return manifest.Node{}
+		return yamlnode.Node{}
 	case o.Doc.Role.IsRelease():
 		return o.Doc.Get(valuesPath...)
 	default:
-		return o.Doc.With(manifest.Node{}, "metadata")
+		return o.Doc.With(yamlnode.Node{}, "metadata")
 	}
 }
 
 // WithBody returns Node joined with a body.
-func (o *Object) WithBody(body manifest.Node) manifest.Node {
+func (o *Object) WithBody(body yamlnode.Node) yamlnode.Node {
 	switch {
 	case body.Node == nil:
 		return o.Node
@@ -84,5 +85,5 @@ func (o *Object) Place(path ...string) release.Location {
 	} else if !node.IsScalar() {
 		node, _ = o.Doc.Get(path[:len(path)-1]...).Entry(path[len(path)-1])
 	}
-	return node.Place(o.Path)
+	return node.Location(o.Path)
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
@@ -82,7 +83,7 @@ func (p *Planner) merge(top *Layer, spec Spec) {
 		entry := p.stat(top, component)
 		switch {
 		case path.IsAbs(component) || isRemote(component):
-			top.fail(&Error{Reason: fmt.Sprintf("component %s is not a local, relative path", withoutCredentials(component))})
+			top.fail(&Error{Reason: fmt.Sprintf("component %s is not a local, relative path", redact.Address(component))})
 		case entry.Kind == artifact.Folder || entry.Kind == artifact.Foreign:
 			p.addEntry(top, component, true)
 		case !spec.IgnoreMissingComponents:
@@ -239,7 +240,7 @@ func (l *Layer) lacks(reference string, found artifact.Entry, otherwise string, 
 		l.skip(cmp.Or(l.File, l.Dir), reference+" is in another repository")
 		l.remotes = append(l.remotes, Remote{Path: found.Path, At: l.Place(reference), Objects: objects})
 	case found.Kind == artifact.Absent && isRemote(reference):
-		l.skip(cmp.Or(l.File, l.Dir), "remote content is not fetched: "+withoutCredentials(reference))
+		l.skip(cmp.Or(l.File, l.Dir), "remote content is not fetched: "+redact.Address(reference))
 		l.addURL(reference, objects)
 	default:
 		l.failAt(reference, whyNot(found, otherwise))

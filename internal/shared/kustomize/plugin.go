@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/redact"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -56,7 +58,7 @@ func (p preparer) pluginInput(kind, reference string, at release.Location) (stri
 		p.files[name] = reference
 		return name, p.builder.Files.Inline(reference).Err == nil
 	case isRemote(reference):
-		p.gaps = append(p.gaps, release.Gap{Path: cmp.Or(at.Path, p.layer.Dir), Reason: "remote content is not fetched: " + withoutCredentials(reference)})
+		p.gaps = append(p.gaps, release.Gap{Path: cmp.Or(at.Path, p.layer.Dir), Reason: "remote content is not fetched: " + redact.Address(reference)})
 		p.recipe.partial = true
 	case !isPath(reference):
 		p.fail(&Error{At: release.Location{Path: at.Path, Line: at.Line}, Reason: fmt.Sprintf("a %s names a file by something that is no path", kind)})
@@ -67,19 +69,19 @@ func (p preparer) pluginInput(kind, reference string, at release.Location) (stri
 }
 
 // inlineWithinLimits checks the patches that a configuration holds as text.
-func (p preparer) inlineWithinLimits(configuration manifest.Node, at release.Location) {
-	configuration.Walk(func(_ string, scalar manifest.Node) {
+func (p preparer) inlineWithinLimits(configuration yamlnode.Node, at release.Location) {
+	configuration.Walk(func(_ string, scalar yamlnode.Node) {
 		if !strings.Contains(scalar.Value, "&") {
 			return
 		}
-		if fault := p.builder.Files.Inline(scalar.Value).Err; fault.Expands() {
+		if fault := p.builder.Files.Inline(scalar.Value).Err; fault.Unbounded() {
 			p.fail(&Error{At: at, Reason: "a patch cannot be read: " + fault.Reason, Limit: fault.Limit})
 		}
 	})
 }
 
-func (p preparer) configurationsOf(item plugin) []manifest.Node {
-	var configurations []manifest.Node
+func (p preparer) configurationsOf(item plugin) []yamlnode.Node {
+	var configurations []yamlnode.Node
 	if item.Layer != nil {
 		output := (&Builder{Whole: true}).Build(p.tree, item.Layer)
 		p.fail(output.Err)

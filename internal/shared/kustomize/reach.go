@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // extent is how far into an object something reads or writes.
@@ -35,7 +36,7 @@ type reach struct {
 	// readsSecrets is set when a replacement or a var may copy from a Secret.
 	readsSecrets bool
 	// odd is set when a patch holds what may not survive the conversion to JSON.
-	odd *manifest.Fault
+	odd *yamlnode.Error
 }
 
 func (r *reach) add(kind string, e extent) {
@@ -130,10 +131,10 @@ func (r *reach) addReplacements(file *manifest.File) {
 }
 
 // addSelected adds the paths under a key, whose case kustomize does not mind.
-func (r *reach) addSelected(selector, holder manifest.Node, key string) {
+func (r *reach) addSelected(selector, holder yamlnode.Node, key string) {
 	for name, paths := range holder.Entries() {
 		if strings.EqualFold(name, key) {
-			paths.Walk(func(_ string, path manifest.Node) { r.addPath(selector.Text("kind"), path.Value, ".") })
+			paths.Walk(func(_ string, path yamlnode.Node) { r.addPath(selector.Text("kind"), path.Value, ".") })
 		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
-	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -33,20 +33,8 @@ func (l *Layer) addURL(reference string, objects bool) {
 	at := l.Place(reference)
 	at.Path = cmp.Or(at.Path, l.Dir)
 	l.remotes = append(l.remotes, Remote{
-		URL: withoutCredentials(reference), Ref: cmp.Or(arguments.Get("ref"), arguments.Get("version")), At: at, Objects: objects,
+		URL: redact.Address(reference), Ref: cmp.Or(arguments.Get("ref"), arguments.Get("version")), At: at, Objects: objects,
 	})
-}
-
-// withoutCredentials drops the user and the query of a URL, where tokens are put.
-func withoutCredentials(address string) string {
-	address, _, _ = strings.Cut(firstLine(address), "?")
-	if scheme, rest, ok := strings.Cut(source.WithoutPasswords(address), "://"); ok {
-		return scheme + "://" + strings.TrimPrefix(strings.TrimPrefix(rest, release.Redacted+"@"), "git@")
-	}
-	if user, rest, ok := strings.Cut(address, "@"); ok && strings.Contains(user, ":") {
-		return rest
-	}
-	return address
 }
 
 // Remotes returns all that the build names and cannot read.

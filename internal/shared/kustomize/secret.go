@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // shortestPart is the length from which a part of a secret is one too.
@@ -33,11 +34,11 @@ func (x *expansion) copiedSecrets(objects []*Object) []string {
 			continue
 		}
 		written := map[string]bool{}
-		object.Doc.Walk(func(_ string, scalar manifest.Node) { written[scalar.Value] = true })
+		object.Doc.Walk(func(_ string, scalar yamlnode.Node) { written[scalar.Value] = true })
 		for trail := object.Trail; trail != nil; trail = trail.Up {
 			written[trail.Layer.k.Namespace] = true
 		}
-		object.Node.Walk(func(_ string, scalar manifest.Node) {
+		object.Node.Walk(func(_ string, scalar yamlnode.Node) {
 			for i := 0; i < len(values) && !written[scalar.Value]; i++ {
 				if strings.Contains(scalar.Value, values[i]) {
 					copied = append(copied, values[i])

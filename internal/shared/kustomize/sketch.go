@@ -7,6 +7,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // A sketch is a build without what cannot bear on a release: objects that have no
@@ -43,7 +44,7 @@ func (x *expansion) sketchOfTargeted(target *types.Selector, file *manifest.File
 	if doc.IsMapping() {
 		return x.withoutSettings(doc)
 	}
-	if slices.ContainsFunc(doc.Items(), func(operation manifest.Node) bool {
+	if slices.ContainsFunc(doc.Items(), func(operation yamlnode.Node) bool {
 		return !strings.HasPrefix(operation.Text("path")+"/", "/spec/values/")
 	}) {
 		return file.Text
@@ -78,7 +79,7 @@ var readFields = map[string][]string{
 func (x *expansion) withoutSettings(doc *manifest.Doc) string {
 	rest, spec := doc.Node, doc.Get("spec")
 	if spec.IsMapping() {
-		rest = rest.With(manifest.Node{}, "spec")
+		rest = rest.With(yamlnode.Node{}, "spec")
 	}
 	for key, value := range spec.Entries() {
 		inner, read := readFields[key]

@@ -6,6 +6,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // Cache parses each content once. The zero Cache is empty.
@@ -27,7 +28,7 @@ func (c *Cache) ReadID(tree fs.FS, name, id string) *File {
 			return &File{Locked: err.Error()}
 		}
 		if err != nil {
-			return &File{Err: NewFault(1, err)}
+			return &File{Err: yamlnode.NewError(1, err)}
 		}
 		return Parse(data)
 	})

@@ -1,6 +1,10 @@
 package manifest
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+)
 
 // Meta is what names a Kubernetes object. It hides the YAML node's own Kind.
 type Meta struct {
@@ -34,7 +38,7 @@ const (
 )
 
 // MetaOf reads the name of an object.
-func MetaOf(object Node) Meta {
+func MetaOf(object yamlnode.Node) Meta {
 	metadata := object.Get("metadata")
 	meta := Meta{
 		APIVersion: object.Text("apiVersion"), Kind: object.Text("kind"),
@@ -85,10 +89,12 @@ func (m Meta) Invalid() string {
 }
 
 // Marked reports whether an object has a label or an annotation with a value.
-func (n Node) Marked(key, value string) bool { return n.Get("metadata").Marks(key, value) }
+func Marked(object yamlnode.Node, key, value string) bool {
+	return Marks(object.Get("metadata"), key, value)
+}
 
 // Marks is Marked for the metadata itself.
-func (n Node) Marks(key, value string) bool {
+func Marks(n yamlnode.Node, key, value string) bool {
 	return strings.EqualFold(n.Text("annotations", key), value) || strings.EqualFold(n.Text("labels", key), value)
 }
 

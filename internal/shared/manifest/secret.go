@@ -3,13 +3,15 @@ package manifest
 import (
 	"encoding/base64"
 	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // shortestSecret leaves out the values that any text holds by chance.
 const shortestSecret = 4
 
 // SecretValues returns the values of a Secret: as they are written, decoded, and line by line.
-func SecretValues(secret Node) []string {
+func SecretValues(secret yamlnode.Node) []string {
 	var values []string
 	add := func(text string) {
 		for line := range strings.Lines(text) {

@@ -40,7 +40,8 @@ func (m *Map[K, V]) Get(key K, compute func() V) V {
 	return c.value
 }
 
-// Peek returns the value for a key if it is recent and ready, and else the zero V.
+// Peek returns the value for a key if it is ready and has been asked for since the
+// last [Map.Age], and else the zero V.
 func (m *Map[K, V]) Peek(key K) (value V) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

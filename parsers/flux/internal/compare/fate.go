@@ -28,7 +28,7 @@ var (
 func marked(object *deploy.Placed, marks [][2]string) (string, bool) {
 	common := object.Unit().Spec.Get("commonMetadata")
 	for _, mark := range marks {
-		if object.Node.Get("metadata").Marks(mark[0], mark[1]) || common.Marks(mark[0], mark[1]) {
+		if manifest.Marked(object.Node, mark[0], mark[1]) || manifest.Marks(common, mark[0], mark[1]) {
 			return mark[0] + ": " + mark[1], true
 		}
 	}

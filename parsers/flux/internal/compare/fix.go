@@ -8,7 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	kubeyaml "sigs.k8s.io/yaml"
 
-	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
@@ -93,7 +93,7 @@ func setFields(r *deploy.Release, description string, settings ...setting) []rel
 }
 
 // indentBelow returns the indentation of the first line with content under a key.
-func indentBelow(lines []string, key manifest.Node) int {
+func indentBelow(lines []string, key yamlnode.Node) int {
 	for _, line := range lines[min(key.Line, len(lines)):] {
 		if text := strings.TrimLeft(line, " "); text != "" && text[0] != '#' {
 			return len(line) - len(text)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
@@ -175,8 +176,8 @@ func (m *matcher) linesOf(r *deploy.Release) map[string]int {
 		return m.lines[r]
 	}
 	lines := map[string]int{}
-	var add func(indent string, node manifest.Node)
-	add = func(indent string, node manifest.Node) {
+	var add func(indent string, node yamlnode.Node)
+	add = func(indent string, node yamlnode.Node) {
 		for key, value := range node.Entries() {
 			if key != "annotations" {
 				lines[indent+key+": "+value.Text()]++
@@ -213,7 +214,7 @@ func likeness(a, b map[string]int) float64 {
 func firstImage(r *deploy.Release) string {
 	whole, _ := r.Whole()
 	image := ""
-	whole.Get("spec", "values").Walk(func(key string, scalar manifest.Node) {
+	whole.Get("spec", "values").Walk(func(key string, scalar yamlnode.Node) {
 		if key == "repository" || key == "image" {
 			name, _, _ := strings.Cut(scalar.Text(), "@")
 			if tag := strings.LastIndex(name, ":"); tag > strings.LastIndex(name, "/") {

@@ -46,7 +46,7 @@ func (d *diff) indexObject(object *deploy.Placed) {
 			ref := deploy.Ref{Remote: remote, Role: role, Namespace: cmp.Or(item.Text("namespace"), object.Ref.Namespace), Name: item.Text("name")}
 			at := object.Place("spec", field)
 			if object.Doc != nil && i < len(object.Doc.Items("spec", field)) {
-				at = object.Doc.Items("spec", field)[i].Place(object.Path)
+				at = object.Doc.Items("spec", field)[i].Location(object.Path)
 			}
 			d.references[ref] = append(d.references[ref], release.Related{Location: at, Label: field + " still names " + string(role) + " " + ref.String()})
 		}

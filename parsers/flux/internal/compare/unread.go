@@ -12,6 +12,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
@@ -191,7 +192,7 @@ func (c *comparer) mayBeApplied(name string) bool {
 // reportUnparsed covers the edited files of Flux that no build reads, and that a
 // limit keeps from being parsed. Any of them could be an entry point.
 func (c *comparer) reportUnparsed() {
-	limitOf := func(fleet *deploy.Fleet, name string) *manifest.Fault {
+	limitOf := func(fleet *deploy.Fleet, name string) *yamlnode.Error {
 		if !manifest.IsYAML(name) || !fleet.Survey(name).Has(discover.Flux) || fleet.InChart(name) || c.reached()[name] {
 			return nil
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -20,7 +21,7 @@ const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
 type Object struct {
 	*kustomize.Object
 	// Whole returns the object with its body, and the secrets that went into that.
-	Whole func() (manifest.Node, []string)
+	Whole func() (yamlnode.Node, []string)
 }
 
 // applied is what a unit hands to the cluster.
@@ -117,7 +118,7 @@ func (c *Cluster) Sensitive() []string {
 }
 
 // Whole returns the release with its values, and the secrets that went into them.
-func (r *Release) Whole() (manifest.Node, []string) {
+func (r *Release) Whole() (yamlnode.Node, []string) {
 	if unit := r.Unit(); unit.result.lacksSettings {
 		if unit.whole == nil {
 			unit.whole = map[manifest.Meta]*Object{}
@@ -145,8 +146,8 @@ func describe(vars *subst.Vars) string {
 }
 
 func (a *applied) add(built *kustomize.Object, texts *subst.Cache, vars *subst.Vars, guessed bool) {
-	if vars == nil || built.Node.Marked(substituteKey, "disabled") {
-		a.keep(built, func(body manifest.Node) (manifest.Node, []string) { return body, nil })
+	if vars == nil || manifest.Marked(built.Node, substituteKey, "disabled") {
+		a.keep(built, func(body yamlnode.Node) (yamlnode.Node, []string) { return body, nil })
 		return
 	}
 	run := subst.Run{Cache: texts, Vars: vars}
@@ -172,18 +173,18 @@ func (a *applied) add(built *kustomize.Object, texts *subst.Cache, vars *subst.V
 		}
 		a.unset = &kustomize.Error{At: placeOfText(built, "${"+run.Unset), Reason: name + " is not set, which Flux refuses from 2.9"}
 	}
-	a.keep(&expanded, func(body manifest.Node) (manifest.Node, []string) {
+	a.keep(&expanded, func(body yamlnode.Node) (yamlnode.Node, []string) {
 		run := subst.Run{Cache: texts, Vars: vars}
 		body = run.Apply(body)
 		return body, run.Secrets
 	})
 }
 
-func (a *applied) keep(object *kustomize.Object, expand func(manifest.Node) (manifest.Node, []string)) {
+func (a *applied) keep(object *kustomize.Object, expand func(yamlnode.Node) (yamlnode.Node, []string)) {
 	if object.Role == "" {
 		return
 	}
-	a.objects = append(a.objects, &Object{Object: object, Whole: sync.OnceValues(func() (manifest.Node, []string) {
+	a.objects = append(a.objects, &Object{Object: object, Whole: sync.OnceValues(func() (yamlnode.Node, []string) {
 		body, secrets := expand(object.Body())
 		return object.WithBody(body), secrets
 	})})
@@ -193,7 +194,7 @@ func (a *applied) keep(object *kustomize.Object, expand func(manifest.Node) (man
 func placeOfText(object *kustomize.Object, text string) release.Location {
 	at := release.Location{Path: object.Path}
 	if object.Doc != nil {
-		object.Doc.Walk(func(_ string, scalar manifest.Node) {
+		object.Doc.Walk(func(_ string, scalar yamlnode.Node) {
 			if at.Line == 0 && strings.Contains(scalar.Value, text) {
 				at.Line = scalar.Line
 			}

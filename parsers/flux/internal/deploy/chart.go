@@ -7,6 +7,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -56,7 +57,7 @@ func (c *Cluster) chartOf(object *Placed) Chart {
 	return chart
 }
 
-func (c *Cluster) chartFromTemplate(holder Ref, spec manifest.Node) Chart {
+func (c *Cluster) chartFromTemplate(holder Ref, spec yamlnode.Node) Chart {
 	ref, name := sourceRef(holder, spec.Get("sourceRef")), spec.Text("chart")
 	valuesFiles := spec.Texts("valuesFiles")
 	if file := spec.Text("valuesFile"); file != "" {
@@ -93,7 +94,7 @@ func (c *Cluster) findLocalChart(chart *Chart, view artifact.View, dir string, v
 	}
 }
 
-func operatorChart(spec manifest.Node) Chart {
+func operatorChart(spec yamlnode.Node) Chart {
 	name := spec.Text("name")
 	if name == "" {
 		return Chart{Name: release.Unknown("the chart in " + subst.Show(path.Base(spec.Text("path"))))}

@@ -14,6 +14,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
@@ -135,7 +136,7 @@ func (f *Fleet) rawPlanner(prefix string) *kustomize.Planner {
 }
 
 // sourcePlanner sees what a source with the given spec holds of this repository.
-func (f *Fleet) sourcePlanner(prefix string, spec manifest.Node) *kustomize.Planner {
+func (f *Fleet) sourcePlanner(prefix string, spec yamlnode.Node) *kustomize.Planner {
 	view := &artifact.Source{Tree: f.Tree, Prefix: prefix}
 	for _, dir := range spec.Texts("sparseCheckout") {
 		view.Sparse = append(view.Sparse, artifact.Clean(dir))

@@ -7,7 +7,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
-	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // generators returns the ArtifactGenerators beside an artifact: those that this
@@ -50,7 +50,7 @@ func (c *Cluster) generated(ref Ref) *kustomize.Planner {
 	return nil
 }
 
-func copyRules(item manifest.Node, sources map[string]artifact.View, fill *strings.Replacer) []artifact.Copy {
+func copyRules(item yamlnode.Node, sources map[string]artifact.View, fill *strings.Replacer) []artifact.Copy {
 	var rules []artifact.Copy
 	for _, rule := range item.Items("copy") {
 		alias, from, _ := strings.Cut(strings.TrimPrefix(fill.Replace(rule.Text("from")), "@"), "/")

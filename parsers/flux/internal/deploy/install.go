@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -56,8 +57,8 @@ func (r *Release) Install() (*release.Install, []string) {
 	return &install, secrets
 }
 
-func noteUnknowns(values manifest.Node, unknown func(string, ...any)) {
-	values.Walk(func(key string, scalar manifest.Node) {
+func noteUnknowns(values yamlnode.Node, unknown func(string, ...any)) {
+	values.Walk(func(key string, scalar yamlnode.Node) {
 		for _, expression := range subst.Value(readable(key, scalar.Value)).Unknowns() {
 			unknown("${%s}", expression)
 		}
@@ -66,11 +67,11 @@ func noteUnknowns(values manifest.Node, unknown func(string, ...any)) {
 
 // secretsAmong picks the strings that a chart could put into an object's name.
 // What the release is openly called is no secret, though a Secret may repeat it.
-func (r *Release) secretsAmong(values manifest.Node) []string {
+func (r *Release) secretsAmong(values yamlnode.Node) []string {
 	const shortest = 6
 	public := fmt.Sprint(r.ID, r.ID.Cluster, r.Chart.Name, r.Ref)
 	var secrets []string
-	values.Walk(func(_ string, scalar manifest.Node) {
+	values.Walk(func(_ string, scalar yamlnode.Node) {
 		if scalar.Tag == "!!str" && len(scalar.Value) >= shortest && !strings.Contains(public, scalar.Value) {
 			secrets = append(secrets, scalar.Value)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
@@ -34,8 +35,8 @@ func (f *Fleet) instanceRoots() []*Root {
 }
 
 // instanceSpecs returns what a document holds of a FluxInstance's spec.
-func instanceSpecs(doc manifest.Node) []manifest.Node {
-	specs := []manifest.Node{doc.Get("instance"), doc.Get("spec", "values", "instance")}
+func instanceSpecs(doc yamlnode.Node) []yamlnode.Node {
+	specs := []yamlnode.Node{doc.Get("instance"), doc.Get("spec", "values", "instance")}
 	switch manifest.MetaOf(doc).Role {
 	case manifest.FluxInstance:
 		specs = append(specs, doc.Get("spec"))
@@ -47,12 +48,12 @@ func instanceSpecs(doc manifest.Node) []manifest.Node {
 		}
 	default:
 	}
-	return slices.DeleteFunc(specs, func(spec manifest.Node) bool {
+	return slices.DeleteFunc(specs, func(spec yamlnode.Node) bool {
 		return !spec.Get("sync").IsMapping() && !spec.Get("distribution").IsMapping()
 	})
 }
 
-func (f *Fleet) instanceRoot(file string, spec manifest.Node) *Root {
+func (f *Fleet) instanceRoot(file string, spec yamlnode.Node) *Root {
 	sync := spec.Get("sync")
 	if !sync.Get("path").Exists() {
 		return nil
@@ -76,7 +77,7 @@ func (f *Fleet) instanceRoot(file string, spec manifest.Node) *Root {
 
 // syncObjects makes the source and the Kustomization that the operator would,
 // with the instance's own patches applied.
-func (f *Fleet) syncObjects(kind, dir string, spec manifest.Node) (source, entry manifest.Node) {
+func (f *Fleet) syncObjects(kind, dir string, spec yamlnode.Node) (source, entry yamlnode.Node) {
 	sync := spec.Get("sync")
 	name := cmp.Or(sync.Text("name"), bootstrapName)
 	text := fmt.Sprintf(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: %[1]q, metadata: {name: %[2]q, namespace: %[3]s}, spec: {url: %[4]q, ref: {name: %[5]q}}}

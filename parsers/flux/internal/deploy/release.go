@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -35,7 +36,7 @@ type Release struct {
 }
 
 // Spec returns the object's spec, perhaps without its values.
-func (r *Release) Spec() manifest.Node { return r.Node.Get("spec") }
+func (r *Release) Spec() yamlnode.Node { return r.Node.Get("spec") }
 
 // Suspended reports whether the controller leaves the release alone, even when the object is deleted.
 func (r *Release) Suspended() bool { return r.Role == manifest.HelmRelease && r.Spec().True("suspend") }

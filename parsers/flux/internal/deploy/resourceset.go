@@ -6,6 +6,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/resourceset"
 	"github.com/helmguard/helmguard/release"
 )
@@ -32,7 +33,7 @@ func (c *Cluster) render(unit *Unit) *applied {
 	return c.Fleet.loader.applied.Get(key, func() *applied { return renderSet(unit, inputs) })
 }
 
-func renderSet(unit *Unit, inputs []manifest.Node) *applied {
+func renderSet(unit *Unit, inputs []yamlnode.Node) *applied {
 	rendered, err := resourceset.Render(unit.Spec, inputs)
 	if err != nil {
 		failure := kustomize.NewError(release.Location{Path: unit.Object.Path}, err)

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -42,7 +42,7 @@ type Root struct {
 
 	// entry is the Kustomization that applies Path, and source is its source,
 	// as far as they are known before anything is built.
-	entry, source manifest.Node
+	entry, source yamlnode.Node
 }
 
 // Folder returns the root's place in the repository.

@@ -7,12 +7,13 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 const externalArtifact manifest.Role = "ExternalArtifact"
 
 // sourceRef resolves a reference, whose namespace defaults to that of its holder.
-func sourceRef(holder Ref, reference manifest.Node) Ref {
+func sourceRef(holder Ref, reference yamlnode.Node) Ref {
 	return Ref{
 		Remote: holder.Remote, Role: manifest.Role(reference.Text("kind")),
 		Namespace: cmp.Or(reference.Text("namespace"), holder.Namespace), Name: reference.Text("name"),
@@ -20,7 +21,7 @@ func sourceRef(holder Ref, reference manifest.Node) Ref {
 }
 
 // ownSpec returns the spec of the root's source, as far as it is known.
-func (c *Cluster) ownSpec() manifest.Node {
+func (c *Cluster) ownSpec() yamlnode.Node {
 	own := c.own
 	if own.Name == "" {
 		own = Ref{Role: manifest.GitRepository, Namespace: bootstrapName, Name: bootstrapName}
@@ -43,7 +44,7 @@ func (c *Cluster) planner(ref Ref) *kustomize.Planner {
 	if ref.Role != manifest.GitRepository && ref.Role != manifest.OCIRepository {
 		return nil
 	}
-	var spec manifest.Node
+	var spec yamlnode.Node
 	found := c.find(ref)
 	if found != nil {
 		spec = found.Node.Get("spec")
@@ -58,7 +59,7 @@ func (c *Cluster) planner(ref Ref) *kustomize.Planner {
 	return c.Fleet.sourcePlanner(c.Root.Prefix, spec)
 }
 
-func (c *Cluster) sameAsGuessed(ref Ref, spec manifest.Node) bool {
+func (c *Cluster) sameAsGuessed(ref Ref, spec yamlnode.Node) bool {
 	for name := range c.Fleet.ownSources() {
 		if other := c.find(Ref{Role: ref.Role, Namespace: bootstrapName, Name: name}); other != nil && sameContent(spec, other.Node.Get("spec")) {
 			return true
@@ -69,7 +70,7 @@ func (c *Cluster) sameAsGuessed(ref Ref, spec manifest.Node) bool {
 
 // sameContent reports whether two sources follow one branch of one repository,
 // or one stream of OCI artifacts.
-func sameContent(a, b manifest.Node) bool {
+func sameContent(a, b yamlnode.Node) bool {
 	url := a.Text("url")
 	if url == "" || plainURL(url) != plainURL(b.Text("url")) {
 		return false
@@ -77,7 +78,7 @@ func sameContent(a, b manifest.Node) bool {
 	return revision(a) == revision(b)
 }
 
-func revision(spec manifest.Node) string {
+func revision(spec yamlnode.Node) string {
 	ref := spec.Get("ref")
 	if strings.HasPrefix(spec.Text("url"), "oci://") {
 		// CI moves tags; only a digest certainly stands still.

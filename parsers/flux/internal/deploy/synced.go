@@ -8,8 +8,8 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
-	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 )
 
@@ -37,7 +37,7 @@ func (f *Fleet) mayRead(prefix, dir, file, name string) bool {
 		// A kustomization that is broken just now must not hide the cluster.
 		return true
 	}
-	return f.sourcePlanner(prefix, manifest.Node{}).Plan(kustomize.Spec{Path: dir}).ReadsAny(func(read string) bool { return read == file })
+	return f.sourcePlanner(prefix, yamlnode.Node{}).Plan(kustomize.Spec{Path: dir}).ReadsAny(func(read string) bool { return read == file })
 }
 
 func (f *Fleet) appliedByAnother(d declaration) bool {
@@ -55,7 +55,7 @@ func (f *Fleet) namesForeignSource(d declaration) bool {
 
 // sourceBeside finds a declaration's source near it, for the sake of its ignore
 // rules: the folder may not build without them.
-func (f *Fleet) sourceBeside(d declaration) manifest.Node {
+func (f *Fleet) sourceBeside(d declaration) yamlnode.Node {
 	for _, file := range f.marked(discover.Repository) {
 		if path.Dir(file.Path) != path.Dir(d.file) {
 			continue
@@ -66,7 +66,7 @@ func (f *Fleet) sourceBeside(d declaration) manifest.Node {
 			}
 		}
 	}
-	return manifest.Node{}
+	return yamlnode.Node{}
 }
 
 var pathValue = sync.OnceValue(func() *regexp.Regexp {

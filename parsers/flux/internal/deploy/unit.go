@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 )
 
@@ -22,7 +23,7 @@ type Unit struct {
 	Object *Placed
 	// Parent is nil for an entry.
 	Parent *Unit
-	Spec   manifest.Node
+	Spec   yamlnode.Node
 	// Remote is where its objects go.
 	Remote string
 	// Plan is nil for a ResourceSet, and for content that is elsewhere.
@@ -97,7 +98,7 @@ func (u *Unit) String() string {
 
 // remoteOf extends a chain of kubeConfigs by that of an object's spec. A Secret
 // of one name in two namespaces is two clusters.
-func remoteOf(holder Ref, spec manifest.Node) string {
+func remoteOf(holder Ref, spec yamlnode.Node) string {
 	config := spec.Get("kubeConfig")
 	step := ""
 	if name := config.Text("secretRef", "name"); name != "" {
@@ -114,7 +115,7 @@ func remoteOf(holder Ref, spec manifest.Node) string {
 	return holder.Remote + ", " + step
 }
 
-func buildSpec(spec manifest.Node) kustomize.Spec {
+func buildSpec(spec yamlnode.Node) kustomize.Spec {
 	s := kustomize.Spec{
 		Path: spec.Text("path"), TargetNamespace: spec.Text("targetNamespace"),
 		NamePrefix: spec.Text("namePrefix"), NameSuffix: spec.Text("nameSuffix"),
@@ -127,7 +128,7 @@ func buildSpec(spec manifest.Node) kustomize.Spec {
 	return s
 }
 
-func patchesOf(items []manifest.Node) []types.Patch {
+func patchesOf(items []yamlnode.Node) []types.Patch {
 	var patches []types.Patch
 	for _, item := range items {
 		patch := types.Patch{Patch: cmp.Or(item.Text("patch"), item.Get("patch").Flow())}

@@ -7,6 +7,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
@@ -61,7 +62,7 @@ func (f *Fleet) whyUnreached(file string, docs []*manifest.Doc, layers, owners m
 		return doc.Get("spec", "chart").Exists() || doc.Get("spec", "chartRef").Exists()
 	}):
 		return "it names no chart, so it is a patch, and no build uses it"
-	case f.sourcePlanner(".", manifest.Node{}).View.Stat(file).Kind == artifact.Ignored:
+	case f.sourcePlanner(".", yamlnode.Node{}).View.Stat(file).Kind == artifact.Ignored:
 		return "an ignore rule leaves it out of the Flux source"
 	case owners[file] != "":
 		return "its Kustomization, in " + owners[file] + ", is not applied"

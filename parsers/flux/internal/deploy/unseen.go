@@ -12,6 +12,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -174,7 +175,7 @@ func (c *Cluster) sourcesOfArtifact(ref Ref) []Ref {
 }
 
 // revisionOf returns the ref that decides what a source holds.
-func revisionOf(spec manifest.Node) string {
+func revisionOf(spec yamlnode.Node) string {
 	if !strings.HasPrefix(spec.Text("url"), "oci://") {
 		return subst.Show(revision(spec))
 	}

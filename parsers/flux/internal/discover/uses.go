@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // Field is the first two steps of a path in an object. An empty step stands for
@@ -61,7 +62,7 @@ func (u *uses) addFile(file *manifest.File, depth int) {
 }
 
 // add walks a node under a key, whose case kustomize does not mind.
-func (u *uses) add(key string, node manifest.Node, depth int) {
+func (u *uses) add(key string, node yamlnode.Node, depth int) {
 	switch {
 	case node.IsScalar():
 		u.addScalar(key, node.Value, depth)
@@ -96,7 +97,7 @@ func (u *uses) addSource(name string) {
 }
 
 // addOperation reads a mapping that may be an operation of a JSON patch.
-func (u *uses) addOperation(node manifest.Node) {
+func (u *uses) addOperation(node yamlnode.Node) {
 	op, pointer := node.Text("op"), node.Text("path")
 	if op == "copy" || op == "move" || op == "test" || isVariable(op) {
 		u.reads = append(u.reads, fieldOf(pointer, "/"))

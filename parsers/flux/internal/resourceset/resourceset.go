@@ -15,6 +15,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // The limits of one ResourceSet.
@@ -29,12 +30,12 @@ var ErrUnsupported = errors.New("its template cannot be evaluated offline")
 var errTooLarge = source.Limit("its templates take more than the limit of %d steps or %d MiB", maxSteps, maxOutput>>20)
 
 // Render returns the objects of a spec for the given inputs, each once.
-func Render(spec manifest.Node, inputs []manifest.Node) ([]manifest.Node, error) {
+func Render(spec yamlnode.Node, inputs []yamlnode.Node) ([]yamlnode.Node, error) {
 	r := &renderer{seen: map[manifest.Meta]bool{}}
 	if len(inputs) == 0 {
-		inputs = []manifest.Node{{}}
+		inputs = []yamlnode.Node{{}}
 	}
-	for _, part := range append([]manifest.Node{spec}, spec.Items("steps")...) {
+	for _, part := range append([]yamlnode.Node{spec}, spec.Items("steps")...) {
 		for _, resource := range part.Items("resources") {
 			text, err := kubeyaml.JSONToYAML([]byte(resource.Flow()))
 			if err != nil {
@@ -54,7 +55,7 @@ func Render(spec manifest.Node, inputs []manifest.Node) ([]manifest.Node, error)
 }
 
 type renderer struct {
-	objects        []manifest.Node
+	objects        []yamlnode.Node
 	seen           map[manifest.Meta]bool
 	steps, written int
 	buffer         bytes.Buffer
@@ -69,7 +70,7 @@ func (r *renderer) Write(text []byte) (int, error) {
 	return r.buffer.Write(text)
 }
 
-func (r *renderer) render(text string, inputs []manifest.Node) error {
+func (r *renderer) render(text string, inputs []yamlnode.Node) error {
 	parsed, err := r.parse(text)
 	if err != nil {
 		return err
@@ -91,7 +92,7 @@ func (r *renderer) render(text string, inputs []manifest.Node) error {
 			return fmt.Errorf("a template's result cannot be read: %s", file.Err.Reason)
 		}
 		for _, doc := range file.Docs {
-			if !r.seen[doc.Meta] && !doc.Marked("fluxcd.controlplane.io/reconcile", "disabled") {
+			if !r.seen[doc.Meta] && !manifest.Marked(doc.Node, "fluxcd.controlplane.io/reconcile", "disabled") {
 				r.seen[doc.Meta], r.objects = true, append(r.objects, doc.Node)
 			}
 		}

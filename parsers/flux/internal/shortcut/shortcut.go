@@ -11,6 +11,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 )
@@ -142,7 +143,7 @@ func isNoManifest(file *manifest.File) bool {
 }
 
 // sameButForIdleValues reports whether two nodes have one shape, and differ only in scalars that nothing reads.
-func (j *Judge) sameButForIdleValues(doc *manifest.Doc, steps []string, before, after manifest.Node) bool {
+func (j *Judge) sameButForIdleValues(doc *manifest.Doc, steps []string, before, after yamlnode.Node) bool {
 	if before.Kind != after.Kind || len(before.Content) != len(after.Content) || before.Exists() != after.Exists() {
 		return false
 	}
@@ -156,7 +157,7 @@ func (j *Judge) sameButForIdleValues(doc *manifest.Doc, steps []string, before, 
 				return false
 			}
 		}
-		if !j.sameButForIdleValues(doc, append(steps, step), manifest.Node{Node: before.Content[i]}, manifest.Node{Node: after.Content[i]}) {
+		if !j.sameButForIdleValues(doc, append(steps, step), yamlnode.Node{Node: before.Content[i]}, yamlnode.Node{Node: after.Content[i]}) {
 			return false
 		}
 	}

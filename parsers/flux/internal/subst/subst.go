@@ -14,6 +14,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // Var is the value of one variable, which may hold tokens.
@@ -65,7 +66,7 @@ type Run struct {
 	Vars  *Vars
 	// Err is the first failure, and Failed the text that caused it.
 	Err    error
-	Failed manifest.Node
+	Failed yamlnode.Node
 	// Unset is the first variable without value or default, which strict mode refuses.
 	Unset string
 	// Secrets are the secret values that were used.
@@ -75,11 +76,11 @@ type Run struct {
 // Apply returns a node with its variables expanded. Flux substitutes in the
 // text of a whole object and parses it again; doing so for each scalar gives
 // the same, and spares the many that hold no variable.
-func (r *Run) Apply(node manifest.Node) manifest.Node {
+func (r *Run) Apply(node yamlnode.Node) yamlnode.Node {
 	return r.apply(node, "key: ")
 }
 
-func (r *Run) apply(node manifest.Node, context string) manifest.Node {
+func (r *Run) apply(node yamlnode.Node, context string) yamlnode.Node {
 	if node.Node == nil {
 		return node
 	}
@@ -102,7 +103,7 @@ func (r *Run) apply(node manifest.Node, context string) manifest.Node {
 		if node.IsMapping() && i%2 == 1 {
 			context = "key: "
 		}
-		if result := r.apply(manifest.Node{Node: child}, context); result.Node != child {
+		if result := r.apply(yamlnode.Node{Node: child}, context); result.Node != child {
 			if changed == nil {
 				changed = &yaml.Node{Kind: node.Kind, Tag: node.Tag, Content: slices.Clone(node.Content)}
 			}
@@ -112,13 +113,13 @@ func (r *Run) apply(node manifest.Node, context string) manifest.Node {
 	if changed == nil {
 		return node
 	}
-	return manifest.Node{Node: changed}
+	return yamlnode.Node{Node: changed}
 }
 
-func (r *Run) scalar(text, context string) (manifest.Node, error) {
+func (r *Run) scalar(text, context string) (yamlnode.Node, error) {
 	p := r.Cache.texts.Get(text, func() prepared { return prepare(text) })
 	if p.err != nil {
-		return manifest.Node{}, errors.New("a ${...} cannot be parsed: write $${ to keep it as text")
+		return yamlnode.Node{}, errors.New("a ${...} cannot be parsed: write $${ to keep it as text")
 	}
 	template := p.template
 	if symbolic := r.symbolic(p.yaml); symbolic != p.yaml {
@@ -141,10 +142,10 @@ func (r *Run) scalar(text, context string) (manifest.Node, error) {
 		result, err = template.Execute(func(name string) (string, bool) { value, _ := r.lookup(name); return value, true })
 	}
 	if err != nil {
-		return manifest.Node{}, errors.New("a ${...} cannot be evaluated")
+		return yamlnode.Node{}, errors.New("a ${...} cannot be evaluated")
 	}
 	if len(result) > len(p.yaml)+maxGrowth {
-		return manifest.Node{}, source.Limit("variables add more than the limit of %d MiB to one value", maxGrowth>>20)
+		return yamlnode.Node{}, source.Limit("variables add more than the limit of %d MiB to one value", maxGrowth>>20)
 	}
 	return reparse(result, context)
 }
@@ -225,18 +226,18 @@ func nextExpression(text string) (before, expression, rest string) {
 
 var errNotYAML = errors.New("a variable's value makes the object invalid YAML: quote it")
 
-func reparse(text, context string) (manifest.Node, error) {
+func reparse(text, context string) (yamlnode.Node, error) {
 	file := manifest.Parse([]byte(context + text))
 	if file.Err != nil && file.Err.Limit {
-		return manifest.Node{}, source.Limit("with its variables, %s", file.Err.Reason)
+		return yamlnode.Node{}, source.Limit("with its variables, %s", file.Err.Reason)
 	}
 	if file.Err != nil || len(file.Docs) == 0 || len(file.Docs[0].Content) == 0 {
-		return manifest.Node{}, errNotYAML
+		return yamlnode.Node{}, errNotYAML
 	}
 	content := file.Docs[0].Content
 	result := content[len(content)-1]
 	if result.Tag == "!!null" {
 		result.Value = Emptied
 	}
-	return manifest.Node{Node: result}, nil
+	return yamlnode.Node{Node: result}, nil
 }

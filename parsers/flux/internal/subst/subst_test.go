@@ -3,7 +3,7 @@ package subst
 import (
 	"testing"
 
-	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 func TestApply(t *testing.T) {
@@ -21,7 +21,7 @@ func TestApply(t *testing.T) {
 	} {
 		for open, want := range map[bool]string{false: test.closed, true: test.open} {
 			run := Run{Cache: &Cache{}, Vars: &Vars{Values: values, Open: open}}
-			if got := Show(run.Apply(manifest.String(test.text)).Flow()); got != want || run.Err != nil {
+			if got := Show(run.Apply(yamlnode.String(test.text)).Flow()); got != want || run.Err != nil {
 				t.Errorf("%s (open: %t) gives %s and %v, want %s", test.text, open, got, run.Err, want)
 			}
 		}

@@ -1,8 +1,8 @@
 package discover
 
 import (
+	"cmp"
 	"errors"
-	"fmt"
 	"io/fs"
 	"iter"
 	"strings"
@@ -11,15 +11,13 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/release"
 )
 
-const (
-	maxDocument = 8 << 20
-	maxNesting  = 200
-	// maxNodes counts each alias as all that it stands for.
-	maxNodes = 2_000_000
-)
+const maxDocument = 8 << 20
+
+var limits = yamlnode.Limits{Values: 2_000_000, Depth: 200}
 
 // Error is a fault in one of a project's files.
 type Error struct {
@@ -73,51 +71,18 @@ func parse(tree fs.FS, name string) parsed {
 		file.err = NewError(release.Location{}, source.Limit("the file is larger than the limit of %d MiB", maxDocument>>20))
 		return file
 	}
-	var document yaml.Node
-	if err := yaml.Unmarshal(file.text, &document); err != nil {
-		file.err = &Error{}
-		file.err.At.Line, file.err.Cause = source.YAMLFault(err, string(file.text))
-		return file
+	var repeated *yamlnode.Error
+	reader := yamlnode.Reader{Limits: limits, Visit: func(node *yaml.Node) { repeated = cmp.Or(repeated, yamlnode.RepeatedKey(node)) }}
+	root, fault := reader.First(string(file.text))
+	if root.Exists() && !root.IsMapping() {
+		fault = &yamlnode.Error{Line: root.Line, Reason: "the file is not a mapping"}
 	}
-	if len(document.Content) == 0 || document.Content[0].Tag == "!!null" {
-		return file
-	}
-	root, budget := document.Content[0], maxNodes
-	if root.Kind != yaml.MappingNode {
-		file.err = &Error{At: release.Location{Line: root.Line}, Cause: "the file is not a mapping"}
-	} else if file.err = validate(root, 0, &budget); file.err == nil {
-		file.root = root
+	if fault = cmp.Or(fault, repeated); fault != nil {
+		file.err = &Error{At: release.Location{Line: fault.Line}, Cause: fault.Reason, Limit: fault.Limit}
+	} else if root.Exists() {
+		file.root = root.Node
 	}
 	return file
-}
-
-// validate enforces the limits, so that no later walk needs to.
-func validate(node *yaml.Node, depth int, budget *int) *Error {
-	fault := func(at *yaml.Node, err error) *Error {
-		return NewError(release.Location{Line: at.Line}, err)
-	}
-	if *budget--; *budget < 0 {
-		return fault(node, source.Limit("the file, with its aliases expanded, has more than the limit of %d nodes", maxNodes))
-	}
-	if depth > maxNesting {
-		return fault(node, source.Limit("the file is nested deeper than the limit of %d levels", maxNesting))
-	}
-	if node.Kind == yaml.AliasNode {
-		return validate(node.Alias, depth+1, budget)
-	}
-	keys := map[string]bool{}
-	for i, child := range node.Content {
-		if node.Kind == yaml.MappingNode && i%2 == 0 {
-			if keys[child.Value] {
-				return fault(child, fmt.Errorf("the key %q is there twice", child.Value))
-			}
-			keys[child.Value] = true
-		}
-		if err := validate(child, depth+1, budget); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // Node is a place in a document. The zero Node is absent, and has no children.

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 
+	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
@@ -60,7 +61,7 @@ func Broken(path string, err error) *File {
 func Parse(name, path string, data []byte) (file *File) {
 	defer func() {
 		if cause := recover(); cause != nil {
-			file = Broken(path, errors.New("the HCL parser gave up: "+source.PanicText(cause)))
+			file = Broken(path, errors.New("the HCL parser gave up: "+redact.Panic(cause)))
 		}
 	}()
 	text := source.Text(data)

@@ -9,7 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
-	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -97,7 +97,7 @@ func (ev *Evaluator) Guard(work func()) (fault *config.Fault) {
 		case *value.Abort:
 			fault = config.NewFault(cause.Err, ev.at)
 		default:
-			fault = &config.Fault{Reason: "evaluation gave up: " + source.PanicText(cause), At: ev.at}
+			fault = &config.Fault{Reason: "evaluation gave up: " + redact.Panic(cause), At: ev.at}
 		}
 		ev.depth, ev.at = 0, hcl.Range{}
 	}()

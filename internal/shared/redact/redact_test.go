@@ -1,4 +1,4 @@
-package source
+package redact
 
 import (
 	"strings"
@@ -18,7 +18,7 @@ func marked(text string) (written, redacted string) {
 	return written, redacted
 }
 
-func TestWithoutPasswords(t *testing.T) {
+func TestPasswords(t *testing.T) {
 	for _, text := range []string{
 		"https://«admin:hunter2»@example.com/path",
 		"https://«token»@example.com",
@@ -40,13 +40,13 @@ func TestWithoutPasswords(t *testing.T) {
 		"write to ops@example.com",
 	} {
 		written, want := marked(text)
-		if got := WithoutPasswords(written); got != want {
+		if got := Passwords(written); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
 		}
 	}
 }
 
-func TestOpenValues(t *testing.T) {
+func TestLine(t *testing.T) {
 	for name, lines := range map[string][]string{
 		"web.yaml": {
 			"  namespace: shop", "  releaseName: web", "  enabled: true", "  replicas: 3", "  values:", "  a: ${VARIABLE}", "  - ./base",
@@ -64,19 +64,19 @@ func TestOpenValues(t *testing.T) {
 	} {
 		for _, line := range lines {
 			written, want := marked(line)
-			if got := OpenValues(name, written, func(value string) bool { return value == "known" }); got != want {
+			if got := Line(name, written, func(value string) bool { return value == "known" }); got != want {
 				t.Errorf("in %s:\ngot  %s\nwant %s", name, got, want)
 			}
 		}
 	}
 }
 
-func TestOpenValuesHidesWhatLooksLikeSyntax(t *testing.T) {
+func TestLineHidesWhatLooksLikeSyntax(t *testing.T) {
 	for _, line := range []string{
 		"hunter2==", "  - hunter2=", "  pass: hunter2=", "  pass: a,hunter2", "  pass: hunter2:", "  pass: !!str hunter2", "  pass: 'it''s hunter2'",
 		`  pass: "unclosed hunter2`, "  pass: name=hunter2", "  pass: a // hunter2", "  a: [{name: web}, hunter2]",
 	} {
-		if got := OpenValues("web.yaml", line, func(string) bool { return false }); strings.Contains(got, "hunter2") {
+		if got := Line("web.yaml", line, func(string) bool { return false }); strings.Contains(got, "hunter2") {
 			t.Errorf("%q gives %q", line, got)
 		}
 	}

@@ -1,4 +1,4 @@
-package manifest
+package yamlnode
 
 import (
 	"iter"
@@ -12,8 +12,9 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// Node is a YAML value without aliases or merge keys. The zero Node is absent,
-// and every method works on it. Nodes are shared, and never changed.
+// Node is a YAML value without aliases or merge keys. Where an alias stood is its
+// anchor's value, whose Alias field is the alias as it was written. The zero Node is
+// absent. Nodes are shared, and must not be changed.
 type Node struct{ *yaml.Node }
 
 // Exists reports whether the node is there and not null.
@@ -114,8 +115,8 @@ func (n Node) walk(key string, visit func(string, Node)) {
 	}
 }
 
-// With returns a mapping like n in which a path of last keys leads to value. An
-// absent value takes the key out.
+// With returns a copy of a mapping with value at a path, each of whose keys comes
+// last in its mapping. An absent value takes the key out.
 func (n Node) With(value Node, path ...string) Node {
 	if len(path) == 0 {
 		return value
@@ -169,8 +170,8 @@ func (n Node) appendFlow(out []byte) []byte {
 	return append(out, brackets[1])
 }
 
-// Place returns where the node is written, given the path of its file.
-func (n Node) Place(path string) release.Location {
+// Location returns where the node is written, given the path of its file.
+func (n Node) Location(path string) release.Location {
 	at := release.Location{Path: path, Line: n.Line, Column: n.Column}
 	if n.IsScalar() && n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) == 0 {
 		at.EndColumn = n.Column + utf8.RuneCountInString(n.Value)

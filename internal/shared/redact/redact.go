@@ -1,4 +1,5 @@
-package source
+// Package redact keeps secrets out of text that is quoted from a repository.
+package redact
 
 import (
 	"fmt"
@@ -33,8 +34,8 @@ var secretPatterns = sync.OnceValue(func() (p struct{ credential, user, noPort, 
 // MayHoldSecret reports whether text looks as if it holds a credential.
 func MayHoldSecret(text string) bool { return secretPatterns().credential.MatchString(text) }
 
-// WithoutPasswords redacts the user and password of each URL in text. The user git is no secret.
-func WithoutPasswords(text string) string {
+// Passwords redacts the user and password of each URL in text. The user git is no secret.
+func Passwords(text string) string {
 	if !strings.Contains(text, "://") {
 		return text
 	}
@@ -48,11 +49,11 @@ func WithoutPasswords(text string) string {
 	return p.noPort.ReplaceAllString(text, "${1}"+release.Redacted+"${2}")
 }
 
-// OpenValues returns a line of a file with every value redacted that is not known
+// Line returns a line of a file with every value redacted that is not known
 // to be no secret. A secret that no parser has seen could be anywhere, so this goes
 // by an allow-list: keys, structure, paths, the values of keys that name things,
 // and values that isOpen accepts.
-func OpenValues(name, line string, isOpen func(value string) bool) string {
+func Line(name, line string, isOpen func(value string) bool) string {
 	p := secretPatterns()
 	if p.reference.MatchString(line) {
 		return line
@@ -105,10 +106,23 @@ func touchesQuote(line string, start, end int) bool {
 	return strings.HasSuffix(line[:start], `"`) || strings.HasPrefix(line[end:], `"`) || strings.Count(strings.ReplaceAll(line, `\"`, ""), `"`)%2 == 1
 }
 
-// PanicText says what a recovered panic was. Only the runtime's own are known to hold no value.
-func PanicText(cause any) string {
+// Panic says what a recovered panic was. Only the runtime's own are known to hold no value.
+func Panic(cause any) string {
 	if err, ok := cause.(runtime.Error); ok {
 		return err.Error()
 	}
 	return fmt.Sprintf("a panic of type %T", cause)
+}
+
+// Address returns a URL or a git address without its user and its query, where tokens are put.
+func Address(address string) string {
+	address, _, _ = strings.Cut(address, "\n")
+	address, _, _ = strings.Cut(address, "?")
+	if scheme, rest, ok := strings.Cut(Passwords(address), "://"); ok {
+		return scheme + "://" + strings.TrimPrefix(strings.TrimPrefix(rest, release.Redacted+"@"), "git@")
+	}
+	if user, rest, ok := strings.Cut(address, "@"); ok && strings.Contains(user, ":") {
+		return rest
+	}
+	return address
 }

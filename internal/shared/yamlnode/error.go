@@ -1,0 +1,58 @@
+package yamlnode
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/helmguard/helmguard/internal/shared/source"
+)
+
+// Error is something wrong at a line of a file.
+type Error struct {
+	Line int
+	// Reason is a clause that quotes no value.
+	Reason string
+	// Limit is set when the file may be valid, but is past a limit of helmguard.
+	Limit bool
+}
+
+// NewError places an error, whose text must quote no value.
+func NewError(line int, err error) *Error {
+	return &Error{Line: line, Reason: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
+}
+
+var errSelfAlias = errors.New("an alias is inside its own anchor")
+
+// Unbounded reports whether a parser without limits might not end on the text. The Error may be nil.
+func (e *Error) Unbounded() bool { return e != nil && (e.Limit || e.Reason == errSelfAlias.Error()) }
+
+// scannerMessage matches the messages of the YAML scanner, which are fixed texts.
+var scannerMessage = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?:did not find|could not find|found |mapping (?:values|keys) are|block sequence entries are|` +
+		`control characters are|exceeded max depth|(?:invalid|incomplete|unexpected)[\w -]*(?:UTF-|Unicode|surrogate))`)
+})
+
+// syntaxError rewords the library's error about a text that starts at a line of its file.
+func syntaxError(err error, text string, firstLine int) *Error {
+	line, reason := 1, strings.TrimPrefix(err.Error(), "yaml: ")
+	if rest, ok := strings.CutPrefix(reason, "line "); ok {
+		number, rest, _ := strings.Cut(rest, ": ")
+		line, _ = strconv.Atoi(number)
+		reason = rest
+	}
+	// What follows the * may be an unquoted password.
+	if anchor, ok := strings.CutPrefix(reason, "unknown anchor '"); ok {
+		anchor, _, _ = strings.Cut(anchor, "'")
+		if before, _, found := strings.Cut(text, "*"+anchor); found {
+			line = strings.Count(before, "\n") + 1
+		}
+		reason = "an alias comes before its anchor, or has none in its document"
+	} else if !scannerMessage().MatchString(reason) {
+		reason = "the parser refuses it"
+	}
+	return &Error{Line: firstLine + max(0, line-1), Reason: fmt.Sprintf("it is not valid YAML (%s)", reason)}
+}
