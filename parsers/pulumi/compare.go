@@ -41,7 +41,7 @@ type stackKey struct {
 }
 
 func pairProjects(base, head []*discover.Project) []sides {
-	type way = pair.Step[*discover.Project, string]
+	type way = pair.Criterion[*discover.Project, string]
 	var paired []sides
 	for _, p := range pair.Match(base, head,
 		way{Key: func(p *discover.Project) (string, bool) { return p.Dir + "\x00" + p.Name, true }},

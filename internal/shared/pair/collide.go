@@ -2,9 +2,9 @@ package pair
 
 // Collisions maps each item of head that newly shares its key with another to
 // that other. An item that held the key in base is never the newcomer; among
-// several new ones, the first is spared. Lingering items are those of base that
+// several new ones, the first is spared. Remaining items are those of base that
 // the apply leaves in place, and that so still hold their keys.
-func Collisions[T, K comparable](pairs []Pair[T], lingering []T, key func(T) (K, bool)) map[T]T {
+func Collisions[T, K comparable](pairs []Pair[T], remaining []T, key func(T) (K, bool)) map[T]T {
 	var none T
 	holders := map[K]T{}
 	var newcomers []Pair[T]
@@ -26,19 +26,19 @@ func Collisions[T, K comparable](pairs []Pair[T], lingering []T, key func(T) (K,
 		}
 		newcomers = append(newcomers, p)
 	}
-	for _, item := range lingering {
+	for _, item := range remaining {
 		if held, ok := key(item); ok && holders[held] == none {
 			holders[held] = item
 		}
 	}
-	rivals := map[T]T{}
+	collisions := map[T]T{}
 	for _, p := range newcomers {
 		now, _ := key(p.After)
 		if holder := holders[now]; holder != none {
-			rivals[p.After] = holder
+			collisions[p.After] = holder
 		} else {
 			holders[now] = p.After
 		}
 	}
-	return rivals
+	return collisions
 }

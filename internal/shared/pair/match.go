@@ -5,14 +5,14 @@ package pair
 // item that is removed or new.
 type Pair[T comparable] struct {
 	Before, After T
-	// By is the name of the step that paired them.
+	// By is the name of the criterion that paired them.
 	By string
-	// Candidates are the successors among which a removed item's steps could not choose.
+	// Candidates are the successors among which a the criteria could not choose.
 	Candidates []T
 }
 
-// Step is one way to recognise a successor.
-type Step[T, K comparable] struct {
+// Criterion is one way to recognise a successor.
+type Criterion[T, K comparable] struct {
 	Name string
 	// Key groups the items that can be partners; false leaves an item out.
 	Key func(T) (K, bool)
@@ -28,21 +28,21 @@ const maxScored = 250_000
 // maxCandidates is as many as a message can usefully name.
 const maxCandidates = 8
 
-// Match pairs the items of base with those of head, taking the first step that
+// Match pairs the items of base with those of head, taking the first criterion that
 // gives a unique partner, and never guessing on a tie. It returns the items of
 // base in order, then the new ones.
-func Match[T, K comparable](before, after []T, steps ...Step[T, K]) []Pair[T] {
+func Match[T, K comparable](before, after []T, criteria ...Criterion[T, K]) []Pair[T] {
 	pairs := make([]Pair[T], len(before), len(before)+len(after))
 	for i, item := range before {
 		pairs[i].Before = item
 	}
 	taken := make(map[T]bool, len(after))
-	for _, step := range steps {
+	for _, criterion := range criteria {
 		if len(taken) == len(before) || len(taken) == len(after) {
 			break
 		}
-		for _, g := range groupsOf(step, pairs, after, taken) {
-			g.settle(step.Name, step.Score, taken)
+		for _, g := range groupsOf(criterion, pairs, after, taken) {
+			g.choose(criterion.Name, criterion.Score, taken)
 		}
 	}
 	for _, item := range after {
@@ -54,31 +54,31 @@ func Match[T, K comparable](before, after []T, steps ...Step[T, K]) []Pair[T] {
 }
 
 type group[T comparable] struct {
-	open []*Pair[T]
-	free []T
+	before []*Pair[T]
+	after  []T
 }
 
-// groupsOf sorts the items that have no partner yet by a step's key.
-func groupsOf[T, K comparable](step Step[T, K], pairs []Pair[T], after []T, taken map[T]bool) map[K]*group[T] {
+// groupsOf sorts the items that have no partner yet by a criterion's key.
+func groupsOf[T, K comparable](criterion Criterion[T, K], pairs []Pair[T], after []T, taken map[T]bool) map[K]*group[T] {
 	var none T
 	groups := map[K]*group[T]{}
 	for i := range pairs {
 		if pairs[i].After != none {
 			continue
 		}
-		if key, ok := step.Key(pairs[i].Before); ok {
+		if key, ok := criterion.Key(pairs[i].Before); ok {
 			if groups[key] == nil {
 				groups[key] = &group[T]{}
 			}
-			groups[key].open = append(groups[key].open, &pairs[i])
+			groups[key].before = append(groups[key].before, &pairs[i])
 		}
 	}
 	for _, item := range after {
 		if taken[item] {
 			continue
 		}
-		if key, ok := step.Key(item); ok && groups[key] != nil {
-			groups[key].free = append(groups[key].free, item)
+		if key, ok := criterion.Key(item); ok && groups[key] != nil {
+			groups[key].after = append(groups[key].after, item)
 		}
 	}
 	return groups
@@ -99,32 +99,32 @@ func (b *best) offer(score float64, holder int) {
 	}
 }
 
-func (g *group[T]) settle(name string, score func(before, after T) float64, taken map[T]bool) {
-	if len(g.open)*len(g.free) > maxScored {
-		for _, p := range g.open {
-			p.Candidates = g.free[:min(len(g.free), maxCandidates)]
+func (g *group[T]) choose(name string, score func(before, after T) float64, taken map[T]bool) {
+	if len(g.before)*len(g.after) > maxScored {
+		for _, p := range g.before {
+			p.Candidates = g.after[:min(len(g.after), maxCandidates)]
 		}
 		return
 	}
-	ofOpen, ofFree := make([]best, len(g.open)), make([]best, len(g.free))
-	for i, p := range g.open {
-		for j, item := range g.free {
+	ofBefore, ofAfter := make([]best, len(g.before)), make([]best, len(g.after))
+	for i, p := range g.before {
+		for j, item := range g.after {
 			rating := 1.0
 			if score != nil {
 				rating = score(p.Before, item)
 			}
-			ofOpen[i].offer(rating, j)
-			ofFree[j].offer(rating, i)
+			ofBefore[i].offer(rating, j)
+			ofAfter[j].offer(rating, i)
 		}
 	}
-	for i, p := range g.open {
-		choices := ofOpen[i].holders
-		if len(choices) == 1 && len(ofFree[choices[0]].holders) == 1 && ofFree[choices[0]].holders[0] == i {
-			p.After, p.By, p.Candidates = g.free[choices[0]], name, nil
+	for i, p := range g.before {
+		choices := ofBefore[i].holders
+		if len(choices) == 1 && len(ofAfter[choices[0]].holders) == 1 && ofAfter[choices[0]].holders[0] == i {
+			p.After, p.By, p.Candidates = g.after[choices[0]], name, nil
 			taken[p.After] = true
 		} else if len(p.Candidates) == 0 {
 			for _, j := range choices {
-				p.Candidates = append(p.Candidates, g.free[j])
+				p.Candidates = append(p.Candidates, g.after[j])
 			}
 		}
 	}

@@ -7,8 +7,8 @@ import (
 	"testing"
 )
 
-func byPrefix(n int) Step[string, string] {
-	return Step[string, string]{Name: fmt.Sprint(n), Key: func(item string) (string, bool) { return item[:n], true }}
+func byPrefix(n int) Criterion[string, string] {
+	return Criterion[string, string]{Name: fmt.Sprint(n), Key: func(item string) (string, bool) { return item[:n], true }}
 }
 
 func TestMatch(t *testing.T) {
@@ -18,16 +18,16 @@ func TestMatch(t *testing.T) {
 	}
 	for name, test := range map[string]struct {
 		before, after string
-		steps         []Step[string, string]
+		steps         []Criterion[string, string]
 		want          string
 	}{
-		"no change":              {"ab cd", "cd ab", []Step[string, string]{byPrefix(2)}, "[{ab ab 2 []} {cd cd 2 []}]"},
-		"the first step wins":    {"ab ac", "ac ax", []Step[string, string]{byPrefix(2), byPrefix(1)}, "[{ab ax 1 []} {ac ac 2 []}]"},
-		"removed and added":      {"ab", "cd", []Step[string, string]{byPrefix(1)}, "[{ab   []} { cd  []}]"},
-		"no guess on a split":    {"ab", "ax ay", []Step[string, string]{byPrefix(1)}, "[{ab   [ax ay]} { ax  []} { ay  []}]"},
-		"no guess on a merge":    {"ab ac", "ax", []Step[string, string]{byPrefix(1)}, "[{ab   [ax]} {ac   [ax]} { ax  []}]"},
-		"each other's best":      {"abc axy", "ayx acb", []Step[string, string]{sharedLetters}, "[{abc acb 1 []} {axy ayx 1 []}]"},
-		"a later step untangles": {"ab", "ab1 ax", []Step[string, string]{byPrefix(1), byPrefix(2)}, "[{ab ab1 2 []} { ax  []}]"},
+		"no change":              {"ab cd", "cd ab", []Criterion[string, string]{byPrefix(2)}, "[{ab ab 2 []} {cd cd 2 []}]"},
+		"the first step wins":    {"ab ac", "ac ax", []Criterion[string, string]{byPrefix(2), byPrefix(1)}, "[{ab ax 1 []} {ac ac 2 []}]"},
+		"removed and added":      {"ab", "cd", []Criterion[string, string]{byPrefix(1)}, "[{ab   []} { cd  []}]"},
+		"no guess on a split":    {"ab", "ax ay", []Criterion[string, string]{byPrefix(1)}, "[{ab   [ax ay]} { ax  []} { ay  []}]"},
+		"no guess on a merge":    {"ab ac", "ax", []Criterion[string, string]{byPrefix(1)}, "[{ab   [ax]} {ac   [ax]} { ax  []}]"},
+		"each other's best":      {"abc axy", "ayx acb", []Criterion[string, string]{sharedLetters}, "[{abc acb 1 []} {axy ayx 1 []}]"},
+		"a later step untangles": {"ab", "ab1 ax", []Criterion[string, string]{byPrefix(1), byPrefix(2)}, "[{ab ab1 2 []} { ax  []}]"},
 	} {
 		if got := fmt.Sprint(Match(strings.Fields(test.before), strings.Fields(test.after), test.steps...)); got != test.want {
 			t.Errorf("%s: got %s, want %s", name, got, test.want)

@@ -28,18 +28,18 @@ func pairClusters(base, head *deploy.Fleet) []clusterPair {
 		usesFlux, loose bool
 		text            string
 	}
-	step := func(text func(*deploy.Root) string) pair.Step[*deploy.Cluster, key] {
-		return pair.Step[*deploy.Cluster, key]{Key: func(c *deploy.Cluster) (key, bool) {
+	step := func(text func(*deploy.Root) string) pair.Criterion[*deploy.Cluster, key] {
+		return pair.Criterion[*deploy.Cluster, key]{Key: func(c *deploy.Cluster) (key, bool) {
 			k := key{c.Root.UsesFlux(), c.Root.Kind == deploy.Loose, text(c.Root)}
 			return k, k.text != ""
 		}}
 	}
-	alike := pair.Step[*deploy.Cluster, key]{
+	alike := pair.Criterion[*deploy.Cluster, key]{
 		Key:   func(c *deploy.Cluster) (key, bool) { return key{usesFlux: c.Root.UsesFlux()}, true },
 		Score: overlap(),
 	}
 	// A cluster that does not build has nothing to be recognised by.
-	broken := pair.Step[*deploy.Cluster, key]{Key: alike.Key, Score: func(before, after *deploy.Cluster) float64 {
+	broken := pair.Criterion[*deploy.Cluster, key]{Key: alike.Key, Score: func(before, after *deploy.Cluster) float64 {
 		if before.Root.UsesFlux() && source.ID(head.Tree, before.Root.Folder()) == "" && len(failed(after)) > len(failed(before)) {
 			return 1
 		}

@@ -49,7 +49,7 @@ func pairReleases(before, after []*deploy.Release) []releasePair {
 			m.files[document{in: r.In, path: r.Path}]++
 		}
 	}
-	steps := []pair.Step[*deploy.Release, pairKey]{
+	steps := []pair.Criterion[*deploy.Release, pairKey]{
 		// Loose manifests of several environments may hold one object each.
 		step("same object", func(r *deploy.Release) pairKey { return pairKey{object: objectKey(r), path: r.Path} }, nil),
 		step("same object", func(r *deploy.Release) pairKey { return pairKey{object: objectKey(r)} }, nil),
@@ -57,7 +57,7 @@ func pairReleases(before, after []*deploy.Release) []releasePair {
 	// Within each cluster first, and then across the kubeConfigs of the entry point.
 	for _, within := range []bool{true, false} {
 		for _, s := range m.steps() {
-			steps = append(steps, pair.Step[*deploy.Release, pairKey]{Name: s.Name, Score: s.Score, Key: func(r *deploy.Release) (pairKey, bool) {
+			steps = append(steps, pair.Criterion[*deploy.Release, pairKey]{Name: s.Name, Score: s.Score, Key: func(r *deploy.Release) (pairKey, bool) {
 				key, ok := s.Key(r)
 				if within {
 					key.remote = r.Remote
@@ -76,12 +76,12 @@ func objectKey(r *deploy.Release) deploy.Ref {
 	return ref
 }
 
-func step(name string, key func(*deploy.Release) pairKey, score func(a, b *deploy.Release) float64) pair.Step[*deploy.Release, pairKey] {
-	return pair.Step[*deploy.Release, pairKey]{Name: name, Score: score, Key: func(r *deploy.Release) (pairKey, bool) { return key(r), true }}
+func step(name string, key func(*deploy.Release) pairKey, score func(a, b *deploy.Release) float64) pair.Criterion[*deploy.Release, pairKey] {
+	return pair.Criterion[*deploy.Release, pairKey]{Name: name, Score: score, Key: func(r *deploy.Release) (pairKey, bool) { return key(r), true }}
 }
 
-func (m *matcher) steps() []pair.Step[*deploy.Release, pairKey] {
-	return []pair.Step[*deploy.Release, pairKey]{
+func (m *matcher) steps() []pair.Criterion[*deploy.Release, pairKey] {
+	return []pair.Criterion[*deploy.Release, pairKey]{
 		step("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.StorageNamespace, second: r.ID.Name} }, nil),
 		step("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.Namespace, second: r.ID.Name} }, nil),
 		step("same document", func(r *deploy.Release) pairKey {

@@ -49,7 +49,7 @@ func (d *diff) reportUnseen() {
 		unit deploy.Ref
 		text string
 	}
-	type step = pair.Step[*deploy.Unseen, key]
+	type step = pair.Criterion[*deploy.Unseen, key]
 	for _, p := range pair.Match(unseen(d.base, d.head), unseen(d.head, d.base),
 		step{Key: func(u *deploy.Unseen) (key, bool) {
 			return key{u.Unit.ID, fmt.Sprint(u.Key, u.Version, u.State, u.At.Path)}, true

@@ -37,7 +37,7 @@ func (s *Stack) pairs() []pair.Pair[*end] {
 			pairs = append(pairs, pair.Pair[*end]{Before: old, After: now, By: "alias"})
 		}
 	}
-	type way = pair.Step[*end, key]
+	type way = pair.Criterion[*end, key]
 	return append(pairs, pair.Match(deleted, created,
 		way{Name: "same Helm identity", Key: s.helmKey},
 		way{Name: "same name and namespace", Key: func(e *end) (key, bool) {

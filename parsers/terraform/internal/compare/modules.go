@@ -54,7 +54,7 @@ func (m *modules) pairs() []pair.Pair[*deploy.Call] {
 		}
 		return calls
 	}
-	type step = pair.Step[*deploy.Call, string]
+	type step = pair.Criterion[*deploy.Call, string]
 	return pair.Match(calls(m.Base), calls(m.Head),
 		step{Key: func(c *deploy.Call) (string, bool) { return m.addressOf(c), true }},
 		step{Score: m.sharedInputs, Key: func(c *deploy.Call) (string, bool) { return c.Source, c.Unread() }},

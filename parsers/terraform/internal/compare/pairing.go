@@ -33,7 +33,7 @@ func match(before, after []*item) []matched {
 	oneCluster := func(before, after *item) float64 {
 		return map[release.Relation]float64{release.Same: 2, release.Unresolved: 1}[before.step.relateTargets(before.Target, after.Target)]
 	}
-	type step = pair.Step[*item, pairingKey]
+	type step = pair.Criterion[*item, pairingKey]
 	pairs := pair.Match(before, after,
 		step{Name: byAddress, Key: func(it *item) (pairingKey, bool) { return named(it, it.owner) }},
 		step{Name: byIdentity, Score: oneCluster, Key: func(it *item) (pairingKey, bool) {

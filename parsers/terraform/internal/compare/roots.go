@@ -13,7 +13,7 @@ import (
 // Steps pairs the roots of two commits: by name, then by a unique equal
 // backend, then by the releases that they hold.
 func Steps(base, head []*deploy.Snapshot, delta *source.Delta) []*Step {
-	type step = pair.Step[*deploy.Snapshot, string]
+	type step = pair.Criterion[*deploy.Snapshot, string]
 	var steps []*Step
 	const guessed = "its releases"
 	for _, p := range pair.Match(base, head,
