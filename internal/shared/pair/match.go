@@ -7,7 +7,7 @@ type Pair[T comparable] struct {
 	Before, After T
 	// By is the name of the criterion that paired them.
 	By string
-	// Candidates are the successors among which a the criteria could not choose.
+	// Candidates are the possible successors of a removed item, where no criterion could choose.
 	Candidates []T
 }
 
