@@ -61,20 +61,20 @@ const (
 // List returns what a tree deploys.
 func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
 	thorough := options.internal()
-	thorough.Thorough = func(*kustomize.Layer) bool { return true }
-	fleet := p.loader.Load(tree, thorough)
+	thorough.Changed = func(*kustomize.Kustomization) bool { return true }
+	fleet := p.loader.Evaluate(tree, thorough)
 	inventory := release.Inventory{Gaps: fleet.Gaps, Unreached: fleet.Unreached()}
 	for _, c := range fleet.Clusters {
-		inventory.Roots = append(inventory.Roots, c.Root.Describe())
+		inventory.Roots = append(inventory.Roots, c.Root.Model())
 		inventory.Gaps = append(inventory.Gaps, c.Gaps...)
 		inventory.Secrets = append(inventory.Secrets, c.Secrets...)
-		for _, unit := range c.Units {
+		for _, unit := range c.Appliers {
 			if unit.Failure() == unit {
-				inventory.Gaps = append(inventory.Gaps, compare.Broken(unit))
+				inventory.Gaps = append(inventory.Gaps, compare.FailureGap(unit))
 			}
 		}
 		for _, r := range c.Releases {
-			inventory.Releases = append(inventory.Releases, r.Describe())
+			inventory.Releases = append(inventory.Releases, r.Model())
 		}
 	}
 	return inventory
@@ -100,7 +100,7 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 	side := func(options Options) compare.Side {
 		if trees.Full {
 			// Neither side takes anything from the other, or from an earlier comparison.
-			return compare.Side{Loader: &deploy.Loader{Builder: kustomize.Builder{Whole: true}}, Options: options.internal()}
+			return compare.Side{Loader: &deploy.Loader{Builder: kustomize.Builder{Full: true}}, Options: options.internal()}
 		}
 		return compare.Side{Loader: &p.loader, Options: options.internal()}
 	}

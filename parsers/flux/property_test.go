@@ -90,7 +90,7 @@ func TestBatchesGiveWhatOneBuildGives(t *testing.T) {
 	const apps = 90
 	tree := treetest.New(t)(fluxsample.Sample{Seed: 3, Apps: apps}.Files())
 	whole := &Parser{}
-	whole.loader.Builder.Whole = true
+	whole.loader.Builder.Full = true
 	got, want := (&Parser{}).List(tree, Options{}), whole.List(tree, Options{})
 	if len(want.Releases) < apps || len(want.Gaps) > 0 {
 		t.Fatalf("the sample has %d releases, and gaps %v", len(want.Releases), want.Gaps)

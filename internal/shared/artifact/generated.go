@@ -18,7 +18,7 @@ type Copy struct {
 
 // Generated is the artifact that an ArtifactGenerator puts together.
 type Generated struct {
-	files   map[string]Entry
+	files   map[string]PathInfo
 	folders map[string][]string
 	// partial is set when some content comes from elsewhere.
 	partial bool
@@ -27,7 +27,7 @@ type Generated struct {
 // Generate applies copy rules in order. It mirrors fluxcd/source-watcher v2,
 // internal/builder.
 func Generate(rules []Copy) *Generated {
-	g := &Generated{files: map[string]Entry{}, folders: map[string][]string{".": nil}}
+	g := &Generated{files: map[string]PathInfo{}, folders: map[string][]string{".": nil}}
 	for _, rule := range rules {
 		if rule.Source == nil {
 			g.partial = true
@@ -81,9 +81,9 @@ func (c Copy) excludes(name, start string) bool {
 	})
 }
 
-func (g *Generated) add(name string, entry Entry) {
+func (g *Generated) add(name string, info PathInfo) {
 	_, known := g.files[name]
-	g.files[name] = entry
+	g.files[name] = info
 	for !known && name != "." {
 		dir := path.Dir(name)
 		_, known = g.folders[dir]
@@ -93,22 +93,22 @@ func (g *Generated) add(name string, entry Entry) {
 }
 
 // Stat implements [View].
-func (g *Generated) Stat(name string) Entry {
-	if entry, ok := g.files[name]; ok {
-		return entry
+func (g *Generated) Stat(name string) PathInfo {
+	if info, ok := g.files[name]; ok {
+		return info
 	}
 	if names, ok := g.folders[name]; ok && (len(names) > 0 || !g.partial) {
 		// A folder has no place of its own; that of its first entry is the best guess.
-		entry := Entry{Kind: Folder, Path: name}
+		info := PathInfo{Type: Folder, Path: name}
 		if len(names) > 0 {
-			entry.Path = path.Dir(g.Stat(path.Join(name, names[0])).Path)
+			info.Path = path.Dir(g.Stat(path.Join(name, names[0])).Path)
 		}
-		return entry
+		return info
 	}
 	if g.partial {
-		return Entry{Kind: Foreign, Path: name}
+		return PathInfo{Type: Foreign, Path: name}
 	}
-	return Entry{Path: name}
+	return PathInfo{Path: name}
 }
 
 // List implements [View].

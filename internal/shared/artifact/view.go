@@ -13,12 +13,12 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
-// Kind is what a path of an artifact is.
-type Kind int
+// PathType is what a path of an artifact is.
+type PathType int
 
 // The kinds of paths. Only File and Folder are in the artifact.
 const (
-	Absent Kind = iota
+	Absent PathType = iota
 	File
 	Folder
 	Ignored
@@ -27,16 +27,16 @@ const (
 	Foreign
 )
 
-// Entry is one path of an artifact.
-type Entry struct {
-	Kind Kind
+// PathInfo is one path of an artifact.
+type PathInfo struct {
+	Type PathType
 	// Path is the place in the repository, and ID the content there.
 	Path, ID string
 }
 
 // View is the content of an artifact. Names are clean and relative to its top.
 type View interface {
-	Stat(name string) Entry
+	Stat(name string) PathInfo
 	// List returns the sorted names in a folder; Stat tells which are in the artifact.
 	List(dir string) []string
 }
@@ -63,13 +63,13 @@ type Listings struct{ memo.Map[[2]string, *listing] }
 
 type listing struct {
 	names   []string
-	entries map[string]Entry
+	entries map[string]PathInfo
 	// otherwise is the kind of every other name.
-	otherwise Kind
+	otherwise PathType
 }
 
 // Stat implements [View].
-func (s *Source) Stat(name string) Entry {
+func (s *Source) Stat(name string) PathInfo {
 	if name == "." {
 		return s.stat(name)
 	}
@@ -78,13 +78,13 @@ func (s *Source) Stat(name string) Entry {
 		dir, base = name[:i], name[i+1:]
 	}
 	folder := s.folder(dir)
-	if entry, ok := folder.entries[base]; ok {
-		return entry
+	if info, ok := folder.entries[base]; ok {
+		return info
 	}
 	if s.isIncluded(name) {
-		return Entry{Kind: Foreign, Path: name}
+		return PathInfo{Type: Foreign, Path: name}
 	}
-	return Entry{Kind: folder.otherwise, Path: path.Join(s.Prefix, name)}
+	return PathInfo{Type: folder.otherwise, Path: path.Join(s.Prefix, name)}
 }
 
 // List implements [View].
@@ -93,14 +93,14 @@ func (s *Source) List(dir string) []string { return s.folder(dir).names }
 func (s *Source) folder(dir string) *listing {
 	return s.folders.Get(dir, func() *listing {
 		self := s.Stat(dir)
-		if self.Kind == Foreign || self.Kind == Symlink {
-			return &listing{otherwise: self.Kind}
+		if self.Type == Foreign || self.Type == Symlink {
+			return &listing{otherwise: self.Type}
 		}
-		if self.Kind == Absent || self.Kind == File {
+		if self.Type == Absent || self.Type == File {
 			return &listing{}
 		}
 		return s.Listings.Get([2]string{dir, self.ID}, func() *listing {
-			l := &listing{names: s.names(dir), entries: map[string]Entry{}}
+			l := &listing{names: s.names(dir), entries: map[string]PathInfo{}}
 			for _, name := range l.names {
 				l.entries[name] = s.stat(path.Join(dir, name))
 			}
@@ -113,28 +113,28 @@ func (s *Source) isIncluded(name string) bool {
 	return slices.ContainsFunc(s.Included, func(dir string) bool { return source.Under(name, dir) })
 }
 
-func (s *Source) stat(name string) Entry {
-	entry := Entry{Path: path.Join(s.Prefix, name)}
-	info, err := fs.Lstat(s.Tree, entry.Path)
-	switch entry.ID = source.ID(s.Tree, entry.Path); {
+func (s *Source) stat(name string) PathInfo {
+	info := PathInfo{Path: path.Join(s.Prefix, name)}
+	stat, err := fs.Lstat(s.Tree, info.Path)
+	switch info.ID = source.ID(s.Tree, info.Path); {
 	case s.isIncluded(name):
-		entry.Kind = Foreign
+		info.Type = Foreign
 	case errors.Is(err, source.ErrSubmodule):
-		entry.Kind = Foreign
+		info.Type = Foreign
 	case err != nil:
-		entry.Kind = Absent
-	case info.Mode()&fs.ModeSymlink != 0:
-		entry.Kind = Symlink
+		info.Type = Absent
+	case stat.Mode()&fs.ModeSymlink != 0:
+		info.Type = Symlink
 	case !s.checkedOut(name):
-		entry.Kind = Ignored
-	case info.IsDir():
-		entry.Kind = s.folderKind(name)
+		info.Type = Ignored
+	case stat.IsDir():
+		info.Type = s.folderType(name)
 	case s.Ignore.matches(name, false):
-		entry.Kind = Ignored
+		info.Type = Ignored
 	default:
-		entry.Kind = File
+		info.Type = File
 	}
-	return entry
+	return info
 }
 
 func (s *Source) checkedOut(name string) bool {
@@ -143,8 +143,8 @@ func (s *Source) checkedOut(name string) bool {
 	})
 }
 
-// folderKind keeps an ignored folder in which a later pattern brings a file back.
-func (s *Source) folderKind(name string) Kind {
+// folderType keeps an ignored folder in which a later pattern brings a file back.
+func (s *Source) folderType(name string) PathType {
 	if source.IsSubmodule(s.Tree, path.Join(s.Prefix, name)) {
 		return Foreign
 	}
@@ -152,7 +152,7 @@ func (s *Source) folderKind(name string) Kind {
 		return Folder
 	}
 	for _, child := range s.names(name) {
-		if kind := s.stat(path.Join(name, child)).Kind; kind == File || kind == Folder {
+		if kind := s.stat(path.Join(name, child)).Type; kind == File || kind == Folder {
 			return Folder
 		}
 	}
@@ -162,8 +162,8 @@ func (s *Source) folderKind(name string) Kind {
 func (s *Source) names(dir string) []string {
 	entries, _ := fs.ReadDir(s.Tree, path.Join(s.Prefix, dir))
 	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
+	for i, info := range entries {
+		names[i] = info.Name()
 	}
 	return names
 }
@@ -178,7 +178,7 @@ func Clean(name string) string {
 
 // Files returns every file at or below a name.
 func Files(view View, name string) []string {
-	switch view.Stat(name).Kind {
+	switch view.Stat(name).Type {
 	case File:
 		return []string{name}
 	case Folder:

@@ -26,8 +26,8 @@ import (
 
 // The limits of one build.
 const (
-	maxLayerDepth = 100
-	maxObjects    = 200_000
+	maxDepth   = 100
+	maxObjects = 200_000
 	// maxRepeats counts each further inclusion of a kustomization that the build already has.
 	maxRepeats = 20_000
 )
@@ -70,12 +70,12 @@ func (s *Spec) key() string {
 type Error struct {
 	// At has no Path for a fault in the Spec, and no Line where that is not known.
 	At release.Location
-	// Twin is the other place, where an object is written twice.
-	Twin release.Location
+	// Duplicate is the other place, where an object is written twice.
+	Duplicate release.Location
 	// Reason is a clause that quotes no content.
 	Reason string
-	// Opaque is set when the cause may be content that cannot be read offline.
-	Opaque bool
+	// Unreadable is set when the cause may be content that cannot be read offline.
+	Unreadable bool
 	// Limit is set when the cause is a limit of helmguard, and Flux may well build it.
 	Limit bool
 }
@@ -87,8 +87,8 @@ func NewError(at release.Location, err error) *Error {
 
 func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.At, e.Reason) }
 
-func faultError(path string, fault *yamlnode.Error) *Error {
-	return &Error{At: release.Location{Path: path, Line: fault.Line}, Reason: fault.Reason, Limit: fault.Limit}
+func errorIn(path string, err *yamlnode.Error) *Error {
+	return &Error{At: release.Location{Path: path, Line: err.Line}, Reason: err.Reason, Limit: err.Limit}
 }
 
 // Output is the result of a build. It is shared, and never changed.
@@ -96,8 +96,8 @@ type Output struct {
 	Objects []*Object
 	Gaps    []release.Gap
 	Err     *Error
-	// LacksSettings is set for a sketch that left out patches to the values or other settings of releases.
-	LacksSettings bool
+	// LacksFields is set for a sketch that left out patches to the values or other settings of releases.
+	LacksFields bool
 	// Secrets are the values that a replacement may have copied out of a Secret.
 	Secrets []string
 }
@@ -106,52 +106,52 @@ type Output struct {
 // safe for concurrent use.
 type Builder struct {
 	Files manifest.Cache
-	// Whole turns off the savings: kustomize gets every object in full and at once.
-	Whole bool
+	// Full turns off the savings: kustomize gets every object in full and at once.
+	Full bool
 
-	kustomizations memo.Map[string, *kustomization]
-	outputs        memo.Map[digest, *Output]
-	sketches       memo.Map[digest, *Output]
-	runs           memo.Map[digest, *run]
-	printed        memo.Map[printKey, printed]
-	sharer         sharer
-	slots          chan struct{}
-	once           sync.Once
+	files      memo.Map[string, *kustomizationFile]
+	outputs    memo.Map[digest, *Output]
+	identities memo.Map[digest, *Output]
+	batches    memo.Map[digest, *batchResult]
+	printed    memo.Map[printKey, printed]
+	sharer     sharer
+	slots      chan struct{}
+	once       sync.Once
 }
 
 // Age forgets what has not been used since the call before.
 func (b *Builder) Age() {
 	b.Files.Age()
-	b.kustomizations.Age()
+	b.files.Age()
 	b.outputs.Age()
-	b.sketches.Age()
-	b.runs.Age()
+	b.identities.Age()
+	b.batches.Age()
 	b.printed.Age()
 	b.sharer.forget()
 }
 
 // Build returns the objects of a plan that was made from tree.
-func (b *Builder) Build(tree fs.FS, plan *Layer) *Output {
+func (b *Builder) Build(tree fs.FS, plan *Kustomization) *Output {
 	return b.outputs.Get(plan.digest, func() *Output { return b.build(expand(b, tree, plan, false)) })
 }
 
-// Sketch is a quicker Build that gives only the objects with a role. It may
+// BuildIdentities is a quicker Build that gives only the objects with a role. It may
 // succeed where Build fails, but never fails where that succeeds.
-func (b *Builder) Sketch(tree fs.FS, plan *Layer) *Output {
-	return b.sketches.Get(plan.digest, func() *Output {
+func (b *Builder) BuildIdentities(tree fs.FS, plan *Kustomization) *Output {
+	return b.identities.Get(plan.digest, func() *Output {
 		if built := b.outputs.Peek(plan.digest); built != nil && built.Err == nil {
 			return built
 		}
-		if b.Whole {
+		if b.Full {
 			// A failure that the change does not touch must not hide what a sketch would show.
 			if built := b.Build(tree, plan); built.Err == nil {
 				return built
 			}
-			return (&Builder{}).Sketch(tree, plan)
+			return (&Builder{}).BuildIdentities(tree, plan)
 		}
-		if x := expand(b, tree, plan, true); x.sketchable() {
+		if x := expand(b, tree, plan, true); x.canOmit() {
 			if output := b.build(x); output.Err == nil {
-				output.LacksSettings = x.lacksSettings
+				output.LacksFields = x.lacksFields
 				return output
 			}
 		}
@@ -168,7 +168,7 @@ func (b *Builder) build(x *expansion) *Output {
 	if output.Err != nil && !output.Err.Limit && x.partial {
 		// The missing target or source may be in a remote base.
 		if output = x.run(true); output.Err != nil {
-			output.Err.Opaque = true
+			output.Err.Unreadable = true
 		}
 	}
 	output.Gaps, output.Secrets = x.gaps, x.copiedSecrets(output.Objects)

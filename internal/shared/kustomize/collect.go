@@ -11,18 +11,18 @@ import (
 var errNotJSON = errors.New("an object cannot be converted to JSON")
 
 // run builds every batch, and traces each object back to its document.
-func (x *expansion) run(lenient bool) *Output {
-	if x.sketch && x.onlySetsNamespace() {
+func (x *expansion) run(omitsUnreadable bool) *Output {
+	if x.identitiesOnly && x.onlySetsNamespace() {
 		return x.setNamespaces()
 	}
 	batches := x.batches()
-	if err := x.affordable(batches); err != nil {
-		return &Output{Err: NewError(x.top.layer.Place(""), err)}
+	if err := x.checkWork(batches); err != nil {
+		return &Output{Err: NewError(x.top.kustomization.Location(""), err)}
 	}
 	outputs := make([]Output, len(batches))
 	Each(len(batches), func(i int) {
-		e := x.emit(batches[i], lenient)
-		outputs[i] = e.collect(x.builder.runs.Get(digest(e.sum.Sum(nil)), e.kustomize))
+		e := x.writeBatch(batches[i], omitsUnreadable)
+		outputs[i] = e.collect(x.builder.batches.Get(digest(e.sum.Sum(nil)), e.kustomize))
 	})
 	all := &Output{}
 	seen := map[manifest.Meta]*Object{}
@@ -44,10 +44,10 @@ func (x *expansion) run(lenient bool) *Output {
 }
 
 func duplicate(first, second *Object) *Error {
-	return &Error{At: second.Place(), Twin: first.Place(), Reason: fmt.Sprintf("%s %s is in the build twice", second.Kind, second.Name)}
+	return &Error{At: second.Location(), Duplicate: first.Location(), Reason: fmt.Sprintf("%s %s is in the build twice", second.Kind, second.Name)}
 }
 
-func (e *emitter) collect(result *run) Output {
+func (e *batchWriter) collect(result *batchResult) Output {
 	if result.err != nil {
 		return Output{Err: e.explain(result)}
 	}
@@ -57,15 +57,15 @@ func (e *emitter) collect(result *run) Output {
 		object := &Object{Node: b.node, Meta: manifest.MetaOf(b.node)}
 		if b.origin >= 0 && b.origin < len(leaves) && leaves[b.origin].doc != nil {
 			from := leaves[b.origin]
-			object.Doc, object.Path, object.Trail, object.bodyless = from.doc, from.path, from.trail, e.bodyless[b.origin]
+			object.Doc, object.Path, object.Inclusion, object.lacksBody = from.doc, from.path, from.inclusion, e.lacksBody[b.origin]
 		} else {
 			from := e.nodes[0]
 			for _, n := range e.nodes {
-				if n.recipe.generates(object.Kind, object.Name) {
+				if n.rewritten.generates(object.Kind, object.Name) {
 					from = n
 				}
 			}
-			object.Path, object.Trail = from.layer.File, &Trail{Layer: from.layer, Up: from.up}
+			object.Path, object.Inclusion = from.kustomization.File, &Inclusion{Kustomization: from.kustomization, Parent: from.parent}
 		}
 		output.Objects = append(output.Objects, object)
 	}

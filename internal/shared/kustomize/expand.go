@@ -19,39 +19,39 @@ type expansion struct {
 	tree    fs.FS
 	top     *node
 	// leaves are in the order in which kustomize accumulates them.
-	leaves     []leaf
-	recipe     map[*Layer]*recipe
-	reach      reach
-	inclusions int
+	leaves   []leaf
+	rewrites map[*Kustomization]*rewritten
+	patched  patchedFields
+	included int
 	// partial is set when some content could not be had.
-	partial               bool
-	sketch, lacksSettings bool
-	gaps                  []release.Gap
-	err                   *Error
+	partial                     bool
+	identitiesOnly, lacksFields bool
+	gaps                        []release.Gap
+	err                         *Error
 }
 
 // node is one inclusion of a layer. It holds leaves[first:end].
 type node struct {
-	layer      *Layer
-	recipe     *recipe
-	up         *Trail
-	component  bool
-	children   []*node
-	first, end int
-	partial    bool
+	kustomization *Kustomization
+	rewritten     *rewritten
+	parent        *Inclusion
+	component     bool
+	children      []*node
+	first, end    int
+	partial       bool
 }
 
 // leaf is one document. Each node also ends in a leaf without one, which stands
 // for what its generators make.
 type leaf struct {
-	doc   *manifest.Doc
-	path  string
-	trail *Trail
-	node  *node
+	doc       *manifest.Doc
+	path      string
+	inclusion *Inclusion
+	node      *node
 }
 
-func expand(b *Builder, tree fs.FS, plan *Layer, sketch bool) *expansion {
-	x := &expansion{builder: b, tree: tree, recipe: map[*Layer]*recipe{}, sketch: sketch, err: plan.Err}
+func expand(b *Builder, tree fs.FS, plan *Kustomization, identitiesOnly bool) *expansion {
+	x := &expansion{builder: b, tree: tree, rewrites: map[*Kustomization]*rewritten{}, identitiesOnly: identitiesOnly, err: plan.Err}
 	if x.err != nil {
 		return x
 	}
@@ -66,78 +66,78 @@ func (x *expansion) fail(err *Error) {
 	}
 }
 
-func (x *expansion) read(file artifact.Entry) *manifest.File {
+func (x *expansion) read(file artifact.PathInfo) *manifest.File {
 	return x.builder.Files.ReadID(x.tree, file.Path, file.ID)
 }
 
-func (x *expansion) node(layer *Layer, up *Trail) *node {
-	n := &node{layer: layer, up: up, first: len(x.leaves), recipe: x.recipe[layer]}
-	if n.recipe == nil {
-		x.gaps = append(x.gaps, layer.gaps...)
-		n.recipe = x.prepare(layer)
-		x.recipe[layer] = n.recipe
+func (x *expansion) node(kust *Kustomization, up *Inclusion) *node {
+	n := &node{kustomization: kust, parent: up, first: len(x.leaves), rewritten: x.rewrites[kust]}
+	if n.rewritten == nil {
+		x.gaps = append(x.gaps, kust.gaps...)
+		n.rewritten = x.rewrite(kust)
+		x.rewrites[kust] = n.rewritten
 	}
-	if x.inclusions++; x.inclusions-len(x.recipe) > maxRepeats {
-		x.fail(NewError(layer.Place(""), source.Limit("its kustomizations repeat each other more often than the limit of %d", maxRepeats)))
+	if x.included++; x.included-len(x.rewrites) > maxRepeats {
+		x.fail(NewError(kust.Location(""), source.Limit("its kustomizations repeat each other more often than the limit of %d", maxRepeats)))
 	}
-	n.partial = len(layer.gaps) > 0 || n.recipe.partial
-	if layer.inline != "" {
-		x.addFile(n, x.builder.Files.Inline(layer.inline), "", &Trail{Layer: layer})
+	n.partial = len(kust.gaps) > 0 || n.rewritten.partial
+	if kust.inline != "" {
+		x.addFile(n, x.builder.Files.Inline(kust.inline), "", &Inclusion{Kustomization: kust})
 	}
-	for i := 0; i < len(layer.Entries) && x.err == nil; i++ {
-		entry := &layer.Entries[i]
-		trail := &Trail{Layer: layer, Entry: entry, Up: up}
-		if entry.Layer == nil {
-			x.addFile(n, x.read(entry.File), entry.File.Path, trail)
+	for i := 0; i < len(kust.Resources) && x.err == nil; i++ {
+		entry := &kust.Resources[i]
+		inclusion := &Inclusion{Kustomization: kust, Resource: entry, Parent: up}
+		if entry.Kustomization == nil {
+			x.addFile(n, x.read(entry.File), entry.File.Path, inclusion)
 			continue
 		}
-		child := x.node(entry.Layer, trail)
+		child := x.node(entry.Kustomization, inclusion)
 		child.component = entry.Component
-		n.adopt(child, x)
+		n.addChild(child, x)
 	}
 	x.leaves = append(x.leaves, leaf{node: n})
 	if n.end = len(x.leaves); n.end > maxObjects {
-		x.fail(NewError(layer.Place(""), source.Limit("the build has more objects than the limit of %d", maxObjects)))
+		x.fail(NewError(kust.Location(""), source.Limit("the build has more objects than the limit of %d", maxObjects)))
 	}
 	return n
 }
 
-// adopt makes a node a child, unless kustomize would do nothing for it. Each
+// addChild makes a node a child, unless kustomize would do nothing for it. Each
 // layer costs kustomize as much as several objects.
-func (n *node) adopt(child *node, x *expansion) {
+func (n *node) addChild(child *node, x *expansion) {
 	n.partial = n.partial || child.partial
-	r := child.recipe
-	generates := len(r.k.ConfigMapGenerator)+len(r.k.SecretGenerator) > 0 || r.entangled || r.global
+	r := child.rewritten
+	generates := len(r.fields.ConfigMapGenerator)+len(r.fields.SecretGenerator) > 0 || r.crossObject || r.affectsParents
 	empty := child.end-child.first == 1 && !generates
-	idle := r.onlySetsNamespace() && r.k.Namespace == ""
+	idle := r.onlySetsNamespace() && r.fields.Namespace == ""
 	holdsComponents := slices.ContainsFunc(child.children, func(c *node) bool { return c.component })
 	// An earlier component must not get to work on the objects of this one.
 	mayMove := !child.component || !slices.ContainsFunc(n.children, func(c *node) bool { return c.component })
 	switch {
-	case x.builder.Whole:
+	case x.builder.Full:
 		n.children = append(n.children, child)
-	case idle && !holdsComponents && mayMove, empty && x.sketch && !child.component:
+	case idle && !holdsComponents && mayMove, empty && x.identitiesOnly && !child.component:
 		n.children, x.leaves = append(n.children, child.children...), x.leaves[:child.end-1]
 	default:
 		n.children = append(n.children, child)
 	}
 }
 
-func (x *expansion) addFile(n *node, file *manifest.File, path string, trail *Trail) {
-	if file.Locked != "" {
-		x.gaps = append(x.gaps, release.Gap{Path: path, Reason: file.Locked})
+func (x *expansion) addFile(n *node, file *manifest.File, path string, inclusion *Inclusion) {
+	if file.Unreadable != "" {
+		x.gaps = append(x.gaps, release.Gap{Path: path, Reason: file.Unreadable})
 		n.partial = true
 		return
 	}
 	if file.Err != nil {
-		x.fail(faultError(path, file.Err))
+		x.fail(errorIn(path, file.Err))
 	}
 	for _, doc := range file.Docs {
 		if why := doc.Invalid(); why != "" {
-			x.fail(faultError(path, &yamlnode.Error{Line: cmp.Or(doc.Line, 1), Reason: why}))
+			x.fail(errorIn(path, &yamlnode.Error{Line: cmp.Or(doc.Line, 1), Reason: why}))
 		}
-		if doc.Role != "" || !x.sketch {
-			x.leaves = append(x.leaves, leaf{doc: doc, path: path, trail: trail, node: n})
+		if doc.Role != "" || !x.identitiesOnly {
+			x.leaves = append(x.leaves, leaf{doc: doc, path: path, inclusion: inclusion, node: n})
 		}
 	}
 }

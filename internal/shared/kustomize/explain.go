@@ -59,13 +59,13 @@ func kustomizeSays(message string) string {
 }
 
 // explain turns kustomize's message about made-up files into one about the real ones.
-func (e *emitter) explain(result *run) *Error {
+func (e *batchWriter) explain(result *batchResult) *Error {
 	leaves := e.leaves[e.batch.first:e.batch.end]
 	if errors.Is(result.err, errNotJSON) {
-		if result.failed >= 0 && result.failed < len(leaves) && leaves[result.failed].doc != nil && leaves[result.failed].doc.Odd != nil {
-			return faultError(leaves[result.failed].path, leaves[result.failed].doc.Odd)
+		if result.failed >= 0 && result.failed < len(leaves) && leaves[result.failed].doc != nil && leaves[result.failed].doc.JSONErr != nil {
+			return errorIn(leaves[result.failed].path, leaves[result.failed].doc.JSONErr)
 		}
-		return &Error{At: e.top.layer.Place(""), Reason: "in a patch, " + cmp.Or(e.reach.odd, &yamlnode.Error{Reason: errNotJSON.Error()}).Reason}
+		return &Error{At: e.top.kustomization.Location(""), Reason: "in a patch, " + cmp.Or(e.patched.jsonErr, &yamlnode.Error{Reason: errNotJSON.Error()}).Reason}
 	}
 	message, n := result.err.Error(), e.nodes[0]
 	if found := patterns().folder.FindAllStringSubmatch(message, -1); found != nil {
@@ -73,7 +73,7 @@ func (e *emitter) explain(result *run) *Error {
 		n = e.nodes[min(number, len(e.nodes)-1)]
 	}
 	if match := patterns().unmatched.FindStringSubmatch(message); match != nil {
-		for _, p := range n.recipe.patches {
+		for _, p := range n.rewritten.patches {
 			if p.doc != nil && p.doc.Kind == match[1] && strings.HasPrefix(match[2], p.doc.Name+".") {
 				name := strings.TrimPrefix(p.doc.Namespace+"/"+p.doc.Name, "/")
 				return &Error{At: p.at, Reason: fmt.Sprintf("a patch names %s %s (%s), which matches no single object of the build", p.doc.Kind, name, p.doc.APIVersion)}
@@ -81,18 +81,18 @@ func (e *emitter) explain(result *run) *Error {
 		}
 	}
 	if match := patterns().repeated.FindStringSubmatch(message); match != nil {
-		var twins []*Object
+		var duplicates []*Object
 		for _, l := range leaves {
 			if l.doc != nil && l.doc.Kind == match[1] && strings.HasPrefix(match[2], l.doc.Name+".") {
-				twins = append(twins, &Object{Meta: l.doc.Meta, Doc: l.doc, Path: l.path})
+				duplicates = append(duplicates, &Object{Meta: l.doc.Meta, Doc: l.doc, Path: l.path})
 			}
 		}
-		if len(twins) > 0 {
-			return duplicate(twins[0], twins[len(twins)-1])
+		if len(duplicates) > 0 {
+			return duplicate(duplicates[0], duplicates[len(duplicates)-1])
 		}
 	}
 	if strings.Contains(message, "exceeding the limit") {
-		return NewError(n.layer.Place(""), source.Limit("the copies of a JSON patch add more than the limit of %d MiB", maxCopied>>20))
+		return NewError(n.kustomization.Location(""), source.Limit("the copies of a JSON patch add more than the limit of %d MiB", maxCopied>>20))
 	}
-	return &Error{At: n.layer.Place(""), Reason: kustomizeSays(message)}
+	return &Error{At: n.kustomization.Location(""), Reason: kustomizeSays(message)}
 }

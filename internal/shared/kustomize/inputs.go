@@ -12,14 +12,14 @@ import (
 )
 
 // addInputs finds every file that a kustomization names beside its resources.
-func (p *Planner) addInputs(layer *Layer) {
-	k := layer.k
+func (p *Planner) addInputs(kust *Kustomization) {
+	k := kust.fields
 	references := slices.Concat(k.Configurations, k.Crds)
 	for _, patch := range slices.Concat(k.Patches, k.PatchesJson6902) {
 		references = append(references, patch.Path)
 	}
 	for _, patch := range k.PatchesStrategicMerge {
-		if !p.isInline(layer, string(patch)) {
+		if !p.isInline(kust, string(patch)) {
 			references = append(references, string(patch))
 		}
 	}
@@ -34,52 +34,52 @@ func (p *Planner) addInputs(layer *Layer) {
 		}
 	}
 	for _, reference := range references {
-		p.addInput(layer, reference)
+		p.addInput(kust, reference)
 	}
 	for list, items := range [][]string{generators: k.Generators, transformers: k.Transformers, validators: k.Validators} {
 		for _, item := range items {
-			p.addPlugin(layer, item, pluginList(list))
+			p.addPlugin(kust, item, pluginList(list))
 		}
 	}
 }
 
-func (p *Planner) addInput(layer *Layer, reference string) {
+func (p *Planner) addInput(kust *Kustomization, reference string) {
 	if reference == "" {
 		return
 	}
-	if found := p.stat(layer, reference); found.Kind == artifact.File {
-		layer.Inputs = append(layer.Inputs, Input{reference, found})
+	if found := p.stat(kust, reference); found.Type == artifact.File {
+		kust.Inputs = append(kust.Inputs, Input{reference, found})
 	} else {
-		layer.lacks(reference, found, "is not a file", false)
+		kust.addMissing(reference, found, "is not a file", false)
 	}
 }
 
 // isInline tells YAML text from a path in the lists that take either.
-func (p *Planner) isInline(layer *Layer, item string) bool {
-	return (strings.Contains(item, "\n") || strings.HasPrefix(item, "{")) && p.stat(layer, item).Kind != artifact.File
+func (p *Planner) isInline(kust *Kustomization, item string) bool {
+	return (strings.Contains(item, "\n") || strings.HasPrefix(item, "{")) && p.stat(kust, item).Type != artifact.File
 }
 
-func (p *Planner) addPlugin(layer *Layer, item string, list pluginList) {
-	entry := Entry{Reference: item}
+func (p *Planner) addPlugin(kust *Kustomization, item string, list pluginList) {
+	entry := Resource{Reference: item}
 	var configurations []*manifest.File
-	if p.isInline(layer, item) {
+	if p.isInline(kust, item) {
 		configurations = append(configurations, p.builder.Files.Inline(item))
-	} else if found, ok := p.entry(layer, item, false); !ok {
+	} else if found, ok := p.resource(kust, item, false); !ok {
 		return
-	} else if entry = found; entry.Layer == nil {
-		layer.Inputs = append(layer.Inputs, Input{item, entry.File})
+	} else if entry = found; entry.Kustomization == nil {
+		kust.Inputs = append(kust.Inputs, Input{item, entry.File})
 		configurations = append(configurations, p.builder.Files.ReadID(p.tree, entry.File.Path, entry.File.ID))
 	} else {
-		entry.Layer.Paths(func(path string) { configurations = append(configurations, p.builder.Files.Read(p.tree, path)) })
+		entry.Kustomization.Paths(func(path string) { configurations = append(configurations, p.builder.Files.Read(p.tree, path)) })
 	}
-	layer.plugins = append(layer.plugins, plugin{entry, list})
+	kust.plugins = append(kust.plugins, plugin{entry, list})
 	for _, file := range configurations {
 		for _, doc := range file.Docs {
 			mapFileFields(doc.Node, func(reference string) string {
-				if !p.isInline(layer, reference) && p.stat(layer, reference).Kind == artifact.File {
-					p.addInput(layer, reference)
-				} else if !p.isInline(layer, reference) && isRemote(reference) {
-					layer.addURL(reference, false)
+				if !p.isInline(kust, reference) && p.stat(kust, reference).Type == artifact.File {
+					p.addInput(kust, reference)
+				} else if !p.isInline(kust, reference) && isRemote(reference) {
+					kust.addURL(reference, false)
 				}
 				return reference
 			})

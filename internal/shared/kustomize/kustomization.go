@@ -1,122 +1,191 @@
 package kustomize
 
 import (
-	"fmt"
-	"io/fs"
-	"regexp"
-	"strings"
-	"sync"
-	"unicode/utf8"
+	"crypto/sha256"
 
 	"sigs.k8s.io/kustomize/api/types"
-	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/helmguard/helmguard/internal/shared/artifact"
-	"github.com/helmguard/helmguard/internal/shared/manifest"
-	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/release"
 )
 
-// kustomization is a parsed kustomization file. It depends on the content alone.
-type kustomization struct {
-	types.Kustomization
-	// fault fails any build. nestedFault fails only below the top: Flux reads the
-	// top file leniently, and writes it anew.
-	fault, nestedFault *yamlnode.Error
-	// scalars finds where a value is written.
-	scalars func() map[string]yamlnode.Node
+type digest = [sha256.Size]byte
+
+// Kustomization is one kustomization with everything that it names. The top layer of a
+// build is its plan. A layer with Err still lists all that could be found.
+type Kustomization struct {
+	// Dir is the folder in the repository. File is its kustomization file, or
+	// empty where Flux generates one.
+	Dir, File string
+	// Resources are the resources, then the components.
+	Resources []Resource
+	// Inputs are the patches and other files that the kustomization names.
+	Inputs []Input
+	Err    *Error
+
+	// name is the folder in the artifact.
+	name   string
+	parsed *kustomizationFile
+	// fields is written, with the fields of the Spec merged in for a top layer.
+	fields  *types.Kustomization
+	plugins []plugin
+	inline  string
+	gaps    []release.Gap
+	remotes []Remote
+	// reachesRemote is set when this layer or one below it has remotes.
+	reachesRemote bool
+	digest        digest
+	// depth counts the layers from this one down.
+	depth int
 }
 
-func (b *Builder) kustomization(tree fs.FS, entry artifact.Entry) *kustomization {
-	return b.kustomizations.Get(entry.ID, func() *kustomization {
-		data, err := fs.ReadFile(tree, entry.Path)
-		k := parseKustomization(data)
-		if err != nil {
-			k.fault = yamlnode.NewError(1, err)
+// Resource is one resource or component: a file, or a further layer.
+type Resource struct {
+	// Reference is the entry as it is written.
+	Reference     string
+	File          artifact.PathInfo
+	Kustomization *Kustomization
+	Component     bool
+}
+
+// Input is a file that a kustomization reads for something other than its objects.
+type Input struct {
+	Reference string
+	File      artifact.PathInfo
+}
+
+// plugin is an item of generators, transformers or validators: inline text, a
+// file, or a kustomization that builds the configurations.
+type plugin struct {
+	Resource
+	list pluginList
+}
+
+type pluginList int
+
+const (
+	generators pluginList = iota
+	transformers
+	validators
+)
+
+// Location returns where the layer's file writes a value, or else the file alone.
+func (l *Kustomization) Location(value string) release.Location {
+	if value == "" {
+		return release.Location{Path: l.File}
+	}
+	line, column, end := l.parsed.position(value)
+	return release.Location{Path: l.File, Line: line, Column: column, EndColumn: end}
+}
+
+// UntargetedPatches returns the references of the patch files that name their own targets.
+func (l *Kustomization) UntargetedPatches() map[string]bool {
+	naming := map[string]bool{}
+	for _, patch := range l.fields.Patches {
+		naming[patch.Path] = patch.Target == nil
+	}
+	for _, patch := range l.fields.PatchesStrategicMerge {
+		naming[string(patch)] = true
+	}
+	return naming
+}
+
+// TargetedPatches returns the layer's patches that have a target.
+func (l *Kustomization) TargetedPatches() []types.Patch {
+	var targeted []types.Patch
+	for _, list := range [][]types.Patch{l.fields.Patches, l.fields.PatchesJson6902} {
+		for _, patch := range list {
+			if patch.Target != nil {
+				targeted = append(targeted, patch)
+			}
 		}
-		return k
+	}
+	return targeted
+}
+
+// Equal reports whether two plans, of any trees, give the same build.
+func (l *Kustomization) Equal(other *Kustomization) bool {
+	return other != nil && l.digest == other.digest
+}
+
+// IsComponent reports whether the layer is a Component.
+func (l *Kustomization) IsComponent() bool { return l.fields.Kind == types.ComponentKind }
+
+// Walk visits this layer and each below it once.
+func (l *Kustomization) Walk(visit func(*Kustomization)) {
+	seen := map[*Kustomization]bool{}
+	var walk func(*Kustomization)
+	walk = func(kust *Kustomization) {
+		if kust == nil || seen[kust] {
+			return
+		}
+		seen[kust] = true
+		visit(kust)
+		for _, entry := range kust.Resources {
+			walk(entry.Kustomization)
+		}
+		for _, p := range kust.plugins {
+			walk(p.Kustomization)
+		}
+	}
+	walk(l)
+}
+
+// Paths calls visit with every file of the repository that the build reads.
+func (l *Kustomization) Paths(visit func(path string)) {
+	l.Walk(func(kust *Kustomization) {
+		if kust.File != "" {
+			visit(kust.File)
+		}
+		for _, entry := range kust.Resources {
+			if entry.Kustomization == nil {
+				visit(entry.File.Path)
+			}
+		}
+		for _, input := range kust.Inputs {
+			visit(input.File.Path)
+		}
 	})
 }
 
-func parseKustomization(data []byte) *kustomization {
-	parsed := sync.OnceValue(func() *manifest.File { return manifest.Parse(data) })
-	k := &kustomization{scalars: sync.OnceValue(func() map[string]yamlnode.Node {
-		scalars := map[string]yamlnode.Node{}
-		for _, doc := range parsed().Docs {
-			doc.Walk(func(key string, scalar yamlnode.Node) {
-				if scalars[scalar.Value] = scalar; key == "files" {
-					_, reference := cutFileSource(scalar.Value)
-					scalars[reference] = scalar
-				}
-			})
-		}
-		return scalars
-	})}
-	if err := k.Unmarshal(data); err != nil {
-		k.nestedFault = decodeFault(err, parsed())
-		if kubeyaml.Unmarshal(data, &k.Kustomization) != nil {
-			k.fault = k.nestedFault
+// ReadsAny reports whether the build reads a file of the repository that passes a test.
+func (l *Kustomization) ReadsAny(is func(path string) bool) bool {
+	found := false
+	l.Paths(func(read string) { found = found || is(read) })
+	return found
+}
+
+// setDigest sets the digest, which covers all that the build's result depends on.
+func (l *Kustomization) setDigest(own string) {
+	text := append(make([]byte, 0, 512), own...)
+	add := func(parts ...string) {
+		for _, part := range parts {
+			text = append(append(text, 0), part...)
 		}
 	}
-	k.FixKustomization()
-	if k.nestedFault == nil && k.CheckEmpty() != nil {
-		k.nestedFault = &yamlnode.Error{Line: 1, Reason: "the kustomization is empty"}
+	addEntry := func(entry Resource) {
+		add(entry.Reference, entry.File.Path, entry.File.ID)
+		if entry.Kustomization != nil {
+			text = append(text, entry.Kustomization.digest[:]...)
+			l.depth, l.reachesRemote = max(l.depth, entry.Kustomization.depth+1), l.reachesRemote || entry.Kustomization.reachesRemote
+		}
 	}
-	if faults := k.EnforceFields(); len(faults) > 0 && k.fault == nil {
-		k.fault = &yamlnode.Error{Line: 1, Reason: "it is not a kustomization: " + faults[0]}
+	l.reachesRemote = len(l.remotes) > 0
+	add(l.Dir, l.File)
+	for _, entry := range l.Resources {
+		addEntry(entry)
 	}
-	if len(k.HelmCharts) > 0 && k.fault == nil {
-		k.fault = &yamlnode.Error{Line: keyLine(parsed(), "helmCharts"), Reason: "Flux does not enable helmCharts"}
+	for _, p := range l.plugins {
+		addEntry(p.Resource)
 	}
-	return k
-}
-
-var namedField = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`unknown field "([\w-]+)"|struct field \S*\.(\w+) of`)
-})
-
-func decodeFault(err error, file *manifest.File) *yamlnode.Error {
-	if file.Err != nil {
-		return file.Err
+	for _, input := range l.Inputs {
+		add(input.Reference, input.File.Path, input.File.ID)
 	}
-	// The decoder's own text may quote a value.
-	switch match := namedField().FindStringSubmatch(err.Error()); {
-	case match == nil:
-		return &yamlnode.Error{Line: 1, Reason: "it cannot be read as a kustomization"}
-	case match[1] != "":
-		return &yamlnode.Error{Line: keyLine(file, match[1]), Reason: fmt.Sprintf("a kustomization has no field %q", match[1])}
-	default:
-		return &yamlnode.Error{Line: keyLine(file, match[2]), Reason: fmt.Sprintf("the value of %s has the wrong type", match[2])}
+	for _, gap := range l.gaps {
+		add(gap.Reason)
 	}
-}
-
-func keyLine(file *manifest.File, key string) int {
-	before, _, found := strings.Cut(file.Text, key+":")
-	if !found {
-		return 1
+	if l.Err != nil {
+		add(l.Err.Error())
 	}
-	return strings.Count(before, "\n") + 1
-}
-
-// place returns the line and the columns of a value, or zeros.
-func (k *kustomization) place(value string) (line, column, end int) {
-	if k == nil || k.scalars == nil {
-		return 0, 0, 0
-	}
-	node := k.scalars()[value]
-	if node.Node == nil {
-		return 0, 0, 0
-	}
-	return node.Line, node.Column, node.Column + utf8.RuneCountInString(firstLine(node.Value))
-}
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	return line
-}
-
-// isRemote reports whether kustomize would clone or download a reference. It
-// errs towards yes; the caller has already looked for a file of that name.
-func isRemote(reference string) bool {
-	first, _, _ := strings.Cut(strings.ToLower(reference), "/")
-	return strings.Contains(reference, "://") || strings.ContainsAny(first, "@:") || first == "github.com"
+	l.digest = sha256.Sum256(text)
 }

@@ -19,19 +19,19 @@ import (
 // onlySetsNamespace reports whether that is so for an expansion.
 func (x *expansion) onlySetsNamespace() bool {
 	for _, l := range x.leaves {
-		if l.doc == nil && (l.node.component || !l.node.recipe.onlySetsNamespace()) {
+		if l.doc == nil && (l.node.component || !l.node.rewritten.onlySetsNamespace()) {
 			return false
 		}
-		if l.doc != nil && (l.doc.Odd != nil || l.doc.Get("metadata", "annotations", konfig.IgnoredByKustomizeAnnotation).Node != nil) {
+		if l.doc != nil && (l.doc.JSONErr != nil || l.doc.Get("metadata", "annotations", konfig.IgnoredByKustomizeAnnotation).Node != nil) {
 			return false
 		}
 	}
 	return true
 }
 
-func (r *recipe) onlySetsNamespace() bool {
-	k := &r.k
-	return !r.entangled && !r.global && k.NamePrefix+k.NameSuffix == "" &&
+func (r *rewritten) onlySetsNamespace() bool {
+	k := &r.fields
+	return !r.crossObject && !r.affectsParents && k.NamePrefix+k.NameSuffix == "" &&
 		len(r.patches)+len(k.Transformers)+len(k.Labels)+len(k.CommonAnnotations)+len(k.ConfigMapGenerator)+len(k.SecretGenerator) == 0
 }
 
@@ -46,9 +46,9 @@ func (x *expansion) setNamespaces() *Output {
 			continue
 		}
 		node, target := withoutBody(l.doc), ""
-		object := &Object{Doc: l.doc, Path: l.path, Trail: l.trail, bodyless: node != l.doc.Node}
-		for trail := l.trail; trail != nil; trail = trail.Up {
-			target = cmp.Or(trail.Layer.k.Namespace, target)
+		object := &Object{Doc: l.doc, Path: l.path, Inclusion: l.inclusion, lacksBody: node != l.doc.Node}
+		for inclusion := l.inclusion; inclusion != nil; inclusion = inclusion.Parent {
+			target = cmp.Or(inclusion.Kustomization.fields.Namespace, target)
 		}
 		if target != "" {
 			metadata := yamlnode.Node{Node: yaml.CopyYNode(node.Get("metadata").Node)}

@@ -14,19 +14,19 @@ type Object struct {
 	// Doc is nil for a generated object, whose Path is then its kustomization.
 	Doc  *manifest.Doc
 	Path string
-	// Trail is how the top of the build includes the object.
-	Trail *Trail
-	// bodyless is set when kustomize did not get the body, as nothing touches it.
-	bodyless bool
+	// Inclusion is how the top of the build includes the object.
+	Inclusion *Inclusion
+	// lacksBody is set when kustomize did not get the body, as nothing touches it.
+	lacksBody bool
 }
 
-// Trail is a chain of inclusions, from a file up to the top layer.
-type Trail struct {
-	Layer *Layer
-	// Entry is the layer's entry that leads to the object; nil for its own generator.
-	Entry *Entry
-	// Up is the inclusion of Layer itself, or nil at the top.
-	Up *Trail
+// Inclusion is a chain of inclusions, from a file up to the top layer.
+type Inclusion struct {
+	Kustomization *Kustomization
+	// Resource is the layer's entry that leads to the object; nil for its own generator.
+	Resource *Resource
+	// Parent is the inclusion of Layer itself, or nil at the top.
+	Parent *Inclusion
 }
 
 // The body of an object is the bulk that does not bear on identity: the values
@@ -50,7 +50,7 @@ func withoutBody(doc *manifest.Doc) yamlnode.Node {
 // Body returns the part of the object that Node lacks, if any.
 func (o *Object) Body() yamlnode.Node {
 	switch {
-	case !o.bodyless:
+	case !o.lacksBody:
 		return yamlnode.Node{}
 	case o.Doc.Role.IsRelease():
 		return o.Doc.Get(valuesPath...)
@@ -71,9 +71,9 @@ func (o *Object) WithBody(body yamlnode.Node) yamlnode.Node {
 	}
 }
 
-// Place returns where the object's own document writes a field. Where it does
+// Location returns where the object's own document writes a field. Where it does
 // not, that is the place of its name.
-func (o *Object) Place(path ...string) release.Location {
+func (o *Object) Location(path ...string) release.Location {
 	if o.Doc == nil {
 		return release.Location{Path: o.Path, Line: 1}
 	}

@@ -22,22 +22,22 @@ type patch struct {
 }
 
 // patchText returns a patch's content and place, and nil if it cannot be had.
-func (p preparer) patchText(item types.Patch) (*manifest.File, release.Location) {
+func (p rewriter) patchText(item types.Patch) (*manifest.File, release.Location) {
 	entry, isFile := p.inputs[item.Path]
 	switch {
-	case isFile && p.read(entry).Locked != "":
-		p.gaps = append(p.gaps, release.Gap{Path: entry.Path, Reason: p.read(entry).Locked})
+	case isFile && p.read(entry).Unreadable != "":
+		p.gaps = append(p.gaps, release.Gap{Path: entry.Path, Reason: p.read(entry).Unreadable})
 		return nil, release.Location{}
 	case isFile:
 		file := p.read(entry)
 		if file.Err != nil {
-			p.fail(faultError(entry.Path, file.Err))
+			p.fail(errorIn(entry.Path, file.Err))
 		}
 		return file, release.Location{Path: entry.Path}
 	case item.Path != "":
 		return nil, release.Location{}
 	}
-	file, at := p.builder.Files.Inline(strings.TrimSpace(item.Patch)), p.layer.Place(item.Patch)
+	file, at := p.builder.Files.Inline(strings.TrimSpace(item.Patch)), p.kustomization.Location(item.Patch)
 	if at.Column, at.EndColumn = 0, 0; at.Line == 0 {
 		at.Path = ""
 	}
@@ -49,13 +49,13 @@ func (p preparer) patchText(item types.Patch) (*manifest.File, release.Location)
 	return file, at
 }
 
-func (p preparer) addPatch(item types.Patch) {
+func (p rewriter) addPatch(item types.Patch) {
 	file, at := p.patchText(item)
 	if file == nil || len(file.Docs) == 0 {
 		return
 	}
 	item.Path = ""
-	p.reach.notice(item, file)
+	p.patched.noteCopies(item, file)
 	if item.Target != nil {
 		if item.Patch = p.targetedText(item.Target, file); item.Patch != "" {
 			p.patches = append(p.patches, patch{Patch: item, at: at, weight: weightOf(file)})
@@ -63,13 +63,13 @@ func (p preparer) addPatch(item types.Patch) {
 		return
 	}
 	for _, doc := range file.Docs {
-		if item.Patch = doc.Flow(); p.sketch {
-			item.Patch = p.sketchOfNaming(doc)
+		if item.Patch = doc.Flow(); p.identitiesOnly {
+			item.Patch = p.reduceUntargeted(doc)
 		}
 		if item.Patch == "" {
 			continue
 		}
-		p.reach.addDoc(regexp.QuoteMeta(doc.Kind), doc, p.sketch && doc.Role.IsRelease())
+		p.patched.addDoc(regexp.QuoteMeta(doc.Kind), doc, p.identitiesOnly && doc.Role.IsRelease())
 		place := at
 		place.Line = cmp.Or(at.Line, nameLine(doc))
 		p.patches = append(p.patches, patch{item, doc, place, doc.Weight})
@@ -77,15 +77,15 @@ func (p preparer) addPatch(item types.Patch) {
 }
 
 // targetedText returns the text of a patch that has a target, or "" where it is left out.
-func (p preparer) targetedText(target *types.Selector, file *manifest.File) string {
+func (p rewriter) targetedText(target *types.Selector, file *manifest.File) string {
 	text := file.Text
-	if p.sketch {
-		text = p.sketchOfTargeted(target, file)
+	if p.identitiesOnly {
+		text = p.reduceTargeted(target, file)
 	}
 	if text != file.Text {
 		file = p.builder.Files.Inline(text)
 	}
-	p.reach.addPatch(target, file)
+	p.patched.addPatch(target, file)
 	return text
 }
 
@@ -106,45 +106,45 @@ type builtin struct {
 	Replacements []types.ReplacementField `json:"replacements,omitempty"`
 }
 
-func (p preparer) addBuiltin(step builtin) {
-	step.APIVersion, step.Metadata.Name = "builtin", fmt.Sprintf("helmguard-%d", len(p.k.Transformers))
+func (p rewriter) addBuiltin(transformer builtin) {
+	transformer.APIVersion, transformer.Metadata.Name = "builtin", fmt.Sprintf("helmguard-%d", len(p.fields.Transformers))
 	// Nothing in it is beyond JSON.
-	text, _ := json.Marshal(step)
-	p.k.Transformers = append(p.k.Transformers, string(text))
+	text, _ := json.Marshal(transformer)
+	p.fields.Transformers = append(p.fields.Transformers, string(text))
 }
 
-// addLateSteps adds patchesJson6902 and replacements. As transformers they keep
+// addTransformers adds patchesJson6902 and replacements. As transformers they keep
 // their place: after the namespace and the prefix, and before any plugin.
-func (p preparer) addLateSteps() {
-	for _, item := range p.layer.k.PatchesJson6902 {
+func (p rewriter) addTransformers() {
+	for _, item := range p.kustomization.fields.PatchesJson6902 {
 		file, _ := p.patchText(item)
 		if file == nil {
 			continue
 		}
-		p.reach.notice(item, file)
+		p.patched.noteCopies(item, file)
 		target := cmp.Or(item.Target, &types.Selector{})
 		if text := p.targetedText(target, file); text != "" {
 			p.weight += weightOf(file)
 			p.addBuiltin(builtin{Kind: "PatchJson6902Transformer", Target: target, JSONOp: text})
 		}
 	}
-	for _, item := range p.layer.k.Replacements {
-		p.entangled = true
+	for _, item := range p.kustomization.fields.Replacements {
+		p.crossObject = true
 		if item.Path == "" {
 			text, _ := json.Marshal(item)
 			file := manifest.Parse(text)
 			p.weight += weightOf(file)
-			p.reach.addReplacements(file)
+			p.patched.addReplacements(file)
 		} else if name, file := p.yamlFile(item.Path); name != "" {
 			item.Path = name
-			p.reach.addReplacements(file)
+			p.patched.addReplacements(file)
 		} else {
 			continue
 		}
-		p.k.Replacements = append(p.k.Replacements, item)
+		p.fields.Replacements = append(p.fields.Replacements, item)
 	}
-	if len(p.k.Transformers) > 0 && len(p.k.Replacements) > 0 {
-		p.addBuiltin(builtin{Kind: "ReplacementTransformer", Replacements: p.k.Replacements})
-		p.k.Replacements = nil
+	if len(p.fields.Transformers) > 0 && len(p.fields.Replacements) > 0 {
+		p.addBuiltin(builtin{Kind: "ReplacementTransformer", Replacements: p.fields.Replacements})
+		p.fields.Replacements = nil
 	}
 }

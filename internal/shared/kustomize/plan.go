@@ -25,54 +25,54 @@ type Planner struct {
 	tree    fs.FS
 
 	mu sync.Mutex
-	// layers holds nil for a folder that is being planned.
-	layers map[string]*Layer
+	// planned holds nil for a folder that is being planned.
+	planned map[string]*Kustomization
 }
 
 // Planner returns a planner for an artifact that is made from tree.
 func (b *Builder) Planner(tree fs.FS, view artifact.View) *Planner {
-	return &Planner{View: view, builder: b, tree: tree, layers: map[string]*Layer{}}
+	return &Planner{View: view, builder: b, tree: tree, planned: map[string]*Kustomization{}}
 }
 
 // Plan mirrors GenerateManifest of fluxcd/pkg/kustomize v1.35: it finds or
 // generates the kustomization, and merges the Flux fields into it.
-func (p *Planner) Plan(spec Spec) *Layer {
+func (p *Planner) Plan(spec Spec) *Kustomization {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	name := artifact.Clean(spec.Path)
-	var top Layer
+	var top Kustomization
 	switch folder := p.View.Stat(name); {
 	case spec.Inline != "":
-		top = Layer{Dir: name, name: name, inline: spec.Inline}
-	case folder.Kind != artifact.Folder:
-		top = Layer{Dir: folder.Path, name: name}
-		top.Err = &Error{Reason: fmt.Sprintf("path %s %s", name, whyNot(folder, "is not a folder")), Opaque: folder.Kind == artifact.Foreign}
-		if top.Err.Opaque {
+		top = Kustomization{Dir: name, name: name, inline: spec.Inline}
+	case folder.Type != artifact.Folder:
+		top = Kustomization{Dir: folder.Path, name: name}
+		top.Err = &Error{Reason: fmt.Sprintf("path %s %s", name, whyNot(folder, "is not a folder")), Unreadable: folder.Type == artifact.Foreign}
+		if top.Err.Unreadable {
 			top.remotes = []Remote{{Path: folder.Path, Objects: true}}
 		}
 	case len(spec.Files) > 0:
-		top = Layer{Dir: folder.Path, name: name}
+		top = Kustomization{Dir: folder.Path, name: name}
 		for _, file := range spec.Files {
-			p.addEntry(&top, file, false)
+			p.addResource(&top, file, false)
 		}
-	case p.fileOf(name).Kind == artifact.File:
-		top = *p.layer(name)
-		top.Entries, top.gaps, top.remotes = slices.Clip(top.Entries), slices.Clip(top.gaps), slices.Clip(top.remotes)
+	case p.fileOf(name).Type == artifact.File:
+		top = *p.kustomization(name)
+		top.Resources, top.gaps, top.remotes = slices.Clip(top.Resources), slices.Clip(top.gaps), slices.Clip(top.remotes)
 	default:
-		top = Layer{Dir: folder.Path, name: name}
+		top = Kustomization{Dir: folder.Path, name: name}
 		p.scan(&top, ".")
 	}
 	p.merge(&top, spec)
-	top.seal(string(top.digest[:]) + spec.key())
+	top.setDigest(string(top.digest[:]) + spec.key())
 	return &top
 }
 
-func (p *Planner) merge(top *Layer, spec Spec) {
+func (p *Planner) merge(top *Kustomization, spec Spec) {
 	k := &types.Kustomization{}
-	if top.k != nil {
-		*k = *top.k
+	if top.fields != nil {
+		*k = *top.fields
 	}
-	top.k = k
+	top.fields = k
 	k.Namespace = cmp.Or(spec.TargetNamespace, k.Namespace)
 	k.NamePrefix = cmp.Or(spec.NamePrefix, k.NamePrefix)
 	k.NameSuffix = cmp.Or(spec.NameSuffix, k.NameSuffix)
@@ -84,8 +84,8 @@ func (p *Planner) merge(top *Layer, spec Spec) {
 		switch {
 		case path.IsAbs(component) || isRemote(component):
 			top.fail(&Error{Reason: fmt.Sprintf("component %s is not a local, relative path", redact.Address(component))})
-		case entry.Kind == artifact.Folder || entry.Kind == artifact.Foreign:
-			p.addEntry(top, component, true)
+		case entry.Type == artifact.Folder || entry.Type == artifact.Foreign:
+			p.addResource(top, component, true)
 		case !spec.IgnoreMissingComponents:
 			top.fail(&Error{Reason: fmt.Sprintf("component %s %s", component, whyNot(entry, "is not a folder"))})
 		}
@@ -93,128 +93,128 @@ func (p *Planner) merge(top *Layer, spec Spec) {
 }
 
 // scan lists a folder as Flux does where there is no kustomization file.
-func (p *Planner) scan(top *Layer, dir string) {
+func (p *Planner) scan(top *Kustomization, dir string) {
 	for _, child := range p.View.List(path.Join(top.name, dir)) {
 		reference := path.Join(dir, child)
 		switch entry := p.stat(top, reference); {
-		case entry.Kind == artifact.File && manifest.IsYAML(child):
-			top.Entries = append(top.Entries, Entry{Reference: reference, File: entry})
-		case entry.Kind == artifact.Foreign:
-			top.skip(entry.Path, "it is another repository")
+		case entry.Type == artifact.File && manifest.IsYAML(child):
+			top.Resources = append(top.Resources, Resource{Reference: reference, File: entry})
+		case entry.Type == artifact.Foreign:
+			top.addGap(entry.Path, "it is another repository")
 			top.remotes = append(top.remotes, Remote{Path: entry.Path, Objects: true})
-		case entry.Kind != artifact.Folder:
-		case p.fileOf(path.Join(top.name, reference)).Kind == artifact.File:
-			p.addEntry(top, reference, false)
+		case entry.Type != artifact.Folder:
+		case p.fileOf(path.Join(top.name, reference)).Type == artifact.File:
+			p.addResource(top, reference, false)
 		default:
 			p.scan(top, reference)
 		}
 	}
 }
 
-func (p *Planner) filesOf(dir string) []artifact.Entry {
-	var files []artifact.Entry
+func (p *Planner) filesOf(dir string) []artifact.PathInfo {
+	var files []artifact.PathInfo
 	for _, name := range p.View.List(dir) {
 		if !slices.Contains(manifest.KustomizationNames, name) {
 			continue
 		}
-		if entry := p.View.Stat(path.Join(dir, name)); entry.Kind == artifact.File {
+		if entry := p.View.Stat(path.Join(dir, name)); entry.Type == artifact.File {
 			files = append(files, entry)
 		}
 	}
 	return files
 }
 
-func (p *Planner) fileOf(dir string) artifact.Entry {
+func (p *Planner) fileOf(dir string) artifact.PathInfo {
 	if files := p.filesOf(dir); len(files) > 0 {
 		return files[0]
 	}
-	return artifact.Entry{}
+	return artifact.PathInfo{}
 }
 
-// layer plans a folder that has a kustomization file. It returns nil in a cycle.
-func (p *Planner) layer(name string) *Layer {
-	if known, ok := p.layers[name]; ok {
+// kustomization plans a folder that has a kustomization file. It returns nil in a cycle.
+func (p *Planner) kustomization(name string) *Kustomization {
+	if known, ok := p.planned[name]; ok {
 		return known
 	}
-	p.layers[name] = nil
+	p.planned[name] = nil
 	files := p.filesOf(name)
-	layer := &Layer{Dir: path.Dir(files[0].Path), File: files[0].Path, name: name, written: p.builder.kustomization(p.tree, files[0])}
-	layer.k = &layer.written.Kustomization
-	if layer.written.fault != nil {
-		layer.fail(faultError(layer.File, layer.written.fault))
+	kust := &Kustomization{Dir: path.Dir(files[0].Path), File: files[0].Path, name: name, parsed: p.builder.readKustomization(p.tree, files[0])}
+	kust.fields = &kust.parsed.Kustomization
+	if kust.parsed.err != nil {
+		kust.fail(errorIn(kust.File, kust.parsed.err))
 	}
 	if len(files) > 1 {
-		layer.fail(&Error{At: release.Location{Path: files[1].Path, Line: 1}, Reason: "its folder has two kustomization files"})
+		kust.fail(&Error{At: release.Location{Path: files[1].Path, Line: 1}, Reason: "its folder has two kustomization files"})
 	}
-	for _, resource := range layer.k.Resources {
-		p.addEntry(layer, resource, false)
+	for _, resource := range kust.fields.Resources {
+		p.addResource(kust, resource, false)
 	}
-	for _, component := range layer.k.Components {
-		p.addEntry(layer, component, true)
+	for _, component := range kust.fields.Components {
+		p.addResource(kust, component, true)
 	}
-	p.addInputs(layer)
-	layer.seal(files[0].ID)
-	if layer.depth >= maxLayerDepth {
-		layer.fail(NewError(layer.Place(""), source.Limit("its kustomizations nest deeper than the limit of %d", maxLayerDepth)))
+	p.addInputs(kust)
+	kust.setDigest(files[0].ID)
+	if kust.depth >= maxDepth {
+		kust.fail(NewError(kust.Location(""), source.Limit("its kustomizations nest deeper than the limit of %d", maxDepth)))
 	}
-	p.layers[name] = layer
-	return layer
+	p.planned[name] = kust
+	return kust
 }
 
-func (p *Planner) addEntry(layer *Layer, reference string, component bool) {
-	if entry, ok := p.entry(layer, reference, component); ok {
-		layer.Entries = append(layer.Entries, entry)
+func (p *Planner) addResource(kust *Kustomization, reference string, component bool) {
+	if entry, ok := p.resource(kust, reference, component); ok {
+		kust.Resources = append(kust.Resources, entry)
 	}
 }
 
-func (p *Planner) entry(layer *Layer, reference string, component bool) (Entry, bool) {
-	found := p.stat(layer, reference)
-	entry := Entry{Reference: reference, File: found, Component: component}
-	if found.Kind == artifact.File && !component {
+func (p *Planner) resource(kust *Kustomization, reference string, component bool) (Resource, bool) {
+	found := p.stat(kust, reference)
+	entry := Resource{Reference: reference, File: found, Component: component}
+	if found.Type == artifact.File && !component {
 		return entry, true
 	}
-	if found.Kind != artifact.Folder {
-		layer.lacks(reference, found, "is not a folder", true)
+	if found.Type != artifact.Folder {
+		kust.addMissing(reference, found, "is not a folder", true)
 		return entry, false
 	}
-	name := path.Join(layer.name, reference)
-	if p.fileOf(name).Kind != artifact.File {
-		layer.failAt(reference, "has no kustomization.yaml")
+	name := path.Join(kust.name, reference)
+	if p.fileOf(name).Type != artifact.File {
+		kust.failAt(reference, "has no kustomization.yaml")
 		return entry, false
 	}
-	if entry.Layer = p.layer(name); entry.Layer == nil || source.Under(layer.name, name) {
-		layer.failAt(reference, "leads back to this kustomization, or to a folder above it")
+	if entry.Kustomization = p.kustomization(name); entry.Kustomization == nil || source.Under(kust.name, name) {
+		kust.failAt(reference, "leads back to this kustomization, or to a folder above it")
 		return entry, false
 	}
-	layer.fail(entry.Layer.Err)
-	if fault := entry.Layer.written.nestedFault; fault != nil {
-		layer.fail(faultError(entry.Layer.File, fault))
+	kust.fail(entry.Kustomization.Err)
+	if err := entry.Kustomization.parsed.nestedErr; err != nil {
+		kust.fail(errorIn(entry.Kustomization.File, err))
 	}
-	if component && !entry.Layer.IsComponent() {
-		layer.failAt(reference, "is listed as a component, but its kind is not "+types.ComponentKind)
-	} else if !component && entry.Layer.IsComponent() {
-		layer.failAt(reference, "is a Component, and so cannot be a resource")
+	if component && !entry.Kustomization.IsComponent() {
+		kust.failAt(reference, "is listed as a component, but its kind is not "+types.ComponentKind)
+	} else if !component && entry.Kustomization.IsComponent() {
+		kust.failAt(reference, "is a Component, and so cannot be a resource")
 	}
 	return entry, true
 }
 
 // stat looks a reference up. One that leaves the artifact is absent.
-func (p *Planner) stat(layer *Layer, reference string) artifact.Entry {
-	name := path.Join(layer.name, reference)
+func (p *Planner) stat(kust *Kustomization, reference string) artifact.PathInfo {
+	name := path.Join(kust.name, reference)
 	if reference == "" || path.IsAbs(reference) || !source.ValidPath(name) {
-		return artifact.Entry{}
+		return artifact.PathInfo{}
 	}
 	return p.View.Stat(name)
 }
 
-func (l *Layer) fail(err *Error) {
+func (l *Kustomization) fail(err *Error) {
 	if l.Err == nil {
 		l.Err = err
 	}
 }
 
-func (l *Layer) failAt(reference, predicate string) {
-	at := l.Place(reference)
+func (l *Kustomization) failAt(reference, predicate string) {
+	at := l.Location(reference)
 	if l.File == "" {
 		// Flux generated the list, so the entry itself is the nearest place.
 		at = release.Location{}
@@ -228,27 +228,27 @@ func (l *Layer) failAt(reference, predicate string) {
 
 func isPath(reference string) bool { return !strings.ContainsAny(reference, "=:\n") }
 
-func (l *Layer) skip(path, reason string) {
+func (l *Kustomization) addGap(path, reason string) {
 	l.gaps = append(l.gaps, release.Gap{Path: path, Reason: reason})
 }
 
-// lacks records a reference that leads to nothing usable: as a gap if its
+// addMissing records a reference that leads to nothing usable: as a gap if its
 // content is elsewhere, and else as a failure.
-func (l *Layer) lacks(reference string, found artifact.Entry, otherwise string, objects bool) {
+func (l *Kustomization) addMissing(reference string, found artifact.PathInfo, otherwise string, objects bool) {
 	switch {
-	case found.Kind == artifact.Foreign:
-		l.skip(cmp.Or(l.File, l.Dir), reference+" is in another repository")
-		l.remotes = append(l.remotes, Remote{Path: found.Path, At: l.Place(reference), Objects: objects})
-	case found.Kind == artifact.Absent && isRemote(reference):
-		l.skip(cmp.Or(l.File, l.Dir), "remote content is not fetched: "+redact.Address(reference))
+	case found.Type == artifact.Foreign:
+		l.addGap(cmp.Or(l.File, l.Dir), reference+" is in another repository")
+		l.remotes = append(l.remotes, Remote{Path: found.Path, At: l.Location(reference), Objects: objects})
+	case found.Type == artifact.Absent && isRemote(reference):
+		l.addGap(cmp.Or(l.File, l.Dir), "remote content is not fetched: "+redact.Address(reference))
 		l.addURL(reference, objects)
 	default:
 		l.failAt(reference, whyNot(found, otherwise))
 	}
 }
 
-func whyNot(entry artifact.Entry, otherwise string) string {
-	switch entry.Kind {
+func whyNot(entry artifact.PathInfo, otherwise string) string {
+	switch entry.Type {
 	case artifact.Absent:
 		return "does not exist in the repository"
 	case artifact.Ignored:

@@ -13,9 +13,9 @@ import (
 
 // addPlugin hands kustomize the configurations of its built-in plugins, inline
 // and with every file that they name replaced, since it would download a URL.
-func (p preparer) addPlugin(item plugin) {
-	p.entangled = true
-	at := p.layer.Place(item.Reference)
+func (p rewriter) addPlugin(item plugin) {
+	p.crossObject = true
+	at := p.kustomization.Location(item.Reference)
 	for _, configuration := range p.configurationsOf(item) {
 		meta := manifest.MetaOf(configuration)
 		if meta.APIVersion != "builtin" || meta.Kind == "HelmChartInflationGenerator" {
@@ -23,10 +23,10 @@ func (p preparer) addPlugin(item plugin) {
 			return
 		}
 		if meta.Kind != "NamespaceTransformer" && !strings.Contains(meta.Kind, "fix") {
-			p.reach.add("", anywhere)
-			p.reach.mergesLists = p.reach.mergesLists || strings.HasPrefix(meta.Kind, "Patch")
+			p.patched.add("", anywhere)
+			p.patched.mergesLists = p.patched.mergesLists || strings.HasPrefix(meta.Kind, "Patch")
 		}
-		p.reach.readsSecrets = p.reach.readsSecrets || meta.Kind == "ReplacementTransformer"
+		p.patched.readsSecrets = p.patched.readsSecrets || meta.Kind == "ReplacementTransformer"
 		p.weight += weightOf(manifest.Parse([]byte(configuration.Flow())))
 		complete := true
 		configuration = mapFileFields(configuration, func(reference string) string {
@@ -37,13 +37,13 @@ func (p preparer) addPlugin(item plugin) {
 		if !complete {
 			continue
 		}
-		list := []*[]string{generators: &p.k.Generators, transformers: &p.k.Transformers, validators: &p.k.Validators}[item.list]
+		list := []*[]string{generators: &p.fields.Generators, transformers: &p.fields.Transformers, validators: &p.fields.Validators}[item.list]
 		*list = append(*list, configuration.Flow())
 		p.inlineWithinLimits(configuration, at)
 	}
 }
 
-func (p preparer) pluginInput(kind, reference string, at release.Location) (string, bool) {
+func (p rewriter) pluginInput(kind, reference string, at release.Location) (string, bool) {
 	_, known := p.inputs[reference]
 	switch {
 	case reference == "":
@@ -58,8 +58,8 @@ func (p preparer) pluginInput(kind, reference string, at release.Location) (stri
 		p.files[name] = reference
 		return name, p.builder.Files.Inline(reference).Err == nil
 	case isRemote(reference):
-		p.gaps = append(p.gaps, release.Gap{Path: cmp.Or(at.Path, p.layer.Dir), Reason: "remote content is not fetched: " + redact.Address(reference)})
-		p.recipe.partial = true
+		p.gaps = append(p.gaps, release.Gap{Path: cmp.Or(at.Path, p.kustomization.Dir), Reason: "remote content is not fetched: " + redact.Address(reference)})
+		p.rewritten.partial = true
 	case !isPath(reference):
 		p.fail(&Error{At: release.Location{Path: at.Path, Line: at.Line}, Reason: fmt.Sprintf("a %s names a file by something that is no path", kind)})
 	default:
@@ -69,28 +69,28 @@ func (p preparer) pluginInput(kind, reference string, at release.Location) (stri
 }
 
 // inlineWithinLimits checks the patches that a configuration holds as text.
-func (p preparer) inlineWithinLimits(configuration yamlnode.Node, at release.Location) {
+func (p rewriter) inlineWithinLimits(configuration yamlnode.Node, at release.Location) {
 	configuration.Walk(func(_ string, scalar yamlnode.Node) {
 		if !strings.Contains(scalar.Value, "&") {
 			return
 		}
-		if fault := p.builder.Files.Inline(scalar.Value).Err; fault.Unbounded() {
-			p.fail(&Error{At: at, Reason: "a patch cannot be read: " + fault.Reason, Limit: fault.Limit})
+		if err := p.builder.Files.Inline(scalar.Value).Err; err.Unbounded() {
+			p.fail(&Error{At: at, Reason: "a patch cannot be read: " + err.Reason, Limit: err.Limit})
 		}
 	})
 }
 
-func (p preparer) configurationsOf(item plugin) []yamlnode.Node {
+func (p rewriter) configurationsOf(item plugin) []yamlnode.Node {
 	var configurations []yamlnode.Node
-	if item.Layer != nil {
-		output := (&Builder{Whole: true}).Build(p.tree, item.Layer)
+	if item.Kustomization != nil {
+		output := (&Builder{Full: true}).Build(p.tree, item.Kustomization)
 		p.fail(output.Err)
 		for _, object := range output.Objects {
 			configurations = append(configurations, object.Node)
 		}
 		return configurations
 	}
-	file, at := p.builder.Files.Inline(item.Reference), p.layer.Place(item.Reference)
+	file, at := p.builder.Files.Inline(item.Reference), p.kustomization.Location(item.Reference)
 	if item.File.Path != "" {
 		file, at = p.read(item.File), release.Location{Path: item.File.Path}
 	}

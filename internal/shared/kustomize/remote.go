@@ -27,10 +27,10 @@ type Remote struct {
 	Objects bool
 }
 
-func (l *Layer) addURL(reference string, objects bool) {
+func (l *Kustomization) addURL(reference string, objects bool) {
 	_, query, _ := strings.Cut(reference, "?")
 	arguments, _ := url.ParseQuery(query)
-	at := l.Place(reference)
+	at := l.Location(reference)
 	at.Path = cmp.Or(at.Path, l.Dir)
 	l.remotes = append(l.remotes, Remote{
 		URL: redact.Address(reference), Ref: cmp.Or(arguments.Get("ref"), arguments.Get("version")), At: at, Objects: objects,
@@ -38,32 +38,32 @@ func (l *Layer) addURL(reference string, objects bool) {
 }
 
 // Remotes returns all that the build names and cannot read.
-func (l *Layer) Remotes() []Remote {
+func (l *Kustomization) Remotes() []Remote {
 	var remotes []Remote
 	if l.reachesRemote {
-		l.Walk(func(layer *Layer) { remotes = append(remotes, layer.remotes...) })
+		l.Walk(func(kust *Kustomization) { remotes = append(remotes, kust.remotes...) })
 	}
 	return remotes
 }
 
-// OverRemotes returns, by its name, each setting of a build that could change the
+// RemoteSettings returns, by its name, each setting of a build that could change the
 // identity of a release in remote content.
-func (b *Builder) OverRemotes(tree fs.FS, plan *Layer) map[string]string {
+func (b *Builder) RemoteSettings(tree fs.FS, plan *Kustomization) map[string]string {
 	settings, local := map[string]string{}, map[target]bool{}
-	plan.Walk(func(layer *Layer) {
-		for _, entry := range layer.Entries {
-			if entry.Layer == nil {
+	plan.Walk(func(kust *Kustomization) {
+		for _, entry := range kust.Resources {
+			if entry.Kustomization == nil {
 				for _, doc := range b.Files.ReadID(tree, entry.File.Path, entry.File.ID).Docs {
 					local[target{doc.Kind, doc.Name}] = true
 				}
 			}
 		}
 	})
-	plan.Walk(func(layer *Layer) {
-		if !layer.reachesRemote && !layer.IsComponent() {
+	plan.Walk(func(kust *Kustomization) {
+		if !kust.reachesRemote && !kust.IsComponent() {
 			return
 		}
-		k := layer.k
+		k := kust.fields
 		// The outermost namespace wins.
 		settings["namespace"] = cmp.Or(settings["namespace"], k.Namespace)
 		settings["namePrefix"] += k.NamePrefix
@@ -73,12 +73,12 @@ func (b *Builder) OverRemotes(tree fs.FS, plan *Layer) map[string]string {
 			patches = append(patches, types.Patch{Path: string(item), Patch: string(item)})
 		}
 		for _, item := range patches {
-			if i := slices.IndexFunc(layer.Inputs, func(input Input) bool { return input.Reference == item.Path }); i >= 0 {
-				item.Patch = b.Files.Read(tree, layer.Inputs[i].File.Path).Text
+			if i := slices.IndexFunc(kust.Inputs, func(input Input) bool { return input.Reference == item.Path }); i >= 0 {
+				item.Patch = b.Files.Read(tree, kust.Inputs[i].File.Path).Text
 			}
 			settings["patches"] += b.identityOf(item, local)
 		}
-		for _, input := range layer.Inputs {
+		for _, input := range kust.Inputs {
 			if slices.ContainsFunc(k.Replacements, func(r types.ReplacementField) bool { return r.Path == input.Reference }) {
 				settings["replacements"] += input.File.ID
 			}
@@ -87,7 +87,7 @@ func (b *Builder) OverRemotes(tree fs.FS, plan *Layer) map[string]string {
 			text, _ := json.Marshal(item.Replacement)
 			settings["replacements"] += string(text)
 		}
-		for _, item := range layer.plugins {
+		for _, item := range kust.plugins {
 			settings["transformers"] += item.File.ID + item.Reference
 		}
 	})
@@ -113,11 +113,11 @@ var identityFields = [][]string{
 func (b *Builder) identityOf(item types.Patch, local map[target]bool) string {
 	text := ""
 	for _, doc := range b.Files.Inline(strings.TrimSpace(item.Patch)).Docs {
-		aim := target{doc.Kind, doc.Name}
+		named := target{doc.Kind, doc.Name}
 		if item.Target != nil {
-			aim = target{item.Target.Kind, item.Target.Name}
+			named = target{item.Target.Kind, item.Target.Name}
 		}
-		if local[aim] || !selects(aim.kind, string(manifest.HelmRelease)) && !selects(aim.kind, string(manifest.Kustomization)) {
+		if local[named] || !selects(named.kind, string(manifest.HelmRelease)) && !selects(named.kind, string(manifest.Kustomization)) {
 			continue
 		}
 		sets := ""
@@ -133,7 +133,7 @@ func (b *Builder) identityOf(item types.Patch, local map[target]bool) string {
 			}
 		}
 		if sets != "" {
-			text += fmt.Sprint(aim, sets)
+			text += fmt.Sprint(named, sets)
 		}
 	}
 	return text

@@ -13,7 +13,7 @@ const shortestPart = 4
 // copiedSecrets returns what a replacement or a var may have taken from a Secret
 // into the objects that are named in reports.
 func (x *expansion) copiedSecrets(objects []*Object) []string {
-	if !x.reach.readsSecrets {
+	if !x.patched.readsSecrets {
 		return nil
 	}
 	// A Secret that is local configuration is not among the built objects.
@@ -35,8 +35,8 @@ func (x *expansion) copiedSecrets(objects []*Object) []string {
 		}
 		written := map[string]bool{}
 		object.Doc.Walk(func(_ string, scalar yamlnode.Node) { written[scalar.Value] = true })
-		for trail := object.Trail; trail != nil; trail = trail.Up {
-			written[trail.Layer.k.Namespace] = true
+		for inclusion := object.Inclusion; inclusion != nil; inclusion = inclusion.Parent {
+			written[inclusion.Kustomization.fields.Namespace] = true
 		}
 		object.Node.Walk(func(_ string, scalar yamlnode.Node) {
 			for i := 0; i < len(values) && !written[scalar.Value]; i++ {

@@ -11,11 +11,11 @@ import (
 // So the work of a build is counted before it runs, in steps of about a microsecond.
 const (
 	maxWork = 50_000_000
-	// workPerLayer is for setting up one kustomization, and workPerValue for parsing or changing one value.
-	workPerLayer = 500
-	workPerValue = 4
-	// bodylessWeight is that of an object of which kustomize gets only the metadata.
-	bodylessWeight = 16
+	// workPerKustomization is for setting up one kustomization, and workPerValue for parsing or changing one value.
+	workPerKustomization = 500
+	workPerValue         = 4
+	// metadataWeight is that of an object of which kustomize gets only the metadata.
+	metadataWeight = 16
 )
 
 var errWork = source.Limit("its objects, patches and replacements make more work for kustomize than the limit of %d steps", maxWork)
@@ -27,29 +27,29 @@ func weightOf(file *manifest.File) (weight int) {
 	return weight
 }
 
-// load is a number of objects, and their weight.
-type load struct{ objects, weight float64 }
+// size is a number of objects, and their weight.
+type size struct{ objects, weight float64 }
 
-// affordable returns errWork for a build that must not run.
-func (x *expansion) affordable(batches []batch) error {
+// checkWork returns errWork for a build that must not run.
+func (x *expansion) checkWork(batches []batch) error {
 	// before[i] is the load of the leaves before i.
-	before := make([]load, len(x.leaves)+1)
+	before := make([]size, len(x.leaves)+1)
 	for i, l := range x.leaves {
-		objects, weight := 1, bodylessWeight
+		objects, weight := 1, metadataWeight
 		if l.doc == nil {
-			objects = len(generatorsOf(&l.node.recipe.k))
+			objects = len(generatorsOf(&l.node.rewritten.fields))
 		} else if x.needsBody(l.doc) {
 			weight = l.doc.Weight
 		}
-		before[i+1] = load{before[i].objects + float64(objects), before[i].weight + float64(objects*weight)}
+		before[i+1] = size{before[i].objects + float64(objects), before[i].weight + float64(objects*weight)}
 	}
-	between := func(first, end int) load {
-		return load{before[end].objects - before[first].objects, before[end].weight - before[first].weight}
+	between := func(first, end int) size {
+		return size{before[end].objects - before[first].objects, before[end].weight - before[first].weight}
 	}
 	work := workPerValue * before[len(x.leaves)].weight
 	var count func(b batch, n, scope *node)
 	count = func(b batch, n, scope *node) {
-		work += n.recipe.work(between(max(scope.first, b.first), min(scope.end, b.end)), between(scope.first, scope.end))
+		work += n.rewritten.work(between(max(scope.first, b.first), min(scope.end, b.end)), between(scope.first, scope.end))
 		for i := 0; i < len(n.children) && work <= maxWork; i++ {
 			if child := n.children[i]; child.component {
 				count(b, child, scope)
@@ -68,11 +68,11 @@ func (x *expansion) affordable(batches []batch) error {
 }
 
 // work estimates what a layer costs for the part of its objects that is in one batch.
-func (r *recipe) work(part, all load) float64 {
+func (r *rewritten) work(part, all size) float64 {
 	// kustomize compares each object with all others when it gathers them, and again after a patch with a target.
 	pairs, each := part.objects*part.objects, workPerValue*part.weight/max(1, part.objects)
-	work := workPerLayer + pairs + part.weight*float64(1+len(r.k.Labels)+len(r.k.Replacements)) + float64(r.weight)*(workPerValue+part.objects)
-	work += float64(len(r.k.Transformers)) * (pairs/4 + part.weight)
+	work := workPerKustomization + pairs + part.weight*float64(1+len(r.fields.Labels)+len(r.fields.Replacements)) + float64(r.weight)*(workPerValue+part.objects)
+	work += float64(len(r.fields.Transformers)) * (pairs/4 + part.weight)
 	for _, p := range r.patches {
 		parsing := workPerValue * float64(p.weight)
 		switch {

@@ -25,7 +25,7 @@ func (c *Cache) ReadID(tree fs.FS, name, id string) *File {
 			err = pathErr.Err
 		}
 		if errors.Is(err, source.ErrAbsent) {
-			return &File{Locked: err.Error()}
+			return &File{Unreadable: err.Error()}
 		}
 		if err != nil {
 			return &File{Err: yamlnode.NewError(1, err)}

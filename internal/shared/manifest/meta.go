@@ -32,7 +32,7 @@ const (
 	Namespace         Role = "Namespace"
 	ConfigMap         Role = "ConfigMap"
 	Secret            Role = "Secret"
-	Claim             Role = "PersistentVolumeClaim"
+	PVC               Role = "PersistentVolumeClaim"
 	// Controller is the Deployment of helm-controller, which tells Flux's version.
 	Controller Role = "Deployment"
 )
@@ -69,7 +69,7 @@ func (r Role) IsRelease() bool { return r == HelmRelease || r == OperatorRelease
 // IsFlux reports whether the role is one of Flux's own kinds.
 func (r Role) IsFlux() bool {
 	switch r {
-	case "", Namespace, ConfigMap, Secret, Claim, Controller:
+	case "", Namespace, ConfigMap, Secret, PVC, Controller:
 		return false
 	default:
 		return true
@@ -88,13 +88,13 @@ func (m Meta) Invalid() string {
 	}
 }
 
-// Marked reports whether an object has a label or an annotation with a value.
-func Marked(object yamlnode.Node, key, value string) bool {
-	return Marks(object.Get("metadata"), key, value)
+// HasLabelOrAnnotation reports whether an object has a label or an annotation with a value.
+func HasLabelOrAnnotation(object yamlnode.Node, key, value string) bool {
+	return MetadataHas(object.Get("metadata"), key, value)
 }
 
-// Marks is Marked for the metadata itself.
-func Marks(n yamlnode.Node, key, value string) bool {
+// MetadataHas is Marked for the metadata itself.
+func MetadataHas(n yamlnode.Node, key, value string) bool {
 	return strings.EqualFold(n.Text("annotations", key), value) || strings.EqualFold(n.Text("labels", key), value)
 }
 

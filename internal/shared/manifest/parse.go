@@ -17,8 +17,8 @@ type File struct {
 	Docs []*Doc
 	// Err is the first fault in the syntax; Docs then lacks that document.
 	Err *yamlnode.Error
-	// Locked says why not even the kinds of its objects can be read offline.
-	Locked string
+	// Unreadable says why not even the kinds of its objects can be read offline.
+	Unreadable string
 }
 
 // Encrypted is why most files are Locked.
@@ -30,8 +30,8 @@ type Doc struct {
 	Meta
 	// First and Last are the lines that it spans.
 	First, Last int
-	// Odd is set for what parses, but may not survive the conversion to JSON.
-	Odd *yamlnode.Error
+	// JSONErr is set for what parses, but may not survive the conversion to JSON.
+	JSONErr *yamlnode.Error
 	// Weight is about what one pass of kustomize over it costs, in values.
 	Weight int
 }
@@ -43,16 +43,16 @@ func Parse(data []byte) *File {
 		file.Err = &yamlnode.Error{Line: 1, Reason: "it starts with two byte order marks, and kustomize takes the second for text"}
 	}
 	r := newReader()
-	for piece, fault := range pieces(file.Text) {
-		if fault == nil {
-			fault = file.add(piece, r)
+	for section, err := range sections(file.Text) {
+		if err == nil {
+			err = file.add(section, r)
 		}
 		if file.Err == nil {
-			file.Err = fault
+			file.Err = err
 		}
 	}
 	if source.IsEncrypted(data) || len(file.Docs) > 0 && IsEncrypted(file.Docs[0].Kind) {
-		file.Locked = Encrypted
+		file.Unreadable = Encrypted
 	}
 	return file
 }
@@ -65,28 +65,28 @@ func ParseOne(text string) yamlnode.Node {
 	return yamlnode.Node{}
 }
 
-type piece struct {
+type section struct {
 	text        string
 	first, last int
 }
 
-// pieces mirrors splitDocuments of kyaml v0.21: each document is parsed alone,
+// sections mirrors splitDocuments of kyaml v0.21: each document is parsed alone,
 // so an alias cannot reach into another.
-func pieces(text string) iter.Seq2[piece, *yamlnode.Error] {
-	return func(yield func(piece, *yamlnode.Error) bool) {
+func sections(text string) iter.Seq2[section, *yamlnode.Error] {
+	return func(yield func(section, *yamlnode.Error) bool) {
 		for line := 1; ; {
 			end := strings.Index(text, "\n---")
 			separator, rest, closed := strings.Cut(text[end+1:], "\n")
 			if end < 0 || !closed {
-				yield(piece{text, line, line + strings.Count(text, "\n")}, nil)
+				yield(section{text, line, line + strings.Count(text, "\n")}, nil)
 				return
 			}
 			last := line + strings.Count(text[:end], "\n")
-			var fault *yamlnode.Error
+			var err *yamlnode.Error
 			if after := strings.TrimSpace(separator[3:]); after != "" && after[0] != '#' {
-				fault = &yamlnode.Error{Line: last + 1, Reason: "kustomize takes nothing but a comment after ---"}
+				err = &yamlnode.Error{Line: last + 1, Reason: "kustomize takes nothing but a comment after ---"}
 			}
-			if !yield(piece{text[:end+1], line, last}, fault) {
+			if !yield(section{text[:end+1], line, last}, err) {
 				return
 			}
 			text, line = rest, last+2
@@ -94,7 +94,7 @@ func pieces(text string) iter.Seq2[piece, *yamlnode.Error] {
 	}
 }
 
-func (f *File) add(p piece, r *reader) *yamlnode.Error {
+func (f *File) add(p section, r *reader) *yamlnode.Error {
 	r.comparisons, r.jsonErr = 0, nil
 	start, first := r.Values(), len(f.Docs)
 	for root, err := range r.Documents(p.text, p.first) {
@@ -110,13 +110,13 @@ func (f *File) add(p piece, r *reader) *yamlnode.Error {
 	return nil
 }
 
-func (f *File) addDoc(root yamlnode.Node, first, last int, odd *yamlnode.Error) {
+func (f *File) addDoc(root yamlnode.Node, first, last int, jsonErr *yamlnode.Error) {
 	if !root.Exists() || !root.IsScalar() && len(root.Content) == 0 {
 		return
 	}
 	meta := MetaOf(root)
 	if !strings.HasSuffix(meta.Kind, "List") || root.Get("items").Node == nil {
-		f.Docs = append(f.Docs, &Doc{Node: root, Meta: meta, First: first, Last: last, Odd: odd})
+		f.Docs = append(f.Docs, &Doc{Node: root, Meta: meta, First: first, Last: last, JSONErr: jsonErr})
 		return
 	}
 	items := root.Items("items")
@@ -125,6 +125,6 @@ func (f *File) addDoc(root yamlnode.Node, first, last int, odd *yamlnode.Error) 
 		if i+1 < len(items) {
 			end = max(item.Line, items[i+1].Line-1)
 		}
-		f.addDoc(item, item.Line, end, odd)
+		f.addDoc(item, item.Line, end, jsonErr)
 	}
 }

@@ -23,8 +23,8 @@ func TestFaultsHaveTheirLines(t *testing.T) {
 		"a: 1\n--- b: 2\n":            2,
 		"a: 1\nb: &x [*x]\n":          2,
 	} {
-		if fault := Parse([]byte(text)).Err; fault == nil || fault.Line != line {
-			t.Errorf("%q gives %+v, want a fault at line %d", text, fault, line)
+		if err := Parse([]byte(text)).Err; err == nil || err.Line != line {
+			t.Errorf("%q gives %+v, want a fault at line %d", text, err, line)
 		}
 	}
 }
@@ -37,7 +37,7 @@ func FuzzFlow(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, doc := range Parse([]byte(text)).Docs {
 			const longestKey = 1000
-			if flow := doc.Flow(); doc.Odd == nil && doc.IsMapping() && len(flow) < longestKey && ParseOne(flow).Flow() != flow {
+			if flow := doc.Flow(); doc.JSONErr == nil && doc.IsMapping() && len(flow) < longestKey && ParseOne(flow).Flow() != flow {
 				t.Errorf("%q is printed as %s, which reads as %s", text, flow, ParseOne(flow).Flow())
 			}
 		}

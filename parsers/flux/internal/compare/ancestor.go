@@ -15,109 +15,109 @@ import (
 
 // ancestor is a commit before base.
 type ancestor struct {
-	fleet   *deploy.Fleet
+	repo    *deploy.Repository
 	locator func() *locate.Locator
 }
 
-func (c *comparer) ancestor(tree fs.FS) *ancestor {
+func (c *comparison) ancestor(tree fs.FS) *ancestor {
 	id := source.ID(tree, ".")
 	if c.ancestors[id] == nil {
-		c.ancestors[id] = &ancestor{fleet: c.base.Over(tree), locator: lazyLocator(tree, c.trees.Head)}
+		c.ancestors[id] = &ancestor{repo: c.base.WithTree(tree), locator: lazyLocator(tree, c.trees.Head)}
 	}
 	return c.ancestors[id]
 }
 
-// stuck returns the units of a cluster that apply nothing: they do not build, or
+// notApplying returns the units of a cluster that apply nothing: they do not build, or
 // hold a HelmRelease that the API server refuses.
-func stuck(c *deploy.Cluster) map[deploy.Ref]*deploy.Unit {
-	units := map[deploy.Ref]*deploy.Unit{}
-	for _, unit := range failed(c) {
-		units[unit.ID] = unit
+func notApplying(c *deploy.Cluster) map[deploy.Ref]*deploy.Applier {
+	appliers := map[deploy.Ref]*deploy.Applier{}
+	for _, applier := range failed(c) {
+		appliers[applier.ID] = applier
 	}
 	for i := 0; c != nil && i < len(c.Releases); i++ {
 		if r := c.Releases[i]; r.Refused != "" {
-			units[r.Unit().ID] = r.Unit()
+			appliers[r.Applier().ID] = r.Applier()
 		}
 	}
-	return units
+	return appliers
 }
 
 // repaired returns the units that are stuck in base, and not in head.
-func (d *diff) repaired() map[deploy.Ref]*deploy.Unit {
-	units := stuck(d.base)
-	if len(units) > 0 {
-		still := stuck(d.head)
-		for id, unit := range units {
-			if d.head == nil || still[id] != nil || failsIn(unit, d.head) {
-				delete(units, id)
+func (d *clusterDiff) repaired() map[deploy.Ref]*deploy.Applier {
+	appliers := notApplying(d.base)
+	if len(appliers) > 0 {
+		still := notApplying(d.head)
+		for id, applier := range appliers {
+			if d.head == nil || still[id] != nil || failsIn(applier, d.head) {
+				delete(appliers, id)
 			}
 		}
 	}
-	return units
+	return appliers
 }
 
-// lookBack judges what a repair sets free. While a unit is stuck, the cluster
+// useAncestor judges what a repair sets free. While a unit is stuck, the cluster
 // keeps what it last applied, so a move made meanwhile takes effect with the
 // repair. That is compared with the last ancestor in which the unit worked.
-func (c *comparer) lookBack(d *diff) {
-	units := d.repaired()
+func (c *comparison) useAncestor(d *clusterDiff) {
+	appliers := d.repaired()
 	// What is past a limit was applied all along.
-	maps.DeleteFunc(units, func(_ deploy.Ref, unit *deploy.Unit) bool { return unit.Err != nil && unit.Err.Limit })
-	if len(units) == 0 {
+	maps.DeleteFunc(appliers, func(_ deploy.Ref, applier *deploy.Applier) bool { return applier.Err != nil && applier.Err.Limit })
+	if len(appliers) == 0 {
 		return
 	}
-	// faultIn returns why one of the units applies nothing in an ancestor, or nil.
-	faultIn := func(tree fs.FS) (*deploy.Cluster, *kustomize.Error) {
+	// errorIn returns why one of the units applies nothing in an ancestor, or nil.
+	errorIn := func(tree fs.FS) (*deploy.Cluster, *kustomize.Error) {
 		earlier := c.clusterIn(tree, d.base.Root)
 		if earlier == nil {
 			return nil, nil
 		}
-		earlier.Verify(d.head)
-		blocked := stuck(earlier)
-		for _, unit := range d.base.Units {
-			if units[unit.ID] == nil {
+		earlier.BuildChanged(d.head)
+		blocked := notApplying(earlier)
+		for _, applier := range d.base.Appliers {
+			if appliers[applier.ID] == nil {
 				continue
 			}
-			if fault := failureIn(unit, earlier); fault != nil || blocked[unit.ID] != nil {
-				return earlier, cmp.Or(fault, &kustomize.Error{})
+			if err := failureIn(applier, earlier); err != nil || blocked[applier.ID] != nil {
+				return earlier, cmp.Or(err, &kustomize.Error{})
 			}
 		}
 		return earlier, nil
 	}
 	tree, err := source.LastWorking(c.trees.Ancestors, func(tree fs.FS) bool {
-		_, fault := faultIn(tree)
-		return fault == nil || fault.Limit
+		_, err := errorIn(tree)
+		return err == nil || err.Limit
 	})
 	var limit *kustomize.Error
 	if tree != nil {
 		var earlier *deploy.Cluster
-		if earlier, limit = faultIn(tree); earlier != nil && limit == nil {
-			d.measureFrom(earlier, units, c.ancestor(tree).locator)
+		if earlier, limit = errorIn(tree); earlier != nil && limit == nil {
+			d.compareWithAncestor(earlier, appliers, c.ancestor(tree).locator)
 			return
 		}
 	}
-	for _, unit := range d.base.Units {
-		if units[unit.ID] == nil || unit.Err == nil {
+	for _, applier := range d.base.Appliers {
+		if appliers[applier.ID] == nil || applier.Err == nil {
 			continue
 		}
-		gap := Broken(unit)
+		gap := FailureGap(applier)
 		gap.Reason = "in base, " + gap.Reason
 		c.result.Gaps = append(c.result.Gaps, gap)
 		if err != nil {
-			limit = kustomize.NewError(unit.Err.At, err)
+			limit = kustomize.NewError(applier.Err.At, err)
 		}
-		d.unjudged(unit, counterpart(unit, d.head), cmp.Or(limit, unit.Err))
+		d.reportUnbuilt(applier, counterpart(applier, d.head), cmp.Or(limit, applier.Err))
 	}
 }
 
 // clusterIn returns the cluster of one of base's roots in an ancestor, where its
 // folder may have another name. It returns nil if there was none yet.
-func (c *comparer) clusterIn(tree fs.FS, root *deploy.Root) *deploy.Cluster {
-	fleet := c.ancestor(tree).fleet
+func (c *comparison) clusterIn(tree fs.FS, root *deploy.Root) *deploy.Cluster {
+	repo := c.ancestor(tree).repo
 	if source.ID(tree, root.Folder()) != "" {
-		return fleet.Load(root)
+		return repo.Evaluate(root)
 	}
-	for _, p := range pairClusters(fleet.Discovered(), c.base) {
+	for _, p := range pairClusters(repo.EvaluateAll(), c.base) {
 		if p.After != nil && p.After.Root == root {
 			return p.Before
 		}
@@ -125,34 +125,34 @@ func (c *comparer) clusterIn(tree fs.FS, root *deploy.Root) *deploy.Cluster {
 	return nil
 }
 
-// measureFrom compares what lies under some units with an earlier cluster, in place of base.
-func (d *diff) measureFrom(earlier *deploy.Cluster, units map[deploy.Ref]*deploy.Unit, locator func() *locate.Locator) {
+// compareWithAncestor compares what lies under some units with an earlier cluster, in place of base.
+func (d *clusterDiff) compareWithAncestor(earlier *deploy.Cluster, appliers map[deploy.Ref]*deploy.Applier, locator func() *locate.Locator) {
 	under := func(r *deploy.Release) bool {
-		for unit := unitOf(r); unit != nil; unit = unit.Parent {
-			if units[unit.ID] != nil {
+		for applier := applierOf(r); applier != nil; applier = applier.Parent {
+			if appliers[applier.ID] != nil {
 				return true
 			}
 		}
 		return false
 	}
-	past := newDiff(d.comparer, earlier, d.head, locator)
+	past := newClusterDiff(d.comparison, earlier, d.head, locator)
 	past.run()
 	past.changes = slices.DeleteFunc(past.changes, func(ch change) bool { return !under(ch.before) && !under(ch.after) })
-	judged := map[*deploy.Release]bool{}
+	compared := map[*deploy.Release]bool{}
 	for _, ch := range past.changes {
-		judged[ch.after] = ch.after != nil
-		ch.explain(" Base does not build, so this is measured against the last commit that did.")
+		compared[ch.after] = ch.after != nil
+		ch.addDetail(" Base does not build, so this is measured against the last commit that did.")
 	}
-	d.changes = slices.DeleteFunc(d.changes, func(ch change) bool { return judged[ch.after] || under(ch.before) && ch.after == nil })
+	d.changes = slices.DeleteFunc(d.changes, func(ch change) bool { return compared[ch.after] || under(ch.before) && ch.after == nil })
 	d.changes = append(d.changes, past.changes...)
 	d.secrets = slices.Concat(d.secrets, past.secrets, earlier.Secrets)
 }
 
-func unitOf(r *deploy.Release) *deploy.Unit {
+func applierOf(r *deploy.Release) *deploy.Applier {
 	if r == nil {
 		return nil
 	}
-	return r.Unit()
+	return r.Applier()
 }
 
 // effects returns the facts that are so.
@@ -161,7 +161,7 @@ func (ch *change) effects() []*release.Effect {
 	return slices.DeleteFunc(facts, func(fact *release.Effect) bool { return fact == nil })
 }
 
-func (ch *change) explain(sentence string) {
+func (ch *change) addDetail(sentence string) {
 	for _, effect := range ch.effects() {
 		effect.Detail += sentence
 	}

@@ -14,19 +14,19 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// comparer holds what the clusters of one comparison share.
-type comparer struct {
+// comparison holds what the clusters of one comparison share.
+type comparison struct {
 	trees      release.Trees
 	changed    []string
-	judge      *shortcut.Judge
-	base, head *deploy.Fleet
+	shortcut   *shortcut.Change
+	base, head *deploy.Repository
 	locator    func() *locate.Locator
 	// ancestors holds those that were opened, by their ids.
 	ancestors map[string]*ancestor
 	reported  map[reported]bool
 	// settingsReported holds the units whose settings for unread content were
 	// reported as changed.
-	settingsReported map[*deploy.Unit]bool
+	settingsReported map[*deploy.Applier]bool
 	// reached holds the files that a build of either side reads.
 	reached func() map[string]bool
 	result  release.Comparison
@@ -40,41 +40,41 @@ type Side struct {
 
 // Trees compares all that two trees deploy. The judge tells which changed files
 // matter to what cannot be built.
-func Trees(trees release.Trees, base, head Side, judge *shortcut.Judge) release.Comparison {
-	c := &comparer{
-		trees: trees, judge: judge, changed: source.Changed(trees.Base, trees.Head), locator: lazyLocator(trees.Base, trees.Head),
-		ancestors: map[string]*ancestor{}, reported: map[reported]bool{}, settingsReported: map[*deploy.Unit]bool{},
+func Trees(trees release.Trees, base, head Side, judge *shortcut.Change) release.Comparison {
+	c := &comparison{
+		trees: trees, shortcut: judge, changed: source.Changed(trees.Base, trees.Head), locator: lazyLocator(trees.Base, trees.Head),
+		ancestors: map[string]*ancestor{}, reported: map[reported]bool{}, settingsReported: map[*deploy.Applier]bool{},
 	}
 	changed := map[string]bool{}
 	for _, name := range c.changed {
 		changed[name] = true
 	}
 	// A build that reads a changed file has to be verified, so a sketch would be wasted.
-	base.Options.Thorough = func(plan *kustomize.Layer) bool {
+	base.Options.Changed = func(plan *kustomize.Kustomization) bool {
 		return plan.ReadsAny(func(name string) bool { return changed[name] })
 	}
-	head.Options.Thorough = base.Options.Thorough
+	head.Options.Changed = base.Options.Changed
 	kustomize.Each(2, func(i int) {
 		if i == 0 {
-			c.base = base.Loader.Load(trees.Base, base.Options)
+			c.base = base.Loader.Evaluate(trees.Base, base.Options)
 		} else {
-			c.head = head.Loader.Load(trees.Head, head.Options)
+			c.head = head.Loader.Evaluate(trees.Head, head.Options)
 		}
 	})
 	pairs := pairClusters(c.base, c.head)
 	c.result.Counts = &release.Counts{}
-	var diffs []*diff
+	var diffs []*clusterDiff
 	for _, p := range pairs {
-		d := newDiff(c, p.Before, p.After, c.locator)
+		d := newClusterDiff(c, p.Before, p.After, c.locator)
 		d.run()
 		diffs = append(diffs, d)
 	}
 	c.reached = sync.OnceValue(func() map[string]bool { return reachedFiles(diffs) })
 	for _, d := range diffs {
-		c.lookBack(d)
-		d.reportUnseen()
+		c.useAncestor(d)
+		d.reportUnreadInputs()
 	}
-	c.pairStrays(diffs)
+	c.pairAcrossRoots(diffs)
 	c.collect(diffs)
 	c.reportFailures(diffs)
 	c.noteUnreached()
@@ -89,9 +89,9 @@ func lazyLocator(base, head fs.FS) func() *locate.Locator {
 
 // collect gathers the changes of all clusters. A release that only passes to a
 // root which is found in another way has not been removed.
-func (c *comparer) collect(diffs []*diff) {
+func (c *comparison) collect(diffs []*clusterDiff) {
 	type document struct{ path, name string }
-	arrived, added := map[document]*diff{}, map[string]*diff{}
+	arrived, added := map[document]*clusterDiff{}, map[string]*clusterDiff{}
 	for _, d := range diffs {
 		for _, change := range d.changes {
 			if change.before == nil {
@@ -122,7 +122,7 @@ func (c *comparer) collect(diffs []*diff) {
 			c.result.Counts.Head += len(d.head.Releases)
 			c.result.Secrets = append(c.result.Secrets, d.head.Secrets...)
 			c.result.Sensitive = append(c.result.Sensitive, d.head.Sensitive()...)
-			c.result.Roots = append(c.result.Roots, d.head.Root.Describe())
+			c.result.Roots = append(c.result.Roots, d.head.Root.Model())
 			c.result.Gaps = append(c.result.Gaps, d.head.Gaps...)
 		}
 	}

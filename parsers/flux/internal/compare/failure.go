@@ -12,53 +12,53 @@ import (
 
 // reportFailures gives one failure for each cause, however many clusters share
 // it. What was broken before is a gap, and an edit that feeds it is not checked.
-func (c *comparer) reportFailures(diffs []*diff) {
-	standing := map[cause]bool{}
+func (c *comparison) reportFailures(diffs []*clusterDiff) {
+	standing := map[errorKey]bool{}
 	for _, d := range diffs {
-		for _, unit := range failed(d.base) {
-			standing[cause{unit.Err.At.Path, unit.Err.Reason}] = true
+		for _, applier := range failed(d.base) {
+			standing[errorKey{applier.Err.At.Path, applier.Err.Reason}] = true
 		}
 	}
-	var places []release.Location
-	units := map[release.Location][]failure{}
+	var locations []release.Location
+	appliers := map[release.Location][]failure{}
 	for _, d := range diffs {
-		for _, unit := range failed(d.base) {
-			if unit.Err.Limit || d.head == nil {
-				d.unjudged(unit, counterpart(unit, d.head), unit.Err)
+		for _, applier := range failed(d.base) {
+			if applier.Err.Limit || d.head == nil {
+				d.reportUnbuilt(applier, counterpart(applier, d.head), applier.Err)
 			}
 		}
-		d.reportOpaqueBuilds()
-		for _, unit := range failed(d.head) {
-			was := d.inBase(unit)
-			earlier := earlierFault(was, unit, standing)
-			if earlier != nil && (earlier.Limit || !unit.Err.Limit) || unit.Suspended() && !unit.Err.Limit {
-				c.result.Gaps = append(c.result.Gaps, Broken(unit))
+		d.reportUnreadableBuilds()
+		for _, applier := range failed(d.head) {
+			was := d.inBase(applier)
+			earlier := errorInBase(was, applier, standing)
+			if earlier != nil && (earlier.Limit || !applier.Err.Limit) || applier.Suspended() && !applier.Err.Limit {
+				c.result.Gaps = append(c.result.Gaps, FailureGap(applier))
 				if was == nil || earlier == nil || !earlier.Limit {
-					d.unjudged(was, unit, unit.Err)
+					d.reportUnbuilt(was, applier, applier.Err)
 				}
 				continue
 			}
-			at := c.locator().Failure(unit)
-			if units[at] == nil {
-				places = append(places, at)
+			at := c.locator().Failure(applier)
+			if appliers[at] == nil {
+				locations = append(locations, at)
 			}
-			units[at] = append(units[at], failure{unit, d.head.Root.Name})
+			appliers[at] = append(appliers[at], failure{applier, d.head.Root.Name})
 		}
 	}
-	for _, at := range places {
-		c.result.Failures = append(c.result.Failures, problemOf(at, units[at]))
+	for _, at := range locations {
+		c.result.Failures = append(c.result.Failures, problemOf(at, appliers[at]))
 	}
 }
 
-// cause tells the faults of builds apart, across clusters and commits.
-type cause struct{ path, reason string }
+// errorKey tells the faults of builds apart, across clusters and commits.
+type errorKey struct{ path, reason string }
 
-// earlierFault returns why a unit failed in base, or nil. A new unit may meet a fault that others had.
-func earlierFault(was, is *deploy.Unit, standing map[cause]bool) *kustomize.Error {
+// errorInBase returns why a unit failed in base, or nil. A new unit may meet a fault that others had.
+func errorInBase(was, is *deploy.Applier, standing map[errorKey]bool) *kustomize.Error {
 	switch {
 	case was != nil && was.Failure() != nil:
 		return was.Failure().Err
-	case was == nil && standing[cause{is.Err.At.Path, is.Err.Reason}]:
+	case was == nil && standing[errorKey{is.Err.At.Path, is.Err.Reason}]:
 		return is.Err
 	default:
 		return nil
@@ -67,51 +67,51 @@ func earlierFault(was, is *deploy.Unit, standing map[cause]bool) *kustomize.Erro
 
 // failure is a unit that newly fails, with the name of its cluster.
 type failure struct {
-	unit    *deploy.Unit
+	applier *deploy.Applier
 	cluster string
 }
 
 func problemOf(at release.Location, failures []failure) release.Problem {
-	unit := failures[0].unit
-	problem := release.Problem{Tool: release.Flux, Owner: unit.Owner(), Location: at, Remedy: "Mend the file, and check again."}
+	applier := failures[0].applier
+	problem := release.Problem{Tool: release.Flux, Owner: applier.Owner(), Location: at, Remedy: "Mend the file, and check again."}
 	var clusters []string
 	for _, f := range failures {
 		clusters = append(clusters, f.cluster)
-		if f.unit.Plan != nil {
-			f.unit.Plan.Paths(func(path string) { problem.Files = append(problem.Files, path) })
+		if f.applier.Plan != nil {
+			f.applier.Plan.Paths(func(path string) { problem.Files = append(problem.Files, path) })
 		}
 	}
 	problem.Message = fmt.Sprintf("%s does not build (%s): %s. Flux applies and prunes nothing of it, so its releases are not checked.",
-		capitalised(unit.String()), strings.Join(slices.Compact(clusters), ", "), describeError(unit, at))
-	if unit.Err.Limit {
+		capitalised(applier.String()), strings.Join(slices.Compact(clusters), ", "), describeError(applier, at))
+	if applier.Err.Limit {
 		problem.Message = fmt.Sprintf("%s is past a limit of helmguard (%s): %s. Its releases are not checked.",
-			capitalised(unit.String()), strings.Join(slices.Compact(clusters), ", "), describeError(unit, at))
+			capitalised(applier.String()), strings.Join(slices.Compact(clusters), ", "), describeError(applier, at))
 		problem.Remedy = limitRemedy
 	}
 	return problem
 }
 
 // failed returns the units that fail, other than those below one that does.
-func failed(c *deploy.Cluster) []*deploy.Unit {
-	var units []*deploy.Unit
-	for i := 0; c != nil && i < len(c.Units); i++ {
-		if unit := c.Units[i]; unit.Failure() == unit {
-			units = append(units, unit)
+func failed(c *deploy.Cluster) []*deploy.Applier {
+	var appliers []*deploy.Applier
+	for i := 0; c != nil && i < len(c.Appliers); i++ {
+		if applier := c.Appliers[i]; applier.Failure() == applier {
+			appliers = append(appliers, applier)
 		}
 	}
-	return units
+	return appliers
 }
 
-func describeError(unit *deploy.Unit, shown release.Location) string {
-	if file := unit.Err.At.Path; unit.Err.At.Line > 0 || file != shown.Path && unit.Plan != nil && unit.Plan.Err == nil {
-		return fmt.Sprintf("in %s, %s", file, unit.Err.Reason)
+func describeError(applier *deploy.Applier, shown release.Location) string {
+	if file := applier.Err.At.Path; applier.Err.At.Line > 0 || file != shown.Path && applier.Plan != nil && applier.Plan.Err == nil {
+		return fmt.Sprintf("in %s, %s", file, applier.Err.Reason)
 	}
-	return unit.Err.Reason
+	return applier.Err.Reason
 }
 
-// Broken returns the gap for a unit that does not build.
-func Broken(unit *deploy.Unit) release.Gap {
-	return release.Gap{Path: unit.Err.At.Path, Reason: fmt.Sprintf("%s does not build, so its releases are unknown: %s", unit, unit.Err.Reason)}
+// FailureGap returns the gap for a unit that does not build.
+func FailureGap(applier *deploy.Applier) release.Gap {
+	return release.Gap{Path: applier.Err.At.Path, Reason: fmt.Sprintf("%s does not build, so its releases are unknown: %s", applier, applier.Err.Reason)}
 }
 
 func capitalised(name string) string {

@@ -22,7 +22,7 @@ type setting struct {
 // pin returns the fix that writes out the defaults which a change has shifted.
 // There is none where the author set or deleted the field, as that would only
 // undo the edit, or where the old object uninstalls the release regardless.
-func (d *diff) pin(ch *change) []release.Fix {
+func (d *clusterDiff) pin(ch *change) []release.Fix {
 	before, after := ch.before, ch.after
 	harmless := ch.Converted || before.Ref == after.Ref || before.Suspended()
 	if !harmless || after.IsOperator() || ch.Unresolved != 0 || ch.Differs.Has(release.Cluster|release.StorageDriver) {
@@ -56,7 +56,7 @@ func setFields(r *deploy.Release, description string, settings ...setting) []rel
 	if r.Doc == nil || !r.Doc.Role.IsRelease() || r.Doc.Get("sops").Exists() {
 		return nil
 	}
-	lines := r.In.Fleet.Lines(r.Path)
+	lines := r.Cluster.Repository.Lines(r.Path)
 	// All settings of one fix go into one mapping.
 	key, mapping := r.Doc.Entry("spec")
 	rest := func(s setting) []string { return s.path }

@@ -14,7 +14,7 @@ const (
 )
 
 // move says what Flux does when a release's identity differs.
-func (d *diff) move(ch *change) *release.Effect {
+func (d *clusterDiff) move(ch *change) *release.Effect {
 	before, after := ch.before, ch.after
 	effect := &release.Effect{Outcome: release.Orphaned, Remedy: remedy(ch)}
 	switch {
@@ -32,26 +32,26 @@ func (d *diff) move(ch *change) *release.Effect {
 	if after.Suspended() {
 		effect.Detail += " This happens when the HelmRelease is resumed."
 	}
-	if _, ignored := marked(after.Placed, unapplied); ignored {
+	if _, ignored := markOf(after.AppliedObject, unapplied); ignored {
 		effect.Detail += " This happens when the HelmRelease is no longer marked to be left alone."
 	}
 	if effect.Outcome == release.Reinstalled {
 		effect.Detail += d.missingNamespace(before, after)
 	}
 	d.addPruned(effect, before)
-	effect.Related = append(effect.Related, release.Related{Location: after.Place(), Label: "the HelmRelease"})
+	effect.Related = append(effect.Related, release.Related{Location: after.Location(), Label: "the HelmRelease"})
 	effect.Related = append(effect.Related, d.referencesTo(before)...)
 	effect.Fixes = d.pin(ch)
 	return effect
 }
 
 // replaceObject is for a HelmRelease that gives way to another.
-func (d *diff) replaceObject(ch *change, effect *release.Effect) {
-	switch f := d.fateOf(ch.before.Placed); {
+func (d *clusterDiff) replaceObject(ch *change, effect *release.Effect) {
+	switch f := d.pruningOf(ch.before.AppliedObject); {
 	case d.head.Find(ch.before.Ref) != nil:
 		effect.Outcome, effect.Detail = release.Reinstalled, reinstalls
 	case !f.deleted:
-		effect.Detail = fmt.Sprintf("%s: the old HelmRelease is not deleted, because %s.", leaves, f.why)
+		effect.Detail = fmt.Sprintf("%s: the old HelmRelease is not deleted, because %s.", leaves, f.keptBecause)
 	case ch.before.Suspended():
 		effect.Detail = leaves + ": deleting a suspended HelmRelease uninstalls nothing."
 	case f.assumes != "":
@@ -63,7 +63,7 @@ func (d *diff) replaceObject(ch *change, effect *release.Effect) {
 }
 
 // editObject is for a HelmRelease that stays, where the controller's version decides.
-func (d *diff) editObject(ch *change, effect *release.Effect) {
+func (d *clusterDiff) editObject(ch *change, effect *release.Effect) {
 	switch was, is := d.base.Version, d.head.Version; {
 	case is.Orphans():
 		effect.Detail = "Up to Flux 2.1 the old identity is not recorded. " + leaves + "."
@@ -105,10 +105,10 @@ func remedy(ch *change) string {
 }
 
 // missingNamespace warns where the repository makes the old namespace and not the new one.
-func (d *diff) missingNamespace(before, after *deploy.Release) string {
+func (d *clusterDiff) missingNamespace(before, after *deploy.Release) string {
 	for _, field := range []release.Field{release.Namespace, release.StorageNamespace} {
 		was, is := namespaceRef(before, field), namespaceRef(after, field)
-		if was != is && d.base.Find(was) != nil && !d.isGiven(is) {
+		if was != is && d.base.Find(was) != nil && !d.namespaceExists(is) {
 			return fmt.Sprintf(" Nothing here creates namespace %s; where it is missing, the install then fails (createNamespace makes only a targetNamespace).", after.Value(field))
 		}
 	}
@@ -116,15 +116,15 @@ func (d *diff) missingNamespace(before, after *deploy.Release) string {
 }
 
 func namespaceRef(r *deploy.Release, field release.Field) deploy.Ref {
-	return deploy.Ref{Remote: r.Remote, Role: manifest.Namespace, Name: r.Text(field)}
+	return deploy.Ref{KubeConfig: r.KubeConfig, Role: manifest.Namespace, Name: r.Text(field)}
 }
 
 // handover says what Flux does when a release stays and its owner does not.
-func (d *diff) handover(ch *change) *release.Effect {
+func (d *clusterDiff) handover(ch *change) *release.Effect {
 	before, after := ch.before, ch.after
 	if ch.Converted {
 		return &release.Effect{
-			Outcome: release.NoOutcome, Harmless: true, Cause: after.Place("apiVersion"),
+			Outcome: release.NoOutcome, Harmless: true, Cause: after.Location("apiVersion"),
 			Detail: "helm-controller adopts the release. A helm-operator that is still running would uninstall it when the old object goes.",
 			Remedy: "Stop helm-operator before this is merged.",
 		}
@@ -133,7 +133,7 @@ func (d *diff) handover(ch *change) *release.Effect {
 		return nil
 	}
 	effect := &release.Effect{Outcome: release.Reinstalled}
-	r := &race{d.fateOf(before.Placed), before.Placed, after.Placed}
+	r := &transfer{d.pruningOf(before.AppliedObject), before.AppliedObject, after.AppliedObject}
 	if before.Ref != after.Ref {
 		if !r.deleted || d.head.Find(before.Ref) != nil {
 			return nil
@@ -141,14 +141,14 @@ func (d *diff) handover(ch *change) *release.Effect {
 		effect.Detail = "The old HelmRelease is pruned, and uninstalls the release by name. The new one then installs it from scratch."
 		effect.Remedy = "Restore the line. To rename or move the object, first set `suspend: true` under its `spec` in an earlier change."
 	} else {
-		if r = d.raceOf(before.Placed, after.Placed); r == nil {
+		if r = d.transferOf(before.AppliedObject, after.AppliedObject); r == nil {
 			return nil
 		}
 		effect.Detail = "The old Kustomization deletes what it applied unless the new one claims it first, and nothing orders the two. " +
 			"Deleting a HelmRelease uninstalls its release, with the volumes that the chart made."
 		effect.Remedy = "Take three changes: set prune: false on the old Kustomization (and deletionPolicy: Orphan, if it is deleted), then move, then switch pruning on."
-		if r.before != before.Placed {
-			effect.Detail = fmt.Sprintf("A Kustomization above the release passes from %s to %s. ", r.before.Unit(), r.after.Unit()) + effect.Detail
+		if r.before != before.AppliedObject {
+			effect.Detail = fmt.Sprintf("A Kustomization above the release passes from %s to %s. ", r.before.Applier(), r.after.Applier()) + effect.Detail
 		}
 	}
 	if after.Suspended() {
@@ -156,13 +156,13 @@ func (d *diff) handover(ch *change) *release.Effect {
 		effect.Detail += " The new HelmRelease is suspended, so nothing installs the release again."
 	}
 	effect.Assumes, effect.Cause = r.assumes, d.locator().Handover(r.before, r.after, d.base, d.head)
-	effect.Related = append([]release.Related{{Location: after.Place(), Label: "the HelmRelease"}}, d.referencesTo(before)...)
+	effect.Related = append([]release.Related{{Location: after.Location(), Label: "the HelmRelease"}}, d.referencesTo(before)...)
 	d.addPruned(effect, before)
 	return effect
 }
 
 // chartSwap mirrors ReleaseTargetChanged of helm-controller v1.6.
-func (d *diff) chartSwap(ch *change) *release.Effect {
+func (d *clusterDiff) chartSwap(ch *change) *release.Effect {
 	after, version := ch.after, d.head.Version
 	inPlace := after.Spec().Text("upgrade", "chartNameChangeStrategy") == "InPlaceUpdate" && version.MayUpdateInPlace()
 	if !ch.Differs.Has(release.Chart) || ch.before.Ref != after.Ref || after.IsOperator() || version.Orphans() || inPlace {

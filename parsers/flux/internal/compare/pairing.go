@@ -45,28 +45,28 @@ func pairReleases(before, after []*deploy.Release) []releasePair {
 	m := &matcher{lines: map[*deploy.Release]map[string]int{}, uses: map[document]int{}, files: map[document]int{}}
 	for _, side := range [][]*deploy.Release{before, after} {
 		for _, r := range side {
-			m.uses[document{r.In, r.Path, r.Doc}]++
-			m.files[document{in: r.In, path: r.Path}]++
+			m.uses[document{r.Cluster, r.Path, r.Doc}]++
+			m.files[document{in: r.Cluster, path: r.Path}]++
 		}
 	}
-	steps := []pair.Criterion[*deploy.Release, pairKey]{
+	criteria := []pair.Criterion[*deploy.Release, pairKey]{
 		// Loose manifests of several environments may hold one object each.
-		step("same object", func(r *deploy.Release) pairKey { return pairKey{object: objectKey(r), path: r.Path} }, nil),
-		step("same object", func(r *deploy.Release) pairKey { return pairKey{object: objectKey(r)} }, nil),
+		criterion("same object", func(r *deploy.Release) pairKey { return pairKey{object: objectKey(r), path: r.Path} }, nil),
+		criterion("same object", func(r *deploy.Release) pairKey { return pairKey{object: objectKey(r)} }, nil),
 	}
 	// Within each cluster first, and then across the kubeConfigs of the entry point.
 	for _, within := range []bool{true, false} {
-		for _, s := range m.steps() {
-			steps = append(steps, pair.Criterion[*deploy.Release, pairKey]{Name: s.Name, Score: s.Score, Key: func(r *deploy.Release) (pairKey, bool) {
+		for _, s := range m.criteria() {
+			criteria = append(criteria, pair.Criterion[*deploy.Release, pairKey]{Name: s.Name, Score: s.Score, Key: func(r *deploy.Release) (pairKey, bool) {
 				key, ok := s.Key(r)
 				if within {
-					key.remote = r.Remote
+					key.remote = r.KubeConfig
 				}
 				return key, ok
 			}})
 		}
 	}
-	return pair.Match(before, after, steps...)
+	return pair.Match(before, after, criteria...)
 }
 
 // objectKey leaves out the API group, so that a conversion pairs.
@@ -76,28 +76,28 @@ func objectKey(r *deploy.Release) deploy.Ref {
 	return ref
 }
 
-func step(name string, key func(*deploy.Release) pairKey, score func(a, b *deploy.Release) float64) pair.Criterion[*deploy.Release, pairKey] {
+func criterion(name string, key func(*deploy.Release) pairKey, score func(a, b *deploy.Release) float64) pair.Criterion[*deploy.Release, pairKey] {
 	return pair.Criterion[*deploy.Release, pairKey]{Name: name, Score: score, Key: func(r *deploy.Release) (pairKey, bool) { return key(r), true }}
 }
 
-func (m *matcher) steps() []pair.Criterion[*deploy.Release, pairKey] {
+func (m *matcher) criteria() []pair.Criterion[*deploy.Release, pairKey] {
 	return []pair.Criterion[*deploy.Release, pairKey]{
-		step("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.StorageNamespace, second: r.ID.Name} }, nil),
-		step("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.Namespace, second: r.ID.Name} }, nil),
-		step("same document", func(r *deploy.Release) pairKey {
-			return pairKey{object: r.Unit().ID, path: r.Path, text: writtenName(r), first: r.Chart.Name}
+		criterion("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.StorageNamespace, second: r.ID.Name} }, nil),
+		criterion("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.Namespace, second: r.ID.Name} }, nil),
+		criterion("same document", func(r *deploy.Release) pairKey {
+			return pairKey{object: r.Applier().ID, path: r.Path, text: writtenName(r), first: r.Chart.Name}
 		}, m.sameInclusion),
-		step("same object name and chart", func(r *deploy.Release) pairKey { return pairKey{text: r.Name, first: r.Chart.Name} }, m.nearest),
-		step("same file", func(r *deploy.Release) pairKey { return pairKey{path: r.Path, text: writtenName(r)} }, m.inOneFile),
-		step("same file", func(r *deploy.Release) pairKey { return pairKey{path: r.Path} }, m.inOneFile),
-		step("same chart and image, and similar content", func(r *deploy.Release) pairKey {
+		criterion("same object name and chart", func(r *deploy.Release) pairKey { return pairKey{text: r.Name, first: r.Chart.Name} }, m.nearest),
+		criterion("same file", func(r *deploy.Release) pairKey { return pairKey{path: r.Path, text: writtenName(r)} }, m.inOneFile),
+		criterion("same file", func(r *deploy.Release) pairKey { return pairKey{path: r.Path} }, m.inOneFile),
+		criterion("same chart and image, and similar content", func(r *deploy.Release) pairKey {
 			return pairKey{first: r.Chart.Name, text: firstImage(r)}
 		}, m.anywhere),
 	}
 }
 
 func writtenName(r *deploy.Release) string {
-	if r.Doc == nil || r.Unit().ID.Role == manifest.ResourceSet {
+	if r.Doc == nil || r.Applier().ID.Role == manifest.ResourceSet {
 		return r.Name
 	}
 	return r.Doc.Namespace + "/" + r.Doc.Name
@@ -106,8 +106,8 @@ func writtenName(r *deploy.Release) string {
 // sameInclusion tells apart the overlays that include one document in one build.
 func (m *matcher) sameInclusion(a, b *deploy.Release) float64 {
 	if m.isTemplate(a) || m.isTemplate(b) {
-		for x, y := a.Trail, b.Trail; x != nil || y != nil; x, y = x.Up, y.Up {
-			if x == nil || y == nil || x.Layer.File != y.Layer.File {
+		for x, y := a.Inclusion, b.Inclusion; x != nil || y != nil; x, y = x.Parent, y.Parent {
+			if x == nil || y == nil || x.Kustomization.File != y.Kustomization.File {
 				return 0
 			}
 		}
@@ -119,7 +119,7 @@ func (m *matcher) sameInclusion(a, b *deploy.Release) float64 {
 // file. It does not go by likeness, which would be a guess.
 func (m *matcher) nearest(a, b *deploy.Release) float64 {
 	score := 1.0
-	if a.Unit().ID.Name == b.Unit().ID.Name {
+	if a.Applier().ID.Name == b.Applier().ID.Name {
 		score++
 	}
 	if a.Path == b.Path {
@@ -131,7 +131,7 @@ func (m *matcher) nearest(a, b *deploy.Release) float64 {
 // isTemplate reports whether a release's document serves several: a shared
 // component, a base with a variable for its name, or a ResourceSet.
 func (m *matcher) isTemplate(r *deploy.Release) bool {
-	return r.Doc == nil || m.uses[document{r.In, r.Path, r.Doc}] > 1 || strings.Contains(r.Doc.Name, "${")
+	return r.Doc == nil || m.uses[document{r.Cluster, r.Path, r.Doc}] > 1 || strings.Contains(r.Doc.Name, "${")
 }
 
 // unrelated reports whether two releases are alike only because they come from
@@ -140,7 +140,7 @@ func (m *matcher) unrelated(a, b *deploy.Release) bool {
 	if a.Path != b.Path || !m.isTemplate(a) && !m.isTemplate(b) {
 		return false
 	}
-	x, y := a.Unit(), b.Unit()
+	x, y := a.Applier(), b.Applier()
 	if x.ID == y.ID {
 		return x.ID.Role != manifest.ResourceSet && m.sameInclusion(a, b) == 0
 	}
@@ -148,23 +148,23 @@ func (m *matcher) unrelated(a, b *deploy.Release) bool {
 }
 
 func (m *matcher) inOneFile(a, b *deploy.Release) float64 {
-	crowded := m.files[document{in: a.In, path: a.Path}] > 1 || m.files[document{in: b.In, path: b.Path}] > 1
-	if m.unrelated(a, b) || crowded && firstImage(a) != firstImage(b) {
+	shared := m.files[document{in: a.Cluster, path: a.Path}] > 1 || m.files[document{in: b.Cluster, path: b.Path}] > 1
+	if m.unrelated(a, b) || shared && firstImage(a) != firstImage(b) {
 		return 0
 	}
-	score := likeness(m.linesOf(a), m.linesOf(b))
+	score := similarity(m.linesOf(a), m.linesOf(b))
 	if a.Chart.Name == b.Chart.Name {
 		return 1 + score
 	}
 	// Short releases share most lines whatever they install.
-	if score < alikeInOneFile || crowded {
+	if score < alikeInOneFile || shared {
 		return 0
 	}
 	return score
 }
 
 func (m *matcher) anywhere(a, b *deploy.Release) float64 {
-	if score := likeness(m.linesOf(a), m.linesOf(b)); score >= alikeAnywhere && !m.unrelated(a, b) {
+	if score := similarity(m.linesOf(a), m.linesOf(b)); score >= alikeAnywhere && !m.unrelated(a, b) {
 		return score
 	}
 	return 0
@@ -191,14 +191,14 @@ func (m *matcher) linesOf(r *deploy.Release) map[string]int {
 			add(indent+" ", item)
 		}
 	}
-	whole, _ := r.Whole()
-	add("", whole)
+	complete, _ := r.Complete()
+	add("", complete)
 	m.lines[r] = lines
 	return lines
 }
 
-// likeness is the share of two sets' items that both have.
-func likeness(a, b map[string]int) float64 {
+// similarity is the share of two sets' items that both have.
+func similarity(a, b map[string]int) float64 {
 	shared, total := 0, 0
 	for item, count := range a {
 		shared, total = shared+min(count, b[item]), total+count
@@ -212,9 +212,9 @@ func likeness(a, b map[string]int) float64 {
 // firstImage returns the first image repository in a release's values. On an
 // all-purpose chart, nothing else tells two apps apart.
 func firstImage(r *deploy.Release) string {
-	whole, _ := r.Whole()
+	complete, _ := r.Complete()
 	image := ""
-	whole.Get("spec", "values").Walk(func(key string, scalar yamlnode.Node) {
+	complete.Get("spec", "values").Walk(func(key string, scalar yamlnode.Node) {
 		if key == "repository" || key == "image" {
 			name, _, _ := strings.Cut(scalar.Text(), "@")
 			if tag := strings.LastIndex(name, ":"); tag > strings.LastIndex(name, "/") {

@@ -13,7 +13,7 @@ import (
 
 // referencesTo returns the places of head that still name a release's old
 // object, or the Kustomization that applied it, where head no longer has it.
-func (d *diff) referencesTo(old *deploy.Release) []release.Related {
+func (d *clusterDiff) referencesTo(old *deploy.Release) []release.Related {
 	if d.head == nil {
 		return nil
 	}
@@ -22,29 +22,29 @@ func (d *diff) referencesTo(old *deploy.Release) []release.Related {
 		for _, object := range d.head.Objects {
 			d.indexObject(object)
 		}
-		for _, unit := range d.head.Units {
-			d.indexPatches(unit)
+		for _, applier := range d.head.Appliers {
+			d.indexPatches(applier)
 		}
 	}
 	var related []release.Related
 	if d.head.Find(old.Ref) == nil {
 		related = append(related, d.references[old.Ref]...)
-		related = append(related, d.references[deploy.Ref{Remote: old.Ref.Remote, Role: old.Role, Name: old.Name}]...)
+		related = append(related, d.references[deploy.Ref{KubeConfig: old.Ref.KubeConfig, Role: old.Role, Name: old.Name}]...)
 	}
-	if unit := old.Unit(); !unit.IsEntry() && d.head.Unit(unit.ID) == nil {
-		related = append(related, d.references[unit.ID]...)
+	if applier := old.Applier(); !applier.IsEntryPoint() && d.head.Applier(applier.ID) == nil {
+		related = append(related, d.references[applier.ID]...)
 	}
 	return related
 }
 
-func (d *diff) indexObject(object *deploy.Placed) {
+func (d *clusterDiff) indexObject(object *deploy.AppliedObject) {
 	add := func(field string, role manifest.Role, remote string) {
 		for i, item := range object.Node.Items("spec", field) {
 			if kind := item.Text("kind"); kind != "" && kind != string(role) {
 				continue
 			}
-			ref := deploy.Ref{Remote: remote, Role: role, Namespace: cmp.Or(item.Text("namespace"), object.Ref.Namespace), Name: item.Text("name")}
-			at := object.Place("spec", field)
+			ref := deploy.Ref{KubeConfig: remote, Role: role, Namespace: cmp.Or(item.Text("namespace"), object.Ref.Namespace), Name: item.Text("name")}
+			at := object.Location("spec", field)
 			if object.Doc != nil && i < len(object.Doc.Items("spec", field)) {
 				at = object.Doc.Items("spec", field)[i].Location(object.Path)
 			}
@@ -52,36 +52,36 @@ func (d *diff) indexObject(object *deploy.Placed) {
 		}
 	}
 	if object.Role == manifest.HelmRelease || object.Role == manifest.Kustomization {
-		add("dependsOn", object.Role, object.Ref.Remote)
+		add("dependsOn", object.Role, object.Ref.KubeConfig)
 	}
-	if unit := d.head.Unit(object.Ref); unit != nil {
-		add("healthChecks", manifest.HelmRelease, unit.Remote)
+	if applier := d.head.Applier(object.Ref); applier != nil {
+		add("healthChecks", manifest.HelmRelease, applier.KubeConfig)
 	}
 }
 
 // indexPatches finds the targets that name a HelmRelease and match none. kustomize is silent about those.
-func (d *diff) indexPatches(unit *deploy.Unit) {
-	if unit.Plan == nil {
+func (d *clusterDiff) indexPatches(applier *deploy.Applier) {
+	if applier.Plan == nil {
 		return
 	}
-	unit.Plan.Walk(func(layer *kustomize.Layer) {
-		for _, patch := range layer.TargetedPatches() {
+	applier.Plan.Walk(func(kust *kustomize.Kustomization) {
+		for _, patch := range kust.TargetedPatches() {
 			target := patch.Target
-			if target.Kind != string(manifest.HelmRelease) || target.Name == "" || d.matches(unit, target) {
+			if target.Kind != string(manifest.HelmRelease) || target.Name == "" || d.matches(applier, target) {
 				continue
 			}
-			at := layer.Place(target.Name)
-			if at.Line == 0 && unit.Object != nil {
-				at = unit.Object.Place("spec", "patches")
+			at := kust.Location(target.Name)
+			if at.Line == 0 && applier.Object != nil {
+				at = applier.Object.Location("spec", "patches")
 			}
-			ref := deploy.Ref{Remote: unit.Remote, Role: manifest.HelmRelease, Namespace: target.Namespace, Name: target.Name}
+			ref := deploy.Ref{KubeConfig: applier.KubeConfig, Role: manifest.HelmRelease, Namespace: target.Namespace, Name: target.Name}
 			d.references[ref] = append(d.references[ref], release.Related{Location: at, Label: "a patch still targets HelmRelease " + ref.String()})
 		}
 	})
 }
 
 // matches reports whether a unit has a release that is, or was written as, a target.
-func (d *diff) matches(unit *deploy.Unit, target *types.Selector) bool {
+func (d *clusterDiff) matches(applier *deploy.Applier, target *types.Selector) bool {
 	if d.names == nil {
 		d.names = map[namedIn]bool{}
 		for _, r := range d.head.Releases {
@@ -90,14 +90,14 @@ func (d *diff) matches(unit *deploy.Unit, target *types.Selector) bool {
 				metas = append(metas, r.Doc.Meta)
 			}
 			for _, meta := range metas {
-				d.names[namedIn{r.Unit(), "", meta.Name}], d.names[namedIn{r.Unit(), meta.Namespace, meta.Name}] = true, true
+				d.names[namedIn{r.Applier(), "", meta.Name}], d.names[namedIn{r.Applier(), meta.Namespace, meta.Name}] = true, true
 			}
 		}
 	}
-	return d.names[namedIn{unit, target.Namespace, target.Name}]
+	return d.names[namedIn{applier, target.Namespace, target.Name}]
 }
 
 type namedIn struct {
-	unit            *deploy.Unit
+	applier         *deploy.Applier
 	namespace, name string
 }

@@ -11,10 +11,10 @@ import (
 )
 
 // removal says what becomes of a release without a successor.
-func (d *diff) removal(r *deploy.Release, candidates []*deploy.Release) *release.Effect {
-	f := d.fateOf(r.Placed)
+func (d *clusterDiff) removal(r *deploy.Release, candidates []*deploy.Release) *release.Effect {
+	f := d.pruningOf(r.AppliedObject)
 	effect := &release.Effect{
-		Outcome: release.Orphaned, Cause: d.locator().Removal(r.Placed, d.base),
+		Outcome: release.Orphaned, Cause: d.locator().Removal(r.AppliedObject, d.base),
 		Remedy: "Restore it. If it is to go, uninstall it by hand with `helm uninstall`, and delete what is left of its HelmRelease.",
 	}
 	switch hiding := d.hiddenBy(r); {
@@ -25,14 +25,14 @@ func (d *diff) removal(r *deploy.Release, candidates []*deploy.Release) *release
 		effect.Detail = hiding + " If the release is not there, it is uninstalled."
 		effect.Remedy = "Make sure that the new content has this HelmRelease, under the same name and namespace."
 	case !f.deleted:
-		effect.Detail = fmt.Sprintf("It keeps running, unmanaged: its HelmRelease is not deleted, because %s.", f.why)
+		effect.Detail = fmt.Sprintf("It keeps running, unmanaged: its HelmRelease is not deleted, because %s.", f.keptBecause)
 	case r.Suspended():
 		effect.Detail = "It keeps running, unmanaged: deleting a suspended HelmRelease uninstalls nothing."
 	default:
 		effect.Outcome, effect.Remedy = release.Uninstalled, "Restore it."
 		effect.Detail = "Flux prunes the HelmRelease and uninstalls the release. Volumes that the chart made are deleted."
 	}
-	if effect.Outcome == release.Uninstalled && d.hasTwin(r) {
+	if effect.Outcome == release.Uninstalled && d.hasOtherOwner(r) {
 		effect.Detail += " Another HelmRelease has the same Helm key; it stays Ready with nothing running until it next reconciles."
 	}
 	if len(candidates) > 0 {
@@ -47,8 +47,8 @@ func (d *diff) removal(r *deploy.Release, candidates []*deploy.Release) *release
 	return effect
 }
 
-// hasTwin reports whether head has another owner of a removed release.
-func (d *diff) hasTwin(r *deploy.Release) bool {
+// hasOtherOwner reports whether head has another owner of a removed release.
+func (d *clusterDiff) hasOtherOwner(r *deploy.Release) bool {
 	if d.keys == nil && d.head != nil {
 		d.keys = map[storageKey]bool{}
 		for _, other := range d.head.Releases {
@@ -61,13 +61,13 @@ func (d *diff) hasTwin(r *deploy.Release) bool {
 }
 
 // hiddenBy says how head has put a release's place out of sight, or is "".
-func (d *diff) hiddenBy(r *deploy.Release) string {
-	for unit := r.Unit(); unit != nil; unit = unit.Parent {
-		switch now := counterpart(unit, d.head); {
+func (d *clusterDiff) hiddenBy(r *deploy.Release) string {
+	for applier := r.Applier(); applier != nil; applier = applier.Parent {
+		switch now := counterpart(applier, d.head); {
 		case now == nil:
-		case now.Opaque != "":
-			return fmt.Sprintf("Now %s cannot be read: %s.", now, now.Opaque)
-		case now.Partial && !unit.Partial:
+		case now.Unreadable != "":
+			return fmt.Sprintf("Now %s cannot be read: %s.", now, now.Unreadable)
+		case now.Partial && !applier.Partial:
 			return fmt.Sprintf("Now %s has content that cannot be read offline.", now)
 		default:
 			return ""
@@ -77,10 +77,10 @@ func (d *diff) hiddenBy(r *deploy.Release) string {
 }
 
 // prunedNamespace returns a Namespace of base that head deletes for good, or nil.
-func (d *diff) prunedNamespace(ref deploy.Ref) *deploy.Placed {
+func (d *clusterDiff) prunedNamespace(ref deploy.Ref) *deploy.AppliedObject {
 	namespace := d.base.Find(ref)
 	if namespace == nil || isPermanent(ref.Name) || d.head == nil || d.head.Find(ref) != nil ||
-		failsIn(namespace.Unit(), d.head) || !d.fateOf(namespace).deleted {
+		failsIn(namespace.Applier(), d.head) || !d.pruningOf(namespace).deleted {
 		return nil
 	}
 	return namespace
@@ -93,9 +93,9 @@ func isPermanent(namespace string) bool {
 }
 
 // namespaceLoss finds a Namespace that is deleted under a release that stays.
-func (d *diff) namespaceLoss(before, after *deploy.Release) *release.Effect {
-	home := deploy.Ref{Remote: after.Ref.Remote, Role: manifest.Namespace, Name: after.Ref.Namespace}
-	for _, ref := range []deploy.Ref{namespaceRef(before, release.Namespace), namespaceRef(before, release.StorageNamespace), home} {
+func (d *clusterDiff) namespaceLoss(before, after *deploy.Release) *release.Effect {
+	diffOf := deploy.Ref{KubeConfig: after.Ref.KubeConfig, Role: manifest.Namespace, Name: after.Ref.Namespace}
+	for _, ref := range []deploy.Ref{namespaceRef(before, release.Namespace), namespaceRef(before, release.StorageNamespace), diffOf} {
 		was := d.base.Find(ref)
 		if was == nil || isPermanent(ref.Name) {
 			continue
@@ -107,40 +107,40 @@ func (d *diff) namespaceLoss(before, after *deploy.Release) *release.Effect {
 			Pruned:  []release.Object{{Kind: "Namespace", Name: ref.String(), Fate: release.Pruned}},
 		}
 		if is := d.head.Find(ref); is != nil {
-			r := d.raceOf(was, is)
+			r := d.transferOf(was, is)
 			if r == nil {
 				continue
 			}
 			effect.Cause, effect.Assumes = d.locator().Handover(r.before, r.after, d.base, d.head), r.assumes
-			if counterpart(r.before.Unit(), d.head) != nil {
+			if counterpart(r.before.Applier(), d.head) != nil {
 				// One that is deleted always acts first; between two that stay, the new one mostly does.
 				effect.Assumes = "the old Kustomization acts first"
 			}
 			effect.Detail = fmt.Sprintf("Namespace %s passes to another Kustomization. Unless that claims it in time, the old one prunes it with everything in it.", ref)
-		} else if d.prunedNamespace(ref) == nil || d.unsettled {
+		} else if d.prunedNamespace(ref) == nil || d.failureMayHide {
 			continue
 		} else {
-			effect.Cause, effect.Assumes = d.locator().Removal(was, d.base), d.fateOf(was).assumes
-			if now := counterpart(was.Unit(), d.head); now != nil && (now.Opaque != "" || now.Partial && !was.Unit().Partial) {
+			effect.Cause, effect.Assumes = d.locator().Removal(was, d.base), d.pruningOf(was).assumes
+			if now := counterpart(was.Applier(), d.head); now != nil && (now.Unreadable != "" || now.Partial && !was.Applier().Partial) {
 				effect.Assumes = "the content that cannot be read offline does not hold the Namespace"
 			}
 		}
-		effect.Related = []release.Related{{Location: after.Place(), Label: "the HelmRelease"}}
+		effect.Related = []release.Related{{Location: after.Location(), Label: "the HelmRelease"}}
 		return effect
 	}
 	return nil
 }
 
 // addPruned names the claims and the Namespace that go beside an old release.
-func (d *diff) addPruned(effect *release.Effect, r *deploy.Release) {
-	if d.claims == nil {
-		d.claims = d.prunedClaims()
+func (d *clusterDiff) addPruned(effect *release.Effect, r *deploy.Release) {
+	if d.pvcs == nil {
+		d.pvcs = d.prunedPVCs()
 	}
 	name := r.Text(release.Name)
-	for _, claim := range d.claims[r.Unit()] {
+	for _, pvc := range d.pvcs[r.Applier()] {
 		// In a unit of many releases, only its name tells whose a claim is.
-		if claim.Namespace == r.Text(release.Namespace) && (r.Unit().Releases == 1 || strings.Contains(claim.Name, name) || strings.Contains(claim.Name, r.Name)) {
-			effect.Pruned = append(effect.Pruned, claim)
+		if pvc.Namespace == r.Text(release.Namespace) && (r.Applier().Releases == 1 || strings.Contains(pvc.Name, name) || strings.Contains(pvc.Name, r.Name)) {
+			effect.Pruned = append(effect.Pruned, pvc)
 		}
 	}
 	if ref := namespaceRef(r, release.Namespace); d.prunedNamespace(ref) != nil {
@@ -149,49 +149,49 @@ func (d *diff) addPruned(effect *release.Effect, r *deploy.Release) {
 	}
 }
 
-func (d *diff) prunedClaims() map[*deploy.Unit][]release.Object {
-	claims := map[*deploy.Unit][]release.Object{}
+func (d *clusterDiff) prunedPVCs() map[*deploy.Applier][]release.Object {
+	pvcs := map[*deploy.Applier][]release.Object{}
 	for _, object := range d.base.Objects {
-		if object.Role == manifest.Claim && (d.head == nil || d.head.Find(object.Ref) == nil) && d.fateOf(object).deleted {
-			whole, _ := object.Whole()
-			claims[object.Unit()] = append(claims[object.Unit()], release.Object{
+		if object.Role == manifest.PVC && (d.head == nil || d.head.Find(object.Ref) == nil) && d.pruningOf(object).deleted {
+			complete, _ := object.Complete()
+			pvcs[object.Applier()] = append(pvcs[object.Applier()], release.Object{
 				Kind: object.Kind, Namespace: object.Namespace, Name: deploy.Ref{Name: object.Name}.String(), Fate: release.Pruned,
-				Size: deploy.Ref{Name: whole.Text("spec", "resources", "requests", "storage")}.String(),
+				Size: deploy.Ref{Name: complete.Text("spec", "resources", "requests", "storage")}.String(),
 			})
 		}
 	}
-	return claims
+	return pvcs
 }
 
-// isGiven reports whether head sees to it that a namespace exists.
-func (d *diff) isGiven(ref deploy.Ref) bool {
-	if d.given == nil {
-		d.given = map[deploy.Ref]bool{}
+// namespaceExists reports whether head sees to it that a namespace exists.
+func (d *clusterDiff) namespaceExists(ref deploy.Ref) bool {
+	if d.existing == nil {
+		d.existing = map[deploy.Ref]bool{}
 		for _, r := range d.head.Releases {
 			if r.Spec().True("install", "createNamespace") && r.Spec().Text("targetNamespace") != "" {
-				d.given[namespaceRef(r, release.Namespace)] = true
+				d.existing[namespaceRef(r, release.Namespace)] = true
 			}
 		}
 		// A namespace that a release of base lives in must be there already.
 		for i := 0; d.base != nil && i < len(d.base.Releases); i++ {
-			d.given[namespaceRef(d.base.Releases[i], release.Namespace)] = true
+			d.existing[namespaceRef(d.base.Releases[i], release.Namespace)] = true
 		}
 	}
-	return ref.Name == "default" || ref.Name == "kube-system" || d.given[ref] || d.head.Find(ref) != nil
+	return ref.Name == "default" || ref.Name == "kube-system" || d.existing[ref] || d.head.Find(ref) != nil
 }
 
 // storageMissing checks a release that is new in a cluster which its own kubeConfig names.
-func (d *diff) storageMissing(before, after *deploy.Release) *release.Effect {
-	isRemote := after.Remote != after.Ref.Remote
-	if _, known := after.ID.StorageNamespace.Text(); !known || !isRemote || before != nil && before.Remote == after.Remote {
+func (d *clusterDiff) storageMissing(before, after *deploy.Release) *release.Effect {
+	isRemote := after.KubeConfig != after.Ref.KubeConfig
+	if _, known := after.ID.StorageNamespace.Text(); !known || !isRemote || before != nil && before.KubeConfig == after.KubeConfig {
 		return nil
 	}
-	if d.isGiven(namespaceRef(after, release.StorageNamespace)) {
+	if d.namespaceExists(namespaceRef(after, release.StorageNamespace)) {
 		return nil
 	}
-	at := after.Place("spec", "kubeConfig")
+	at := after.Location("spec", "kubeConfig")
 	if after.Doc != nil && after.Doc.Get("spec", "storageNamespace").Exists() {
-		at = after.Place("spec", "storageNamespace")
+		at = after.Location("spec", "storageNamespace")
 	}
 	effect := &release.Effect{
 		Outcome: release.Fails, Cause: at,

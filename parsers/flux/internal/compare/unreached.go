@@ -8,8 +8,8 @@ import (
 
 // noteUnreached notes identity edits in files that no entry point reaches, so
 // that an entry point which was missed cannot stay hidden.
-func (c *comparer) noteUnreached() {
-	const marks = discover.Release | discover.Kustomization | discover.Layer
+func (c *comparison) noteUnreached() {
+	const marks = discover.HelmRelease | discover.Kustomization | discover.KustomizationFile
 	was := map[string]string{}
 	for _, file := range c.base.Files {
 		was[file.Path] = file.ID
@@ -23,7 +23,7 @@ func (c *comparer) noteUnreached() {
 			continue
 		}
 		root := deploy.RootAround(file)
-		d := newDiff(c, c.base.Load(root), c.head.Load(root), c.locator)
+		d := newClusterDiff(c, c.base.Evaluate(root), c.head.Evaluate(root), c.locator)
 		d.run()
 		for _, ch := range d.changes {
 			if ch.Move == nil || noted[ch.After.Declared] {
@@ -42,12 +42,12 @@ func (c *comparer) noteUnreached() {
 	}
 }
 
-func reachedFiles(diffs []*diff) map[string]bool {
+func reachedFiles(diffs []*clusterDiff) map[string]bool {
 	reached := map[string]bool{}
 	for _, d := range diffs {
 		for _, side := range []*deploy.Cluster{d.base, d.head} {
 			if side != nil {
-				side.Reached(reached)
+				side.AddReached(reached)
 			}
 		}
 	}

@@ -30,38 +30,38 @@ type reported struct {
 }
 
 // report takes an edit once, however many clusters and units share it.
-func (c *comparer) report(edit release.Unread) {
+func (c *comparison) report(edit release.Unread) {
 	edit.Tool = release.Flux
 	if key := (reported{edit.Location, edit.Edit + edit.Limit}); !c.reported[key] {
 		c.reported[key], c.result.Unread = true, append(c.result.Unread, edit)
 	}
 }
 
-// reportUnseen names the edits to what a cluster applies and cannot read.
-func (d *diff) reportUnseen() {
-	unseen := func(c, other *deploy.Cluster) []*deploy.Unseen {
+// reportUnreadInputs names the edits to what a cluster applies and cannot read.
+func (d *clusterDiff) reportUnreadInputs() {
+	inputs := func(c, other *deploy.Cluster) []*deploy.UnreadInput {
 		if c == nil {
 			return nil
 		}
-		return slices.DeleteFunc(c.Unseen(), func(u *deploy.Unseen) bool { return failsIn(u.Unit, other) })
+		return slices.DeleteFunc(c.UnreadInputs(), func(u *deploy.UnreadInput) bool { return failsIn(u.Applier, other) })
 	}
 	type key struct {
 		unit deploy.Ref
 		text string
 	}
-	type step = pair.Criterion[*deploy.Unseen, key]
-	for _, p := range pair.Match(unseen(d.base, d.head), unseen(d.head, d.base),
-		step{Key: func(u *deploy.Unseen) (key, bool) {
-			return key{u.Unit.ID, fmt.Sprint(u.Key, u.Version, u.State, u.At.Path)}, true
+	type step = pair.Criterion[*deploy.UnreadInput, key]
+	for _, p := range pair.Match(inputs(d.base, d.head), inputs(d.head, d.base),
+		step{Key: func(u *deploy.UnreadInput) (key, bool) {
+			return key{u.Applier.ID, fmt.Sprint(u.Key, u.Version, u.State, u.At.Path)}, true
 		}},
-		step{Key: func(u *deploy.Unseen) (key, bool) { return key{u.Unit.ID, u.Key + u.Version + u.State}, true }},
-		step{Key: func(u *deploy.Unseen) (key, bool) { return key{u.Unit.ID, u.Key}, true }},
+		step{Key: func(u *deploy.UnreadInput) (key, bool) { return key{u.Applier.ID, u.Key + u.Version + u.State}, true }},
+		step{Key: func(u *deploy.UnreadInput) (key, bool) { return key{u.Applier.ID, u.Key}, true }},
 	) {
 		switch {
 		case p.Before != nil && p.After != nil:
-			d.compareUnseen(p.Before, p.After)
+			d.compareUnreadInputs(p.Before, p.After)
 		case p.After != nil && p.After.Content:
-			d.reportOn(p.After, "", " is added", placeOf(p.After))
+			d.reportOn(p.After, "", " is added", locationOf(p.After))
 		case p.After == nil && p.Before.Content && p.Before.Object != nil:
 			d.reportOn(p.Before, "", " is removed", d.locator().Removal(p.Before.Object, d.base))
 		case p.After == nil && p.Before.Content:
@@ -70,29 +70,29 @@ func (d *diff) reportUnseen() {
 	}
 }
 
-func placeOf(u *deploy.Unseen) release.Location {
+func locationOf(u *deploy.UnreadInput) release.Location {
 	if u.Object != nil {
-		return u.Object.Place()
+		return u.Object.Location()
 	}
 	return u.At
 }
 
-func (d *diff) reportOn(u *deploy.Unseen, prefix, suffix string, at release.Location) {
+func (d *clusterDiff) reportOn(u *deploy.UnreadInput, prefix, suffix string, at release.Location) {
 	d.report(release.Unread{
-		Owner: u.Unit.Owner(), Edit: prefix + subst.Show(u.Name) + suffix, Reason: u.Reason, Remedy: reviewRemedy, Location: at, Files: []string{placeOf(u).Path},
+		Owner: u.Applier.Owner(), Edit: prefix + subst.Show(u.Name) + suffix, Reason: u.Reason, Remedy: reviewRemedy, Location: at, Files: []string{locationOf(u).Path},
 	})
 }
 
-func (d *diff) compareUnseen(before, after *deploy.Unseen) {
-	place := func(key, was, is string) release.Location {
-		return cmp.Or(d.locator().Setting(before, after, d.base.Fleet, d.head.Fleet, key, [2]string{was, is}), placeOf(after))
+func (d *clusterDiff) compareUnreadInputs(before, after *deploy.UnreadInput) {
+	causeOf := func(key, was, is string) release.Location {
+		return cmp.Or(d.locator().Setting(before, after, d.base.Repository, d.head.Repository, key, [2]string{was, is}), locationOf(after))
 	}
 	if before.Version != after.Version || before.State != after.State {
 		at := after.At
 		if submodule := source.SubmoduleOf(d.trees.Head, after.Name); submodule != "" {
 			at = release.Location{Path: submodule}
 		} else if at.Line == 0 {
-			at = place("url", before.Version, after.Version)
+			at = causeOf("url", before.Version, after.Version)
 		}
 		suffix := " changes"
 		if before.Version != after.Version {
@@ -105,42 +105,42 @@ func (d *diff) compareUnseen(before, after *deploy.Unseen) {
 	// A variable's value may be a secret, so only names are given.
 	keys = slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return before.Settings[key] == after.Settings[key] })
 	// The remote bases of one build share their settings, so the first stands for all.
-	if len(keys) > 0 && !d.settingsReported[after.Unit] {
-		d.settingsReported[after.Unit] = true
+	if len(keys) > 0 && !d.settingsReported[after.Applier] {
+		d.settingsReported[after.Applier] = true
 		was, is := strings.Trim(before.Settings[keys[0]], `"`), strings.Trim(after.Settings[keys[0]], `"`)
-		d.reportOn(after, strings.Join(keys, ", ")+" of ", "", place(keys[0], was, is))
+		d.reportOn(after, strings.Join(keys, ", ")+" of ", "", causeOf(keys[0], was, is))
 	}
 }
 
-// reportOpaqueBuilds covers the units whose own files need content that cannot be read.
-func (d *diff) reportOpaqueBuilds() {
-	for i := 0; d.head != nil && i < len(d.head.Units); i++ {
-		unit := d.head.Units[i]
-		if was := d.inBase(unit); unit.Opaque != "" && unit.Plan != nil && unit.Plan.Err == nil && was != nil && was.Opaque != "" {
-			d.unjudged(was, unit, &kustomize.Error{At: release.Location{Path: unit.Plan.Dir}, Reason: unit.Opaque})
+// reportUnreadableBuilds covers the units whose own files need content that cannot be read.
+func (d *clusterDiff) reportUnreadableBuilds() {
+	for i := 0; d.head != nil && i < len(d.head.Appliers); i++ {
+		applier := d.head.Appliers[i]
+		if was := d.inBase(applier); applier.Unreadable != "" && applier.Plan != nil && applier.Plan.Err == nil && was != nil && was.Unreadable != "" {
+			d.reportUnbuilt(was, applier, &kustomize.Error{At: release.Location{Path: applier.Plan.Dir}, Reason: applier.Unreadable})
 		}
 	}
 }
 
-// unjudged names an edit that feeds a unit which does not build. One side may be nil.
-func (d *diff) unjudged(was, is *deploy.Unit, fault *kustomize.Error) {
-	unit := cmp.Or(is, was)
+// reportUnbuilt names an edit that feeds a unit which does not build. One side may be nil.
+func (d *clusterDiff) reportUnbuilt(was, is *deploy.Applier, err *kustomize.Error) {
+	applier := cmp.Or(is, was)
 	files, holds := d.filesUnder(was, is)
-	if !fault.Limit && !holds.Has(discover.Release|discover.Kustomization|discover.Template) {
+	if !err.Limit && !holds.Has(discover.HelmRelease|discover.Kustomization|discover.ResourceSet) {
 		return
 	}
 	edit := release.Unread{
-		Owner: unit.Owner(), Remedy: "Mend that file.", Files: slices.Sorted(maps.Keys(files)),
-		Reason: fmt.Sprintf("It feeds %s, which does not build: in %s, %s.", unit, fault.At.Path, fault.Reason),
+		Owner: applier.Owner(), Remedy: "Mend that file.", Files: slices.Sorted(maps.Keys(files)),
+		Reason: fmt.Sprintf("It feeds %s, which does not build: in %s, %s.", applier, err.At.Path, err.Reason),
 	}
-	if fault.Limit {
-		edit.Limit, edit.Remedy = fault.At.Path, limitRemedy
-		edit.Reason = fmt.Sprintf("It feeds %s, which is past a limit of helmguard: in %s, %s.", unit, fault.At.Path, fault.Reason)
+	if err.Limit {
+		edit.Limit, edit.Remedy = err.At.Path, limitRemedy
+		edit.Reason = fmt.Sprintf("It feeds %s, which is past a limit of helmguard: in %s, %s.", applier, err.At.Path, err.Reason)
 	}
 	// What the Kustomizations of a broken build would apply looks as if nothing reached it.
-	hides := holds.Has(discover.Kustomization | discover.Template | discover.TooLarge)
+	hides := holds.Has(discover.Kustomization | discover.ResourceSet | discover.TooLarge)
 	i := slices.IndexFunc(d.changed, func(name string) bool {
-		return (files[name] || hides && !d.reached()[name] && d.mayBeApplied(name)) && d.judge.Bears(name)
+		return (files[name] || hides && !d.reached()[name] && d.mayBeApplied(name)) && d.shortcut.Matters(name)
 	})
 	switch {
 	case i >= 0:
@@ -148,29 +148,29 @@ func (d *diff) unjudged(was, is *deploy.Unit, fault *kustomize.Error) {
 	case was != nil && is != nil && was.Spec.Flow() == is.Spec.Flow() && was.SameVariables(is):
 		return
 	case is != nil && is.Object != nil:
-		edit.Edit, edit.Location = is.String(), is.Object.Place()
+		edit.Edit, edit.Location = is.String(), is.Object.Location()
 	case was != nil && was.Object != nil:
 		edit.Edit, edit.Location = was.String(), d.locator().Removal(was.Object, d.base)
 	default:
-		edit.Edit, edit.Location = unit.String(), d.locator().Delta().InHead(fault.At)
+		edit.Edit, edit.Location = applier.String(), d.locator().Delta().InHead(err.At)
 	}
 	d.report(edit)
 }
 
 // filesUnder returns the files that are known to feed the two sides of a unit, and what they may hold.
-func (d *diff) filesUnder(was, is *deploy.Unit) (map[string]bool, *discover.Facts) {
-	files, holds := map[string]bool{}, &discover.Facts{}
+func (d *clusterDiff) filesUnder(was, is *deploy.Applier) (map[string]bool, *discover.Summary) {
+	files, holds := map[string]bool{}, &discover.Summary{}
 	for i, c := range []*deploy.Cluster{d.base, d.head} {
-		top := []*deploy.Unit{was, is}[i]
-		for n := 0; top != nil && n < len(c.Units); n++ {
-			unit := c.Units[n]
+		top := []*deploy.Applier{was, is}[i]
+		for n := 0; top != nil && n < len(c.Appliers); n++ {
+			applier := c.Appliers[n]
 			switch {
-			case unit != top && unit.Failure() != top:
-			case unit.Plan == nil:
+			case applier != top && applier.Failure() != top:
+			case applier.Plan == nil:
 				holds.Marks |= discover.Kustomization
 			default:
-				unit.Plan.Paths(func(name string) { files[name], holds.Marks = true, holds.Marks|c.Fleet.Survey(name).Marks })
-				if at := unit.Plan.Err; at != nil && at.At.Path != "" && len(unit.Plan.Entries) == 0 {
+				applier.Plan.Paths(func(name string) { files[name], holds.Marks = true, holds.Marks|c.Repository.Scan(name).Marks })
+				if at := applier.Plan.Err; at != nil && at.At.Path != "" && len(applier.Plan.Resources) == 0 {
 					// A kustomization that does not parse may list anything.
 					holds.Marks |= discover.Kustomization
 				}
@@ -181,30 +181,30 @@ func (d *diff) filesUnder(was, is *deploy.Unit) (map[string]bool, *discover.Fact
 }
 
 // mayBeApplied reports whether a file is of a kind that a Kustomization could apply.
-func (c *comparer) mayBeApplied(name string) bool {
-	const marks = discover.Flux | discover.Layer
-	if !discover.Wanted(path.Base(name)) {
-		return c.judge.Named(name)
+func (c *comparison) mayBeApplied(name string) bool {
+	const marks = discover.Flux | discover.KustomizationFile
+	if !discover.IsScanned(path.Base(name)) {
+		return c.shortcut.Named(name)
 	}
-	return c.base.Survey(name).Has(marks) || c.head.Survey(name).Has(marks) || c.judge.Named(name)
+	return c.base.Scan(name).Has(marks) || c.head.Scan(name).Has(marks) || c.shortcut.Named(name)
 }
 
 // reportUnparsed covers the edited files of Flux that no build reads, and that a
 // limit keeps from being parsed. Any of them could be an entry point.
-func (c *comparer) reportUnparsed() {
-	limitOf := func(fleet *deploy.Fleet, name string) *yamlnode.Error {
-		if !manifest.IsYAML(name) || !fleet.Survey(name).Has(discover.Flux) || fleet.InChart(name) || c.reached()[name] {
+func (c *comparison) reportUnparsed() {
+	limitOf := func(repo *deploy.Repository, name string) *yamlnode.Error {
+		if !manifest.IsYAML(name) || !repo.Scan(name).Has(discover.Flux) || repo.InChart(name) || c.reached()[name] {
 			return nil
 		}
-		if fault := fleet.Read(name).Err; fault != nil && fault.Limit {
-			return fault
+		if err := repo.Read(name).Err; err != nil && err.Limit {
+			return err
 		}
 		return nil
 	}
 	for _, name := range c.changed {
 		was, is := limitOf(c.base, name), limitOf(c.head, name)
 		switch {
-		case was != nil && c.judge.Bears(name):
+		case was != nil && c.shortcut.Matters(name):
 			c.report(release.Unread{
 				Edit: name, Limit: name, Location: release.Location{Path: name, InBase: source.ID(c.trees.Head, name) == ""},
 				Reason: fmt.Sprintf("It is past a limit of helmguard: %s.", was.Reason), Remedy: "Split the file.",

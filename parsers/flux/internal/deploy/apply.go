@@ -20,42 +20,42 @@ const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
 // same pointer, on both sides of a check.
 type Object struct {
 	*kustomize.Object
-	// Whole returns the object with its body, and the secrets that went into that.
-	Whole func() (yamlnode.Node, []string)
+	// Complete returns the object with its body, and the secrets that went into that.
+	Complete func() (yamlnode.Node, []string)
 }
 
-// applied is what a unit hands to the cluster.
-type applied struct {
+// applyResult is what a unit hands to the cluster.
+type applyResult struct {
 	// objects are those with a role.
 	objects []*Object
 	gaps    []release.Gap
 	secrets []string
 	// err fails the unit; unset does so only where substitution is strict.
-	err, unset    *kustomize.Error
-	lacksSettings bool
+	err, unset  *kustomize.Error
+	lacksFields bool
 }
 
-// appliedKey names either a build or a ResourceSet.
-type appliedKey struct {
-	output  *kustomize.Output
-	object  *Object
-	vars    string
-	guessed bool
+// applyKey names either a build or a ResourceSet.
+type applyKey struct {
+	output     *kustomize.Output
+	object     *Object
+	vars       string
+	undeclared bool
 }
 
 // apply sketches what a unit applies. Verify does the rest, where that matters.
-func (f *Fleet) apply(unit *Unit) *applied {
-	if f.options.Thorough != nil && f.options.Thorough(unit.Plan) {
-		return f.applyInFull(unit)
+func (repo *Repository) apply(applier *Applier) *applyResult {
+	if repo.options.Changed != nil && repo.options.Changed(applier.Plan) {
+		return repo.applyCompletely(applier)
 	}
-	return f.substitute(f.loader.Builder.Sketch(f.Tree, unit.Plan), unit)
+	return repo.substitute(repo.loader.Builder.BuildIdentities(repo.Tree, applier.Plan), applier)
 }
 
-func (f *Fleet) substitute(output *kustomize.Output, unit *Unit) *applied {
-	return f.loader.applied.Get(appliedKey{output: output, vars: describe(unit.vars), guessed: unit.guessed}, func() *applied {
-		result := &applied{err: output.Err, gaps: output.Gaps, secrets: slices.Clip(output.Secrets), lacksSettings: output.LacksSettings}
+func (repo *Repository) substitute(output *kustomize.Output, applier *Applier) *applyResult {
+	return repo.loader.results.Get(applyKey{output: output, vars: varsKey(applier.vars), undeclared: applier.undeclared}, func() *applyResult {
+		result := &applyResult{err: output.Err, gaps: output.Gaps, secrets: slices.Clip(output.Secrets), lacksFields: output.LacksFields}
 		for _, built := range output.Objects {
-			result.add(built, &f.loader.texts, unit.vars, unit.guessed)
+			result.add(built, &repo.loader.texts, applier.vars, applier.undeclared)
 		}
 		if result.err != nil {
 			result.objects = nil
@@ -64,76 +64,78 @@ func (f *Fleet) substitute(output *kustomize.Output, unit *Unit) *applied {
 	})
 }
 
-func (f *Fleet) applyInFull(unit *Unit) *applied {
-	return f.substitute(f.loader.Builder.Build(f.Tree, unit.Plan), unit)
+func (repo *Repository) applyCompletely(applier *Applier) *applyResult {
+	return repo.substitute(repo.loader.Builder.Build(repo.Tree, applier.Plan), applier)
 }
 
-// Verify builds in full each unit that differs from its counterpart, which may
+// BuildChanged builds in full each unit that differs from its counterpart, which may
 // be nil, since a sketch can miss a failure. An equal unit fails on both sides
 // or on neither, and so is no news.
-func (c *Cluster) Verify(other *Cluster) {
-	var differing []*Unit
-	for _, unit := range c.Units {
-		var twin *Unit
+func (c *Cluster) BuildChanged(other *Cluster) {
+	var differing []*Applier
+	for _, applier := range c.Appliers {
+		var counterpart *Applier
 		if other != nil {
-			twin = other.units[unit.ID]
+			counterpart = other.appliers[applier.ID]
 		}
-		if unit.Plan != nil && unit.Err == nil && !unit.verified && (!unit.sameInputs(twin) || c.Version.strict != other.Version.strict) {
-			differing = append(differing, unit)
+		if applier.Plan != nil && applier.Err == nil && !applier.builtCompletely && (!applier.sameInputs(counterpart) || c.Version.strict != other.Version.strict) {
+			differing = append(differing, applier)
 		}
 	}
 	kustomize.Each(len(differing), func(i int) {
-		unit := differing[i]
-		result := c.Fleet.applyInFull(unit)
-		unit.verified = true
-		if result.err != nil && !result.err.Opaque {
-			unit.take(result.err)
+		applier := differing[i]
+		result := c.Repository.applyCompletely(applier)
+		applier.builtCompletely = true
+		if result.err != nil && !result.err.Unreadable {
+			applier.fail(result.err)
 		}
-		if c.Version.strict && !unit.guessed {
-			unit.take(result.unset)
+		if c.Version.strict && !applier.undeclared {
+			applier.fail(result.unset)
 		}
 	})
-	c.Releases = slices.DeleteFunc(c.Releases, func(r *Release) bool { return r.Unit().Failure() != nil })
-	c.placeErrors()
+	c.Releases = slices.DeleteFunc(c.Releases, func(r *Release) bool { return r.Applier().Failure() != nil })
+	c.locateErrors()
 }
 
 // sameInputs reports whether a unit that has a plan applies the same as its twin, which may be nil.
-func (u *Unit) sameInputs(twin *Unit) bool {
-	return twin != nil && u.Plan.Equal(twin.Plan) && u.guessed == twin.guessed && u.SameVariables(twin)
+func (u *Applier) sameInputs(counterpart *Applier) bool {
+	return counterpart != nil && u.Plan.Equal(counterpart.Plan) && u.undeclared == counterpart.undeclared && u.SameVariables(counterpart)
 }
 
 // SameVariables reports whether two units substitute alike.
-func (u *Unit) SameVariables(twin *Unit) bool { return describe(u.vars) == describe(twin.vars) }
+func (u *Applier) SameVariables(counterpart *Applier) bool {
+	return varsKey(u.vars) == varsKey(counterpart.vars)
+}
 
 // Sensitive returns the values of the cluster's Secrets.
 func (c *Cluster) Sensitive() []string {
 	var values []string
 	for _, object := range c.Objects {
 		if object.Role == manifest.Secret {
-			whole, _ := object.Whole()
-			values = append(values, manifest.SecretValues(whole)...)
+			complete, _ := object.Complete()
+			values = append(values, manifest.SecretValues(complete)...)
 		}
 	}
 	return values
 }
 
-// Whole returns the release with its values, and the secrets that went into them.
-func (r *Release) Whole() (yamlnode.Node, []string) {
-	if unit := r.Unit(); unit.result.lacksSettings {
-		if unit.whole == nil {
-			unit.whole = map[manifest.Meta]*Object{}
-			for _, object := range r.In.Fleet.applyInFull(unit).objects {
-				unit.whole[object.Meta] = object
+// Complete returns the release with its values, and the secrets that went into them.
+func (r *Release) Complete() (yamlnode.Node, []string) {
+	if applier := r.Applier(); applier.result.lacksFields {
+		if applier.complete == nil {
+			applier.complete = map[manifest.Meta]*Object{}
+			for _, object := range r.Cluster.Repository.applyCompletely(applier).objects {
+				applier.complete[object.Meta] = object
 			}
 		}
-		if object := unit.whole[r.Meta]; object != nil {
-			return object.Whole()
+		if object := applier.complete[r.Meta]; object != nil {
+			return object.Complete()
 		}
 	}
-	return r.Object.Whole()
+	return r.Object.Complete()
 }
 
-func describe(vars *subst.Vars) string {
+func varsKey(vars *subst.Vars) string {
 	if vars == nil {
 		return ""
 	}
@@ -145,15 +147,15 @@ func describe(vars *subst.Vars) string {
 	return text.String()
 }
 
-func (a *applied) add(built *kustomize.Object, texts *subst.Cache, vars *subst.Vars, guessed bool) {
-	if vars == nil || manifest.Marked(built.Node, substituteKey, "disabled") {
+func (a *applyResult) add(built *kustomize.Object, texts *subst.Cache, vars *subst.Vars, undeclared bool) {
+	if vars == nil || manifest.HasLabelOrAnnotation(built.Node, substituteKey, "disabled") {
 		a.keep(built, func(body yamlnode.Node) (yamlnode.Node, []string) { return body, nil })
 		return
 	}
 	run := subst.Run{Cache: texts, Vars: vars}
 	expanded := *built
 	expanded.Node = run.Apply(built.Node)
-	if patches := built.Node.Get("spec", "patches"); guessed && patches.Exists() {
+	if patches := built.Node.Get("spec", "patches"); undeclared && patches.Exists() {
 		// These variables are more likely the child's own than those of an entry that may have none.
 		expanded.Node = expanded.Node.With(patches, "spec", "patches")
 	}
@@ -162,8 +164,8 @@ func (a *applied) add(built *kustomize.Object, texts *subst.Cache, vars *subst.V
 		a.secrets = append(a.secrets, run.Secrets...)
 	}
 	run.Apply(built.Body())
-	if run.Err != nil && a.err == nil && !guessed {
-		a.err = kustomize.NewError(placeOfText(built, run.Failed.Value), run.Err)
+	if run.Err != nil && a.err == nil && !undeclared {
+		a.err = kustomize.NewError(locationOfText(built, run.Failed.Value), run.Err)
 	}
 	if run.Unset != "" && a.unset == nil {
 		name := "variable " + run.Unset
@@ -171,7 +173,7 @@ func (a *applied) add(built *kustomize.Object, texts *subst.Cache, vars *subst.V
 			// It may be a part of a password.
 			name = "a variable of the Secret"
 		}
-		a.unset = &kustomize.Error{At: placeOfText(built, "${"+run.Unset), Reason: name + " is not set, which Flux refuses from 2.9"}
+		a.unset = &kustomize.Error{At: locationOfText(built, "${"+run.Unset), Reason: name + " is not set, which Flux refuses from 2.9"}
 	}
 	a.keep(&expanded, func(body yamlnode.Node) (yamlnode.Node, []string) {
 		run := subst.Run{Cache: texts, Vars: vars}
@@ -180,18 +182,18 @@ func (a *applied) add(built *kustomize.Object, texts *subst.Cache, vars *subst.V
 	})
 }
 
-func (a *applied) keep(object *kustomize.Object, expand func(yamlnode.Node) (yamlnode.Node, []string)) {
+func (a *applyResult) keep(object *kustomize.Object, expand func(yamlnode.Node) (yamlnode.Node, []string)) {
 	if object.Role == "" {
 		return
 	}
-	a.objects = append(a.objects, &Object{Object: object, Whole: sync.OnceValues(func() (yamlnode.Node, []string) {
+	a.objects = append(a.objects, &Object{Object: object, Complete: sync.OnceValues(func() (yamlnode.Node, []string) {
 		body, secrets := expand(object.Body())
 		return object.WithBody(body), secrets
 	})})
 }
 
-// placeOfText returns the line of an object's own document that holds some text.
-func placeOfText(object *kustomize.Object, text string) release.Location {
+// locationOfText returns the line of an object's own document that holds some text.
+func locationOfText(object *kustomize.Object, text string) release.Location {
 	at := release.Location{Path: object.Path}
 	if object.Doc != nil {
 		object.Doc.Walk(func(_ string, scalar yamlnode.Node) {

@@ -18,13 +18,13 @@ type Chart struct {
 	Name release.Value
 	// Source is the object that a chartRef names, and File is a Chart.yaml of
 	// this repository; the name is read from either.
-	Source *Placed
+	Source *AppliedObject
 	File   string
 	// Install says where the chart is; it holds no values.
 	Install release.Install
 }
 
-func (c *Cluster) chartOf(object *Placed) Chart {
+func (c *Cluster) chartOf(object *AppliedObject) Chart {
 	spec := object.Node.Get("spec")
 	if object.Role == manifest.OperatorRelease {
 		return operatorChart(spec.Get("chart"))
@@ -79,16 +79,16 @@ func (c *Cluster) chartFromTemplate(holder Ref, spec yamlnode.Node) Chart {
 }
 
 func (c *Cluster) findLocalChart(chart *Chart, view artifact.View, dir string, valuesFiles []string) {
-	if file := view.Stat(path.Join(dir, "Chart.yaml")); file.Kind == artifact.File {
+	if file := view.Stat(path.Join(dir, "Chart.yaml")); file.Type == artifact.File {
 		chart.File, chart.Install.ChartPath = file.Path, path.Dir(file.Path)
-		if docs := c.Fleet.Read(file.Path).Docs; len(docs) > 0 && docs[0].Text("name") != "" {
+		if docs := c.Repository.Read(file.Path).Docs; len(docs) > 0 && docs[0].Text("name") != "" {
 			chart.Name = release.Known(docs[0].Text("name"))
 		}
-	} else if archive := view.Stat(dir); archive.Kind == artifact.File {
+	} else if archive := view.Stat(dir); archive.Type == artifact.File {
 		chart.Install.ChartPath = archive.Path
 	}
 	for _, name := range valuesFiles {
-		if file := view.Stat(artifact.Clean(name)); file.Kind == artifact.File {
+		if file := view.Stat(artifact.Clean(name)); file.Type == artifact.File {
 			chart.Install.ValuesFiles = append(chart.Install.ValuesFiles, file.Path)
 		}
 	}

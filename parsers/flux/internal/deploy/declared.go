@@ -25,12 +25,12 @@ type declaration struct {
 	path, sourceKind, source string
 }
 
-func (f *Fleet) declarations() []declaration {
-	files := f.marked(discover.Kustomization)
-	kustomize.Each(len(files), func(i int) { f.parse(files[i]) })
+func (repo *Repository) declarations() []declaration {
+	files := repo.marked(discover.Kustomization)
+	kustomize.Each(len(files), func(i int) { repo.parse(files[i]) })
 	var all []declaration
 	for _, file := range files {
-		for _, doc := range f.parse(file).Docs {
+		for _, doc := range repo.parse(file).Docs {
 			spec := doc.Get("spec")
 			if doc.Role == manifest.Kustomization && (spec.Get("path").Exists() || spec.Get("sourceRef").Exists()) {
 				all = append(all, declaration{
@@ -45,24 +45,24 @@ func (f *Fleet) declarations() []declaration {
 
 // prefixOf returns the folder under which a declaration's path exists: the top
 // for a git source, and for an OCI source any folder above the file.
-func (f *Fleet) prefixOf(d declaration) (string, bool) {
+func (repo *Repository) prefixOf(d declaration) (string, bool) {
 	if d.sourceKind != string(manifest.OCIRepository) {
-		return ".", d.sourceKind != "Bucket" && d.sourceKind != "ExternalArtifact" && f.isFolder(d.path)
+		return ".", d.sourceKind != "Bucket" && d.sourceKind != "ExternalArtifact" && repo.isFolder(d.path)
 	}
-	return f.artifactFolder(d.path, slices.Collect(folders(d.file)))
+	return repo.artifactFolder(d.path, slices.Collect(folders(d.file)))
 }
 
 // artifactFolder picks, of the folders under which a path exists, the one under
 // which most paths of Kustomizations with an OCI source do.
-func (f *Fleet) artifactFolder(name string, candidates []string) (string, bool) {
-	candidates = slices.DeleteFunc(candidates, func(dir string) bool { return !f.isFolder(path.Join(dir, name)) })
+func (repo *Repository) artifactFolder(name string, candidates []string) (string, bool) {
+	candidates = slices.DeleteFunc(candidates, func(dir string) bool { return !repo.isFolder(path.Join(dir, name)) })
 	if len(candidates) < 2 {
 		return strings.Join(candidates, ""), len(candidates) == 1
 	}
 	scores := map[string]int{}
-	for _, d := range f.declared() {
+	for _, d := range repo.declared() {
 		for _, dir := range candidates {
-			if d.sourceKind == string(manifest.OCIRepository) && d.path != "." && f.isFolder(path.Join(dir, d.path)) {
+			if d.sourceKind == string(manifest.OCIRepository) && d.path != "." && repo.isFolder(path.Join(dir, d.path)) {
 				scores[dir]++
 			}
 		}
@@ -72,10 +72,10 @@ func (f *Fleet) artifactFolder(name string, candidates []string) (string, bool) 
 }
 
 // shallowFolders lists the folders that CI may publish as an artifact.
-func (f *Fleet) shallowFolders() []string {
+func (repo *Repository) shallowFolders() []string {
 	const maxDepth = 3
 	var dirs []string
-	_ = fs.WalkDir(f.Tree, ".", func(name string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(repo.Tree, ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.IsDir() {
 			return nil
 		}
@@ -90,22 +90,22 @@ func (f *Fleet) shallowFolders() []string {
 // guessOwnSources returns the names of the sources that seem to be this
 // repository, for roots that do not say. Paths such as ./apps exist in many
 // repositories, so a source with a URL of its own counts only failing all others.
-func (f *Fleet) guessOwnSources() map[string]bool {
+func (repo *Repository) guessOwnSources() map[string]bool {
 	found, missed, used := map[string]int{}, map[string]int{}, map[string]bool{}
-	for _, d := range f.declared() {
+	for _, d := range repo.declared() {
 		if d.source == "" || strings.Contains(d.path, "${") || d.sourceKind == "ExternalArtifact" {
 			continue
 		}
 		used[d.source] = true
-		if _, ok := f.prefixOf(d); !ok {
+		if _, ok := repo.prefixOf(d); !ok {
 			missed[d.source]++
 		} else if d.path != "." {
 			found[d.source]++
 		}
 	}
 	defined := map[string]bool{}
-	for _, file := range f.marked(discover.Repository) {
-		for _, doc := range f.parse(file).Docs {
+	for _, file := range repo.marked(discover.GitOrOCIRepository) {
+		for _, doc := range repo.parse(file).Docs {
 			defined[doc.Name] = defined[doc.Name] || doc.Role == manifest.GitRepository || doc.Role == manifest.OCIRepository
 		}
 	}

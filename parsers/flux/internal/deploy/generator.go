@@ -12,12 +12,12 @@ import (
 
 // generators returns the ArtifactGenerators beside an artifact: those that this
 // pass has met, and those of the pass before.
-func (c *Cluster) generators(beside Ref) []*Placed {
-	var found []*Placed
-	for _, pass := range []*Cluster{c, c.earlier} {
+func (c *Cluster) generators(beside Ref) []*AppliedObject {
+	var found []*AppliedObject
+	for _, pass := range []*Cluster{c, c.previous} {
 		for i := 0; pass != nil && i < len(pass.generatorRefs); i++ {
-			if ref := pass.generatorRefs[i]; ref.Remote == beside.Remote && ref.Namespace == beside.Namespace {
-				found = append(found, c.find(ref))
+			if ref := pass.generatorRefs[i]; ref.KubeConfig == beside.KubeConfig && ref.Namespace == beside.Namespace {
+				found = append(found, c.lookup(ref))
 			}
 		}
 	}
@@ -41,7 +41,7 @@ func (c *Cluster) generated(ref Ref) *kustomize.Planner {
 			fill := strings.NewReplacer(captured...)
 			for _, item := range spec.Items("artifacts") {
 				if len(sources) > 0 && strings.ToLower(fill.Replace(item.Text("name"))) == ref.Name {
-					return c.Fleet.generatedPlanner(copyRules(item, sources, fill))
+					return c.Repository.generatedPlanner(copyRules(item, sources, fill))
 				}
 			}
 		}
@@ -64,13 +64,13 @@ func copyRules(item yamlnode.Node, sources map[string]artifact.View, fill *strin
 	return rules
 }
 
-func (f *Fleet) generatedPlanner(rules []artifact.Copy) *kustomize.Planner {
+func (repo *Repository) generatedPlanner(rules []artifact.Copy) *kustomize.Planner {
 	var key strings.Builder
 	for _, rule := range rules {
 		fmt.Fprintf(&key, "generated %p %q %q %q", rule.Source, rule.From, rule.To, rule.Exclude)
 	}
-	return f.planners.Get(key.String(), func() *kustomize.Planner {
-		return f.loader.Builder.Planner(f.Tree, artifact.Generate(rules))
+	return repo.planners.Get(key.String(), func() *kustomize.Planner {
+		return repo.loader.Builder.Planner(repo.Tree, artifact.Generate(rules))
 	})
 }
 
@@ -81,23 +81,23 @@ func captures(pattern string, sources map[string]artifact.View) [][]string {
 	if pattern == "" {
 		return [][]string{nil}
 	}
-	alias, steps, _ := strings.Cut(strings.TrimPrefix(pattern, "@"), "/")
+	alias, segments, _ := strings.Cut(strings.TrimPrefix(pattern, "@"), "/")
 	view := sources[alias]
 	if view == nil {
 		return nil
 	}
 	var all [][]string
-	var match func(dir, steps string, captured []string)
-	match = func(dir, steps string, captured []string) {
-		step, rest, _ := strings.Cut(steps, "/")
-		before, name, isCapture := strings.Cut(step, "{")
+	var match func(dir, segments string, captured []string)
+	match = func(dir, segments string, captured []string) {
+		segment, rest, _ := strings.Cut(segments, "/")
+		before, name, isCapture := strings.Cut(segment, "{")
 		name, after, _ := strings.Cut(name, "}")
 		switch {
-		case view.Stat(dir).Kind != artifact.Folder:
-		case steps == "":
+		case view.Stat(dir).Type != artifact.Folder:
+		case segments == "":
 			all = append(all, captured)
 		case !isCapture:
-			match(path.Join(dir, step), rest, captured)
+			match(path.Join(dir, segment), rest, captured)
 		default:
 			for _, child := range view.List(dir) {
 				if value, ok := strings.CutPrefix(child, before); ok && strings.HasSuffix(value, after) {
@@ -106,6 +106,6 @@ func captures(pattern string, sources map[string]artifact.View) [][]string {
 			}
 		}
 	}
-	match(".", steps, nil)
+	match(".", segments, nil)
 	return all
 }

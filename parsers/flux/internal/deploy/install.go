@@ -15,9 +15,9 @@ import (
 // Install returns the release's chart and values, and the secrets among them.
 func (r *Release) Install() (*release.Install, []string) {
 	install := r.Chart.Install
-	whole, secrets := r.Whole()
+	complete, secrets := r.Complete()
 	secrets = slices.Clone(secrets)
-	spec := whole.Get("spec")
+	spec := complete.Get("spec")
 	unknown := func(format string, args ...any) {
 		if text := subst.Show(fmt.Sprintf(format, args...)); !slices.Contains(install.Unknown, text) {
 			install.Unknown = append(install.Unknown, text)
@@ -25,9 +25,9 @@ func (r *Release) Install() (*release.Install, []string) {
 	}
 	var sets []release.Values
 	for _, from := range spec.Items("valuesFrom") {
-		ref := Ref{r.Ref.Remote, manifest.Role(from.Text("kind")), r.Ref.Namespace, from.Text("name")}
+		ref := Ref{r.Ref.KubeConfig, manifest.Role(from.Text("kind")), r.Ref.Namespace, from.Text("name")}
 		text, ok := "", false
-		if found := r.In.Find(ref); found != nil {
+		if found := r.Cluster.Find(ref); found != nil {
 			text, ok = found.Data()[cmp.Or(from.Text("valuesKey"), "values.yaml")]
 		}
 		switch target := from.Text("targetPath"); {
@@ -59,7 +59,7 @@ func (r *Release) Install() (*release.Install, []string) {
 
 func noteUnknowns(values yamlnode.Node, unknown func(string, ...any)) {
 	values.Walk(func(key string, scalar yamlnode.Node) {
-		for _, expression := range subst.Value(readable(key, scalar.Value)).Unknowns() {
+		for _, expression := range subst.Value(unknownIfEncrypted(key, scalar.Value)).Unknowns() {
 			unknown("${%s}", expression)
 		}
 	})

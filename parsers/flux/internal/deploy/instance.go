@@ -17,15 +17,15 @@ import (
 
 // instanceRoots returns the sync of each FluxInstance, written as an object or
 // as the values of the operator's chart.
-func (f *Fleet) instanceRoots() []*Root {
+func (repo *Repository) instanceRoots() []*Root {
 	var roots []*Root
-	for _, file := range f.marked(discover.Sync) {
+	for _, file := range repo.marked(discover.FluxInstance) {
 		if isHidden(file.Path) {
 			continue
 		}
-		for _, doc := range f.parse(file).Docs {
+		for _, doc := range repo.parse(file).Docs {
 			for _, spec := range instanceSpecs(doc.Node) {
-				if root := f.instanceRoot(file.Path, spec); root != nil {
+				if root := repo.instanceRoot(file.Path, spec); root != nil {
 					roots = append(roots, root)
 				}
 			}
@@ -53,38 +53,38 @@ func instanceSpecs(doc yamlnode.Node) []yamlnode.Node {
 	})
 }
 
-func (f *Fleet) instanceRoot(file string, spec yamlnode.Node) *Root {
+func (repo *Repository) instanceRoot(file string, spec yamlnode.Node) *Root {
 	sync := spec.Get("sync")
 	if !sync.Get("path").Exists() {
 		return nil
 	}
 	root := &Root{Kind: Instance, File: file, Prefix: ".", Path: artifact.Clean(sync.Text("path"))}
-	kind, found := cmp.Or(sync.Text("kind"), string(manifest.GitRepository)), f.isFolder(root.Path)
+	kind, found := cmp.Or(sync.Text("kind"), string(manifest.GitRepository)), repo.isFolder(root.Path)
 	if kind != string(manifest.GitRepository) {
-		if root.Prefix, found = f.artifactFolder(root.Path, slices.Collect(folders(file))); !found {
-			root.Prefix, found = f.artifactFolder(root.Path, f.shallowFolders())
+		if root.Prefix, found = repo.artifactFolder(root.Path, slices.Collect(folders(file))); !found {
+			root.Prefix, found = repo.artifactFolder(root.Path, repo.shallowFolders())
 		}
 	}
 	if !found {
-		f.Gaps = append(f.Gaps, release.Gap{Path: file, Reason: fmt.Sprintf(
+		repo.Gaps = append(repo.Gaps, release.Gap{Path: file, Reason: fmt.Sprintf(
 			"a FluxInstance syncs %s, which is no single folder of this repository: list the cluster under flux.roots", root.Path)})
 		return nil
 	}
 	root.Version = spec.Text("distribution", "version")
-	root.source, root.entry = f.syncObjects(kind, root.Path, spec)
+	root.source, root.entryPoint = repo.syncObjects(kind, root.Path, spec)
 	return root
 }
 
 // syncObjects makes the source and the Kustomization that the operator would,
 // with the instance's own patches applied.
-func (f *Fleet) syncObjects(kind, dir string, spec yamlnode.Node) (source, entry yamlnode.Node) {
+func (repo *Repository) syncObjects(kind, dir string, spec yamlnode.Node) (source, entry yamlnode.Node) {
 	sync := spec.Get("sync")
 	name := cmp.Or(sync.Text("name"), bootstrapName)
 	text := fmt.Sprintf(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: %[1]q, metadata: {name: %[2]q, namespace: %[3]s}, spec: {url: %[4]q, ref: {name: %[5]q}}}
 ---
 {apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: %[2]q, namespace: %[3]s}, spec: {path: %[6]q, prune: true, sourceRef: {kind: %[1]q, name: %[2]q}}}
 `, kind, name, bootstrapName, sync.Text("url"), sync.Text("ref"), path.Clean(dir))
-	plain := f.loader.Builder.Files.Inline(text).Docs
+	plain := repo.loader.Builder.Files.Inline(text).Docs
 	if len(plain) != 2 {
 		return source, entry
 	}
@@ -95,7 +95,7 @@ func (f *Fleet) syncObjects(kind, dir string, spec yamlnode.Node) (source, entry
 		}
 	}
 	if len(own.Patches) > 0 {
-		if patched := f.loader.Builder.Build(f.Tree, f.rawPlanner(".").Plan(own)).Objects; len(patched) == len(plain) {
+		if patched := repo.loader.Builder.Build(repo.Tree, repo.rawPlanner(".").Plan(own)).Objects; len(patched) == len(plain) {
 			return patched[0].Node, patched[1].Node
 		}
 	}

@@ -23,12 +23,12 @@ const (
 
 // Release is one HelmRelease in one cluster.
 type Release struct {
-	*Placed
-	In *Cluster
-	ID release.Identity
-	// Remote is the chain of kubeConfigs that leads to the release's own cluster.
-	Remote string
-	Chart  Chart
+	*AppliedObject
+	Cluster *Cluster
+	ID      release.Identity
+	// KubeConfig is the chain of kubeConfigs that leads to the release's own cluster.
+	KubeConfig string
+	Chart      Chart
 	// Refused says why the API server does not take the object.
 	Refused string
 
@@ -48,7 +48,7 @@ func (r *Release) IsOperator() bool { return r.Role == manifest.OperatorRelease 
 // an entry point may be renamed.
 func (r *Release) Value(field release.Field) release.Value {
 	if field == release.Cluster {
-		return subst.Value(r.Remote)
+		return subst.Value(r.KubeConfig)
 	}
 	return (&release.Release{Identity: r.ID, Chart: r.Chart.Name}).Get(field)
 }
@@ -58,7 +58,7 @@ func (r *Release) Value(field release.Field) release.Value {
 func (r *Release) Text(field release.Field) string {
 	switch field {
 	case release.Cluster:
-		return r.Remote
+		return r.KubeConfig
 	case release.Namespace:
 		return r.namespace
 	case release.Name:
@@ -70,39 +70,39 @@ func (r *Release) Text(field release.Field) string {
 	}
 }
 
-// Describe returns the release in the shared model.
-func (r *Release) Describe() release.Release {
-	described := release.Release{
-		Identity: r.ID, Tool: release.Flux, Root: r.In.Root.Name, Owner: "HelmRelease/" + r.Ref.String(),
-		Chart: r.Chart.Name, Declared: r.Place(), Refused: r.Refused,
+// Model returns the release in the shared model.
+func (r *Release) Model() release.Release {
+	model := release.Release{
+		Identity: r.ID, Tool: release.Flux, Root: r.Cluster.Root.Name, Owner: "HelmRelease/" + r.Ref.String(),
+		Chart: r.Chart.Name, Declared: r.Location(), Refused: r.Refused,
 	}
 	if subst.HasUnknown(r.Ref.Namespace) && r.Namespace == "" {
-		described.Owner = "HelmRelease/" + subst.Show(r.Name)
+		model.Owner = "HelmRelease/" + subst.Show(r.Name)
 	}
-	for unit := r.Unit(); unit != nil; unit = unit.Parent {
-		if unit.Object != nil {
-			described.Via = append(described.Via, unit.Object.Ref.String())
-		} else if r.In.Root.Kind != Loose {
-			described.Via = append(described.Via, unit.Plan.Dir)
+	for applier := r.Applier(); applier != nil; applier = applier.Parent {
+		if applier.Object != nil {
+			model.Via = append(model.Via, applier.Object.Ref.String())
+		} else if r.Cluster.Root.Kind != Loose {
+			model.Via = append(model.Via, applier.Plan.Dir)
 		}
 	}
-	slices.Reverse(described.Via)
-	return described
+	slices.Reverse(model.Via)
+	return model
 }
 
 func (c *Cluster) findReleases() {
 	for _, object := range c.Objects {
-		if !object.Role.IsRelease() || object.Unit().Failure() != nil {
+		if !object.Role.IsRelease() || object.Applier().Failure() != nil {
 			continue
 		}
-		r := &Release{Placed: object, In: c, Remote: remoteOf(object.Ref, object.Node.Get("spec"))}
+		r := &Release{AppliedObject: object, Cluster: c, KubeConfig: kubeConfigOf(object.Ref, object.Node.Get("spec"))}
 		if c.Root.Kind == Loose && !r.Spec().Get("chart").Exists() && !r.Spec().Get("chartRef").Exists() {
 			// The fragment of a patch that nothing lists.
 			continue
 		}
 		r.identify()
 		r.Refused, r.Chart = r.refusal(), c.chartOf(object)
-		r.Unit().Releases++
+		r.Applier().Releases++
 		c.Releases = append(c.Releases, r)
 	}
 }
@@ -114,7 +114,7 @@ func (r *Release) identify() {
 		if node := spec.Get(name); node.Node != nil && node.Value == subst.Emptied {
 			return ""
 		}
-		return cmp.Or(readable(name, spec.Text(name)), otherwise)
+		return cmp.Or(unknownIfEncrypted(name, spec.Text(name)), otherwise)
 	}
 	home, target, name := r.Ref.Namespace, field("targetNamespace", ""), r.Name
 	if target != "" && (target != home || !r.IsOperator()) {
@@ -127,9 +127,9 @@ func (r *Release) identify() {
 			r.ID.StorageDriver = release.Known("Tiller")
 		}
 	}
-	r.ID.Cluster, r.ID.Namespace, r.ID.Name, r.ID.StorageNamespace = release.Known(r.In.Root.Name), r.value(r.namespace), r.value(r.name), r.value(r.storage)
-	if r.Remote != "" {
-		r.ID.Cluster = r.value(r.In.Root.Name + " (" + r.Remote + ")")
+	r.ID.Cluster, r.ID.Namespace, r.ID.Name, r.ID.StorageNamespace = release.Known(r.Cluster.Root.Name), r.value(r.namespace), r.value(r.name), r.value(r.storage)
+	if r.KubeConfig != "" {
+		r.ID.Cluster = r.value(r.Cluster.Root.Name + " (" + r.KubeConfig + ")")
 	}
 	if !r.IsOperator() && spec.Text("releaseName") == "" && len(name) > maxReleaseName && !subst.HasUnknown(name) {
 		r.name = fmt.Sprintf("%s-%.6x", name[:40], sha256.Sum256([]byte(name)))
@@ -142,15 +142,15 @@ func (r *Release) identify() {
 }
 
 func (r *Release) value(text string) release.Value {
-	if slices.ContainsFunc(r.In.Secrets, func(secret string) bool { return holdsWord(text, secret) }) {
+	if slices.ContainsFunc(r.Cluster.Secrets, func(secret string) bool { return containsSecret(text, secret) }) {
 		return release.Secret(subst.Value(text))
 	}
 	return subst.Value(text)
 }
 
-// holdsWord reports whether a secret is part of a name. A short one must stand
+// containsSecret reports whether a secret is part of a name. A short one must stand
 // between separators, as it may be in other words by chance.
-func holdsWord(name, secret string) bool {
+func containsSecret(name, secret string) bool {
 	const short = 6
 	if len(secret) >= short {
 		return strings.Contains(name, secret)

@@ -12,40 +12,40 @@ import (
 )
 
 // render gives the objects of a ResourceSet whose inputs are in the repository.
-func (c *Cluster) render(unit *Unit) *applied {
-	inputs := unit.Spec.Items("inputs")
-	for _, from := range unit.Spec.Items("inputsFrom") {
-		provider := c.find(Ref{unit.ID.Remote, manifest.InputProvider, unit.ID.Namespace, from.Text("name")})
+func (c *Cluster) render(applier *Applier) *applyResult {
+	inputs := applier.Spec.Items("inputs")
+	for _, from := range applier.Spec.Items("inputsFrom") {
+		provider := c.lookup(Ref{applier.ID.KubeConfig, manifest.InputProvider, applier.ID.Namespace, from.Text("name")})
 		if provider != nil && provider.Node.Text("spec", "type") == "Static" {
-			inputs, unit.Variables = append(inputs, provider.Node.Get("spec", "defaultValues")), append(unit.Variables, provider)
+			inputs, applier.Variables = append(inputs, provider.Node.Get("spec", "defaultValues")), append(applier.Variables, provider)
 		} else {
-			unit.Partial = true
+			applier.Partial = true
 		}
 	}
-	if unit.Partial && len(inputs) == 0 || unit.Spec.Text("inputStrategy", "name") == "Permute" {
-		unit.Opaque = "its inputs are known only in the cluster"
+	if applier.Partial && len(inputs) == 0 || applier.Spec.Text("inputStrategy", "name") == "Permute" {
+		applier.Unreadable = "its inputs are known only in the cluster"
 		return nil
 	}
-	key := appliedKey{object: unit.Object.Object, vars: fmt.Sprint(unit.Partial)}
-	for _, provider := range unit.Variables {
+	key := applyKey{object: applier.Object.Object, vars: fmt.Sprint(applier.Partial)}
+	for _, provider := range applier.Variables {
 		key.vars += provider.Node.Get("spec").Flow()
 	}
-	return c.Fleet.loader.applied.Get(key, func() *applied { return renderSet(unit, inputs) })
+	return c.Repository.loader.results.Get(key, func() *applyResult { return renderSet(applier, inputs) })
 }
 
-func renderSet(unit *Unit, inputs []yamlnode.Node) *applied {
-	rendered, err := resourceset.Render(unit.Spec, inputs)
+func renderSet(applier *Applier, inputs []yamlnode.Node) *applyResult {
+	rendered, err := resourceset.Render(applier.Spec, inputs)
 	if err != nil {
-		failure := kustomize.NewError(release.Location{Path: unit.Object.Path}, err)
-		failure.Opaque = errors.Is(err, resourceset.ErrUnsupported)
-		return &applied{err: failure}
+		failure := kustomize.NewError(release.Location{Path: applier.Object.Path}, err)
+		failure.Unreadable = errors.Is(err, resourceset.ErrUnsupported)
+		return &applyResult{err: failure}
 	}
-	result := &applied{}
-	if unit.Partial {
-		result.gaps = []release.Gap{{Path: unit.Object.Path, Reason: fmt.Sprintf("some inputs of %s are known only in the cluster", unit)}}
+	result := &applyResult{}
+	if applier.Partial {
+		result.gaps = []release.Gap{{Path: applier.Object.Path, Reason: fmt.Sprintf("some inputs of %s are known only in the cluster", applier)}}
 	}
 	for _, one := range rendered {
-		object := &kustomize.Object{Node: one, Meta: manifest.MetaOf(one), Doc: unit.Object.Doc, Path: unit.Object.Path, Trail: unit.Object.Trail}
+		object := &kustomize.Object{Node: one, Meta: manifest.MetaOf(one), Doc: applier.Object.Doc, Path: applier.Object.Path, Inclusion: applier.Object.Inclusion}
 		result.add(object, nil, nil, false)
 	}
 	return result

@@ -40,9 +40,9 @@ type Root struct {
 	Vars    map[string]string
 	Version string
 
-	// entry is the Kustomization that applies Path, and source is its source,
+	// entryPoint is the Kustomization that applies Path, and source is its source,
 	// as far as they are known before anything is built.
-	entry, source yamlnode.Node
+	entryPoint, source yamlnode.Node
 }
 
 // Folder returns the root's place in the repository.
@@ -51,8 +51,8 @@ func (r *Root) Folder() string { return path.Join(r.Prefix, r.Path) }
 // UsesFlux reports whether Flux's own objects say how the root is applied.
 func (r *Root) UsesFlux() bool { return r.Kind < Plain }
 
-// Describe returns the root as reports show it.
-func (r *Root) Describe() release.Root {
+// Model returns the root as reports show it.
+func (r *Root) Model() release.Root {
 	foundBy := map[RootKind]string{
 		Configured: "configured",
 		Instance:   "the sync of the FluxInstance in " + r.File,
@@ -67,9 +67,9 @@ func (r *Root) Describe() release.Root {
 // nameRoots names each root by what follows "clusters/" in its path, unless that is ambiguous.
 func nameRoots(roots []*Root) {
 	short := func(r *Root) string {
-		steps := strings.Split(r.Folder(), "/")
-		if i := slices.Index(steps, "clusters"); i >= 0 && i+1 < len(steps) {
-			return path.Join(steps[i+1:]...)
+		segments := strings.Split(r.Folder(), "/")
+		if i := slices.Index(segments, "clusters"); i >= 0 && i+1 < len(segments) {
+			return path.Join(segments[i+1:]...)
 		}
 		return r.Folder()
 	}

@@ -15,18 +15,18 @@ const externalArtifact manifest.Role = "ExternalArtifact"
 // sourceRef resolves a reference, whose namespace defaults to that of its holder.
 func sourceRef(holder Ref, reference yamlnode.Node) Ref {
 	return Ref{
-		Remote: holder.Remote, Role: manifest.Role(reference.Text("kind")),
+		KubeConfig: holder.KubeConfig, Role: manifest.Role(reference.Text("kind")),
 		Namespace: cmp.Or(reference.Text("namespace"), holder.Namespace), Name: reference.Text("name"),
 	}
 }
 
-// ownSpec returns the spec of the root's source, as far as it is known.
-func (c *Cluster) ownSpec() yamlnode.Node {
-	own := c.own
+// ownSourceSpec returns the spec of the root's source, as far as it is known.
+func (c *Cluster) ownSourceSpec() yamlnode.Node {
+	own := c.ownSource
 	if own.Name == "" {
 		own = Ref{Role: manifest.GitRepository, Namespace: bootstrapName, Name: bootstrapName}
 	}
-	if found := c.find(own); found != nil {
+	if found := c.lookup(own); found != nil {
 		return found.Node.Get("spec")
 	}
 	return c.Root.source.Get("spec")
@@ -38,30 +38,30 @@ func (c *Cluster) planner(ref Ref) *kustomize.Planner {
 	if ref.Role == externalArtifact {
 		return c.generated(ref)
 	}
-	if ref == c.own {
-		return c.Fleet.sourcePlanner(c.Root.Prefix, c.ownSpec())
+	if ref == c.ownSource {
+		return c.Repository.sourcePlanner(c.Root.Prefix, c.ownSourceSpec())
 	}
 	if ref.Role != manifest.GitRepository && ref.Role != manifest.OCIRepository {
 		return nil
 	}
 	var spec yamlnode.Node
-	found := c.find(ref)
+	found := c.lookup(ref)
 	if found != nil {
 		spec = found.Node.Get("spec")
 	}
-	isOwn := sameContent(spec, c.ownSpec())
-	if !isOwn && c.own.Name == "" && ref.Remote == "" {
-		isOwn = c.Fleet.ownSources()[ref.Name] || c.sameAsGuessed(ref, spec)
+	isOwn := sameContent(spec, c.ownSourceSpec())
+	if !isOwn && c.ownSource.Name == "" && ref.KubeConfig == "" {
+		isOwn = c.Repository.ownSources()[ref.Name] || c.sameAsGuessed(ref, spec)
 	}
 	if !isOwn {
 		return nil
 	}
-	return c.Fleet.sourcePlanner(c.Root.Prefix, spec)
+	return c.Repository.sourcePlanner(c.Root.Prefix, spec)
 }
 
 func (c *Cluster) sameAsGuessed(ref Ref, spec yamlnode.Node) bool {
-	for name := range c.Fleet.ownSources() {
-		if other := c.find(Ref{Role: ref.Role, Namespace: bootstrapName, Name: name}); other != nil && sameContent(spec, other.Node.Get("spec")) {
+	for name := range c.Repository.ownSources() {
+		if other := c.lookup(Ref{Role: ref.Role, Namespace: bootstrapName, Name: name}); other != nil && sameContent(spec, other.Node.Get("spec")) {
 			return true
 		}
 	}

@@ -15,21 +15,21 @@ import (
 // setVariables mirrors SubstituteVariables of fluxcd/pkg/kustomize v1.35. A
 // variable that the repository defines is taken as defined, even where a source
 // that only the cluster has could override it.
-func (c *Cluster) setVariables(unit *Unit, holder Ref) {
-	postBuild := unit.Spec.Get("postBuild")
-	if !postBuild.Exists() && !unit.guessed {
+func (c *Cluster) setVariables(applier *Applier, holder Ref) {
+	postBuild := applier.Spec.Get("postBuild")
+	if !postBuild.Exists() && !applier.undeclared {
 		return
 	}
-	vars := &subst.Vars{Values: map[string]subst.Var{}, Open: unit.guessed}
+	vars := &subst.Vars{Values: map[string]subst.Var{}, Open: applier.undeclared}
 	for _, from := range postBuild.Items("substituteFrom") {
-		found := c.find(Ref{holder.Remote, manifest.Role(from.Text("kind")), holder.Namespace, from.Text("name")})
+		found := c.lookup(Ref{holder.KubeConfig, manifest.Role(from.Text("kind")), holder.Namespace, from.Text("name")})
 		if found == nil {
-			vars.Open, unit.absent = true, append(unit.absent, from.Text("kind")+" "+from.Text("name"))
+			vars.Open, applier.absent = true, append(applier.absent, from.Text("kind")+" "+from.Text("name"))
 			continue
 		}
-		unit.Variables = append(unit.Variables, found)
+		applier.Variables = append(applier.Variables, found)
 		for name, value := range found.Data() {
-			if strings.HasPrefix(name, kustomize.LockedKeys) {
+			if strings.HasPrefix(name, kustomize.EncryptedKeys) {
 				vars.Open = true
 				continue
 			}
@@ -43,23 +43,23 @@ func (c *Cluster) setVariables(unit *Unit, holder Ref) {
 		return
 	}
 	configured := map[string]string{}
-	maps.Copy(configured, c.Fleet.options.Vars)
+	maps.Copy(configured, c.Repository.options.Vars)
 	maps.Copy(configured, c.Root.Vars)
 	for name, value := range configured {
 		if known, ok := vars.Values[name]; !ok || subst.HasUnknown(known.Value) {
 			vars.Values[name] = subst.Var{Value: value}
 		}
 	}
-	unit.vars = vars
+	applier.vars = vars
 }
 
 // Data returns the entries of a ConfigMap or a Secret. An encrypted value is an
 // unknown that stays the same while its ciphertext does.
 func (o *Object) Data() map[string]string {
-	whole, _ := o.Whole()
+	complete, _ := o.Complete()
 	data := map[string]string{}
 	for _, section := range []string{"data", "stringData"} {
-		for key, node := range whole.Get(section).Entries() {
+		for key, node := range complete.Get(section).Entries() {
 			value := node.Text()
 			if o.Role == manifest.Secret && section == "data" && !manifest.IsEncrypted(value) {
 				decoded, err := base64.StdEncoding.DecodeString(value)
@@ -67,14 +67,14 @@ func (o *Object) Data() map[string]string {
 					value = subst.Token(key)
 				}
 			}
-			data[key] = readable(key, value)
+			data[key] = unknownIfEncrypted(key, value)
 		}
 	}
 	return data
 }
 
-// readable replaces an encrypted value by its unknown.
-func readable(name, value string) string {
+// unknownIfEncrypted replaces an encrypted value by its unknown.
+func unknownIfEncrypted(name, value string) string {
 	if !manifest.IsEncrypted(value) {
 		return value
 	}

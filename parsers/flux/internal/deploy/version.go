@@ -71,9 +71,9 @@ func versionOfController(image string) (Version, bool) {
 }
 
 func (c *Cluster) findVersion() Version {
-	version, ok := parseVersion(cmp.Or(c.configuredVersion(), c.Fleet.options.Version, c.commentedVersion()))
+	version, ok := parseVersion(cmp.Or(c.configuredVersion(), c.Repository.options.Version, c.commentedVersion()))
 	for _, object := range c.Objects {
-		if !ok && object.Ref.Remote == "" {
+		if !ok && object.Ref.KubeConfig == "" {
 			version, ok = versionIn(object)
 		}
 	}
@@ -88,7 +88,7 @@ func (c *Cluster) findVersion() Version {
 			}
 		}
 	}
-	version.strict = version.lowest >= strictFrom && len(c.Fleet.marked(discover.Lax)) == 0
+	version.strict = version.lowest >= strictFrom && len(c.Repository.marked(discover.NotStrict)) == 0
 	return version
 }
 
@@ -101,17 +101,17 @@ func (c *Cluster) configuredVersion() string {
 
 // commentedVersion reads the head of a gotk-components.yaml in the cluster's entry.
 func (c *Cluster) commentedVersion() string {
-	for _, file := range c.Fleet.marked(discover.Components) {
+	for _, file := range c.Repository.marked(discover.GotkComponents) {
 		// An inferred root is a list of files, which has no reason to hold this one.
 		beside := len(c.Root.Files) > 0 && source.Under(file.Path, c.Root.Folder())
-		if beside || c.Units[0].Plan.ReadsAny(func(read string) bool { return read == file.Path }) {
+		if beside || c.Appliers[0].Plan.ReadsAny(func(read string) bool { return read == file.Path }) {
 			return file.Version
 		}
 	}
 	return ""
 }
 
-func versionIn(object *Placed) (Version, bool) {
+func versionIn(object *AppliedObject) (Version, bool) {
 	labels := object.Node.Get("metadata", "labels")
 	switch {
 	case object.Role == manifest.FluxInstance:
@@ -121,8 +121,8 @@ func versionIn(object *Placed) (Version, bool) {
 	case object.Role != manifest.Controller:
 		return Version{}, false
 	}
-	whole, _ := object.Whole()
-	for _, container := range whole.Items("spec", "template", "spec", "containers") {
+	complete, _ := object.Complete()
+	for _, container := range complete.Items("spec", "template", "spec", "containers") {
 		if image := container.Text("image"); strings.Contains(image, "helm-controller:") {
 			return versionOfController(image)
 		}

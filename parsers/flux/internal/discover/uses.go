@@ -12,9 +12,9 @@ import (
 type Field [2]string
 
 // Covers reports whether a path may lie in the field.
-func (f Field) Covers(steps []string) bool {
-	for i, step := range f {
-		if step != "" && i < len(steps) && steps[i] != step {
+func (f Field) Covers(keys []string) bool {
+	for i, key := range f {
+		if key != "" && i < len(keys) && keys[i] != key {
 			return false
 		}
 	}
@@ -23,11 +23,11 @@ func (f Field) Covers(steps []string) bool {
 
 func fieldOf(path, separator string) Field {
 	var field Field
-	for i, step := range strings.SplitN(strings.TrimPrefix(path, separator), separator, len(field)+1) {
-		if i == len(field) || strings.ContainsAny(step, `*[$<~\`) {
+	for i, key := range strings.SplitN(strings.TrimPrefix(path, separator), separator, len(field)+1) {
+		if i == len(field) || strings.ContainsAny(key, `*[$<~\`) {
 			break
 		}
-		field[i] = step
+		field[i] = key
 	}
 	return field
 }

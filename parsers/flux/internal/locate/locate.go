@@ -27,8 +27,8 @@ type Locator struct {
 	delta   *source.Delta
 	changed map[string]bool
 	edits   map[string][2]*edits
-	steps   map[*kustomize.Layer]*steps
-	around  map[*deploy.Unit][]scope
+	steps   map[*kustomize.Kustomization]*steps
+	around  map[*deploy.Applier][]scope
 	probes  map[probeKey]*probe
 	// spent counts the releases that probes have loaded.
 	spent int
@@ -38,7 +38,7 @@ type Locator struct {
 func New(base, head fs.FS) *Locator {
 	l := &Locator{
 		delta: source.NewDelta(base, head), changed: map[string]bool{}, edits: map[string][2]*edits{},
-		steps: map[*kustomize.Layer]*steps{}, around: map[*deploy.Unit][]scope{}, probes: map[probeKey]*probe{},
+		steps: map[*kustomize.Kustomization]*steps{}, around: map[*deploy.Applier][]scope{}, probes: map[probeKey]*probe{},
 	}
 	for _, name := range source.Changed(base, head) {
 		l.changed[name] = true
@@ -116,13 +116,13 @@ func (l *Locator) Field(before, after *deploy.Release, field release.Field) rele
 	q := about(before, after, field)
 	ranked := l.rank(q, l.releaseScopes(before), l.releaseScopes(after))
 	if len(ranked) == 0 || ranked[0].score < explains {
-		for _, c := range l.rank(q, nil, l.changedAround(after.Unit())) {
+		for _, c := range l.rank(q, nil, l.changedAround(after.Applier())) {
 			if c.score >= holdsValue && (len(ranked) == 0 || l.confirms(c, after, field)) {
 				return c.at
 			}
 		}
 	}
-	if len(ranked) == 0 || ranked[0].side == inBase && l.delta.File(ranked[0].at.Path).Deleted && l.edited(after.Place()) {
+	if len(ranked) == 0 || ranked[0].side == inBase && l.delta.File(ranked[0].at.Path).Deleted && l.edited(after.Location()) {
 		// The release is written anew, and what it lacks now has no line.
 		return Own(after, field)
 	}
@@ -144,10 +144,10 @@ func (l *Locator) Field(before, after *deploy.Release, field release.Field) rele
 func Own(r *deploy.Release, field release.Field) release.Location {
 	for _, name := range ownFields[field] {
 		if steps := strings.Split(name, "."); r.Doc != nil && r.Doc.Get(steps...).Node != nil {
-			return r.Place(steps...)
+			return r.Location(steps...)
 		}
 	}
-	return r.Place()
+	return r.Location()
 }
 
 var ownFields = map[release.Field][]string{

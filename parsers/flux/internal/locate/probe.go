@@ -32,19 +32,19 @@ type probe struct {
 
 // confirms reports whether a line of head really feeds a field of a release.
 func (l *Locator) confirms(c candidate, r *deploy.Release, field release.Field) bool {
-	key := probeKey{r.In.Root, c.at}
+	key := probeKey{r.Cluster.Root, c.at}
 	if l.probes[key] == nil {
 		if len(l.probes) >= maxProbes || l.spent >= maxSpent {
 			return false
 		}
-		l.spent += len(r.In.Releases)
-		l.probes[key] = l.probe(c, r.In)
+		l.spent += len(r.Cluster.Releases)
+		l.probes[key] = l.probe(c, r.Cluster)
 	}
 	return l.probes[key].reached[origin(r)].Has(field)
 }
 
 func origin(r *deploy.Release) release.Location {
-	at := r.Place()
+	at := r.Location()
 	return release.Location{Path: at.Path, Line: at.Line}
 }
 
@@ -58,8 +58,8 @@ func (l *Locator) probe(c candidate, in *deploy.Cluster) *probe {
 		text = text[1:]
 	}
 	p := &probe{reached: map[release.Location]release.Field{}}
-	tree := altered{FS: in.Fleet.Tree, path: c.at.Path, text: text, id: c.at.String() + ":" + c.value}
-	for _, r := range in.Fleet.Over(tree).Load(in.Root).Releases {
+	tree := altered{FS: in.Repository.Tree, path: c.at.Path, text: text, id: c.at.String() + ":" + c.value}
+	for _, r := range in.Repository.WithTree(tree).Evaluate(in.Root).Releases {
 		for _, field := range (release.IdentityFields | release.Chart).Each() {
 			if strings.Contains(r.Text(field), marker) {
 				p.reached[origin(r)] |= field

@@ -21,29 +21,29 @@ func wholeFile(path string) scope { return scope{path: path, first: 1, last: mat
 // scopesOf lists what feeds an object, from the nearest outwards: its document,
 // the kustomizations that include it with their patches, its unit's variables,
 // and then the same for the object of that unit.
-func (l *Locator) scopesOf(object *deploy.Placed, fleet *deploy.Fleet) []scope {
-	scopes := l.buildScopes(nil, object, fleet)
+func (l *Locator) scopesOf(object *deploy.AppliedObject, repo *deploy.Repository) []scope {
+	scopes := l.buildScopes(nil, object, repo)
 	if object.Doc != nil {
 		scopes[0].own = true
 	}
-	for unit := object.Unit(); unit != nil; unit = unit.Parent {
-		if unit.Object != nil && unit.Object != object {
-			scopes = l.buildScopes(scopes, unit.Object, fleet)
+	for applier := object.Applier(); applier != nil; applier = applier.Parent {
+		if applier.Object != nil && applier.Object != object {
+			scopes = l.buildScopes(scopes, applier.Object, repo)
 		}
-		for _, variables := range unit.Variables {
-			scopes = l.buildScopes(scopes, variables, fleet)
+		for _, variables := range applier.Variables {
+			scopes = l.buildScopes(scopes, variables, repo)
 		}
 	}
 	return scopes
 }
 
-func (l *Locator) buildScopes(scopes []scope, object *deploy.Placed, fleet *deploy.Fleet) []scope {
+func (l *Locator) buildScopes(scopes []scope, object *deploy.AppliedObject, repo *deploy.Repository) []scope {
 	name := ""
 	if object.Doc != nil {
 		scopes, name = append(scopes, scope{path: object.Path, first: object.Doc.First, last: object.Doc.Last}), object.Doc.Name
 	}
-	for trail := object.Trail; trail != nil; trail = trail.Up {
-		steps := l.stepsOf(trail.Layer, fleet)
+	for inclusion := object.Inclusion; inclusion != nil; inclusion = inclusion.Parent {
+		steps := l.stepsOf(inclusion.Kustomization, repo)
 		for _, path := range slices.Concat(steps.general, steps.named[[2]string{object.Kind, name}], steps.named[[2]string{object.Kind, object.Name}]) {
 			scopes = append(scopes, wholeFile(path))
 		}
@@ -58,44 +58,44 @@ type steps struct {
 	named map[[2]string][]string
 }
 
-func (l *Locator) stepsOf(layer *kustomize.Layer, fleet *deploy.Fleet) *steps {
-	if known := l.steps[layer]; known != nil {
+func (l *Locator) stepsOf(kust *kustomize.Kustomization, repo *deploy.Repository) *steps {
+	if known := l.steps[kust]; known != nil {
 		return known
 	}
 	s := &steps{named: map[[2]string][]string{}}
-	s.add(layer, fleet)
-	l.steps[layer] = s
+	s.add(kust, repo)
+	l.steps[kust] = s
 	return s
 }
 
-func (s *steps) add(layer *kustomize.Layer, fleet *deploy.Fleet) {
-	if layer.File != "" {
-		s.general = append(s.general, layer.File)
+func (s *steps) add(kust *kustomize.Kustomization, repo *deploy.Repository) {
+	if kust.File != "" {
+		s.general = append(s.general, kust.File)
 	}
-	naming := layer.NamingPatches()
-	for _, input := range layer.Inputs {
+	naming := kust.UntargetedPatches()
+	for _, input := range kust.Inputs {
 		if !naming[input.Reference] {
 			s.general = append(s.general, input.File.Path)
 			continue
 		}
-		for _, doc := range fleet.Read(input.File.Path).Docs {
+		for _, doc := range repo.Read(input.File.Path).Docs {
 			key := [2]string{doc.Kind, doc.Name}
 			s.named[key] = append(s.named[key], input.File.Path)
 		}
 	}
-	for _, entry := range layer.Entries {
-		if entry.Component && !slices.Contains(s.general, entry.Layer.File) {
-			s.add(entry.Layer, fleet)
+	for _, entry := range kust.Resources {
+		if entry.Component && !slices.Contains(s.general, entry.Kustomization.File) {
+			s.add(entry.Kustomization, repo)
 		}
 	}
 }
 
 func (l *Locator) releaseScopes(r *deploy.Release) []scope {
-	scopes := l.scopesOf(r.Placed, r.In.Fleet)
+	scopes := l.scopesOf(r.AppliedObject, r.Cluster.Repository)
 	if r.Chart.Source != nil {
-		scopes = l.buildScopes(scopes, r.Chart.Source, r.In.Fleet)
+		scopes = l.buildScopes(scopes, r.Chart.Source, r.Cluster.Repository)
 	}
-	for _, file := range []string{r.Chart.File, r.In.Fleet.ConfigFile()} {
+	for _, file := range []string{r.Chart.File, r.Cluster.Repository.ConfigFile()} {
 		if file != "" {
 			scopes = append(scopes, wholeFile(file))
 		}
@@ -119,21 +119,21 @@ func pathsOf(scopes []scope) []string {
 
 // changedAround returns every changed file that the builds of a unit and its
 // parents read. A replacement can take its value from any of them.
-func (l *Locator) changedAround(unit *deploy.Unit) []scope {
-	if unit == nil {
+func (l *Locator) changedAround(applier *deploy.Applier) []scope {
+	if applier == nil {
 		return nil
 	}
-	scopes, known := l.around[unit]
+	scopes, known := l.around[applier]
 	if !known {
-		if unit.Plan != nil {
-			unit.Plan.Paths(func(path string) {
+		if applier.Plan != nil {
+			applier.Plan.Paths(func(path string) {
 				if len(scopes) < crowd && l.changed[path] {
 					scopes = append(scopes, wholeFile(path))
 				}
 			})
 		}
-		scopes = append(scopes, l.changedAround(unit.Parent)...)
-		l.around[unit] = scopes
+		scopes = append(scopes, l.changedAround(applier.Parent)...)
+		l.around[applier] = scopes
 	}
 	return scopes
 }

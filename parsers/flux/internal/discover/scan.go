@@ -26,41 +26,41 @@ const (
 	// Flux is any object of Flux, or the values of its operator.
 	Flux Mark = 1 << iota
 	Kustomization
-	Release
-	// Operator is a release of helm-operator.
-	Operator
-	// Sync is a FluxInstance, or the Helm values that make one.
-	Sync
-	// Repository is a GitRepository or an OCIRepository.
-	Repository
-	// Support is a Namespace, ConfigMap or claim.
-	Support
-	// Layer is a kustomization file.
-	Layer
-	// Template is a ResourceSet, and Generator an ArtifactGenerator.
-	Template
-	Generator
+	HelmRelease
+	// OperatorRelease is a release of helm-operator.
+	OperatorRelease
+	// FluxInstance is a FluxInstance, or the Helm values that make one.
+	FluxInstance
+	// GitOrOCIRepository is a GitRepository or an OCIRepository.
+	GitOrOCIRepository
+	// Core is a Namespace, ConfigMap or claim.
+	Core
+	// KustomizationFile is a kustomization file.
+	KustomizationFile
+	// ResourceSet is a ResourceSet, and Generator an ArtifactGenerator.
+	ResourceSet
+	ArtifactGenerator
 	// TooLarge is a file of Flux that is past the limit of one file.
 	TooLarge
 	// PathPatch may set the path of a Flux Kustomization.
 	PathPatch
-	// Lax switches strict substitution off.
-	Lax
-	// Components is Flux's own manifest, whose comment names the version.
-	Components
-	// Ignore is a .sourceignore, and Excludes a source with rules of that kind.
-	Ignore
-	Excludes
+	// NotStrict switches strict substitution off.
+	NotStrict
+	// GotkComponents is Flux's own manifest, whose comment names the version.
+	GotkComponents
+	// SourceIgnore is a .sourceignore, and Excludes a source with rules of that kind.
+	SourceIgnore
+	IgnoreRules
 )
 
 // File is a file with at least one mark.
 type File struct {
 	Path, ID string
-	*Facts
+	*Summary
 }
 
-// Facts are what the text of a file shows.
-type Facts struct {
+// Summary are what the text of a file shows.
+type Summary struct {
 	Marks Mark
 	Size  int
 	// Text is kept for ignore files.
@@ -70,20 +70,20 @@ type Facts struct {
 }
 
 // Has reports whether the file has any of the marks.
-func (f *Facts) Has(marks Mark) bool { return f.Marks&marks != 0 }
+func (f *Summary) Has(marks Mark) bool { return f.Marks&marks != 0 }
 
 // Cache remembers folders and contents. The zero Cache is empty.
 type Cache struct {
 	folders  memo.Map[[2]string, []File]
-	contents memo.Map[[2]string, *Facts]
+	contents memo.Map[[2]string, *Summary]
 	uses     memo.Map[string, *uses]
-	surveys  atomic.Int64
+	scans    atomic.Int64
 	first    sync.Once
 }
 
-// surveysRemembered is after how many surveys the folders that none of them met
+// scansRemembered is after how many surveys the folders that none of them met
 // are forgotten. Every commit makes a new list for the top folder.
-const surveysRemembered = 64
+const scansRemembered = 64
 
 // Age forgets the contents that have not been surveyed since the call before.
 func (c *Cache) Age() {
@@ -91,20 +91,20 @@ func (c *Cache) Age() {
 	c.uses.Age()
 }
 
-// Survey lists a tree's files of note, in the order of a walk.
-func (c *Cache) Survey(tree fs.FS) []File {
+// Scan lists a tree's files of note, in the order of a walk.
+func (c *Cache) Scan(tree fs.FS) []File {
 	if preloader, ok := tree.(source.Preloader); ok {
 		// Later trees share nearly everything with the first.
-		c.first.Do(func() { preloader.Preload(".", Wanted) })
+		c.first.Do(func() { preloader.Preload(".", IsScanned) })
 	}
-	if c.surveys.Add(1)%surveysRemembered == 0 {
+	if c.scans.Add(1)%scansRemembered == 0 {
 		c.folders.Age()
 	}
 	return c.folder(tree, ".")
 }
 
-// Wanted reports whether a survey reads a file of this name.
-func Wanted(name string) bool {
+// IsScanned reports whether a survey reads a file of this name.
+func IsScanned(name string) bool {
 	return manifest.IsYAML(name) || name == "Kustomization" || name == ".sourceignore"
 }
 
@@ -116,7 +116,7 @@ func (c *Cache) folder(tree fs.FS, dir string) []File {
 			name := path.Join(dir, entry.Name())
 			if entry.IsDir() {
 				files = append(files, c.folder(tree, name)...)
-			} else if entry.Type().IsRegular() && Wanted(entry.Name()) {
+			} else if entry.Type().IsRegular() && IsScanned(entry.Name()) {
 				if file := c.File(tree, name); file.Marks != 0 {
 					files = append(files, file)
 				}
@@ -129,53 +129,53 @@ func (c *Cache) folder(tree fs.FS, dir string) []File {
 // File surveys one file.
 func (c *Cache) File(tree fs.FS, name string) File {
 	id, base := source.ID(tree, name), path.Base(name)
-	return File{Path: name, ID: id, Facts: c.contents.Get([2]string{base, id}, func() *Facts {
+	return File{Path: name, ID: id, Summary: c.contents.Get([2]string{base, id}, func() *Summary {
 		heap.Grant()
 		data, err := fs.ReadFile(tree, name)
 		if searcher, ok := tree.(source.Searcher); errors.Is(err, source.ErrTooLarge) {
-			facts := &Facts{Size: source.MaxFileSize}
+			summary := &Summary{Size: source.MaxFileSize}
 			if !ok || searcher.Contains(name, "fluxcd.") {
-				facts.Marks = Flux | Release | TooLarge
+				summary.Marks = Flux | HelmRelease | TooLarge
 			}
-			return facts
+			return summary
 		}
-		return factsOf(base, source.Text(data))
+		return summarise(base, source.Text(data))
 	})}
 }
 
-func factsOf(name string, text []byte) *Facts {
+func summarise(name string, text []byte) *Summary {
 	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
-	facts := &Facts{Size: len(text)}
+	summary := &Summary{Size: len(text)}
 	mark := func(m Mark, is bool) {
 		if is {
-			facts.Marks |= m
+			summary.Marks |= m
 		}
 	}
 	flux := has("fluxcd.")
-	mark(Sync, hasKey(text, "sync") && (has("FluxInstance") || hasKey(text, "instance")))
-	mark(Flux, flux || facts.Has(Sync))
+	mark(FluxInstance, hasKey(text, "sync") && (has("FluxInstance") || hasKey(text, "instance")))
+	mark(Flux, flux || summary.Has(FluxInstance))
 	mark(Kustomization, flux && has("kustomize.toolkit.fluxcd.io/v"))
-	mark(Release, flux && has("HelmRelease"))
-	mark(Operator, flux && has("helm.fluxcd.io/"))
-	mark(Repository, flux && (has("GitRepository") || has("OCIRepository")))
-	mark(Support, has("Namespace") || has("ConfigMap") || has("PersistentVolumeClaim"))
-	mark(Layer, slices.Contains(manifest.KustomizationNames, name))
-	mark(Template, flux && has("fluxcd.controlplane.io/v") && has("ResourceSet"))
-	mark(Generator, flux && has("source.extensions.fluxcd.io/v"))
-	mark(PathPatch, has("/spec/path") || facts.Has(Layer) && facts.Has(Kustomization))
-	mark(Lax, has("StrictPostBuildSubstitutions=false"))
-	mark(Components, has("# Flux Version"))
-	mark(Ignore, name == ".sourceignore")
-	mark(Excludes, flux && (has("ignore:") && has("Repository") || has("ArtifactGenerator")))
-	if facts.Has(Ignore) {
-		facts.Text = string(text)
+	mark(HelmRelease, flux && has("HelmRelease"))
+	mark(OperatorRelease, flux && has("helm.fluxcd.io/"))
+	mark(GitOrOCIRepository, flux && (has("GitRepository") || has("OCIRepository")))
+	mark(Core, has("Namespace") || has("ConfigMap") || has("PersistentVolumeClaim"))
+	mark(KustomizationFile, slices.Contains(manifest.KustomizationNames, name))
+	mark(ResourceSet, flux && has("fluxcd.controlplane.io/v") && has("ResourceSet"))
+	mark(ArtifactGenerator, flux && has("source.extensions.fluxcd.io/v"))
+	mark(PathPatch, has("/spec/path") || summary.Has(KustomizationFile) && summary.Has(Kustomization))
+	mark(NotStrict, has("StrictPostBuildSubstitutions=false"))
+	mark(GotkComponents, has("# Flux Version"))
+	mark(SourceIgnore, name == ".sourceignore")
+	mark(IgnoreRules, flux && (has("ignore:") && has("Repository") || has("ArtifactGenerator")))
+	if summary.Has(SourceIgnore) {
+		summary.Text = string(text)
 	}
-	if facts.Has(Components) {
+	if summary.Has(GotkComponents) {
 		_, rest, _ := bytes.Cut(text, []byte("# Flux Version:"))
 		version, _, _ := bytes.Cut(rest, []byte("\n"))
-		facts.Version = string(version)
+		summary.Version = string(version)
 	}
-	return facts
+	return summary
 }
 
 // hasKey reports whether text may hold a key: a word of its own before a colon.

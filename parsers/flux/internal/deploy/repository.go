@@ -27,9 +27,9 @@ type Options struct {
 	Vars    map[string]string
 	Version string
 	File    string
-	// Thorough picks the plans that are built in full at once. The others are
+	// Changed picks the plans that are built in full at once. The others are
 	// sketched, until Verify asks for more. It may be nil.
-	Thorough func(*kustomize.Layer) bool
+	Changed func(*kustomize.Kustomization) bool
 	// Ignore may be nil.
 	Ignore func(path string) bool
 }
@@ -37,18 +37,18 @@ type Options struct {
 // Loader loads trees, and shares all it can between them. The zero Loader is ready.
 type Loader struct {
 	Builder  kustomize.Builder
-	Surveys  discover.Cache
+	Scans    discover.Cache
 	texts    subst.Cache
 	listings memo.Map[string, *artifact.Listings]
-	applied  memo.Map[appliedKey, *applied]
+	results  memo.Map[applyKey, *applyResult]
 }
 
 // Age forgets what has not been used since the call before.
 func (l *Loader) Age() {
 	l.Builder.Age()
-	l.Surveys.Age()
+	l.Scans.Age()
 	l.texts.Age()
-	l.applied.Age()
+	l.results.Age()
 	// Listings are cheap to make again, and have no age of their own.
 	l.listings.Age()
 	l.listings.Age()
@@ -58,8 +58,8 @@ func (l *Loader) listingsFor(source string) *artifact.Listings {
 	return l.listings.Get(source, func() *artifact.Listings { return &artifact.Listings{} })
 }
 
-// Fleet is all that one tree deploys.
-type Fleet struct {
+// Repository is all that one tree deploys.
+type Repository struct {
 	Tree     fs.FS
 	Files    []discover.File
 	Clusters []*Cluster
@@ -75,69 +75,75 @@ type Fleet struct {
 }
 
 // Open returns a fleet whose clusters are not yet loaded.
-func (l *Loader) Open(tree fs.FS, options Options) *Fleet {
-	f := &Fleet{Tree: tree, Files: l.Surveys.Survey(tree), loader: l, options: options}
-	f.declared, f.ownSources = sync.OnceValue(f.declarations), sync.OnceValue(f.guessOwnSources)
-	return f
+func (l *Loader) Open(tree fs.FS, options Options) *Repository {
+	repo := &Repository{Tree: tree, Files: l.Scans.Scan(tree), loader: l, options: options}
+	repo.declared, repo.ownSources = sync.OnceValue(repo.declarations), sync.OnceValue(repo.guessOwnSources)
+	return repo
 }
 
-// Load finds and loads every cluster of a tree.
-func (l *Loader) Load(tree fs.FS, options Options) *Fleet {
-	f := l.Open(tree, options)
-	f.discover()
-	return f
+// Evaluate finds and loads every cluster of a tree.
+func (l *Loader) Evaluate(tree fs.FS, options Options) *Repository {
+	repo := l.Open(tree, options)
+	repo.findClusters()
+	return repo
 }
 
-// Over returns a fleet like f for another tree, with no cluster loaded.
-func (f *Fleet) Over(tree fs.FS) *Fleet { return f.loader.Open(tree, f.options) }
+// WithTree returns a fleet like f for another tree, with no cluster loaded.
+func (repo *Repository) WithTree(tree fs.FS) *Repository { return repo.loader.Open(tree, repo.options) }
 
-// Discovered returns a fleet like f, with every cluster of its tree loaded.
-func (f *Fleet) Discovered() *Fleet { return f.loader.Load(f.Tree, f.options) }
+// EvaluateAll returns a fleet like f, with every cluster of its tree loaded.
+func (repo *Repository) EvaluateAll() *Repository {
+	return repo.loader.Evaluate(repo.Tree, repo.options)
+}
 
 // ConfigFile returns the file that the options come from, or "".
-func (f *Fleet) ConfigFile() string { return f.options.File }
+func (repo *Repository) ConfigFile() string { return repo.options.File }
 
 // Read parses a file of the tree.
-func (f *Fleet) Read(name string) *manifest.File { return f.loader.Builder.Files.Read(f.Tree, name) }
-
-// Survey returns what the text of any file shows.
-func (f *Fleet) Survey(name string) discover.File { return f.loader.Surveys.File(f.Tree, name) }
-
-// Lines returns the lines of a file of the tree.
-func (f *Fleet) Lines(name string) []string {
-	return f.lines.Get(name, func() []string { return source.Lines(f.Tree, name) })
+func (repo *Repository) Read(name string) *manifest.File {
+	return repo.loader.Builder.Files.Read(repo.Tree, name)
 }
 
-func (f *Fleet) parse(file discover.File) *manifest.File {
-	return f.loader.Builder.Files.ReadID(f.Tree, file.Path, file.ID)
+// Scan returns what the text of any file shows.
+func (repo *Repository) Scan(name string) discover.File {
+	return repo.loader.Scans.File(repo.Tree, name)
+}
+
+// Lines returns the lines of a file of the tree.
+func (repo *Repository) Lines(name string) []string {
+	return repo.lines.Get(name, func() []string { return source.Lines(repo.Tree, name) })
+}
+
+func (repo *Repository) parse(file discover.File) *manifest.File {
+	return repo.loader.Builder.Files.ReadID(repo.Tree, file.Path, file.ID)
 }
 
 // marked returns the files with any of the marks that the configuration does not ignore.
-func (f *Fleet) marked(marks discover.Mark) []discover.File {
+func (repo *Repository) marked(marks discover.Mark) []discover.File {
 	var files []discover.File
-	for _, file := range f.Files {
-		if file.Has(marks) && (f.options.Ignore == nil || !f.options.Ignore(file.Path)) {
+	for _, file := range repo.Files {
+		if file.Has(marks) && (repo.options.Ignore == nil || !repo.options.Ignore(file.Path)) {
 			files = append(files, file)
 		}
 	}
 	return files
 }
 
-func (f *Fleet) isFolder(name string) bool {
-	info, err := fs.Stat(f.Tree, name)
+func (repo *Repository) isFolder(name string) bool {
+	info, err := fs.Stat(repo.Tree, name)
 	return err == nil && info.IsDir()
 }
 
 // rawPlanner sees every file under a prefix, as if nothing were ignored.
-func (f *Fleet) rawPlanner(prefix string) *kustomize.Planner {
-	return f.planners.Get("raw "+prefix, func() *kustomize.Planner {
-		return f.loader.Builder.Planner(f.Tree, &artifact.Source{Tree: f.Tree, Prefix: prefix, Listings: f.loader.listingsFor("raw " + prefix)})
+func (repo *Repository) rawPlanner(prefix string) *kustomize.Planner {
+	return repo.planners.Get("raw "+prefix, func() *kustomize.Planner {
+		return repo.loader.Builder.Planner(repo.Tree, &artifact.Source{Tree: repo.Tree, Prefix: prefix, Listings: repo.loader.listingsFor("raw " + prefix)})
 	})
 }
 
 // sourcePlanner sees what a source with the given spec holds of this repository.
-func (f *Fleet) sourcePlanner(prefix string, spec yamlnode.Node) *kustomize.Planner {
-	view := &artifact.Source{Tree: f.Tree, Prefix: prefix}
+func (repo *Repository) sourcePlanner(prefix string, spec yamlnode.Node) *kustomize.Planner {
+	view := &artifact.Source{Tree: repo.Tree, Prefix: prefix}
 	for _, dir := range spec.Texts("sparseCheckout") {
 		view.Sparse = append(view.Sparse, artifact.Clean(dir))
 	}
@@ -149,16 +155,16 @@ func (f *Fleet) sourcePlanner(prefix string, spec yamlnode.Node) *kustomize.Plan
 		view.Included = append(view.Included, artifact.Clean(to))
 	}
 	key := strings.Join([]string{prefix, spec.Text("ignore"), strings.Join(view.Sparse, " "), strings.Join(view.Included, " ")}, "\x00")
-	return f.planners.Get(key, func() *kustomize.Planner {
+	return repo.planners.Get(key, func() *kustomize.Planner {
 		var rules []artifact.Rules
-		for _, file := range f.Files {
-			if file.Has(discover.Ignore) && source.Under(file.Path, prefix) {
+		for _, file := range repo.Files {
+			if file.Has(discover.SourceIgnore) && source.Under(file.Path, prefix) {
 				rules = append(rules, artifact.Rules{Dir: relative(path.Dir(file.Path), prefix), Text: file.Text})
 			}
 		}
 		rules = append(rules, artifact.Rules{Dir: ".", Text: spec.Text("ignore")})
-		view.Ignore, view.Listings = artifact.NewMatcher(rules), f.loader.listingsFor(fmt.Sprintf("%q %q", key, rules))
-		return f.loader.Builder.Planner(f.Tree, view)
+		view.Ignore, view.Listings = artifact.NewMatcher(rules), repo.loader.listingsFor(fmt.Sprintf("%q %q", key, rules))
+		return repo.loader.Builder.Planner(repo.Tree, view)
 	})
 }
 

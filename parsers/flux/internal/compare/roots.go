@@ -9,18 +9,18 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// pairStrays makes the two exceptions to pairing within one entry point. A
+// pairAcrossRoots makes the two exceptions to pairing within one entry point. A
 // release of helm-operator has no entry point, wherever its successor is put.
 // And a repository that gains or loses its entry points still has its releases.
-func (c *comparer) pairStrays(diffs []*diff) {
+func (c *comparison) pairAcrossRoots(diffs []*clusterDiff) {
 	var removed, added []*deploy.Release
-	home, collisions := map[*deploy.Release]*diff{}, map[*deploy.Release]*release.Effect{}
+	diffOf, collisions := map[*deploy.Release]*clusterDiff{}, map[*deploy.Release]*release.Effect{}
 	for _, d := range diffs {
 		for _, ch := range d.changes {
 			if ch.after == nil {
-				removed, home[ch.before] = append(removed, ch.before), d
+				removed, diffOf[ch.before] = append(removed, ch.before), d
 			} else if ch.before == nil {
-				added, home[ch.after], collisions[ch.after] = append(added, ch.after), d, ch.Collision
+				added, diffOf[ch.after], collisions[ch.after] = append(added, ch.after), d, ch.Collision
 			}
 		}
 	}
@@ -31,35 +31,35 @@ func (c *comparer) pairStrays(diffs []*diff) {
 		return scoreIf(before.IsOperator() && !after.IsOperator())
 	}
 	switches := func(before, after *deploy.Release) float64 {
-		return scoreIf(before.In.Root.UsesFlux() != after.In.Root.UsesFlux())
+		return scoreIf(before.Cluster.Root.UsesFlux() != after.Cluster.Root.UsesFlux())
 	}
-	settled := map[*deploy.Release]bool{}
+	paired := map[*deploy.Release]bool{}
 	for _, p := range pair.Match(append(removed, c.unreachedOperatorReleases(diffs)...), added,
-		step("same object", func(r *deploy.Release) pairKey { return pairKey{object: objectKey(r)} }, converts),
-		step("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.Namespace, second: r.ID.Name} }, converts),
-		step("same document", func(r *deploy.Release) pairKey { return pairKey{path: r.Path, text: r.Name} }, switches),
+		criterion("same object", func(r *deploy.Release) pairKey { return pairKey{object: objectKey(r)} }, converts),
+		criterion("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.Namespace, second: r.ID.Name} }, converts),
+		criterion("same document", func(r *deploy.Release) pairKey { return pairKey{path: r.Path, text: r.Name} }, switches),
 	) {
 		if p.Before == nil || p.After == nil {
 			continue
 		}
-		settled[p.Before] = true
-		d := &diff{comparer: c, base: p.Before.In, head: p.After.In, locator: c.locator}
+		paired[p.Before] = true
+		d := &clusterDiff{comparison: c, base: p.Before.Cluster, head: p.After.Cluster, locator: c.locator}
 		ch := change{before: p.Before, after: p.After, Change: release.Change{PairedBy: p.By}}
-		d.compare(&ch)
+		d.compareRelease(&ch)
 		if !ch.Converted {
 			ch.keepOnlyMove()
 		}
-		if ch.isNews() {
+		if ch.reportable() {
 			ch.Collision = collisions[p.After]
-			ch.Before, ch.After = d.describe(p.Before, true), d.describe(p.After, false)
-			to := home[p.After]
+			ch.Before, ch.After = d.model(p.Before, true), d.model(p.After, false)
+			to := diffOf[p.After]
 			to.changes, to.secrets = append(to.changes, ch), slices.Concat(to.secrets, d.secrets, d.base.Secrets)
-			settled[p.After] = true
+			paired[p.After] = true
 		}
 	}
 	for _, d := range diffs {
 		d.changes = slices.DeleteFunc(d.changes, func(ch change) bool {
-			return ch.after == nil && settled[ch.before] || ch.before == nil && settled[ch.after]
+			return ch.after == nil && paired[ch.before] || ch.before == nil && paired[ch.after]
 		})
 	}
 }
@@ -84,23 +84,23 @@ func (ch *change) keepOnlyMove() {
 }
 
 // unreachedOperatorReleases returns those that head has lost from files which no entry point reached.
-func (c *comparer) unreachedOperatorReleases(diffs []*diff) []*deploy.Release {
+func (c *comparison) unreachedOperatorReleases(diffs []*clusterDiff) []*deploy.Release {
 	var lost []*deploy.Release
 	var reached map[string]bool
 	for _, file := range c.base.Files {
-		if !file.Has(discover.Operator) || c.head.Survey(file.Path).Has(discover.Operator) {
+		if !file.Has(discover.OperatorRelease) || c.head.Scan(file.Path).Has(discover.OperatorRelease) {
 			continue
 		}
 		if reached == nil {
 			reached = map[string]bool{}
 			for _, d := range diffs {
 				if d.base != nil {
-					d.base.Reached(reached)
+					d.base.AddReached(reached)
 				}
 			}
 		}
 		if !reached[file.Path] {
-			lost = append(lost, c.base.Load(deploy.RootAround(file)).Releases...)
+			lost = append(lost, c.base.Evaluate(deploy.RootAround(file)).Releases...)
 		}
 	}
 	return lost

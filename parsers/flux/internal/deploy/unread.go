@@ -17,9 +17,9 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// Unseen is something that a cluster applies, or applies by, and that cannot be read.
-type Unseen struct {
-	Unit *Unit
+// UnreadInput is something that a cluster applies, or applies by, and that cannot be read.
+type UnreadInput struct {
+	Applier *Applier
 	// Key is equal for the same thing on both sides. Name is for people.
 	Key, Name string
 	// Version is the revision that is asked for, and State whatever else tells two apart.
@@ -30,69 +30,69 @@ type Unseen struct {
 	Content bool
 	// At is where it is named. Object, if set, is what names it.
 	At     release.Location
-	Object *Placed
+	Object *AppliedObject
 	// Reason says in a sentence why it is not read.
 	Reason string
 }
 
-// Unseen lists what the cluster's units that build cannot read.
-func (c *Cluster) Unseen() []*Unseen {
-	guesses := map[*Unit]bool{}
+// UnreadInputs lists what the cluster's units that build cannot read.
+func (c *Cluster) UnreadInputs() []*UnreadInput {
+	hasUnknownIdentity := map[*Applier]bool{}
 	for _, r := range c.Releases {
-		if subst.HasUnknown(r.namespace + r.name + r.storage + r.Remote) {
-			for unit := r.Unit(); unit != nil; unit = unit.Parent {
-				guesses[unit] = true
+		if subst.HasUnknown(r.namespace + r.name + r.storage + r.KubeConfig) {
+			for applier := r.Applier(); applier != nil; applier = applier.Parent {
+				hasUnknownIdentity[applier] = true
 			}
 		}
 	}
-	var all []*Unseen
-	for _, unit := range c.Units {
-		if unit.Failure() != nil || unit.Plan == nil && definitions().MatchString("/"+unit.Spec.Text("path")) {
+	var all []*UnreadInput
+	for _, applier := range c.Appliers {
+		if applier.Failure() != nil || applier.Plan == nil && namesCRDs().MatchString("/"+applier.Spec.Text("path")) {
 			continue
 		}
-		own := slices.Concat(c.unseenSources(unit), c.unseenRemotes(unit))
-		if unit.Opaque != "" && unit.Plan == nil || unit.Partial && unit.ID.Role == manifest.ResourceSet {
-			own = append(own, c.unseenUnit(unit))
+		own := slices.Concat(c.unreadSources(applier), c.unreadRemotes(applier))
+		if applier.Unreadable != "" && applier.Plan == nil || applier.Partial && applier.ID.Role == manifest.ResourceSet {
+			own = append(own, c.unreadApplier(applier))
 		}
-		if guesses[unit] && len(unit.absent) > 0 {
-			own = append(own, &Unseen{
-				Key: "variables", Name: "the variables of " + unit.String(), Version: subst.Show(strings.Join(unit.absent, ", ")), Object: unit.Object,
+		if hasUnknownIdentity[applier] && len(applier.absent) > 0 {
+			own = append(own, &UnreadInput{
+				Key: "variables", Name: "the variables of " + applier.String(), Version: subst.Show(strings.Join(applier.absent, ", ")), Object: applier.Object,
 				Reason: "A release takes its identity from variables that only the cluster holds.",
 			})
 		}
 		for _, u := range own {
-			u.Unit = unit
+			u.Applier = applier
 		}
 		all = append(all, own...)
 	}
 	return all
 }
 
-// unseenUnit is for a unit of which some or all objects are not known.
-func (c *Cluster) unseenUnit(unit *Unit) *Unseen {
-	u := &Unseen{
-		Key: "unit", Name: unit.String(), Content: unit.Opaque != "", Object: unit.Object, Settings: unit.variableSettings(),
-		Reason: fmt.Sprintf("What it applies is not read: %s.", cmp.Or(unit.Opaque, "some inputs are known only in the cluster")),
+// unreadApplier is for a unit of which some or all objects are not known.
+func (c *Cluster) unreadApplier(applier *Applier) *UnreadInput {
+	u := &UnreadInput{
+		Key: "unit", Name: applier.String(), Content: applier.Unreadable != "", Object: applier.Object, Settings: applier.variableSettings(),
+		Reason: fmt.Sprintf("What it applies is not read: %s.", cmp.Or(applier.Unreadable, "some inputs are known only in the cluster")),
 	}
 	fields := []string{"sourceRef", "targetNamespace", "namePrefix", "nameSuffix", "components"}
-	if unit.ID.Role == manifest.ResourceSet {
+	if applier.ID.Role == manifest.ResourceSet {
 		fields = []string{"inputs", "inputsFrom", "inputStrategy", "resources", "resourcesTemplate", "steps"}
-		if unit.Opaque == "" {
+		if applier.Unreadable == "" {
 			// The inputs that are known show what an edit of the templates does.
 			fields = []string{"inputsFrom"}
 		}
-		for _, provider := range unit.Spec.Items("inputsFrom") {
-			if found := c.Find(Ref{unit.ID.Remote, manifest.InputProvider, unit.ID.Namespace, provider.Text("name")}); found != nil {
+		for _, provider := range applier.Spec.Items("inputsFrom") {
+			if found := c.Find(Ref{applier.ID.KubeConfig, manifest.InputProvider, applier.ID.Namespace, provider.Text("name")}); found != nil {
 				u.Settings["inputsFrom"] += found.Node.Get("spec").Flow()
 			}
 		}
 	}
 	for _, field := range fields {
-		u.Settings[field] += unit.Spec.Get(field).Flow()
+		u.Settings[field] += applier.Spec.Get(field).Flow()
 	}
-	spec := buildSpec(unit.Spec)
-	u.Settings["path"], u.Settings["kubeConfig"] = artifact.Clean(spec.Path), unit.Remote
-	u.Settings["patches"] = c.Fleet.loader.Builder.PatchedIdentities(slices.Concat(spec.Patches, spec.JSONPatches))
+	spec := buildSpec(applier.Spec)
+	u.Settings["path"], u.Settings["kubeConfig"] = artifact.Clean(spec.Path), applier.KubeConfig
+	u.Settings["patches"] = c.Repository.loader.Builder.PatchedIdentities(slices.Concat(spec.Patches, spec.JSONPatches))
 	return u
 }
 
@@ -101,7 +101,7 @@ var nameLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 
 // variableSettings returns the variables that could end up in a name. It leaves
 // out those of Secrets, which change with every new password.
-func (u *Unit) variableSettings() map[string]string {
+func (u *Applier) variableSettings() map[string]string {
 	settings := map[string]string{}
 	for _, from := range u.Variables {
 		if from.Role == manifest.ConfigMap {
@@ -118,34 +118,34 @@ func (u *Unit) variableSettings() map[string]string {
 	return settings
 }
 
-// unseenSources returns the other repositories behind a unit's source, and for an entry the source itself.
-func (c *Cluster) unseenSources(unit *Unit) []*Unseen {
+// unreadSources returns the other repositories behind a unit's source, and for an entry the source itself.
+func (c *Cluster) unreadSources(applier *Applier) []*UnreadInput {
 	const reason = "A Kustomization applies that revision, and it is not read."
-	if unit.IsEntry() {
-		spec := c.ownSpec()
+	if applier.IsEntryPoint() {
+		spec := c.ownSourceSpec()
 		if !c.Root.UsesFlux() || spec.Text("url") == "" {
 			return nil
 		}
-		return []*Unseen{{
+		return []*UnreadInput{{
 			Key: "own", Name: "the source of cluster " + c.Root.Name, Version: revisionOf(spec), State: plainURL(spec.Text("url")),
-			Object: c.Find(c.own), At: release.Location{Path: c.Root.File}, Reason: reason,
+			Object: c.Find(c.ownSource), At: release.Location{Path: c.Root.File}, Reason: reason,
 		}}
 	}
-	ref := sourceRef(unit.ID, unit.Spec.Get("sourceRef"))
+	ref := sourceRef(applier.ID, applier.Spec.Get("sourceRef"))
 	refs := []Ref{ref}
 	if found := c.Find(ref); found != nil {
 		for _, include := range found.Node.Items("spec", "include") {
-			refs = append(refs, Ref{ref.Remote, manifest.GitRepository, ref.Namespace, include.Text("repository", "name")})
+			refs = append(refs, Ref{ref.KubeConfig, manifest.GitRepository, ref.Namespace, include.Text("repository", "name")})
 		}
 	}
 	if ref.Role == externalArtifact {
 		refs = append(refs, c.sourcesOfArtifact(ref)...)
 	}
-	var all []*Unseen
+	var all []*UnreadInput
 	for _, ref := range refs {
-		if found := c.Find(ref); found != nil && ref != c.own && c.planner(ref) == nil {
+		if found := c.Find(ref); found != nil && ref != c.ownSource && c.planner(ref) == nil {
 			spec := found.Node.Get("spec")
-			all = append(all, &Unseen{
+			all = append(all, &UnreadInput{
 				Key: fmt.Sprint(ref.Role, ref), Name: fmt.Sprintf("%s %s", ref.Role, ref), Object: found, Reason: reason,
 				Version: revisionOf(spec), State: plainURL(spec.Text("url")) + spec.Text("ignore"),
 			})
@@ -186,44 +186,44 @@ func revisionOf(spec yamlnode.Node) string {
 // versionInURL matches what a bump changes in the path of a URL.
 var versionInURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9a-f]{40}|v?\d+(\.\d+)+(-[a-z]+\.?\d+)?`) })
 
-// definitions matches a URL or a path that says it holds CustomResourceDefinitions, and so no release.
-var definitions = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[/._-]crds?([/._-]|$)`) })
+// namesCRDs matches a URL or a path that says it holds CustomResourceDefinitions, and so no release.
+var namesCRDs = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[/._-]crds?([/._-]|$)`) })
 
-// unseenRemotes returns the remote bases, submodules and encrypted files of a unit's build.
-func (c *Cluster) unseenRemotes(unit *Unit) []*Unseen {
-	if unit.Plan == nil {
+// unreadRemotes returns the remote bases, submodules and encrypted files of a unit's build.
+func (c *Cluster) unreadRemotes(applier *Applier) []*UnreadInput {
+	if applier.Plan == nil {
 		return nil
 	}
-	var all []*Unseen
+	var all []*UnreadInput
 	settings := sync.OnceValue(func() map[string]string {
-		settings := unit.variableSettings()
-		maps.Copy(settings, c.Fleet.loader.Builder.OverRemotes(c.Fleet.Tree, unit.Plan))
-		settings["kubeConfig"] = unit.Remote
+		settings := applier.variableSettings()
+		maps.Copy(settings, c.Repository.loader.Builder.RemoteSettings(c.Repository.Tree, applier.Plan))
+		settings["kubeConfig"] = applier.KubeConfig
 		return settings
 	})
-	for _, remote := range unit.Plan.Remotes() {
-		if definitions().MatchString(remote.URL) {
+	for _, remote := range applier.Plan.Remotes() {
+		if namesCRDs().MatchString(remote.URL) {
 			continue
 		}
-		u := &Unseen{Key: remote.Path, Name: remote.Path, Content: true, At: remote.At, Reason: "It is in another repository, and is not read."}
-		if submodule := source.SubmoduleOf(c.Fleet.Tree, remote.Path); submodule != "" {
-			u.Version, u.Reason = fmt.Sprintf("%.12s", source.ID(c.Fleet.Tree, submodule)), "It is in a git submodule, and is not read."
+		u := &UnreadInput{Key: remote.Path, Name: remote.Path, Content: true, At: remote.At, Reason: "It is in another repository, and is not read."}
+		if submodule := source.SubmoduleOf(c.Repository.Tree, remote.Path); submodule != "" {
+			u.Version, u.Reason = fmt.Sprintf("%.12s", source.ID(c.Repository.Tree, submodule)), "It is in a git submodule, and is not read."
 		} else if remote.URL != "" {
 			u.Key, u.Name, u.State = versionInURL().ReplaceAllString(remote.URL, "*"), remote.URL, remote.URL
 			u.Version, u.Reason = cmp.Or(remote.Ref, versionInURL().FindString(remote.URL)), "Remote content is not fetched."
 		}
 		if u.At.Path == "" {
-			u.At.Path = cmp.Or(source.SubmoduleOf(c.Fleet.Tree, remote.Path), remote.Path)
+			u.At.Path = cmp.Or(source.SubmoduleOf(c.Repository.Tree, remote.Path), remote.Path)
 		}
 		if remote.Objects {
 			u.Settings = settings()
 		}
 		all = append(all, u)
 	}
-	for _, gap := range unit.result.gaps {
+	for _, gap := range applier.result.gaps {
 		if gap.Reason == manifest.Encrypted {
-			all = append(all, &Unseen{
-				Key: gap.Path, Name: gap.Path, State: source.ID(c.Fleet.Tree, gap.Path), Content: true,
+			all = append(all, &UnreadInput{
+				Key: gap.Path, Name: gap.Path, State: source.ID(c.Repository.Tree, gap.Path), Content: true,
 				At: release.Location{Path: gap.Path}, Reason: "The file is encrypted.",
 			})
 		}

@@ -12,20 +12,20 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// diff compares one entry point. Either side is nil where it lacks the cluster.
-type diff struct {
-	*comparer
+// clusterDiff compares one entry point. Either side is nil where it lacks the cluster.
+type clusterDiff struct {
+	*comparison
 	base, head *deploy.Cluster
 	locator    func() *locate.Locator
 	changes    []change
 	secrets    []string
-	// unsettled is set when a failure may hide the source of a variable or a successor.
-	unsettled  bool
-	references map[deploy.Ref][]release.Related
-	claims     map[*deploy.Unit][]release.Object
-	given      map[deploy.Ref]bool
-	keys       map[storageKey]bool
-	names      map[namedIn]bool
+	// failureMayHide is set when a failure may hide the source of a variable or a successor.
+	failureMayHide bool
+	references     map[deploy.Ref][]release.Related
+	pvcs           map[*deploy.Applier][]release.Object
+	existing       map[deploy.Ref]bool
+	keys           map[storageKey]bool
+	names          map[namedIn]bool
 }
 
 // change is a Change with the releases that it was made from.
@@ -34,40 +34,44 @@ type change struct {
 	before, after *deploy.Release
 }
 
-func newDiff(c *comparer, base, head *deploy.Cluster, locator func() *locate.Locator) *diff {
+func newClusterDiff(c *comparison, base, head *deploy.Cluster, locator func() *locate.Locator) *clusterDiff {
 	if base != nil && head != nil {
-		base.Verify(head)
+		base.BuildChanged(head)
 	}
 	if head != nil {
-		head.Verify(base)
+		head.BuildChanged(base)
 	}
-	return &diff{comparer: c, base: base, head: head, locator: locator}
+	return &clusterDiff{comparison: c, base: base, head: head, locator: locator}
 }
 
 // counterpart returns the unit of a cluster that is the given unit of the other side.
-func counterpart(unit *deploy.Unit, in *deploy.Cluster) *deploy.Unit {
+func counterpart(applier *deploy.Applier, in *deploy.Cluster) *deploy.Applier {
 	if in == nil {
 		return nil
 	}
-	if found := in.Unit(unit.ID); found != nil {
+	if found := in.Applier(applier.ID); found != nil {
 		return found
 	}
-	if entry := in.Units[0]; entry.Object != nil && entry.Object.Ref == unit.ID {
+	if entry := in.Appliers[0]; entry.Object != nil && entry.Object.Ref == applier.ID {
 		return entry
 	}
 	return nil
 }
 
-func (d *diff) inBase(unit *deploy.Unit) *deploy.Unit { return counterpart(unit, d.base) }
+func (d *clusterDiff) inBase(applier *deploy.Applier) *deploy.Applier {
+	return counterpart(applier, d.base)
+}
 
 // failsIn reports whether the other side cannot tell what a unit holds, because
 // that unit or one above it does not build there.
-func failsIn(unit *deploy.Unit, other *deploy.Cluster) bool { return failureIn(unit, other) != nil }
+func failsIn(applier *deploy.Applier, other *deploy.Cluster) bool {
+	return failureIn(applier, other) != nil
+}
 
 // failureIn returns why not, or nil.
-func failureIn(unit *deploy.Unit, other *deploy.Cluster) *kustomize.Error {
-	for ; unit != nil; unit = unit.Parent {
-		if found := counterpart(unit, other); found != nil && found.Failure() != nil {
+func failureIn(applier *deploy.Applier, other *deploy.Cluster) *kustomize.Error {
+	for ; applier != nil; applier = applier.Parent {
+		if found := counterpart(applier, other); found != nil && found.Failure() != nil {
 			return found.Failure().Err
 		} else if found != nil {
 			break
@@ -76,26 +80,26 @@ func failureIn(unit *deploy.Unit, other *deploy.Cluster) *kustomize.Error {
 	return nil
 }
 
-// certain returns the releases of a cluster about which the other side is certain.
-func certain(c, other *deploy.Cluster) []*deploy.Release {
+// comparableReleases returns the releases of a cluster about which the other side is certain.
+func comparableReleases(c, other *deploy.Cluster) []*deploy.Release {
 	if c == nil {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(c.Releases), func(r *deploy.Release) bool {
-		return failsIn(r.Unit(), other) && other.Find(r.Ref) == nil
+		return failsIn(r.Applier(), other) && other.Find(r.Ref) == nil
 	})
 }
 
-func (d *diff) run() {
+func (d *clusterDiff) run() {
 	newlyBroken := false
-	for _, unit := range failed(d.head) {
-		was := d.inBase(unit)
+	for _, applier := range failed(d.head) {
+		was := d.inBase(applier)
 		newlyBroken = newlyBroken || was == nil
-		d.unsettled = d.unsettled || was == nil || was.Failure() == nil
+		d.failureMayHide = d.failureMayHide || was == nil || was.Failure() == nil
 	}
-	d.unsettled = d.unsettled || len(d.repaired()) > 0
-	pairs := pairReleases(certain(d.base, d.head), certain(d.head, d.base))
-	rivals := d.rivals(pairs)
+	d.failureMayHide = d.failureMayHide || len(d.repaired()) > 0
+	pairs := pairReleases(comparableReleases(d.base, d.head), comparableReleases(d.head, d.base))
+	collisions := d.collisions(pairs)
 	for _, p := range pairs {
 		ch := change{before: p.Before, after: p.After}
 		switch {
@@ -111,22 +115,22 @@ func (d *diff) run() {
 			}
 		default:
 			ch.PairedBy = p.By
-			d.compare(&ch)
+			d.compareRelease(&ch)
 		}
 		if p.After != nil {
-			ch.Collision, ch.StorageMissing = collision(p.After, rivals[p.After]), d.storageMissing(p.Before, p.After)
+			ch.Collision, ch.StorageMissing = collision(p.After, collisions[p.After]), d.storageMissing(p.Before, p.After)
 		}
-		if p.Before == nil || p.After == nil || ch.isNews() {
-			ch.Before, ch.After = d.describe(p.Before, true), d.describe(p.After, false)
-			d.hedge(&ch)
+		if p.Before == nil || p.After == nil || ch.reportable() {
+			ch.Before, ch.After = d.model(p.Before, true), d.model(p.After, false)
+			d.assumeSameCluster(&ch)
 			d.changes = append(d.changes, ch)
 		}
 	}
 }
 
-// hedge marks what rests on taking two entry points for one cluster, where both
+// assumeSameCluster marks what rests on taking two entry points for one cluster, where both
 // the folder and the way of syncing it differ. That may as well be a new cluster.
-func (d *diff) hedge(ch *change) {
+func (d *clusterDiff) assumeSameCluster(ch *change) {
 	if ch.before == nil || ch.after == nil {
 		return
 	}
@@ -137,12 +141,12 @@ func (d *diff) hedge(ch *change) {
 	}
 }
 
-func (ch *change) isNews() bool {
+func (ch *change) reportable() bool {
 	return ch.after.Refused != "" && ch.before.Refused == "" || len(ch.effects()) > 0
 }
 
-// compare states the facts about a release that both sides have.
-func (d *diff) compare(ch *change) {
+// compareRelease states the facts about a release that both sides have.
+func (d *clusterDiff) compareRelease(ch *change) {
 	before, after := ch.before, ch.after
 	if before.Refused != "" {
 		// It never reached the cluster in this form; lookBack finds the one that did.
@@ -158,7 +162,7 @@ func (d *diff) compare(ch *change) {
 		}
 	}
 	// One side of a kubeConfig's name may be unknown, but its coming or going is certain.
-	if (before.Remote == "") != (after.Remote == "") {
+	if (before.KubeConfig == "") != (after.KubeConfig == "") {
 		ch.Differs, ch.Unresolved = ch.Differs|release.Cluster, ch.Unresolved&^release.Cluster
 	}
 	ch.Unresolved &^= release.Chart
@@ -170,14 +174,14 @@ func (d *diff) compare(ch *change) {
 	case ch.Differs.Has(release.IdentityFields):
 		ch.Move = d.move(ch)
 	case ch.Unresolved != 0:
-		ch.Doubt = d.doubt(ch)
+		ch.Doubt = d.unresolved(ch)
 	default:
 		ch.Handover, ch.ChartSwap = d.handover(ch), d.chartSwap(ch)
 	}
 	if ch.Move == nil {
 		ch.NamespaceLoss = d.namespaceLoss(before, after)
 	}
-	if ch.isNews() {
+	if ch.reportable() {
 		ch.Causes = map[release.Field]release.Location{}
 		located := (ch.Differs | ch.Unresolved) &^ release.Owner
 		if located == 0 && after.Refused != "" {
@@ -193,24 +197,24 @@ func (d *diff) compare(ch *change) {
 	}
 }
 
-// describe returns a release in the shared model, with what only a change needs.
-func (d *diff) describe(r *deploy.Release, installed bool) *release.Release {
+// model returns a release in the shared model, with what only a change needs.
+func (d *clusterDiff) model(r *deploy.Release, installed bool) *release.Release {
 	if r == nil {
 		return nil
 	}
-	described := r.Describe()
-	described.Files = d.locator().Files(r)
-	described.Custody = release.Custody{
+	model := r.Model()
+	model.Files = d.locator().Files(r)
+	model.Custody = release.Custody{
 		Adopts: true,
 		ToForget: "In an earlier change, turn on the HelmRelease's spec.suspend (`suspend: true` under `spec`), so that deleting it uninstalls nothing. " +
 			"Then remove it, and let the new tool adopt the release.",
 	}
 	if installed {
 		var secrets []string
-		described.Install, secrets = r.Install()
+		model.Install, secrets = r.Install()
 		d.secrets = append(d.secrets, secrets...)
 	}
-	return &described
+	return &model
 }
 
 type storageKey struct {
@@ -219,29 +223,29 @@ type storageKey struct {
 }
 
 func helmKey(r *deploy.Release) (storageKey, bool) {
-	return storageKey{r.Remote, r.ID.StorageNamespace, r.ID.Name}, r.Refused == "" && !r.IsOperator()
+	return storageKey{r.KubeConfig, r.ID.StorageNamespace, r.ID.Name}, r.Refused == "" && !r.IsOperator()
 }
 
-// rivals finds the collisions. An old object that head no longer declares, and
+// collisions finds the collisions. An old object that head no longer declares, and
 // that Flux does not delete, is still an owner, even against its own successor.
-func (d *diff) rivals(pairs []releasePair) map[*deploy.Release]*deploy.Release {
+func (d *clusterDiff) collisions(pairs []releasePair) map[*deploy.Release]*deploy.Release {
 	pairs = slices.Clone(pairs)
-	var lingering []*deploy.Release
+	var remaining []*deploy.Release
 	for i, p := range pairs {
-		if r := p.Before; r != nil && d.head != nil && d.head.Find(r.Ref) == nil && !r.Suspended() && !d.fateOf(r.Placed).deleted {
-			lingering, pairs[i].Before = append(lingering, r), nil
+		if r := p.Before; r != nil && d.head != nil && d.head.Find(r.Ref) == nil && !r.Suspended() && !d.pruningOf(r.AppliedObject).deleted {
+			remaining, pairs[i].Before = append(remaining, r), nil
 		}
 	}
-	return pair.Collisions(pairs, lingering, helmKey)
+	return pair.Collisions(pairs, remaining, helmKey)
 }
 
-func collision(newcomer, rival *deploy.Release) *release.Effect {
-	if rival == nil || rival.Ref == newcomer.Ref {
+func collision(newcomer, holder *deploy.Release) *release.Effect {
+	if holder == nil || holder.Ref == newcomer.Ref {
 		return nil
 	}
-	related := release.Related{Location: rival.Place(), Label: "HelmRelease " + rival.Ref.String() + " has the same name and storage namespace"}
+	related := release.Related{Location: holder.Location(), Label: "HelmRelease " + holder.Ref.String() + " has the same name and storage namespace"}
 	detail := "Both HelmReleases keep upgrading or reinstalling over each other, and deleting either uninstalls the release."
-	if rival.In != newcomer.In {
+	if holder.Cluster != newcomer.Cluster {
 		related.Location.InBase = true
 		detail = "The old HelmRelease is not pruned, so it stays an owner. " + detail
 	}
@@ -251,8 +255,8 @@ func collision(newcomer, rival *deploy.Release) *release.Effect {
 	}
 }
 
-func (d *diff) doubt(ch *change) *release.Effect {
-	if d.unsettled {
+func (d *clusterDiff) unresolved(ch *change) *release.Effect {
+	if d.failureMayHide {
 		return nil
 	}
 	var unknowns []string

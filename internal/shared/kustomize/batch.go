@@ -21,11 +21,11 @@ func (b batch) overlaps(n *node) bool { return b.first < n.end && n.first < b.en
 
 func (x *expansion) batches() []batch {
 	all := []batch{{0, len(x.leaves)}}
-	if x.builder.Whole || len(x.leaves) <= batchSize {
+	if x.builder.Full || len(x.leaves) <= batchSize {
 		return all
 	}
-	for _, r := range x.recipe {
-		if r.global {
+	for _, r := range x.rewrites {
+		if r.affectsParents {
 			return all
 		}
 	}
@@ -47,7 +47,7 @@ func (x *expansion) batches() []batch {
 }
 
 func (x *expansion) join(n *node, joined []bool) {
-	if !x.separable(n, n) {
+	if !x.canSplit(n, n) {
 		for i := n.first + 1; i < n.end; i++ {
 			joined[i] = true
 		}
@@ -65,14 +65,14 @@ func (x *expansion) join(n *node, joined []bool) {
 	}
 }
 
-// separable reports whether a node treats each object on its own. A component
+// canSplit reports whether a node treats each object on its own. A component
 // works on all the objects of the node that it is part of, which is the scope.
-func (x *expansion) separable(n, scope *node) bool {
-	if n.recipe.entangled {
+func (x *expansion) canSplit(n, scope *node) bool {
+	if n.rewritten.crossObject {
 		return false
 	}
 	var counts map[target]int
-	for _, p := range n.recipe.patches {
+	for _, p := range n.rewritten.patches {
 		if p.doc == nil {
 			continue
 		}
@@ -83,7 +83,7 @@ func (x *expansion) separable(n, scope *node) bool {
 			return false
 		}
 	}
-	return !slices.ContainsFunc(n.children, func(child *node) bool { return child.component && !x.separable(child, scope) })
+	return !slices.ContainsFunc(n.children, func(child *node) bool { return child.component && !x.canSplit(child, scope) })
 }
 
 // target is how a patch without a selector names its object.
@@ -105,25 +105,25 @@ func (x *expansion) targets(b batch) map[target]int {
 func (x *expansion) mayHold(b batch, p patch) bool {
 	return slices.ContainsFunc(x.leaves[b.first:b.end], func(l leaf) bool {
 		if l.doc == nil {
-			return l.node.recipe.generates(p.doc.Kind, p.doc.Name)
+			return l.node.rewritten.generates(p.doc.Kind, p.doc.Name)
 		}
 		renamed := false
-		for at := l.trail; at != nil; at = at.Up {
-			renamed = renamed || at.Layer.k.NamePrefix != "" || at.Layer.k.NameSuffix != ""
+		for at := l.inclusion; at != nil; at = at.Parent {
+			renamed = renamed || at.Kustomization.fields.NamePrefix != "" || at.Kustomization.fields.NameSuffix != ""
 		}
 		return l.doc.Kind == p.doc.Kind && (p.doc.Name == l.doc.Name || renamed && strings.Contains(p.doc.Name, l.doc.Name))
 	})
 }
 
 // generates reports whether one of the recipe's generators may make an object.
-func (r *recipe) generates(kind, name string) bool {
+func (r *rewritten) generates(kind, name string) bool {
 	if kind != "ConfigMap" && kind != "Secret" {
 		return false
 	}
-	for _, generator := range generatorsOf(&r.k) {
+	for _, generator := range generatorsOf(&r.fields) {
 		if strings.Contains(name, generator.Name) {
 			return true
 		}
 	}
-	return len(r.k.Generators) > 0
+	return len(r.fields.Generators) > 0
 }

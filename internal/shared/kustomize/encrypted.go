@@ -9,32 +9,32 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// LockedKeys starts the made-up key that stands for all those of an encrypted env file.
-const LockedKeys = "helmguard.locked."
+// EncryptedKeys starts the made-up key that stands for all those of an encrypted env file.
+const EncryptedKeys = "helmguard.locked."
 
 // valueFile is file for one value of a generator. What is encrypted as a whole
 // becomes a value in the form of SOPS, so that it is an unknown and not its ciphertext.
-func (p preparer) valueFile(reference string) string {
+func (p rewriter) valueFile(reference string) string {
 	name := p.file(reference)
-	p.lock(name, "")
+	p.replaceEncrypted(name, "")
 	return name
 }
 
 // envFile is valueFile for a file that holds the keys too.
-func (p preparer) envFile(reference string) string {
+func (p rewriter) envFile(reference string) string {
 	name := p.file(reference)
-	if p.lock(name, LockedKeys+name+"=") {
+	if p.replaceEncrypted(name, EncryptedKeys+name+"=") {
 		p.gaps = append(p.gaps, release.Gap{Path: p.inputs[reference].Path, Reason: manifest.Encrypted})
 	}
 	return name
 }
 
-// lock reports whether an input is encrypted as a whole, and then replaces it.
-func (p preparer) lock(name, prefix string) bool {
+// replaceEncrypted reports whether an input is encrypted as a whole, and then replaces it.
+func (p rewriter) replaceEncrypted(name, prefix string) bool {
 	data := []byte(p.files[name])
-	locked := source.IsEncrypted(data)
-	if locked {
+	encrypted := source.IsEncrypted(data)
+	if encrypted {
 		p.files[name] = fmt.Sprintf("%sENC[%.8x]", prefix, sha256.Sum256(data))
 	}
-	return locked
+	return encrypted
 }

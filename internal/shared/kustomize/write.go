@@ -19,50 +19,50 @@ import (
 // of this domain even where a patch replaces all others.
 const originKey = "internal.config.kubernetes.io/helmguard-origin"
 
-// emitter writes the files that kustomize gets for one batch.
-type emitter struct {
+// batchWriter writes the files that kustomize gets for one batch.
+type batchWriter struct {
 	*expansion
 	batch batch
-	// lenient leaves out what may depend on content that could not be had.
-	lenient bool
+	// omitsUnreadable leaves out what may depend on content that could not be had.
+	omitsUnreadable bool
 
 	files memoryFS
 	sum   hash.Hash
 	// nodes holds the node of each folder, by its number.
 	nodes []*node
-	// bodyless is indexed like the batch's leaves.
-	bodyless    []bool
+	// lacksBody is indexed like the batch's leaves.
+	lacksBody   []bool
 	needsSchema bool
 	checksJSON  bool
 }
 
-func (x *expansion) emit(b batch, lenient bool) *emitter {
-	e := &emitter{
-		expansion: x, batch: b, lenient: lenient,
+func (x *expansion) writeBatch(b batch, omitsUnreadable bool) *batchWriter {
+	e := &batchWriter{
+		expansion: x, batch: b, omitsUnreadable: omitsUnreadable,
 		files: memoryFS{files: map[string]string{}}, sum: sha256.New(),
-		bodyless: make([]bool, b.end-b.first), checksJSON: x.reach.odd != nil,
+		lacksBody: make([]bool, b.end-b.first), checksJSON: x.patched.jsonErr != nil,
 	}
-	e.layer(x.top, x.top)
+	e.writeFolder(x.top, x.top)
 	e.write("/flags", fmt.Sprint(e.needsSchema, e.checksJSON))
 	return e
 }
 
 func folderName(number int) string { return "layer" + strconv.Itoa(number) }
 
-func (e *emitter) write(name, content string) {
+func (e *batchWriter) write(name, content string) {
 	e.files.files[name] = content
 	_, _ = fmt.Fprintf(e.sum, "%s %d\n%s", name, len(content), content)
 }
 
-// layer writes one folder, and returns how its neighbours refer to it.
-func (e *emitter) layer(n, scope *node) string {
+// writeFolder writes one folder, and returns how its neighbours refer to it.
+func (e *batchWriter) writeFolder(n, scope *node) string {
 	dir := "/" + folderName(len(e.nodes))
 	e.nodes = append(e.nodes, n)
 	// Resources is never left out, so that kustomize takes no file for empty.
 	k := struct {
 		types.Kustomization
 		Resources []string `json:"resources"`
-	}{e.steps(n, scope), []string{}}
+	}{e.fieldsFor(n, scope), []string{}}
 	at := max(n.first, e.batch.first)
 	addDocuments := func(end int) {
 		if end = min(end, e.batch.end); at < end {
@@ -75,15 +75,15 @@ func (e *emitter) layer(n, scope *node) string {
 		addDocuments(child.first)
 		at = max(at, child.end)
 		if child.component {
-			k.Components = append(k.Components, e.layer(child, scope))
+			k.Components = append(k.Components, e.writeFolder(child, scope))
 		} else if e.batch.overlaps(child) {
-			k.Resources = append(k.Resources, e.layer(child, child))
+			k.Resources = append(k.Resources, e.writeFolder(child, child))
 		}
 	}
 	addDocuments(n.end - 1)
-	for i := range len(n.recipe.files) {
+	for i := range len(n.rewritten.files) {
 		name := fmt.Sprintf("input%d", i)
-		e.write(dir+"/"+name, n.recipe.files[name])
+		e.write(dir+"/"+name, n.rewritten.files[name])
 	}
 	// Nothing in a kustomization is beyond JSON.
 	text, _ := json.Marshal(k)
@@ -91,14 +91,14 @@ func (e *emitter) layer(n, scope *node) string {
 	return ".." + dir
 }
 
-// steps returns what a node does to the objects of this batch.
-func (e *emitter) steps(n, scope *node) types.Kustomization {
-	k := n.recipe.k
+// fieldsFor returns what a node does to the objects of this batch.
+func (e *batchWriter) fieldsFor(n, scope *node) types.Kustomization {
+	k := n.rewritten.fields
 	if generated := n.end - 1; generated < e.batch.first || generated >= e.batch.end {
 		k.ConfigMapGenerator, k.SecretGenerator = nil, nil
 	}
-	if e.reach.usesVars || e.builder.Whole {
-		k.Vars = n.layer.k.Vars
+	if e.patched.usesVars || e.builder.Full {
+		k.Vars = n.kustomization.fields.Vars
 	}
 	inBatch := batch{max(scope.first, e.batch.first), min(scope.end, e.batch.end)}
 	split := inBatch != batch{scope.first, scope.end}
@@ -106,7 +106,7 @@ func (e *emitter) steps(n, scope *node) types.Kustomization {
 	if split {
 		present = e.targets(inBatch)
 	}
-	for _, p := range n.recipe.patches {
+	for _, p := range n.rewritten.patches {
 		switch {
 		case p.doc != nil && split && present[target{p.doc.Kind, p.doc.Name}] == 0:
 		case p.doc != nil && scope.partial && !e.mayHold(inBatch, p):
@@ -114,7 +114,7 @@ func (e *emitter) steps(n, scope *node) types.Kustomization {
 			k.Patches = append(k.Patches, p.Patch)
 		}
 	}
-	if e.lenient && scope.partial {
+	if e.omitsUnreadable && scope.partial {
 		k.Replicas, k.Vars = nil, nil
 		k.Replacements = slices.DeleteFunc(slices.Clone(k.Replacements), func(r types.ReplacementField) bool {
 			return r.Source != nil && !e.mayHold(inBatch, patch{doc: &manifest.Doc{Meta: manifest.Meta{Kind: r.Source.Kind, Name: r.Source.Name}}})
@@ -125,16 +125,16 @@ func (e *emitter) steps(n, scope *node) types.Kustomization {
 	return k
 }
 
-func (e *emitter) documents(first, end int) string {
+func (e *batchWriter) documents(first, end int) string {
 	var text strings.Builder
 	for i := first; i < end; i++ {
 		doc := e.leaves[i].doc
-		whole := e.needsBody(doc)
-		if whole && isBuiltinKind(doc.APIVersion) && doc.Role != manifest.ConfigMap && doc.Role != manifest.Secret && doc.Role != manifest.Namespace {
-			e.needsSchema = e.needsSchema || e.reach.mergesLists
+		withBody := e.needsBody(doc)
+		if withBody && isBuiltinKind(doc.APIVersion) && doc.Role != manifest.ConfigMap && doc.Role != manifest.Secret && doc.Role != manifest.Namespace {
+			e.needsSchema = e.needsSchema || e.patched.mergesLists
 		}
-		p := e.builder.printed.Get(printKey{doc, whole}, func() printed { return printDoc(doc, whole) })
-		e.bodyless[i-e.batch.first], e.checksJSON = p.bodyless, e.checksJSON || doc.Odd != nil
+		p := e.builder.printed.Get(printKey{doc, withBody}, func() printed { return printDoc(doc, withBody) })
+		e.lacksBody[i-e.batch.first], e.checksJSON = p.lacksBody, e.checksJSON || doc.JSONErr != nil
 		text.WriteString(p.opening)
 		text.WriteString(strconv.Itoa(i - e.batch.first))
 		text.WriteString(closing)
@@ -143,7 +143,7 @@ func (e *emitter) documents(first, end int) string {
 }
 
 func (x *expansion) needsBody(doc *manifest.Doc) bool {
-	return doc.Odd != nil || x.builder.Whole || x.reach.touches(doc)
+	return doc.JSONErr != nil || x.builder.Full || x.patched.touches(doc)
 }
 
 type printKey struct {
@@ -153,16 +153,16 @@ type printKey struct {
 
 // printed is a document as kustomize gets it, up to the number of its origin.
 type printed struct {
-	opening  string
-	bodyless bool
+	opening   string
+	lacksBody bool
 }
 
 // closing ends a printed document, whose last key is that of its origin.
 const closing = "\"}}}\n---\n"
 
-func printDoc(doc *manifest.Doc, whole bool) printed {
+func printDoc(doc *manifest.Doc, withBody bool) printed {
 	object := doc.Node
-	if !whole {
+	if !withBody {
 		object = withoutBody(doc)
 	}
 	text := object.With(yamlnode.String(""), "metadata", "annotations", originKey).Flow()

@@ -13,57 +13,57 @@ import (
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 )
 
-// Unit is something that applies objects and prunes them: a Flux
+// Applier is something that applies objects and prunes them: a Flux
 // Kustomization, a ResourceSet, or the entry of a cluster.
-type Unit struct {
+type Applier struct {
 	// ID is the Ref of its object. An entry has none, so that entries pair
 	// however they are declared; that of a loose manifest has the file's name.
 	ID Ref
 	// Object is nil for an entry that is not in the repository.
-	Object *Placed
+	Object *AppliedObject
 	// Parent is nil for an entry.
-	Parent *Unit
+	Parent *Applier
 	Spec   yamlnode.Node
-	// Remote is where its objects go.
-	Remote string
+	// KubeConfig is where its objects go.
+	KubeConfig string
 	// Plan is nil for a ResourceSet, and for content that is elsewhere.
-	Plan *kustomize.Layer
+	Plan *kustomize.Kustomization
 	// Variables are the ConfigMaps and Secrets that it substitutes from.
-	Variables []*Placed
+	Variables []*AppliedObject
 	// Err is why it applies nothing. Opaque is why its objects cannot be known.
-	Err    *kustomize.Error
-	Opaque string
+	Err        *kustomize.Error
+	Unreadable string
 	// Partial is set when some of its objects may come from elsewhere.
 	Partial bool
 	// Releases counts those that it is first to apply.
 	Releases int
 
-	// guessed is set for an entry whose Kustomization is not known.
-	guessed bool
-	vars    *subst.Vars
+	// undeclared is set for an entry whose Kustomization is not known.
+	undeclared bool
+	vars       *subst.Vars
 	// absent names the sources of variables that are not in the repository.
 	absent []string
-	result *applied
-	// whole holds the objects of the full build, once they are needed.
-	whole    map[manifest.Meta]*Object
-	verified bool
-	depth    int
+	result *applyResult
+	// complete holds the objects of the full build, once they are needed.
+	complete        map[manifest.Meta]*Object
+	builtCompletely bool
+	depth           int
 }
 
-// IsEntry reports whether the unit starts its cluster.
-func (u *Unit) IsEntry() bool { return u.Parent == nil }
+// IsEntryPoint reports whether the unit starts its cluster.
+func (u *Applier) IsEntryPoint() bool { return u.Parent == nil }
 
 // Prunes reports whether the unit deletes what leaves its build.
-func (u *Unit) Prunes() bool {
-	return u.guessed || u.ID.Role == manifest.ResourceSet || u.Spec.True("prune")
+func (u *Applier) Prunes() bool {
+	return u.undeclared || u.ID.Role == manifest.ResourceSet || u.Spec.True("prune")
 }
 
 // Suspended reports whether the unit does nothing for now.
-func (u *Unit) Suspended() bool { return u.Spec.True("suspend") }
+func (u *Applier) Suspended() bool { return u.Spec.True("suspend") }
 
 // Failure returns the unit, at or above this one, whose content is not known.
-func (u *Unit) Failure() *Unit {
-	var outermost *Unit
+func (u *Applier) Failure() *Applier {
+	var outermost *Applier
 	for at := u; at != nil; at = at.Parent {
 		if at.Err != nil {
 			outermost = at
@@ -73,7 +73,7 @@ func (u *Unit) Failure() *Unit {
 }
 
 // Owner names the unit as findings do.
-func (u *Unit) Owner() string {
+func (u *Applier) Owner() string {
 	switch {
 	case u.Object != nil:
 		return fmt.Sprintf("%s/%s", u.Object.Ref.Role, u.Object.Ref)
@@ -85,7 +85,7 @@ func (u *Unit) Owner() string {
 }
 
 // String names the unit in a sentence.
-func (u *Unit) String() string {
+func (u *Applier) String() string {
 	switch {
 	case u.Object != nil:
 		return fmt.Sprintf("%s %s", u.Object.Ref.Role, u.Object.Ref)
@@ -96,23 +96,23 @@ func (u *Unit) String() string {
 	}
 }
 
-// remoteOf extends a chain of kubeConfigs by that of an object's spec. A Secret
+// kubeConfigOf extends a chain of kubeConfigs by that of an object's spec. A Secret
 // of one name in two namespaces is two clusters.
-func remoteOf(holder Ref, spec yamlnode.Node) string {
+func kubeConfigOf(holder Ref, spec yamlnode.Node) string {
 	config := spec.Get("kubeConfig")
-	step := ""
+	segment := ""
 	if name := config.Text("secretRef", "name"); name != "" {
-		step = "kubeConfig " + holder.Namespace + "/" + name
+		segment = "kubeConfig " + holder.Namespace + "/" + name
 		if key := config.Text("secretRef", "key"); key != "" && key != "value" && key != "value.yaml" {
-			step += " key " + key
+			segment += " key " + key
 		}
 	} else if name := config.Text("configMapRef", "name"); name != "" {
-		step = "kubeConfig map " + holder.Namespace + "/" + name
+		segment = "kubeConfig map " + holder.Namespace + "/" + name
 	}
-	if holder.Remote == "" || step == "" {
-		return holder.Remote + step
+	if holder.KubeConfig == "" || segment == "" {
+		return holder.KubeConfig + segment
 	}
-	return holder.Remote + ", " + step
+	return holder.KubeConfig + ", " + segment
 }
 
 func buildSpec(spec yamlnode.Node) kustomize.Spec {

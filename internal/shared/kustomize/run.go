@@ -13,15 +13,15 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
-// run is what kustomize made of one batch. It depends on the emitted files alone.
-type run struct {
-	objects []built
+// batchResult is what kustomize made of one batch. It depends on the emitted files alone.
+type batchResult struct {
+	objects []builtObject
 	err     error
 	// failed is the origin of the object that err is about, or -1.
 	failed int
 }
 
-type built struct {
+type builtObject struct {
 	node yamlnode.Node
 	// origin is the document's number in the batch, or -1 for a generated object.
 	origin int
@@ -61,17 +61,17 @@ func holdSchema(complete bool) (unlock func()) {
 }
 
 // kustomize runs one batch. Nothing can stop it, so its work is counted beforehand.
-func (e *emitter) kustomize() *run {
+func (e *batchWriter) kustomize() *batchResult {
 	e.builder.slots <- struct{}{}
 	defer func() { <-e.builder.slots }()
 	defer holdSchema(e.needsSchema)()
 	return e.runKustomize()
 }
 
-func (e *emitter) runKustomize() (result *run) {
+func (e *batchWriter) runKustomize() (result *batchResult) {
 	defer func() {
 		if recover() != nil {
-			result = &run{err: errors.New("kustomize panicked"), failed: -1}
+			result = &batchResult{err: errors.New("kustomize panicked"), failed: -1}
 		}
 	}()
 	resources, err := krusty.MakeKustomizer(&krusty.Options{
@@ -79,17 +79,17 @@ func (e *emitter) runKustomize() (result *run) {
 		PluginConfig:     types.DisabledPluginConfig(),
 	}).Run(e.files, "/"+folderName(0))
 	if err != nil {
-		return &run{err: err, failed: -1}
+		return &batchResult{err: err, failed: -1}
 	}
-	result = &run{}
+	result = &batchResult{}
 	for _, resource := range resources.Resources() {
-		object := built{node: yamlnode.Node{Node: resource.YNode()}, origin: -1}
+		object := builtObject{node: yamlnode.Node{Node: resource.YNode()}, origin: -1}
 		if origin, err := strconv.Atoi(object.node.Text("metadata", "annotations", originKey)); err == nil {
 			object.origin = origin
 		}
 		if e.checksJSON {
 			if _, err := resource.MarshalJSON(); err != nil {
-				return &run{err: errNotJSON, failed: object.origin}
+				return &batchResult{err: errNotJSON, failed: object.origin}
 			}
 		}
 		result.objects = append(result.objects, object)
@@ -97,7 +97,7 @@ func (e *emitter) runKustomize() (result *run) {
 	// Sharing changes nodes in place, so it waits until kustomize is done with all of them.
 	for i, object := range result.objects {
 		bare := object.node.With(yamlnode.Node{}, "metadata", "annotations", originKey)
-		if result.objects[i].node = bare; !e.builder.Whole {
+		if result.objects[i].node = bare; !e.builder.Full {
 			result.objects[i].node = yamlnode.Node{Node: e.builder.sharer.share(bare.Node)}
 		}
 	}

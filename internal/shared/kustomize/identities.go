@@ -19,21 +19,21 @@ import (
 var sketchedKinds = []manifest.Role{
 	manifest.HelmRelease, manifest.Kustomization, manifest.GitRepository, manifest.OCIRepository, manifest.HelmRepository,
 	manifest.HelmChart, manifest.ArtifactGenerator, manifest.FluxInstance, manifest.ResourceSet, manifest.InputProvider,
-	manifest.Namespace, manifest.ConfigMap, manifest.Secret, manifest.Claim,
+	manifest.Namespace, manifest.ConfigMap, manifest.Secret, manifest.PVC,
 }
 
-// sketchable reports whether nothing in the build lets one object or field affect another.
-func (x *expansion) sketchable() bool {
-	for _, r := range x.recipe {
-		if r.entangled || r.global {
+// canOmit reports whether nothing in the build lets one object or field affect another.
+func (x *expansion) canOmit() bool {
+	for _, r := range x.rewrites {
+		if r.crossObject || r.affectsParents {
 			return false
 		}
 	}
-	return !x.reach.reshapes
+	return !x.patched.copiesOrChangesKind
 }
 
-// sketchOfTargeted returns the text of a patch that has a target, or "" if a sketch does not need it.
-func (x *expansion) sketchOfTargeted(target *types.Selector, file *manifest.File) string {
+// reduceTargeted returns the text of a patch that has a target, or "" if a sketch does not need it.
+func (x *expansion) reduceTargeted(target *types.Selector, file *manifest.File) string {
 	if !slices.ContainsFunc(sketchedKinds, func(kind manifest.Role) bool { return selects(target.Kind, string(kind)) }) {
 		return ""
 	}
@@ -42,22 +42,22 @@ func (x *expansion) sketchOfTargeted(target *types.Selector, file *manifest.File
 	}
 	doc := file.Docs[0]
 	if doc.IsMapping() {
-		return x.withoutSettings(doc)
+		return x.withIdentityFields(doc)
 	}
 	if slices.ContainsFunc(doc.Items(), func(operation yamlnode.Node) bool {
 		return !strings.HasPrefix(operation.Text("path")+"/", "/spec/values/")
 	}) {
 		return file.Text
 	}
-	x.lacksSettings = true
+	x.lacksFields = true
 	return ""
 }
 
-// sketchOfNaming is sketchOfTargeted for a patch that names its own target.
-func (x *expansion) sketchOfNaming(doc *manifest.Doc) string {
+// reduceUntargeted is sketchOfTargeted for a patch that names its own target.
+func (x *expansion) reduceUntargeted(doc *manifest.Doc) string {
 	switch {
 	case doc.Role.IsRelease():
-		return x.withoutSettings(doc)
+		return x.withIdentityFields(doc)
 	case doc.Role == "" || doc.Role == manifest.Controller:
 		return ""
 	default:
@@ -74,9 +74,9 @@ var readFields = map[string][]string{
 	"uninstall": {"keepHistory", "$patch"},
 }
 
-// withoutSettings returns a merge patch for a HelmRelease with only the fields that
+// withIdentityFields returns a merge patch for a HelmRelease with only the fields that
 // are read, or "" if it has none.
-func (x *expansion) withoutSettings(doc *manifest.Doc) string {
+func (x *expansion) withIdentityFields(doc *manifest.Doc) string {
 	rest, spec := doc.Node, doc.Get("spec")
 	if spec.IsMapping() {
 		rest = rest.With(yamlnode.Node{}, "spec")
@@ -86,7 +86,7 @@ func (x *expansion) withoutSettings(doc *manifest.Doc) string {
 		if read && (inner == nil || !value.IsMapping() || slices.ContainsFunc(inner, func(name string) bool { return value.Get(name).Node != nil })) {
 			rest = rest.With(value, "spec", key)
 		} else {
-			x.lacksSettings = true
+			x.lacksFields = true
 		}
 	}
 	for key, value := range rest.Entries() {

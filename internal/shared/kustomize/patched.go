@@ -22,24 +22,24 @@ const (
 	anywhere
 )
 
-// reach says which bodies the patches and replacements of a build can touch.
+// patchedFields says which bodies the patches and replacements of a build can touch.
 // kustomize needs no other, and most of its time goes into printing and parsing them.
-type reach struct {
+type patchedFields struct {
 	// kinds is keyed by a target's kind, which is a regular expression; "" is every kind.
 	kinds map[string]extent
 	// mergesLists is set when a merge patch holds a list, which Kubernetes' schema tells how to merge.
 	mergesLists bool
 	// usesVars is set when a configuration may let vars reach Flux's objects.
 	usesVars bool
-	// reshapes is set when a patch copies a field, or changes a kind.
-	reshapes bool
+	// copiesOrChangesKind is set when a patch copies a field, or changes a kind.
+	copiesOrChangesKind bool
 	// readsSecrets is set when a replacement or a var may copy from a Secret.
 	readsSecrets bool
-	// odd is set when a patch holds what may not survive the conversion to JSON.
-	odd *yamlnode.Error
+	// jsonErr is set when a patch holds what may not survive the conversion to JSON.
+	jsonErr *yamlnode.Error
 }
 
-func (r *reach) add(kind string, e extent) {
+func (r *patchedFields) add(kind string, e extent) {
 	if r.kinds == nil {
 		r.kinds = map[string]extent{}
 	}
@@ -58,32 +58,32 @@ func extentOf(first, second string) extent {
 	}
 }
 
-func (r *reach) addPath(kind, path, separator string) {
-	steps := append(strings.Split(strings.TrimPrefix(path, separator), separator), "")
-	r.add(kind, extentOf(steps[0], steps[1]))
+func (r *patchedFields) addPath(kind, path, separator string) {
+	keys := append(strings.Split(strings.TrimPrefix(path, separator), separator), "")
+	r.add(kind, extentOf(keys[0], keys[1]))
 }
 
-// notice looks for what moves values between fields, or turns one kind into another.
-func (r *reach) notice(item types.Patch, file *manifest.File) {
-	r.reshapes = r.reshapes || item.Options != nil && item.Options.AllowKindChange
+// noteCopies looks for what moves values between fields, or turns one kind into another.
+func (r *patchedFields) noteCopies(item types.Patch, file *manifest.File) {
+	r.copiesOrChangesKind = r.copiesOrChangesKind || item.Options != nil && item.Options.AllowKindChange
 	for _, doc := range file.Docs {
 		for _, operation := range doc.Items() {
 			path := operation.Text("path")
-			r.reshapes = r.reshapes || operation.Get("from").Exists() || path == "" || path == "/kind"
+			r.copiesOrChangesKind = r.copiesOrChangesKind || operation.Get("from").Exists() || path == "" || path == "/kind"
 		}
 	}
 }
 
-func (r *reach) addPatch(target *types.Selector, file *manifest.File) {
+func (r *patchedFields) addPatch(target *types.Selector, file *manifest.File) {
 	for _, doc := range file.Docs {
 		r.addDoc(target.Kind, doc, false)
 	}
 }
 
 // addDoc adds one patch, of which kustomize may not get the values.
-func (r *reach) addDoc(kind string, doc *manifest.Doc, withoutValues bool) {
-	if doc.Odd != nil {
-		r.odd = doc.Odd
+func (r *patchedFields) addDoc(kind string, doc *manifest.Doc, withoutValues bool) {
+	if doc.JSONErr != nil {
+		r.jsonErr = doc.JSONErr
 		r.add(kind, anywhere)
 	}
 	for _, operation := range doc.Items() {
@@ -115,7 +115,7 @@ func holdsList(node *yaml.Node) bool {
 	return false
 }
 
-func (r *reach) addReplacements(file *manifest.File) {
+func (r *patchedFields) addReplacements(file *manifest.File) {
 	for _, doc := range file.Docs {
 		for _, replacement := range append(doc.Items(), doc.Node) {
 			if !replacement.IsMapping() {
@@ -131,7 +131,7 @@ func (r *reach) addReplacements(file *manifest.File) {
 }
 
 // addSelected adds the paths under a key, whose case kustomize does not mind.
-func (r *reach) addSelected(selector, holder yamlnode.Node, key string) {
+func (r *patchedFields) addSelected(selector, holder yamlnode.Node, key string) {
 	for name, paths := range holder.Entries() {
 		if strings.EqualFold(name, key) {
 			paths.Walk(func(_ string, path yamlnode.Node) { r.addPath(selector.Text("kind"), path.Value, ".") })
@@ -140,7 +140,7 @@ func (r *reach) addSelected(selector, holder yamlnode.Node, key string) {
 }
 
 // touches reports whether kustomize needs the body of a document.
-func (r *reach) touches(doc *manifest.Doc) bool {
+func (r *patchedFields) touches(doc *manifest.Doc) bool {
 	needed := outsideValues
 	if doc.Role.IsRelease() {
 		needed = anywhere

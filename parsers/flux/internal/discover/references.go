@@ -11,9 +11,9 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
-// Index is what all kustomizations, patches and plugins of a tree name and read,
+// References is what all kustomizations, patches and plugins of a tree name and read,
 // whether or not anything applies them. It is made from their parsed documents.
-type Index struct {
+type References struct {
 	// Named holds the base name of each file that one names, and Embedded of each that a generator takes as text.
 	Named, Embedded map[string]bool
 	// Reads lists the fields whose values may be copied or tested.
@@ -29,15 +29,15 @@ type Index struct {
 	seen      map[[2]string]bool
 }
 
-// Index follows the files of a survey to all that they name.
-func (c *Cache) Index(tree fs.FS, files []File, parsed *manifest.Cache) *Index {
-	x := &Index{Named: map[string]bool{}, Embedded: map[string]bool{}, cache: c, tree: tree, parsed: parsed, seen: map[[2]string]bool{}}
-	x.generates = slices.ContainsFunc(files, func(file File) bool { return file.Has(Generator) })
+// References follows the files of a survey to all that they name.
+func (c *Cache) References(tree fs.FS, files []File, parsed *manifest.Cache) *References {
+	x := &References{Named: map[string]bool{}, Embedded: map[string]bool{}, cache: c, tree: tree, parsed: parsed, seen: map[[2]string]bool{}}
+	x.generates = slices.ContainsFunc(files, func(file File) bool { return file.Has(ArtifactGenerator) })
 	for _, file := range files {
-		if file.Has(Layer) {
+		if file.Has(KustomizationFile) {
 			x.follow(path.Dir(file.Path), file.Path, false)
-		} else if file.Has(Kustomization | Sync | Template | Generator) {
-			x.take(c.usesOf(tree, file.Path, parsed))
+		} else if file.Has(Kustomization | FluxInstance | ResourceSet | ArtifactGenerator) {
+			x.add(c.usesOf(tree, file.Path, parsed))
 		}
 	}
 	return x
@@ -53,7 +53,7 @@ func (c *Cache) SameUses(base, head fs.FS, name string, parsed *manifest.Cache) 
 	return reflect.DeepEqual(c.usesOf(base, name, parsed), c.usesOf(head, name, parsed))
 }
 
-func (x *Index) take(u *uses) {
+func (x *References) add(u *uses) {
 	for _, field := range u.reads {
 		if !slices.Contains(x.Reads, field) {
 			x.Reads = append(x.Reads, field)
@@ -64,7 +64,7 @@ func (x *Index) take(u *uses) {
 
 // follow reads a file whose references are relative to dir. In a folder of
 // plugins, the resources are plugins too.
-func (x *Index) follow(dir, name string, ofPlugins bool) {
+func (x *References) follow(dir, name string, ofPlugins bool) {
 	key := [2]string{dir, name}
 	if ofPlugins {
 		key[1] += "/"
@@ -74,7 +74,7 @@ func (x *Index) follow(dir, name string, ofPlugins bool) {
 	}
 	x.seen[key] = true
 	u := x.cache.usesOf(x.tree, name, x.parsed)
-	x.take(u)
+	x.add(u)
 	for _, list := range [][]string{u.resources, u.embedded, u.inputs, u.plugins} {
 		for _, reference := range list {
 			x.Named[path.Base(reference)] = true
@@ -94,15 +94,15 @@ func (x *Index) follow(dir, name string, ofPlugins bool) {
 	}
 }
 
-func (x *Index) followInput(dir, name string, isFile bool) {
+func (x *References) followInput(dir, name string, isFile bool) {
 	if info, err := fs.Lstat(x.tree, name); err == nil && !info.IsDir() {
 		x.follow(dir, name, false)
 	} else if err != nil && isFile && x.generates {
-		x.take(&uses{reads: []Field{{}}})
+		x.add(&uses{reads: []Field{{}}})
 	}
 }
 
-func (x *Index) followPlugin(dir, name string) {
+func (x *References) followPlugin(dir, name string) {
 	if info, err := fs.Lstat(x.tree, name); err != nil || !info.IsDir() {
 		x.followInput(dir, name, true)
 		return
@@ -115,7 +115,7 @@ func (x *Index) followPlugin(dir, name string) {
 }
 
 // Applies reports whether a Kustomization may apply the content of an OCIRepository, perhaps with a prefix.
-func (x *Index) Applies(name string) bool {
+func (x *References) Applies(name string) bool {
 	return slices.ContainsFunc(x.sources, func(used string) bool { return used == "" || isVariable(name) || strings.Contains(used, name) })
 }
 
@@ -124,7 +124,7 @@ func (x *Index) Applies(name string) bool {
 func (c *Cache) HasFlux(tree fs.FS, files []File, parsed *manifest.Cache) bool {
 	return slices.ContainsFunc(files, func(file File) bool { return file.Has(Flux) }) ||
 		slices.ContainsFunc(files, func(file File) bool {
-			return file.Has(Layer) && slices.ContainsFunc(c.usesOf(tree, file.Path, parsed).resources, func(reference string) bool {
+			return file.Has(KustomizationFile) && slices.ContainsFunc(c.usesOf(tree, file.Path, parsed).resources, func(reference string) bool {
 				return !manifest.IsYAML(reference) && c.File(tree, path.Join(path.Dir(file.Path), reference)).Has(Flux)
 			})
 		})

@@ -16,12 +16,12 @@ const minOverlap = 0.5
 type clusterPair = pair.Pair[*deploy.Cluster]
 
 // pairClusters finds each cluster of base in head.
-func pairClusters(base, head *deploy.Fleet) []clusterPair {
+func pairClusters(base, head *deploy.Repository) []clusterPair {
 	after := head.Clusters
 	if isDeclared(base.Clusters) && !isDeclared(after) {
 		// A broken or deleted gotk-sync.yaml does not make guesses better than what base knew.
-		if carried := carryAll(base.Clusters, head); len(carried) > 0 {
-			after = carried
+		if kept := evaluateAllIn(base.Clusters, head); len(kept) > 0 {
+			after = kept
 		}
 	}
 	type key struct {
@@ -55,10 +55,10 @@ func pairClusters(base, head *deploy.Fleet) []clusterPair {
 		case p.After == nil && succeeded && source.ID(head.Tree, p.Before.Root.File) == "":
 			// One entry point is deleted and another declared: the old cluster is given up.
 		case p.After == nil:
-			p.After = carry(p.Before.Root, head)
+			p.After = evaluateIn(p.Before.Root, head)
 			lost = lost || len(failed(p.After)) > 0
 		default:
-			p.Before, p.After = withBroken(p.Before, p.After.Root), withBroken(p.After, p.Before.Root)
+			p.Before, p.After = withBrokenFiles(p.Before, p.After.Root), withBrokenFiles(p.After, p.Before.Root)
 		}
 	}
 	// While an entry's file is broken, what it reached looks like entry points.
@@ -88,15 +88,15 @@ func overlap() func(before, after *deploy.Cluster) float64 {
 			for _, r := range c.Releases {
 				f.names["release "+r.Name], f.paths[r.Path], f.paths[r.ID.String()] = 1, 1, 1
 			}
-			for _, unit := range c.Units[1:] {
-				f.names["unit "+unit.ID.Name], f.paths[unit.Spec.Text("path")+unit.Spec.Get("postBuild").Flow()] = 1, 1
+			for _, applier := range c.Appliers[1:] {
+				f.names["unit "+applier.ID.Name], f.paths[applier.Spec.Text("path")+applier.Spec.Get("postBuild").Flow()] = 1, 1
 			}
 			known[c] = f
 		}
 		return f
 	}
 	return func(before, after *deploy.Cluster) float64 {
-		names, paths := likeness(of(before).names, of(after).names), likeness(of(before).paths, of(after).paths)
+		names, paths := similarity(of(before).names, of(after).names), similarity(of(before).paths, of(after).paths)
 		if max(names, paths) < minOverlap {
 			return 0
 		}
@@ -104,37 +104,37 @@ func overlap() func(before, after *deploy.Cluster) float64 {
 	}
 }
 
-func carryAll(clusters []*deploy.Cluster, to *deploy.Fleet) []*deploy.Cluster {
-	var carried []*deploy.Cluster
+func evaluateAllIn(clusters []*deploy.Cluster, to *deploy.Repository) []*deploy.Cluster {
+	var kept []*deploy.Cluster
 	for _, c := range clusters {
-		if loaded := carry(c.Root, to); loaded != nil {
-			carried = append(carried, loaded)
+		if loaded := evaluateIn(c.Root, to); loaded != nil {
+			kept = append(kept, loaded)
 		}
 	}
-	return carried
+	return kept
 }
 
-// carry loads a root in a tree that does not show it as one. The cluster goes on
+// evaluateIn loads a root in a tree that does not show it as one. The cluster goes on
 // syncing its folder, whatever became of the file that said so.
-func carry(root *deploy.Root, to *deploy.Fleet) *deploy.Cluster {
+func evaluateIn(root *deploy.Root, to *deploy.Repository) *deploy.Cluster {
 	if _, err := fs.Stat(to.Tree, root.Folder()); err != nil || root.Kind == deploy.Configured {
 		return nil
 	}
-	carried := *root
+	kept := *root
 	if len(root.Files) > 0 {
-		if carried.Files = brokenFiles(root, to); len(carried.Files) == 0 {
+		if kept.Files = brokenFiles(root, to); len(kept.Files) == 0 {
 			return nil
 		}
 	}
-	loaded := to.Load(&carried)
-	if root.Kind == deploy.Plain && (loaded.Units[0].Plan.File == "" || loaded.Units[0].Err == nil) {
+	loaded := to.Evaluate(&kept)
+	if root.Kind == deploy.Plain && (loaded.Appliers[0].Plan.File == "" || loaded.Appliers[0].Err == nil) {
 		return nil
 	}
 	return loaded
 }
 
 // brokenFiles returns the files of a root that another tree has, and cannot parse.
-func brokenFiles(root *deploy.Root, in *deploy.Fleet) []string {
+func brokenFiles(root *deploy.Root, in *deploy.Repository) []string {
 	return slices.DeleteFunc(slices.Clone(root.Files), func(file string) bool {
 		name := path.Join(root.Folder(), file)
 		info, err := fs.Stat(in.Tree, name)
@@ -142,9 +142,9 @@ func brokenFiles(root *deploy.Root, in *deploy.Fleet) []string {
 	})
 }
 
-// withBroken adds to a root that is a list of files those of its counterpart
+// withBrokenFiles adds to a root that is a list of files those of its counterpart
 // which it lacks only because they do not parse.
-func withBroken(c *deploy.Cluster, other *deploy.Root) *deploy.Cluster {
+func withBrokenFiles(c *deploy.Cluster, other *deploy.Root) *deploy.Cluster {
 	if len(c.Root.Files) == 0 || c.Root.Folder() != other.Folder() {
 		return c
 	}
@@ -154,11 +154,11 @@ func withBroken(c *deploy.Cluster, other *deploy.Root) *deploy.Cluster {
 	}
 	missing := *other
 	missing.Files = slices.DeleteFunc(slices.Clone(other.Files), func(file string) bool { return has[file] })
-	broken := brokenFiles(&missing, c.Fleet)
+	broken := brokenFiles(&missing, c.Repository)
 	if len(broken) == 0 {
 		return c
 	}
 	root := *c.Root
 	root.Files = slices.Concat(root.Files, broken)
-	return c.Fleet.Load(&root)
+	return c.Repository.Evaluate(&root)
 }

@@ -1,0 +1,131 @@
+package compare
+
+import (
+	"slices"
+
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+)
+
+// pruning is what becomes of an object of base that its units no longer apply. It
+// mirrors prune and finalize of kustomize-controller v1.9. Every safeguard counts
+// from base: one that comes with the removing commit loses the race.
+type pruning struct {
+	deleted bool
+	// keptBecause names the setting that keeps the object, as a clause.
+	keptBecause string
+	// assumes is set where deletion is a race between settings, or a guess.
+	assumes string
+}
+
+// The marks under which an object is not applied, and those under which it is not pruned.
+var (
+	unapplied = [][2]string{{"kustomize.toolkit.fluxcd.io/reconcile", "disabled"}, {"kustomize.toolkit.fluxcd.io/ssa", "Ignore"}}
+	unpruned  = append([][2]string{{"kustomize.toolkit.fluxcd.io/prune", "disabled"}}, unapplied...)
+)
+
+// markOf returns the first mark that an object has, itself or through commonMetadata.
+func markOf(object *deploy.AppliedObject, marks [][2]string) (string, bool) {
+	common := object.Applier().Spec.Get("commonMetadata")
+	for _, mark := range marks {
+		if manifest.HasLabelOrAnnotation(object.Node, mark[0], mark[1]) || manifest.MetadataHas(common, mark[0], mark[1]) {
+			return mark[0] + ": " + mark[1], true
+		}
+	}
+	return "", false
+}
+
+func pruneDisabled(object *deploy.AppliedObject) (pruning, bool) {
+	marks := unpruned
+	if object.Applier().ID.Role == manifest.ResourceSet {
+		marks = [][2]string{{"fluxcd.controlplane.io/prune", "disabled"}}
+	}
+	mark, safe := markOf(object, marks)
+	return pruning{keptBecause: "it is marked " + mark}, safe
+}
+
+func (d *clusterDiff) pruningOf(object *deploy.AppliedObject) pruning {
+	f, safe := pruneDisabled(object)
+	for i := 0; !safe && !f.deleted && i < len(object.Appliers); i++ {
+		f = d.pruningBy(object.Appliers[i])
+	}
+	return f
+}
+
+// pruningBy is the fate of whatever leaves a unit of base.
+func (d *clusterDiff) pruningBy(applier *deploy.Applier) pruning {
+	now := counterpart(applier, d.head)
+	switch {
+	case now == nil && applier.IsEntryPoint() && d.base.Root.Kind < deploy.Inferred:
+		return pruning{keptBecause: "its entry point is gone, and a path that is missing prunes nothing"}
+	case now == nil && applier.IsEntryPoint():
+		return pruning{deleted: true}
+	case now == nil:
+		f := d.pruningOf(applier.Object)
+		if !f.deleted {
+			return pruning{keptBecause: "its Kustomization lives on, as " + f.keptBecause}
+		}
+		own := onDeletion(applier)
+		own.assumes = f.assumes
+		return own
+	case now.KubeConfig != applier.KubeConfig:
+		return pruning{keptBecause: "a Kustomization prunes nothing in a cluster that it has left"}
+	case applier.Prunes():
+		return pruning{deleted: true}
+	case now.Prunes():
+		return pruning{deleted: true, assumes: "the `prune: true` of this same change takes effect first"}
+	default:
+		return pruning{keptBecause: "the Kustomization that applied it does not prune"}
+	}
+}
+
+// onDeletion is the fate of a unit's objects when its own object is deleted.
+func onDeletion(applier *deploy.Applier) pruning {
+	switch policy := applier.Spec.Text("deletionPolicy"); {
+	case applier.Suspended():
+		return pruning{keptBecause: "the Kustomization that applied it is suspended"}
+	case policy == "Orphan":
+		return pruning{keptBecause: "the Kustomization that applied it has deletionPolicy: Orphan"}
+	case policy == "Delete" || policy == "WaitForTermination" || applier.Prunes():
+		return pruning{deleted: true}
+	default:
+		return pruning{keptBecause: "the Kustomization that applied it does not prune"}
+	}
+}
+
+// transfer is an object that passes to another unit, and may be deleted on the way.
+type transfer struct {
+	pruning
+	// before and after are the object that passes: the one asked about, or a
+	// Kustomization above it.
+	before, after *deploy.AppliedObject
+}
+
+// transferOf returns nil unless an object that both sides have may be deleted between them.
+func (d *clusterDiff) transferOf(before, after *deploy.AppliedObject) *transfer {
+	if _, safe := pruneDisabled(before); safe {
+		return nil
+	}
+	for _, applier := range before.Appliers {
+		now := counterpart(applier, d.head)
+		if applier.IsEntryPoint() && slices.ContainsFunc(after.Appliers, (*deploy.Applier).IsEntryPoint) {
+			return nil
+		}
+		if !slices.Contains(after.Appliers, now) {
+			continue
+		}
+		if now.IsEntryPoint() || !onDeletion(applier).deleted {
+			return nil
+		}
+		return d.transferOf(applier.Object, now.Object)
+	}
+	f := d.pruningOf(before)
+	// A Kustomization without a namespace was never accepted, and so owns nothing.
+	if applier := before.Applier(); !f.deleted || !applier.IsEntryPoint() && applier.ID.Namespace == "" {
+		return nil
+	}
+	if d.base.Root.Folder() != d.head.Root.Folder() && (before.Applier().IsEntryPoint() || after.Applier().IsEntryPoint()) {
+		f.assumes = "the entry point really changes, and is not just declared in another way"
+	}
+	return &transfer{f, before, after}
+}

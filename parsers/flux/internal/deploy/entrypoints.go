@@ -1,0 +1,102 @@
+package deploy
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+)
+
+// findClusters loads the clusters of the surest kind of entry point that the tree has.
+func (repo *Repository) findClusters() {
+	if len(repo.options.Roots) > 0 {
+		var roots []*Root
+		for _, root := range repo.options.Roots {
+			root.Kind, root.Prefix = Configured, cmp.Or(root.Prefix, ".")
+			root.Path = relative(root.Path, root.Prefix)
+			roots = append(roots, &root)
+		}
+		repo.Clusters = repo.evaluateRoots(roots)
+		return
+	}
+	if !repo.loader.Scans.HasFlux(repo.Tree, repo.marked(discover.Flux|discover.KustomizationFile), &repo.loader.Builder.Files) {
+		return
+	}
+	for _, find := range []func() []*Cluster{
+		repo.declaredClusters,
+		func() []*Cluster { return repo.evaluateRoots(repo.inferredRoots()) },
+		func() []*Cluster { return repo.evaluateRoots(distinctRoots(repo.plainRoots())) },
+	} {
+		if repo.Clusters = dropInner(find()); len(repo.Clusters) > 0 {
+			return
+		}
+	}
+}
+
+// declaredClusters loads the entry points that say what they are. A Kustomization
+// that happens to lie in its own path is one only if no surer cluster applies it.
+func (repo *Repository) declaredClusters() []*Cluster {
+	sure := distinctRoots(append(repo.instanceRoots(), repo.syncedRoots(func(d declaration) bool { return d.Name == bootstrapName })...))
+	clusters := repo.evaluateRoots(sure)
+	applied := map[string]bool{}
+	for _, c := range clusters {
+		for _, applier := range c.Appliers {
+			if !applier.IsEntryPoint() {
+				applied[applier.Object.Path] = true
+			}
+		}
+	}
+	others := repo.syncedRoots(func(d declaration) bool { return d.Name != bootstrapName && !applied[d.file] })
+	roots := distinctRoots(slices.Concat(sure, others, repo.patchedRoots(applied)))
+	nameRoots(roots)
+	return append(clusters, repo.evaluateRoots(roots[len(sure):])...)
+}
+
+// distinctRoots keeps the first root for each folder.
+func distinctRoots(roots []*Root) []*Root {
+	seen := map[string]bool{}
+	return slices.DeleteFunc(roots, func(r *Root) bool {
+		repeated := seen[r.Folder()] && r.Kind != Loose
+		seen[r.Folder()] = true
+		return repeated
+	})
+}
+
+func (repo *Repository) evaluateRoots(roots []*Root) []*Cluster {
+	nameRoots(roots)
+	clusters := make([]*Cluster, len(roots))
+	kustomize.Each(len(roots), func(i int) { clusters[i] = repo.Evaluate(roots[i]) })
+	return clusters
+}
+
+// dropInner drops the candidates that turn out to be no entry point, or part of another.
+func dropInner(clusters []*Cluster) []*Cluster {
+	clusters = slices.DeleteFunc(clusters, func(c *Cluster) bool {
+		return c.Root.Kind == Synced && !c.appliesItself && c.Appliers[0].Err == nil
+	})
+	if len(clusters) < 2 {
+		return clusters
+	}
+	// within holds, for a folder or a file, the clusters that apply it below their entry.
+	within := map[string][]*Cluster{}
+	for _, c := range clusters {
+		for _, applier := range c.Appliers {
+			if !applier.IsEntryPoint() && applier.Plan != nil {
+				within[applier.Plan.Dir] = append(within[applier.Plan.Dir], c)
+			}
+		}
+		for _, object := range c.Objects {
+			if c.Root.Kind == Inferred && object.Role.IsFlux() && !object.Appliers[0].IsEntryPoint() {
+				within[object.Path] = append(within[object.Path], c)
+			}
+		}
+	}
+	dropped := map[*Cluster]bool{}
+	for _, c := range slices.Backward(clusters) {
+		dropped[c] = slices.ContainsFunc(slices.Concat(within[c.Root.Folder()], within[c.Root.File]), func(other *Cluster) bool {
+			return other != c && !dropped[other]
+		})
+	}
+	return slices.DeleteFunc(clusters, func(c *Cluster) bool { return dropped[c] })
+}

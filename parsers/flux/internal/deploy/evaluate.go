@@ -1,0 +1,213 @@
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"slices"
+
+	"github.com/helmguard/helmguard/internal/shared/artifact"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
+	"github.com/helmguard/helmguard/release"
+)
+
+// The limits of one cluster.
+const (
+	maxChain    = 50
+	maxAppliers = 50_000
+)
+
+// maxPasses bounds how often a cluster is loaded. A Kustomization may need a
+// source or variables that a later one applies, and a pass knows all that the
+// one before has found.
+const maxPasses = 5
+
+// Evaluate follows one entry point.
+func (repo *Repository) Evaluate(root *Root) *Cluster {
+	var c *Cluster
+	for pass := 0; pass == 0 || pass < maxPasses && !c.lookupsHeld(); pass++ {
+		c = &Cluster{Root: root, Repository: repo, previous: c, byRef: map[Ref]*AppliedObject{}, appliers: map[Ref]*Applier{}, lookups: map[Ref]*Object{}}
+		for level := c.entryPoints(); len(level) > 0; {
+			level = c.applyLevel(level)
+		}
+	}
+	c.previous, c.lookups = nil, nil
+	c.Version = c.findVersion()
+	c.finishAppliers()
+	c.locateErrors()
+	c.findReleases()
+	return c
+}
+
+// entryPoints plans the entries.
+func (c *Cluster) entryPoints() []*Applier {
+	if c.Root.Kind != Loose {
+		return []*Applier{c.entryPoint()}
+	}
+	var appliers []*Applier
+	for _, file := range c.Root.Files {
+		applier := &Applier{ID: Ref{Name: file}, undeclared: true}
+		applier.Plan = c.Repository.rawPlanner(".").Plan(kustomize.Spec{Path: path.Dir(file), Files: []string{path.Base(file)}})
+		c.setVariables(applier, Ref{})
+		appliers = append(appliers, applier)
+	}
+	return appliers
+}
+
+// entryPoint plans the root's folder. Where that holds the Kustomization that applies
+// it, perhaps patched, the folder is built again as that one says.
+func (c *Cluster) entryPoint() *Applier {
+	object := c.Root.entryPoint
+	for round := 0; ; round++ {
+		meta := manifest.MetaOf(object)
+		holder := Ref{Role: manifest.Kustomization, Namespace: cmp.Or(meta.Namespace, bootstrapName), Name: meta.Name}
+		applier := &Applier{Spec: object.Get("spec"), undeclared: object.Node == nil}
+		spec := buildSpec(applier.Spec)
+		if spec.Files = c.Root.Files; round == 0 {
+			spec.Path = c.Root.Path
+		}
+		c.ownSource = sourceRef(holder, applier.Spec.Get("sourceRef"))
+		if c.Root.UsesFlux() {
+			applier.Plan = c.Repository.sourcePlanner(c.Root.Prefix, c.ownSourceSpec()).Plan(spec)
+		} else {
+			applier.Plan = c.Repository.rawPlanner(".").Plan(spec)
+		}
+		c.setVariables(applier, holder)
+		applier.result = c.Repository.apply(applier)
+		self := c.selfAmong(applier.result.objects, holder, spec.Path)
+		c.appliesItself = self != nil && artifact.Clean(self.Node.Text("spec", "path")) == c.Root.Path
+		if self == nil || round == maxPasses || round > 0 && self.Node.Get("spec").Flow() == applier.Spec.Flow() {
+			if self != nil {
+				applier.Object, _ = c.add(applier, self)
+			}
+			return applier
+		}
+		object = self.Node
+	}
+}
+
+func (c *Cluster) selfAmong(objects []*Object, holder Ref, dir string) *Object {
+	var byPath *Object
+	for _, object := range objects {
+		spec := object.Node.Get("spec")
+		if object.Role != manifest.Kustomization || !c.Root.UsesFlux() || len(c.Root.Files) > 0 || subst.HasUnknown(spec.Text("path")) {
+			continue
+		}
+		if object.Name == holder.Name && cmp.Or(object.Namespace, bootstrapName) == holder.Namespace {
+			return object
+		}
+		name := spec.Text("sourceRef", "name")
+		if artifact.Clean(spec.Text("path")) == artifact.Clean(dir) && !spec.Get("kubeConfig").Exists() && byPath == nil &&
+			(name == c.ownSource.Name || c.ownSource.Name == "" && c.Repository.ownSources()[name]) {
+			byPath = object
+		}
+	}
+	return byPath
+}
+
+// applyLevel applies a wave of planned units, and plans the units that they apply.
+func (c *Cluster) applyLevel(level []*Applier) []*Applier {
+	kustomize.Each(len(level), func(i int) {
+		if applier := level[i]; applier.Plan != nil && applier.result == nil {
+			applier.result = c.Repository.apply(applier)
+		}
+	})
+	var next []*Applier
+	for _, applier := range level {
+		c.Appliers, c.appliers[applier.ID] = append(c.Appliers, applier), applier
+		if applier.result == nil {
+			continue
+		}
+		applier.fail(applier.result.err)
+		for _, object := range applier.result.objects {
+			applied, first := c.add(applier, object)
+			if first && (object.Role == manifest.Kustomization && c.Root.UsesFlux() || object.Role == manifest.ResourceSet) {
+				spec := object.Node.Get("spec")
+				next = append(next, &Applier{ID: applied.Ref, Object: applied, Parent: applier, Spec: spec, KubeConfig: kubeConfigOf(applied.Ref, spec), depth: applier.depth + 1})
+			}
+		}
+	}
+	for _, applier := range next {
+		if applier.depth > maxChain || len(c.Appliers)+len(next) > maxAppliers {
+			applier.fail(kustomize.NewError(release.Location{}, source.Limit("the cluster is past the limit of %d Kustomizations, in chains of up to %d", maxAppliers, maxChain)))
+		} else {
+			c.plan(applier)
+		}
+	}
+	return next
+}
+
+func (c *Cluster) plan(applier *Applier) {
+	if applier.ID.Role == manifest.ResourceSet {
+		applier.result = c.render(applier)
+		return
+	}
+	spec := buildSpec(applier.Spec)
+	c.setVariables(applier, applier.ID)
+	if index := slices.IndexFunc(append(spec.Components, spec.Path), subst.HasUnknown); index >= 0 {
+		applier.Unreadable = fmt.Sprintf("its path %s holds a variable that is not in the repository: set it under flux.vars",
+			subst.Show(append(spec.Components, spec.Path)[index]))
+		return
+	}
+	from := sourceRef(applier.ID, applier.Spec.Get("sourceRef"))
+	planner := c.planner(from)
+	if planner == nil {
+		applier.Unreadable = fmt.Sprintf("its source, %s %s, is not known to be this repository and branch", from.Role, from)
+		return
+	}
+	applier.Plan = planner.Plan(spec)
+}
+
+// fail records why a unit did not build.
+func (u *Applier) fail(err *kustomize.Error) {
+	if err == nil || u.Err != nil {
+		return
+	}
+	reason := subst.Show(err.Reason)
+	if err.Unreadable {
+		u.Unreadable = "it needs content that cannot be read offline: " + reason
+		return
+	}
+	u.Err = &kustomize.Error{At: err.At, Duplicate: err.Duplicate, Reason: reason, Limit: err.Limit}
+	if err.At.Path != "" {
+		return
+	}
+	u.Err.At = release.Location{}
+	if u.Object != nil {
+		u.Err.At = u.Object.Location("spec", "path")
+		u.Err.At.Line = 0
+	}
+}
+
+// locateErrors gives the failure of an entry that has no object the root's file.
+func (c *Cluster) locateErrors() {
+	for _, applier := range c.Appliers {
+		if applier.Err != nil && applier.Err.At.Path == "" {
+			applier.Err.At.Path = cmp.Or(c.Root.File, c.Root.Folder())
+		}
+	}
+}
+
+// finishAppliers applies what depends on Flux's version, and lists the gaps.
+func (c *Cluster) finishAppliers() {
+	for _, applier := range c.Appliers {
+		if applier.result != nil {
+			if c.Version.strict && !applier.undeclared {
+				applier.fail(applier.result.unset)
+			}
+			applier.Partial = applier.Partial || len(applier.result.gaps) > 0
+			c.Gaps = append(c.Gaps, applier.result.gaps...)
+			c.Secrets = append(c.Secrets, applier.result.secrets...)
+		}
+		if applier.Unreadable != "" {
+			file := c.Root.Folder()
+			if applier.Object != nil {
+				file = applier.Object.Path
+			}
+			c.Gaps = append(c.Gaps, release.Gap{Path: file, Reason: fmt.Sprintf("%s is not read: %s", applier, applier.Unreadable)})
+		}
+	}
+}
