@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/parallel"
 )
 
 var errNotJSON = errors.New("an object cannot be converted to JSON")
@@ -20,7 +21,7 @@ func (x *expansion) run(omitsUnreadable bool) *Output {
 		return &Output{Err: NewError(x.top.kustomization.Location(""), err)}
 	}
 	outputs := make([]Output, len(batches))
-	Each(len(batches), func(i int) {
+	parallel.Each(len(batches), func(i int) {
 		e := x.writeBatch(batches[i], omitsUnreadable)
 		outputs[i] = e.collect(x.builder.batches.Get(digest(e.sum.Sum(nil)), e.kustomize))
 	})

@@ -5,7 +5,6 @@ import (
 	"io/fs"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
@@ -66,7 +65,7 @@ func (x *expansion) fail(err *Error) {
 	}
 }
 
-func (x *expansion) read(file artifact.PathInfo) *manifest.File {
+func (x *expansion) read(file PathInfo) *manifest.File {
 	return x.builder.Files.ReadID(x.tree, file.Path, file.ID)
 }
 

@@ -11,7 +11,6 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 	kubeyaml "sigs.k8s.io/yaml"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
@@ -26,7 +25,7 @@ type kustomizationFile struct {
 	scalars func() map[string]yamlnode.Node
 }
 
-func (b *Builder) readKustomization(tree fs.FS, entry artifact.PathInfo) *kustomizationFile {
+func (b *Builder) readKustomization(tree fs.FS, entry PathInfo) *kustomizationFile {
 	return b.files.Get(entry.ID, func() *kustomizationFile {
 		data, err := fs.ReadFile(tree, entry.Path)
 		k := parseKustomizationFile(data)

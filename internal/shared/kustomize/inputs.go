@@ -6,7 +6,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
@@ -47,7 +46,7 @@ func (p *Planner) addInput(kust *Kustomization, reference string) {
 	if reference == "" {
 		return
 	}
-	if found := p.stat(kust, reference); found.Type == artifact.File {
+	if found := p.stat(kust, reference); found.Type == File {
 		kust.Inputs = append(kust.Inputs, Input{reference, found})
 	} else {
 		kust.addMissing(reference, found, "is not a file", false)
@@ -56,7 +55,7 @@ func (p *Planner) addInput(kust *Kustomization, reference string) {
 
 // isInline tells YAML text from a path in the lists that take either.
 func (p *Planner) isInline(kust *Kustomization, item string) bool {
-	return (strings.Contains(item, "\n") || strings.HasPrefix(item, "{")) && p.stat(kust, item).Type != artifact.File
+	return (strings.Contains(item, "\n") || strings.HasPrefix(item, "{")) && p.stat(kust, item).Type != File
 }
 
 func (p *Planner) addPlugin(kust *Kustomization, item string, list pluginList) {
@@ -76,7 +75,7 @@ func (p *Planner) addPlugin(kust *Kustomization, item string, list pluginList) {
 	for _, file := range configurations {
 		for _, doc := range file.Docs {
 			mapFileFields(doc.Node, func(reference string) string {
-				if !p.isInline(kust, reference) && p.stat(kust, reference).Type == artifact.File {
+				if !p.isInline(kust, reference) && p.stat(kust, reference).Type == File {
 					p.addInput(kust, reference)
 				} else if !p.isInline(kust, reference) && isRemote(reference) {
 					kust.addURL(reference, false)

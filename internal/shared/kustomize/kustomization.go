@@ -5,7 +5,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -43,7 +42,7 @@ type Kustomization struct {
 type Resource struct {
 	// Reference is the entry as it is written.
 	Reference     string
-	File          artifact.PathInfo
+	File          PathInfo
 	Kustomization *Kustomization
 	Component     bool
 }
@@ -51,7 +50,7 @@ type Resource struct {
 // Input is a file that a kustomization reads for something other than its objects.
 type Input struct {
 	Reference string
-	File      artifact.PathInfo
+	File      PathInfo
 }
 
 // plugin is an item of generators, transformers or validators: inline text, a

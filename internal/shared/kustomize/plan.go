@@ -11,7 +11,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/internal/shared/source"
@@ -20,7 +19,7 @@ import (
 
 // Planner plans builds in one artifact. It is safe for concurrent use.
 type Planner struct {
-	View    artifact.View
+	View    View
 	builder *Builder
 	tree    fs.FS
 
@@ -30,7 +29,7 @@ type Planner struct {
 }
 
 // Planner returns a planner for an artifact that is made from tree.
-func (b *Builder) Planner(tree fs.FS, view artifact.View) *Planner {
+func (b *Builder) Planner(tree fs.FS, view View) *Planner {
 	return &Planner{View: view, builder: b, tree: tree, planned: map[string]*Kustomization{}}
 }
 
@@ -39,14 +38,14 @@ func (b *Builder) Planner(tree fs.FS, view artifact.View) *Planner {
 func (p *Planner) Plan(spec Spec) *Kustomization {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	name := artifact.Clean(spec.Path)
+	name := path.Clean(spec.Path)
 	var top Kustomization
 	switch folder := p.View.Stat(name); {
 	case spec.Inline != "":
 		top = Kustomization{Dir: name, name: name, inline: spec.Inline}
-	case folder.Type != artifact.Folder:
+	case folder.Type != Folder:
 		top = Kustomization{Dir: folder.Path, name: name}
-		top.Err = &Error{Reason: fmt.Sprintf("path %s %s", name, whyNot(folder, "is not a folder")), Unreadable: folder.Type == artifact.Foreign}
+		top.Err = &Error{Reason: fmt.Sprintf("path %s %s", name, whyNot(folder, "is not a folder")), Unreadable: folder.Type == Foreign}
 		if top.Err.Unreadable {
 			top.remotes = []Remote{{Path: folder.Path, Objects: true}}
 		}
@@ -55,7 +54,7 @@ func (p *Planner) Plan(spec Spec) *Kustomization {
 		for _, file := range spec.Files {
 			p.addResource(&top, file, false)
 		}
-	case p.fileOf(name).Type == artifact.File:
+	case p.fileOf(name).Type == File:
 		top = *p.kustomization(name)
 		top.Resources, top.gaps, top.remotes = slices.Clip(top.Resources), slices.Clip(top.gaps), slices.Clip(top.remotes)
 	default:
@@ -84,7 +83,7 @@ func (p *Planner) merge(top *Kustomization, spec Spec) {
 		switch {
 		case path.IsAbs(component) || isRemote(component):
 			top.fail(&Error{Reason: fmt.Sprintf("component %s is not a local, relative path", redact.Address(component))})
-		case entry.Type == artifact.Folder || entry.Type == artifact.Foreign:
+		case entry.Type == Folder || entry.Type == Foreign:
 			p.addResource(top, component, true)
 		case !spec.IgnoreMissingComponents:
 			top.fail(&Error{Reason: fmt.Sprintf("component %s %s", component, whyNot(entry, "is not a folder"))})
@@ -97,13 +96,13 @@ func (p *Planner) scan(top *Kustomization, dir string) {
 	for _, child := range p.View.List(path.Join(top.name, dir)) {
 		reference := path.Join(dir, child)
 		switch entry := p.stat(top, reference); {
-		case entry.Type == artifact.File && manifest.IsYAML(child):
+		case entry.Type == File && manifest.IsYAML(child):
 			top.Resources = append(top.Resources, Resource{Reference: reference, File: entry})
-		case entry.Type == artifact.Foreign:
+		case entry.Type == Foreign:
 			top.addGap(entry.Path, "it is another repository")
 			top.remotes = append(top.remotes, Remote{Path: entry.Path, Objects: true})
-		case entry.Type != artifact.Folder:
-		case p.fileOf(path.Join(top.name, reference)).Type == artifact.File:
+		case entry.Type != Folder:
+		case p.fileOf(path.Join(top.name, reference)).Type == File:
 			p.addResource(top, reference, false)
 		default:
 			p.scan(top, reference)
@@ -111,24 +110,24 @@ func (p *Planner) scan(top *Kustomization, dir string) {
 	}
 }
 
-func (p *Planner) filesOf(dir string) []artifact.PathInfo {
-	var files []artifact.PathInfo
+func (p *Planner) filesOf(dir string) []PathInfo {
+	var files []PathInfo
 	for _, name := range p.View.List(dir) {
 		if !slices.Contains(manifest.KustomizationNames, name) {
 			continue
 		}
-		if entry := p.View.Stat(path.Join(dir, name)); entry.Type == artifact.File {
+		if entry := p.View.Stat(path.Join(dir, name)); entry.Type == File {
 			files = append(files, entry)
 		}
 	}
 	return files
 }
 
-func (p *Planner) fileOf(dir string) artifact.PathInfo {
+func (p *Planner) fileOf(dir string) PathInfo {
 	if files := p.filesOf(dir); len(files) > 0 {
 		return files[0]
 	}
-	return artifact.PathInfo{}
+	return PathInfo{}
 }
 
 // kustomization plans a folder that has a kustomization file. It returns nil in a cycle.
@@ -170,15 +169,15 @@ func (p *Planner) addResource(kust *Kustomization, reference string, component b
 func (p *Planner) resource(kust *Kustomization, reference string, component bool) (Resource, bool) {
 	found := p.stat(kust, reference)
 	entry := Resource{Reference: reference, File: found, Component: component}
-	if found.Type == artifact.File && !component {
+	if found.Type == File && !component {
 		return entry, true
 	}
-	if found.Type != artifact.Folder {
+	if found.Type != Folder {
 		kust.addMissing(reference, found, "is not a folder", true)
 		return entry, false
 	}
 	name := path.Join(kust.name, reference)
-	if p.fileOf(name).Type != artifact.File {
+	if p.fileOf(name).Type != File {
 		kust.failAt(reference, "has no kustomization.yaml")
 		return entry, false
 	}
@@ -199,10 +198,10 @@ func (p *Planner) resource(kust *Kustomization, reference string, component bool
 }
 
 // stat looks a reference up. One that leaves the artifact is absent.
-func (p *Planner) stat(kust *Kustomization, reference string) artifact.PathInfo {
+func (p *Planner) stat(kust *Kustomization, reference string) PathInfo {
 	name := path.Join(kust.name, reference)
 	if reference == "" || path.IsAbs(reference) || !source.ValidPath(name) {
-		return artifact.PathInfo{}
+		return PathInfo{}
 	}
 	return p.View.Stat(name)
 }
@@ -234,12 +233,12 @@ func (l *Kustomization) addGap(path, reason string) {
 
 // addMissing records a reference that leads to nothing usable: as a gap if its
 // content is elsewhere, and else as a failure.
-func (l *Kustomization) addMissing(reference string, found artifact.PathInfo, otherwise string, objects bool) {
+func (l *Kustomization) addMissing(reference string, found PathInfo, otherwise string, objects bool) {
 	switch {
-	case found.Type == artifact.Foreign:
+	case found.Type == Foreign:
 		l.addGap(cmp.Or(l.File, l.Dir), reference+" is in another repository")
 		l.remotes = append(l.remotes, Remote{Path: found.Path, At: l.Location(reference), Objects: objects})
-	case found.Type == artifact.Absent && isRemote(reference):
+	case found.Type == Absent && isRemote(reference):
 		l.addGap(cmp.Or(l.File, l.Dir), "remote content is not fetched: "+redact.Address(reference))
 		l.addURL(reference, objects)
 	default:
@@ -247,15 +246,15 @@ func (l *Kustomization) addMissing(reference string, found artifact.PathInfo, ot
 	}
 }
 
-func whyNot(entry artifact.PathInfo, otherwise string) string {
+func whyNot(entry PathInfo, otherwise string) string {
 	switch entry.Type {
-	case artifact.Absent:
+	case Absent:
 		return "does not exist in the repository"
-	case artifact.Ignored:
+	case Ignored:
 		return "is left out of the Flux source by an ignore rule"
-	case artifact.Symlink:
+	case Symlink:
 		return "is a symlink, which Flux leaves out of its source"
-	case artifact.Foreign:
+	case Foreign:
 		return "is in another repository"
 	default:
 		return otherwise

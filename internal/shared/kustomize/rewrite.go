@@ -9,7 +9,6 @@ import (
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
@@ -38,7 +37,7 @@ type rewriter struct {
 	*expansion
 	*rewritten
 	kustomization *Kustomization
-	inputs        map[string]artifact.PathInfo
+	inputs        map[string]PathInfo
 }
 
 func (x *expansion) rewrite(kust *Kustomization) *rewritten {
@@ -49,7 +48,7 @@ func (x *expansion) rewrite(kust *Kustomization) *rewritten {
 		ConfigMapGenerator: slices.Clone(k.ConfigMapGenerator), SecretGenerator: slices.Clone(k.SecretGenerator),
 		GeneratorOptions: k.GeneratorOptions,
 	}}
-	p := rewriter{x, r, kust, make(map[string]artifact.PathInfo, len(kust.Inputs))}
+	p := rewriter{x, r, kust, make(map[string]PathInfo, len(kust.Inputs))}
 	for _, input := range kust.Inputs {
 		p.inputs[input.Reference] = input.File
 	}

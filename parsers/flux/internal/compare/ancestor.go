@@ -160,9 +160,3 @@ func (ch *change) effects() []*release.Effect {
 	facts := []*release.Effect{ch.Move, ch.Doubt, ch.Handover, ch.ChartSwap, ch.NamespaceLoss, ch.Collision, ch.StorageMissing, ch.Removal}
 	return slices.DeleteFunc(facts, func(fact *release.Effect) bool { return fact == nil })
 }
-
-func (ch *change) addDetail(sentence string) {
-	for _, effect := range ch.effects() {
-		effect.Detail += sentence
-	}
-}

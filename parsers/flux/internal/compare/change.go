@@ -5,8 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/kustomize"
-	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
 	"github.com/helmguard/helmguard/release"
@@ -60,24 +58,6 @@ func counterpart(applier *deploy.Applier, in *deploy.Cluster) *deploy.Applier {
 
 func (d *clusterDiff) inBase(applier *deploy.Applier) *deploy.Applier {
 	return counterpart(applier, d.base)
-}
-
-// failsIn reports whether the other side cannot tell what a unit holds, because
-// that unit or one above it does not build there.
-func failsIn(applier *deploy.Applier, other *deploy.Cluster) bool {
-	return failureIn(applier, other) != nil
-}
-
-// failureIn returns why not, or nil.
-func failureIn(applier *deploy.Applier, other *deploy.Cluster) *kustomize.Error {
-	for ; applier != nil; applier = applier.Parent {
-		if found := counterpart(applier, other); found != nil && found.Failure() != nil {
-			return found.Failure().Err
-		} else if found != nil {
-			break
-		}
-	}
-	return nil
 }
 
 // comparableReleases returns the releases of a cluster about which the other side is certain.
@@ -217,44 +197,6 @@ func (d *clusterDiff) model(r *deploy.Release, installed bool) *release.Release 
 	return &model
 }
 
-type storageKey struct {
-	remote        string
-	storage, name release.Value
-}
-
-func helmKey(r *deploy.Release) (storageKey, bool) {
-	return storageKey{r.KubeConfig, r.ID.StorageNamespace, r.ID.Name}, r.Refused == "" && !r.IsOperator()
-}
-
-// collisions finds the collisions. An old object that head no longer declares, and
-// that Flux does not delete, is still an owner, even against its own successor.
-func (d *clusterDiff) collisions(pairs []releasePair) map[*deploy.Release]*deploy.Release {
-	pairs = slices.Clone(pairs)
-	var remaining []*deploy.Release
-	for i, p := range pairs {
-		if r := p.Before; r != nil && d.head != nil && d.head.Find(r.Ref) == nil && !r.Suspended() && !d.pruningOf(r.AppliedObject).deleted {
-			remaining, pairs[i].Before = append(remaining, r), nil
-		}
-	}
-	return pair.Collisions(pairs, remaining, helmKey)
-}
-
-func collision(newcomer, holder *deploy.Release) *release.Effect {
-	if holder == nil || holder.Ref == newcomer.Ref {
-		return nil
-	}
-	related := release.Related{Location: holder.Location(), Label: "HelmRelease " + holder.Ref.String() + " has the same name and storage namespace"}
-	detail := "Both HelmReleases keep upgrading or reinstalling over each other, and deleting either uninstalls the release."
-	if holder.Cluster != newcomer.Cluster {
-		related.Location.InBase = true
-		detail = "The old HelmRelease is not pruned, so it stays an owner. " + detail
-	}
-	return &release.Effect{
-		Outcome: release.UnknownOutcome, Detail: detail, Cause: locate.Own(newcomer, release.Name), Related: []release.Related{related},
-		Remedy: "Give the newcomer another releaseName or storageNamespace, or suspend the other HelmRelease in an earlier change and then delete it.",
-	}
-}
-
 func (d *clusterDiff) unresolved(ch *change) *release.Effect {
 	if d.failureMayHide {
 		return nil
@@ -269,5 +211,11 @@ func (d *clusterDiff) unresolved(ch *change) *release.Effect {
 		Detail: fmt.Sprintf("The repository does not give the value of ${%s}. If the result differs, Flux reinstalls the release.",
 			strings.Join(slices.Compact(unknowns), "}, ${")),
 		Remedy: "Give the variable under flux.vars in .helmguard.yaml, or list the cluster under flux.roots. Or make sure that the value is the same, and acknowledge.",
+	}
+}
+
+func (ch *change) addDetail(sentence string) {
+	for _, effect := range ch.effects() {
+		effect.Detail += sentence
 	}
 }

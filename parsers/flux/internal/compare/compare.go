@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/parallel"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
@@ -54,7 +55,7 @@ func Trees(trees release.Trees, base, head Side, judge *shortcut.Change) release
 		return plan.ReadsAny(func(name string) bool { return changed[name] })
 	}
 	head.Options.Changed = base.Options.Changed
-	kustomize.Each(2, func(i int) {
+	parallel.Each(2, func(i int) {
 		if i == 0 {
 			c.base = base.Loader.Evaluate(trees.Base, base.Options)
 		} else {

@@ -120,3 +120,21 @@ func capitalised(name string) string {
 	}
 	return name
 }
+
+// failsIn reports whether the other side cannot tell what a unit holds, because
+// that unit or one above it does not build there.
+func failsIn(applier *deploy.Applier, other *deploy.Cluster) bool {
+	return failureIn(applier, other) != nil
+}
+
+// failureIn returns why not, or nil.
+func failureIn(applier *deploy.Applier, other *deploy.Cluster) *kustomize.Error {
+	for ; applier != nil; applier = applier.Parent {
+		if found := counterpart(applier, other); found != nil && found.Failure() != nil {
+			return found.Failure().Err
+		} else if found != nil {
+			break
+		}
+	}
+	return nil
+}

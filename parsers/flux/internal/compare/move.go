@@ -3,8 +3,6 @@ package compare
 import (
 	"fmt"
 
-	"github.com/helmguard/helmguard/internal/shared/manifest"
-	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -102,63 +100,6 @@ func remedy(ch *change) string {
 	default:
 		return "Restore the line. A release cannot change its namespace: to move it, save its data first."
 	}
-}
-
-// missingNamespace warns where the repository makes the old namespace and not the new one.
-func (d *clusterDiff) missingNamespace(before, after *deploy.Release) string {
-	for _, field := range []release.Field{release.Namespace, release.StorageNamespace} {
-		was, is := namespaceRef(before, field), namespaceRef(after, field)
-		if was != is && d.base.Find(was) != nil && !d.namespaceExists(is) {
-			return fmt.Sprintf(" Nothing here creates namespace %s; where it is missing, the install then fails (createNamespace makes only a targetNamespace).", after.Value(field))
-		}
-	}
-	return ""
-}
-
-func namespaceRef(r *deploy.Release, field release.Field) deploy.Ref {
-	return deploy.Ref{KubeConfig: r.KubeConfig, Role: manifest.Namespace, Name: r.Text(field)}
-}
-
-// handover says what Flux does when a release stays and its owner does not.
-func (d *clusterDiff) handover(ch *change) *release.Effect {
-	before, after := ch.before, ch.after
-	if ch.Converted {
-		return &release.Effect{
-			Outcome: release.NoOutcome, Harmless: true, Cause: after.Location("apiVersion"),
-			Detail: "helm-controller adopts the release. A helm-operator that is still running would uninstall it when the old object goes.",
-			Remedy: "Stop helm-operator before this is merged.",
-		}
-	}
-	if before.Suspended() {
-		return nil
-	}
-	effect := &release.Effect{Outcome: release.Reinstalled}
-	r := &transfer{d.pruningOf(before.AppliedObject), before.AppliedObject, after.AppliedObject}
-	if before.Ref != after.Ref {
-		if !r.deleted || d.head.Find(before.Ref) != nil {
-			return nil
-		}
-		effect.Detail = "The old HelmRelease is pruned, and uninstalls the release by name. The new one then installs it from scratch."
-		effect.Remedy = "Restore the line. To rename or move the object, first set `suspend: true` under its `spec` in an earlier change."
-	} else {
-		if r = d.transferOf(before.AppliedObject, after.AppliedObject); r == nil {
-			return nil
-		}
-		effect.Detail = "The old Kustomization deletes what it applied unless the new one claims it first, and nothing orders the two. " +
-			"Deleting a HelmRelease uninstalls its release, with the volumes that the chart made."
-		effect.Remedy = "Take three changes: set prune: false on the old Kustomization (and deletionPolicy: Orphan, if it is deleted), then move, then switch pruning on."
-		if r.before != before.AppliedObject {
-			effect.Detail = fmt.Sprintf("A Kustomization above the release passes from %s to %s. ", r.before.Applier(), r.after.Applier()) + effect.Detail
-		}
-	}
-	if after.Suspended() {
-		effect.Outcome = release.Missing
-		effect.Detail += " The new HelmRelease is suspended, so nothing installs the release again."
-	}
-	effect.Assumes, effect.Cause = r.assumes, d.locator().Handover(r.before, r.after, d.base, d.head)
-	effect.Related = append([]release.Related{{Location: after.Location(), Label: "the HelmRelease"}}, d.referencesTo(before)...)
-	d.addPruned(effect, before)
-	return effect
 }
 
 // chartSwap mirrors ReleaseTargetChanged of helm-controller v1.6.

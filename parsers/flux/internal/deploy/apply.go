@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/parallel"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
@@ -82,7 +83,7 @@ func (c *Cluster) BuildChanged(other *Cluster) {
 			differing = append(differing, applier)
 		}
 	}
-	kustomize.Each(len(differing), func(i int) {
+	parallel.Each(len(differing), func(i int) {
 		applier := differing[i]
 		result := c.Repository.applyCompletely(applier)
 		applier.builtCompletely = true

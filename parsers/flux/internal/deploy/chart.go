@@ -5,9 +5,10 @@ import (
 	"path"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -78,17 +79,17 @@ func (c *Cluster) chartFromTemplate(holder Ref, spec yamlnode.Node) Chart {
 	return chart
 }
 
-func (c *Cluster) findLocalChart(chart *Chart, view artifact.View, dir string, valuesFiles []string) {
-	if file := view.Stat(path.Join(dir, "Chart.yaml")); file.Type == artifact.File {
+func (c *Cluster) findLocalChart(chart *Chart, view kustomize.View, dir string, valuesFiles []string) {
+	if file := view.Stat(path.Join(dir, "Chart.yaml")); file.Type == kustomize.File {
 		chart.File, chart.Install.ChartPath = file.Path, path.Dir(file.Path)
 		if docs := c.Repository.Read(file.Path).Docs; len(docs) > 0 && docs[0].Text("name") != "" {
 			chart.Name = release.Known(docs[0].Text("name"))
 		}
-	} else if archive := view.Stat(dir); archive.Type == artifact.File {
+	} else if archive := view.Stat(dir); archive.Type == kustomize.File {
 		chart.Install.ChartPath = archive.Path
 	}
 	for _, name := range valuesFiles {
-		if file := view.Stat(artifact.Clean(name)); file.Type == artifact.File {
+		if file := view.Stat(artifact.Clean(name)); file.Type == kustomize.File {
 			chart.Install.ValuesFiles = append(chart.Install.ValuesFiles, file.Path)
 		}
 	}

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
-	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/parallel"
+	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 )
 
@@ -27,7 +27,7 @@ type declaration struct {
 
 func (repo *Repository) declarations() []declaration {
 	files := repo.marked(discover.Kustomization)
-	kustomize.Each(len(files), func(i int) { repo.parse(files[i]) })
+	parallel.Each(len(files), func(i int) { repo.parse(files[i]) })
 	var all []declaration
 	for _, file := range files {
 		for _, doc := range repo.parse(file).Docs {

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/parallel"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 )
 
@@ -66,7 +66,7 @@ func distinctRoots(roots []*Root) []*Root {
 func (repo *Repository) evaluateRoots(roots []*Root) []*Cluster {
 	nameRoots(roots)
 	clusters := make([]*Cluster, len(roots))
-	kustomize.Each(len(roots), func(i int) { clusters[i] = repo.Evaluate(roots[i]) })
+	parallel.Each(len(roots), func(i int) { clusters[i] = repo.Evaluate(roots[i]) })
 	return clusters
 }
 

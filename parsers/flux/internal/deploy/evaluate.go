@@ -6,10 +6,11 @@ import (
 	"path"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/parallel"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -69,6 +70,7 @@ func (c *Cluster) entryPoint() *Applier {
 		if spec.Files = c.Root.Files; round == 0 {
 			spec.Path = c.Root.Path
 		}
+		spec.Path = artifact.Clean(spec.Path)
 		c.ownSource = sourceRef(holder, applier.Spec.Get("sourceRef"))
 		if c.Root.UsesFlux() {
 			applier.Plan = c.Repository.sourcePlanner(c.Root.Prefix, c.ownSourceSpec()).Plan(spec)
@@ -100,7 +102,7 @@ func (c *Cluster) selfAmong(objects []*Object, holder Ref, dir string) *Object {
 			return object
 		}
 		name := spec.Text("sourceRef", "name")
-		if artifact.Clean(spec.Text("path")) == artifact.Clean(dir) && !spec.Get("kubeConfig").Exists() && byPath == nil &&
+		if artifact.Clean(spec.Text("path")) == dir && !spec.Get("kubeConfig").Exists() && byPath == nil &&
 			(name == c.ownSource.Name || c.ownSource.Name == "" && c.Repository.ownSources()[name]) {
 			byPath = object
 		}
@@ -110,7 +112,7 @@ func (c *Cluster) selfAmong(objects []*Object, holder Ref, dir string) *Object {
 
 // applyLevel applies a wave of planned units, and plans the units that they apply.
 func (c *Cluster) applyLevel(level []*Applier) []*Applier {
-	kustomize.Each(len(level), func(i int) {
+	parallel.Each(len(level), func(i int) {
 		if applier := level[i]; applier.Plan != nil && applier.result == nil {
 			applier.result = c.Repository.apply(applier)
 		}
@@ -158,6 +160,7 @@ func (c *Cluster) plan(applier *Applier) {
 		applier.Unreadable = fmt.Sprintf("its source, %s %s, is not known to be this repository and branch", from.Role, from)
 		return
 	}
+	spec.Path = artifact.Clean(spec.Path)
 	applier.Plan = planner.Plan(spec)
 }
 

@@ -5,9 +5,9 @@ import (
 	"path"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 )
 
 // generators returns the ArtifactGenerators beside an artifact: those that this
@@ -29,7 +29,7 @@ func (c *Cluster) generators(beside Ref) []*AppliedObject {
 func (c *Cluster) generated(ref Ref) *kustomize.Planner {
 	for _, generator := range c.generators(ref) {
 		spec := generator.Node.Get("spec")
-		sources := map[string]artifact.View{}
+		sources := map[string]kustomize.View{}
 		for _, item := range spec.Items("sources") {
 			if from := sourceRef(generator.Ref, item); from.Role != externalArtifact {
 				if planner := c.planner(from); planner != nil {
@@ -50,7 +50,7 @@ func (c *Cluster) generated(ref Ref) *kustomize.Planner {
 	return nil
 }
 
-func copyRules(item yamlnode.Node, sources map[string]artifact.View, fill *strings.Replacer) []artifact.Copy {
+func copyRules(item yamlnode.Node, sources map[string]kustomize.View, fill *strings.Replacer) []artifact.Copy {
 	var rules []artifact.Copy
 	for _, rule := range item.Items("copy") {
 		alias, from, _ := strings.Cut(strings.TrimPrefix(fill.Replace(rule.Text("from")), "@"), "/")
@@ -77,7 +77,7 @@ func (repo *Repository) generatedPlanner(rules []artifact.Copy) *kustomize.Plann
 // captures returns, for each folder that matches a pattern such as
 // @repo/apps/{app}, its placeholders and their values in turn. Without a pattern
 // there is one match, with none.
-func captures(pattern string, sources map[string]artifact.View) [][]string {
+func captures(pattern string, sources map[string]kustomize.View) [][]string {
 	if pattern == "" {
 		return [][]string{nil}
 	}
@@ -93,7 +93,7 @@ func captures(pattern string, sources map[string]artifact.View) [][]string {
 		before, name, isCapture := strings.Cut(segment, "{")
 		name, after, _ := strings.Cut(name, "}")
 		switch {
-		case view.Stat(dir).Type != artifact.Folder:
+		case view.Stat(dir).Type != kustomize.Folder:
 		case segments == "":
 			all = append(all, captured)
 		case !isCapture:

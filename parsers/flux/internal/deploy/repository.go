@@ -9,12 +9,12 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 )
 

@@ -4,7 +4,6 @@ import (
 	"path"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
@@ -62,7 +61,7 @@ func (repo *Repository) whyUnreached(file string, docs []*manifest.Doc, kustomiz
 		return doc.Get("spec", "chart").Exists() || doc.Get("spec", "chartRef").Exists()
 	}):
 		return "it names no chart, so it is a patch, and no build uses it"
-	case repo.sourcePlanner(".", yamlnode.Node{}).View.Stat(file).Type == artifact.Ignored:
+	case repo.sourcePlanner(".", yamlnode.Node{}).View.Stat(file).Type == kustomize.Ignored:
 		return "an ignore rule leaves it out of the Flux source"
 	case owners[file] != "":
 		return "its Kustomization, in " + owners[file] + ", is not applied"
@@ -72,7 +71,7 @@ func (repo *Repository) whyUnreached(file string, docs []*manifest.Doc, kustomiz
 			return lister + " does not lead to it"
 		}
 		for _, name := range manifest.KustomizationNames {
-			if _, built := kustomizations[dir]; !built && repo.rawPlanner(".").View.Stat(path.Join(dir, name)).Type == artifact.File {
+			if _, built := kustomizations[dir]; !built && repo.rawPlanner(".").View.Stat(path.Join(dir, name)).Type == kustomize.File {
 				return "no build uses " + path.Join(dir, name)
 			}
 		}

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/helmguard/helmguard/internal/shared/artifact"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )

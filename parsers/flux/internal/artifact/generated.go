@@ -6,19 +6,21 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
 )
 
 // Copy is one rule of an ArtifactGenerator, without the @alias and @artifact.
 type Copy struct {
 	// Source is nil for content that cannot be had.
-	Source   View
+	Source   kustomize.View
 	From, To string
 	Exclude  []string
 }
 
 // Generated is the artifact that an ArtifactGenerator puts together.
 type Generated struct {
-	files   map[string]PathInfo
+	files   map[string]kustomize.PathInfo
 	folders map[string][]string
 	// partial is set when some content comes from elsewhere.
 	partial bool
@@ -27,7 +29,7 @@ type Generated struct {
 // Generate applies copy rules in order. It mirrors fluxcd/source-watcher v2,
 // internal/builder.
 func Generate(rules []Copy) *Generated {
-	g := &Generated{files: map[string]PathInfo{}, folders: map[string][]string{".": nil}}
+	g := &Generated{files: map[string]kustomize.PathInfo{}, folders: map[string][]string{".": nil}}
 	for _, rule := range rules {
 		if rule.Source == nil {
 			g.partial = true
@@ -81,7 +83,7 @@ func (c Copy) excludes(name, start string) bool {
 	})
 }
 
-func (g *Generated) add(name string, info PathInfo) {
+func (g *Generated) add(name string, info kustomize.PathInfo) {
 	_, known := g.files[name]
 	g.files[name] = info
 	for !known && name != "." {
@@ -92,24 +94,24 @@ func (g *Generated) add(name string, info PathInfo) {
 	}
 }
 
-// Stat implements [View].
-func (g *Generated) Stat(name string) PathInfo {
+// Stat implements [kustomize.View].
+func (g *Generated) Stat(name string) kustomize.PathInfo {
 	if info, ok := g.files[name]; ok {
 		return info
 	}
 	if names, ok := g.folders[name]; ok && (len(names) > 0 || !g.partial) {
 		// A folder has no place of its own; that of its first entry is the best guess.
-		info := PathInfo{Type: Folder, Path: name}
+		info := kustomize.PathInfo{Type: kustomize.Folder, Path: name}
 		if len(names) > 0 {
 			info.Path = path.Dir(g.Stat(path.Join(name, names[0])).Path)
 		}
 		return info
 	}
 	if g.partial {
-		return PathInfo{Type: Foreign, Path: name}
+		return kustomize.PathInfo{Type: kustomize.Foreign, Path: name}
 	}
-	return PathInfo{Path: name}
+	return kustomize.PathInfo{Path: name}
 }
 
-// List implements [View].
+// List implements [kustomize.View].
 func (g *Generated) List(dir string) []string { return g.folders[dir] }

@@ -9,37 +9,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
-
-// PathType is what a path of an artifact is.
-type PathType int
-
-// The kinds of paths. Only File and Folder are in the artifact.
-const (
-	Absent PathType = iota
-	File
-	Folder
-	Ignored
-	Symlink
-	// Foreign content comes from another repository.
-	Foreign
-)
-
-// PathInfo is one path of an artifact.
-type PathInfo struct {
-	Type PathType
-	// Path is the place in the repository, and ID the content there.
-	Path, ID string
-}
-
-// View is the content of an artifact. Names are clean and relative to its top.
-type View interface {
-	Stat(name string) PathInfo
-	// List returns the sorted names in a folder; Stat tells which are in the artifact.
-	List(dir string) []string
-}
 
 // Source is the artifact of a GitRepository or OCIRepository.
 type Source struct {
@@ -63,13 +36,13 @@ type Listings struct{ memo.Map[[2]string, *listing] }
 
 type listing struct {
 	names   []string
-	entries map[string]PathInfo
+	entries map[string]kustomize.PathInfo
 	// otherwise is the kind of every other name.
-	otherwise PathType
+	otherwise kustomize.PathType
 }
 
-// Stat implements [View].
-func (s *Source) Stat(name string) PathInfo {
+// Stat implements [kustomize.View].
+func (s *Source) Stat(name string) kustomize.PathInfo {
 	if name == "." {
 		return s.stat(name)
 	}
@@ -82,25 +55,25 @@ func (s *Source) Stat(name string) PathInfo {
 		return info
 	}
 	if s.isIncluded(name) {
-		return PathInfo{Type: Foreign, Path: name}
+		return kustomize.PathInfo{Type: kustomize.Foreign, Path: name}
 	}
-	return PathInfo{Type: folder.otherwise, Path: path.Join(s.Prefix, name)}
+	return kustomize.PathInfo{Type: folder.otherwise, Path: path.Join(s.Prefix, name)}
 }
 
-// List implements [View].
+// List implements [kustomize.View].
 func (s *Source) List(dir string) []string { return s.folder(dir).names }
 
 func (s *Source) folder(dir string) *listing {
 	return s.folders.Get(dir, func() *listing {
 		self := s.Stat(dir)
-		if self.Type == Foreign || self.Type == Symlink {
+		if self.Type == kustomize.Foreign || self.Type == kustomize.Symlink {
 			return &listing{otherwise: self.Type}
 		}
-		if self.Type == Absent || self.Type == File {
+		if self.Type == kustomize.Absent || self.Type == kustomize.File {
 			return &listing{}
 		}
 		return s.Listings.Get([2]string{dir, self.ID}, func() *listing {
-			l := &listing{names: s.names(dir), entries: map[string]PathInfo{}}
+			l := &listing{names: s.names(dir), entries: map[string]kustomize.PathInfo{}}
 			for _, name := range l.names {
 				l.entries[name] = s.stat(path.Join(dir, name))
 			}
@@ -113,26 +86,26 @@ func (s *Source) isIncluded(name string) bool {
 	return slices.ContainsFunc(s.Included, func(dir string) bool { return source.Under(name, dir) })
 }
 
-func (s *Source) stat(name string) PathInfo {
-	info := PathInfo{Path: path.Join(s.Prefix, name)}
+func (s *Source) stat(name string) kustomize.PathInfo {
+	info := kustomize.PathInfo{Path: path.Join(s.Prefix, name)}
 	stat, err := fs.Lstat(s.Tree, info.Path)
 	switch info.ID = source.ID(s.Tree, info.Path); {
 	case s.isIncluded(name):
-		info.Type = Foreign
+		info.Type = kustomize.Foreign
 	case errors.Is(err, source.ErrSubmodule):
-		info.Type = Foreign
+		info.Type = kustomize.Foreign
 	case err != nil:
-		info.Type = Absent
+		info.Type = kustomize.Absent
 	case stat.Mode()&fs.ModeSymlink != 0:
-		info.Type = Symlink
+		info.Type = kustomize.Symlink
 	case !s.checkedOut(name):
-		info.Type = Ignored
+		info.Type = kustomize.Ignored
 	case stat.IsDir():
 		info.Type = s.folderType(name)
 	case s.Ignore.matches(name, false):
-		info.Type = Ignored
+		info.Type = kustomize.Ignored
 	default:
-		info.Type = File
+		info.Type = kustomize.File
 	}
 	return info
 }
@@ -144,19 +117,19 @@ func (s *Source) checkedOut(name string) bool {
 }
 
 // folderType keeps an ignored folder in which a later pattern brings a file back.
-func (s *Source) folderType(name string) PathType {
+func (s *Source) folderType(name string) kustomize.PathType {
 	if source.IsSubmodule(s.Tree, path.Join(s.Prefix, name)) {
-		return Foreign
+		return kustomize.Foreign
 	}
 	if name == "." || !s.Ignore.matches(name, true) {
-		return Folder
+		return kustomize.Folder
 	}
 	for _, child := range s.names(name) {
-		if kind := s.stat(path.Join(name, child)).Type; kind == File || kind == Folder {
-			return Folder
+		if kind := s.stat(path.Join(name, child)).Type; kind == kustomize.File || kind == kustomize.Folder {
+			return kustomize.Folder
 		}
 	}
-	return Ignored
+	return kustomize.Ignored
 }
 
 func (s *Source) names(dir string) []string {
@@ -177,11 +150,11 @@ func Clean(name string) string {
 }
 
 // Files returns every file at or below a name.
-func Files(view View, name string) []string {
+func Files(view kustomize.View, name string) []string {
 	switch view.Stat(name).Type {
-	case File:
+	case kustomize.File:
 		return []string{name}
-	case Folder:
+	case kustomize.Folder:
 		var files []string
 		for _, child := range view.List(name) {
 			files = append(files, Files(view, path.Join(name, child))...)

@@ -1,0 +1,91 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
+	"github.com/helmguard/helmguard/release"
+)
+
+// handover says what Flux does when a release stays and its owner does not.
+func (d *clusterDiff) handover(ch *change) *release.Effect {
+	before, after := ch.before, ch.after
+	if ch.Converted {
+		return &release.Effect{
+			Outcome: release.NoOutcome, Harmless: true, Cause: after.Location("apiVersion"),
+			Detail: "helm-controller adopts the release. A helm-operator that is still running would uninstall it when the old object goes.",
+			Remedy: "Stop helm-operator before this is merged.",
+		}
+	}
+	if before.Suspended() {
+		return nil
+	}
+	effect := &release.Effect{Outcome: release.Reinstalled}
+	r := &transfer{d.pruningOf(before.AppliedObject), before.AppliedObject, after.AppliedObject}
+	if before.Ref != after.Ref {
+		if !r.deleted || d.head.Find(before.Ref) != nil {
+			return nil
+		}
+		effect.Detail = "The old HelmRelease is pruned, and uninstalls the release by name. The new one then installs it from scratch."
+		effect.Remedy = "Restore the line. To rename or move the object, first set `suspend: true` under its `spec` in an earlier change."
+	} else {
+		if r = d.transferOf(before.AppliedObject, after.AppliedObject); r == nil {
+			return nil
+		}
+		effect.Detail = "The old Kustomization deletes what it applied unless the new one claims it first, and nothing orders the two. " +
+			"Deleting a HelmRelease uninstalls its release, with the volumes that the chart made."
+		effect.Remedy = "Take three changes: set prune: false on the old Kustomization (and deletionPolicy: Orphan, if it is deleted), then move, then switch pruning on."
+		if r.before != before.AppliedObject {
+			effect.Detail = fmt.Sprintf("A Kustomization above the release passes from %s to %s. ", r.before.Applier(), r.after.Applier()) + effect.Detail
+		}
+	}
+	if after.Suspended() {
+		effect.Outcome = release.Missing
+		effect.Detail += " The new HelmRelease is suspended, so nothing installs the release again."
+	}
+	effect.Assumes, effect.Cause = r.assumes, d.locator().Handover(r.before, r.after, d.base, d.head)
+	effect.Related = append([]release.Related{{Location: after.Location(), Label: "the HelmRelease"}}, d.referencesTo(before)...)
+	d.addPruned(effect, before)
+	return effect
+}
+
+type storageKey struct {
+	remote        string
+	storage, name release.Value
+}
+
+func helmKey(r *deploy.Release) (storageKey, bool) {
+	return storageKey{r.KubeConfig, r.ID.StorageNamespace, r.ID.Name}, r.Refused == "" && !r.IsOperator()
+}
+
+// collisions finds the collisions. An old object that head no longer declares, and
+// that Flux does not delete, is still an owner, even against its own successor.
+func (d *clusterDiff) collisions(pairs []releasePair) map[*deploy.Release]*deploy.Release {
+	pairs = slices.Clone(pairs)
+	var remaining []*deploy.Release
+	for i, p := range pairs {
+		if r := p.Before; r != nil && d.head != nil && d.head.Find(r.Ref) == nil && !r.Suspended() && !d.pruningOf(r.AppliedObject).deleted {
+			remaining, pairs[i].Before = append(remaining, r), nil
+		}
+	}
+	return pair.Collisions(pairs, remaining, helmKey)
+}
+
+func collision(newcomer, holder *deploy.Release) *release.Effect {
+	if holder == nil || holder.Ref == newcomer.Ref {
+		return nil
+	}
+	related := release.Related{Location: holder.Location(), Label: "HelmRelease " + holder.Ref.String() + " has the same name and storage namespace"}
+	detail := "Both HelmReleases keep upgrading or reinstalling over each other, and deleting either uninstalls the release."
+	if holder.Cluster != newcomer.Cluster {
+		related.Location.InBase = true
+		detail = "The old HelmRelease is not pruned, so it stays an owner. " + detail
+	}
+	return &release.Effect{
+		Outcome: release.UnknownOutcome, Detail: detail, Cause: locate.Own(newcomer, release.Name), Related: []release.Related{related},
+		Remedy: "Give the newcomer another releaseName or storageNamespace, or suspend the other HelmRelease in an earlier change and then delete it.",
+	}
+}
