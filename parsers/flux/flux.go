@@ -11,8 +11,8 @@ import (
 	"io/fs"
 	"reflect"
 
-	"github.com/helmguard/helmguard/internal/app/heap"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/parsers/flux/internal/compare"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/shortcut"
@@ -46,7 +46,7 @@ type Root struct {
 // Parser reads trees, and keeps what it has built, so that a tree like an
 // earlier one is cheap. The zero Parser is ready. It is not safe for concurrent use.
 type Parser struct {
-	loader deploy.Loader
+	loader *deploy.Loader
 	loads  int
 }
 
@@ -58,11 +58,18 @@ const (
 	largeHeap = 200 << 20
 )
 
+func (p *Parser) shared() *deploy.Loader {
+	if p.loader == nil {
+		p.loader = deploy.NewLoader(false)
+	}
+	return p.loader
+}
+
 // List returns what a tree deploys.
 func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
 	thorough := options.internal()
 	thorough.Changed = func(*kustomize.Kustomization) bool { return true }
-	fleet := p.loader.Evaluate(tree, thorough)
+	fleet := p.shared().Evaluate(tree, thorough)
 	inventory := release.Inventory{Gaps: fleet.Gaps, Unreached: fleet.Unreached()}
 	for _, c := range fleet.Clusters {
 		inventory.Roots = append(inventory.Roots, c.Root.Model())
@@ -89,20 +96,20 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 			return release.Comparison{}, fmt.Errorf("flux.roots names %s, which is not in the repository: correct the path", root.Path)
 		}
 	}
-	judge := shortcut.New(&p.loader, trees.Base, trees.Head)
+	judge := shortcut.New(p.shared(), trees.Base, trees.Head)
 	if !trees.Full && base.equal(head) && judge.Harmless() {
 		return release.Comparison{}, nil
 	}
-	if p.loads++; p.loads >= manyLoads || p.loads >= fewLoads && heap.Live() > largeHeap {
+	if p.loads++; p.loads >= manyLoads || p.loads >= fewLoads && memo.HeapInUse() > largeHeap {
 		p.loads = 0
 		p.loader.Age()
 	}
 	side := func(options Options) compare.Side {
 		if trees.Full {
 			// Neither side takes anything from the other, or from an earlier comparison.
-			return compare.Side{Loader: &deploy.Loader{Builder: kustomize.Builder{Full: true}}, Options: options.internal()}
+			return compare.Side{Loader: deploy.NewLoader(true), Options: options.internal()}
 		}
-		return compare.Side{Loader: &p.loader, Options: options.internal()}
+		return compare.Side{Loader: p.loader, Options: options.internal()}
 	}
 	return compare.Trees(trees, side(base), side(head), judge), nil
 }

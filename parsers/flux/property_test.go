@@ -14,6 +14,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/testkit/fluxsample"
 	"github.com/helmguard/helmguard/internal/testkit/treetest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -89,8 +90,7 @@ func TestBatchesGiveWhatOneBuildGives(t *testing.T) {
 	t.Parallel()
 	const apps = 90
 	tree := treetest.New(t)(fluxsample.Sample{Seed: 3, Apps: apps}.Files())
-	whole := &Parser{}
-	whole.loader.Builder.Full = true
+	whole := &Parser{loader: deploy.NewLoader(true)}
 	got, want := (&Parser{}).List(tree, Options{}), whole.List(tree, Options{})
 	if len(want.Releases) < apps || len(want.Gaps) > 0 {
 		t.Fatalf("the sample has %d releases, and gaps %v", len(want.Releases), want.Gaps)

@@ -7,10 +7,10 @@ import (
 	"os"
 	"runtime"
 	"runtime/debug"
-	"runtime/metrics"
 	"sync/atomic"
 
 	"github.com/helmguard/helmguard/internal/app/heap/ballast"
+	"github.com/helmguard/helmguard/internal/shared/memo"
 )
 
 const (
@@ -24,13 +24,6 @@ const (
 	defaultLimit = 900 << 20
 	perFile      = 48 << 10
 )
-
-// Live returns the bytes that the last collection found in use.
-func Live() int64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	return int64(sample[0].Value.Uint64())
-}
 
 // granted is memory on top of the default limit.
 var granted atomic.Int64
@@ -53,7 +46,7 @@ func Watch(exceeded func(limit int64)) {
 	tune := os.Getenv("GOGC") == ""
 	var afterCollection func(struct{})
 	afterCollection = func(struct{}) {
-		live, limit := Live(), defaultLimit+granted.Load()
+		live, limit := memo.HeapInUse(), defaultLimit+granted.Load()
 		if chosen == math.MaxInt64 {
 			debug.SetMemoryLimit(limit)
 		} else {

@@ -9,11 +9,9 @@ package kustomize
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"runtime"
 	"strconv"
 	"strings"
-	"sync"
 
 	"sigs.k8s.io/kustomize/api/types"
 
@@ -103,21 +101,27 @@ type Output struct {
 	Secrets []string
 }
 
-// Builder plans and builds, and remembers both. The zero Builder is ready, and
-// safe for concurrent use.
+// Builder plans and builds, and remembers both. It is safe for concurrent use.
 type Builder struct {
 	Files manifest.Cache
 	// Full turns off the savings: kustomize gets every object in full and at once.
 	Full bool
 
+	profile    *Profile
 	files      memo.Map[string, *kustomizationFile]
 	outputs    memo.Map[digest, *Output]
 	identities memo.Map[digest, *Output]
 	batches    memo.Map[digest, *batchResult]
 	printed    memo.Map[printKey, printed]
+	feeds      memo.Map[*Kustomization, *feeds]
 	sharer     sharer
-	slots      chan struct{}
-	once       sync.Once
+	// slots bounds the runs of kustomize at one time.
+	slots chan struct{}
+}
+
+// NewBuilder returns a Builder for one tool.
+func NewBuilder(profile *Profile) *Builder {
+	return &Builder{profile: profile, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
 }
 
 // Age forgets what has not been used since the call before.
@@ -128,35 +132,36 @@ func (b *Builder) Age() {
 	b.identities.Age()
 	b.batches.Age()
 	b.printed.Age()
+	b.feeds.Age()
 	b.sharer.forget()
 }
 
-// Build returns the objects of a plan that was made from tree.
-func (b *Builder) Build(tree fs.FS, plan *Kustomization) *Output {
-	return b.outputs.Get(plan.digest, func() *Output { return b.build(expand(b, tree, plan, false)) })
+// Build returns the objects of a plan.
+func (b *Builder) Build(plan *Kustomization) *Output {
+	return b.outputs.Get(plan.digest, func() *Output { return b.build(expand(b, plan, false)) })
 }
 
 // BuildIdentities is a quicker Build that gives only the objects with a role. It may
 // succeed where Build fails, but never fails where that succeeds.
-func (b *Builder) BuildIdentities(tree fs.FS, plan *Kustomization) *Output {
+func (b *Builder) BuildIdentities(plan *Kustomization) *Output {
 	return b.identities.Get(plan.digest, func() *Output {
 		if built := b.outputs.Peek(plan.digest); built != nil && built.Err == nil {
 			return built
 		}
 		if b.Full {
 			// A failure that the change does not touch must not hide what a sketch would show.
-			if built := b.Build(tree, plan); built.Err == nil {
+			if built := b.Build(plan); built.Err == nil {
 				return built
 			}
-			return (&Builder{}).BuildIdentities(tree, plan)
+			return NewBuilder(b.profile).BuildIdentities(plan)
 		}
-		if x := expand(b, tree, plan, true); x.canOmit() {
+		if x := expand(b, plan, true); x.canOmit() {
 			if output := b.build(x); output.Err == nil {
 				output.LacksFields = x.lacksFields
 				return output
 			}
 		}
-		return b.Build(tree, plan)
+		return b.Build(plan)
 	})
 }
 
@@ -164,7 +169,6 @@ func (b *Builder) build(x *expansion) *Output {
 	if x.err != nil {
 		return &Output{Err: x.err}
 	}
-	b.once.Do(func() { b.slots = make(chan struct{}, runtime.GOMAXPROCS(0)) })
 	output := x.run(false)
 	if output.Err != nil && !output.Err.Limit && x.partial {
 		// The missing target or source may be in a remote base.

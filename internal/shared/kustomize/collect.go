@@ -59,6 +59,7 @@ func (e *batchWriter) collect(result *batchResult) Output {
 		if b.origin >= 0 && b.origin < len(leaves) && leaves[b.origin].doc != nil {
 			from := leaves[b.origin]
 			object.Doc, object.Path, object.Inclusion, object.lacksBody = from.doc, from.path, from.inclusion, e.lacksBody[b.origin]
+			object.valuesPath = e.profile.valuesPath(from.doc.Meta)
 		} else {
 			from := e.nodes[0]
 			for _, n := range e.nodes {

@@ -2,7 +2,6 @@ package kustomize
 
 import (
 	"cmp"
-	"io/fs"
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
@@ -15,7 +14,7 @@ import (
 // twice appears twice.
 type expansion struct {
 	builder *Builder
-	tree    fs.FS
+	profile *Profile
 	top     *node
 	// leaves are in the order in which kustomize accumulates them.
 	leaves   []leaf
@@ -49,8 +48,9 @@ type leaf struct {
 	node      *node
 }
 
-func expand(b *Builder, tree fs.FS, plan *Kustomization, identitiesOnly bool) *expansion {
-	x := &expansion{builder: b, tree: tree, rewrites: map[*Kustomization]*rewritten{}, identitiesOnly: identitiesOnly, err: plan.Err}
+func expand(b *Builder, plan *Kustomization, identitiesOnly bool) *expansion {
+	x := &expansion{builder: b, profile: b.profile, rewrites: map[*Kustomization]*rewritten{}, identitiesOnly: identitiesOnly, err: plan.Err}
+	x.patched.valuesKey = b.profile.ValuesKey
 	if x.err != nil {
 		return x
 	}
@@ -66,7 +66,7 @@ func (x *expansion) fail(err *Error) {
 }
 
 func (x *expansion) read(file PathInfo) *manifest.File {
-	return x.builder.Files.ReadID(x.tree, file.Path, file.ID)
+	return x.builder.Files.ReadID(file.Tree, file.Path, file.ID)
 }
 
 func (x *expansion) node(kust *Kustomization, up *Inclusion) *node {
@@ -135,7 +135,7 @@ func (x *expansion) addFile(n *node, file *manifest.File, path string, inclusion
 		if why := doc.Invalid(); why != "" {
 			x.fail(errorIn(path, &yamlnode.Error{Line: cmp.Or(doc.Line, 1), Reason: why}))
 		}
-		if doc.Role != "" || !x.identitiesOnly {
+		if !x.identitiesOnly || x.profile.needs(doc.Meta) {
 			x.leaves = append(x.leaves, leaf{doc: doc, path: path, inclusion: inclusion, node: n})
 		}
 	}

@@ -47,7 +47,7 @@ var quotable = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // kustomizeSays returns what is known to be safe of kustomize's message.
-func kustomizeSays(message string) string {
+func (p *Profile) kustomizeSays(message string) string {
 	// What follows these is the text of a patch or a configuration.
 	for _, opening := range []string{"[patch: ", "with config: "} {
 		message, _, _ = strings.Cut(message, opening)
@@ -55,7 +55,7 @@ func kustomizeSays(message string) string {
 	if said := quotable().FindString(strings.ReplaceAll(message, `\"`, `"`)); said != "" {
 		return "kustomize says: " + strings.TrimSpace(said)
 	}
-	return "kustomize refuses it, in words that may quote a secret: run `flux build kustomization` to see them"
+	return "kustomize refuses it, in words that may quote a secret: run `" + p.Command + "` to see them"
 }
 
 // explain turns kustomize's message about made-up files into one about the real ones.
@@ -94,5 +94,5 @@ func (e *batchWriter) explain(result *batchResult) *Error {
 	if strings.Contains(message, "exceeding the limit") {
 		return NewError(n.kustomization.Location(""), source.Limit("the copies of a JSON patch add more than the limit of %d MiB", maxCopied>>20))
 	}
-	return &Error{At: n.kustomization.Location(""), Reason: kustomizeSays(message)}
+	return &Error{At: n.kustomization.Location(""), Reason: e.profile.kustomizeSays(message)}
 }

@@ -25,10 +25,10 @@ type kustomizationFile struct {
 	scalars func() map[string]yamlnode.Node
 }
 
-func (b *Builder) readKustomization(tree fs.FS, entry PathInfo) *kustomizationFile {
+func (b *Builder) readKustomization(entry PathInfo) *kustomizationFile {
 	return b.files.Get(entry.ID, func() *kustomizationFile {
-		data, err := fs.ReadFile(tree, entry.Path)
-		k := parseKustomizationFile(data)
+		data, err := fs.ReadFile(entry.Tree, entry.Path)
+		k := parseKustomizationFile(data, b.profile.Tool)
 		if err != nil {
 			k.err = yamlnode.NewError(1, err)
 		}
@@ -36,7 +36,7 @@ func (b *Builder) readKustomization(tree fs.FS, entry PathInfo) *kustomizationFi
 	})
 }
 
-func parseKustomizationFile(data []byte) *kustomizationFile {
+func parseKustomizationFile(data []byte, tool string) *kustomizationFile {
 	parsed := sync.OnceValue(func() *manifest.File { return manifest.Parse(data) })
 	k := &kustomizationFile{scalars: sync.OnceValue(func() map[string]yamlnode.Node {
 		scalars := map[string]yamlnode.Node{}
@@ -64,7 +64,7 @@ func parseKustomizationFile(data []byte) *kustomizationFile {
 		k.err = &yamlnode.Error{Line: 1, Reason: "it is not a kustomization: " + faults[0]}
 	}
 	if len(k.HelmCharts) > 0 && k.err == nil {
-		k.err = &yamlnode.Error{Line: keyLine(parsed(), "helmCharts"), Reason: "Flux does not enable helmCharts"}
+		k.err = &yamlnode.Error{Line: keyLine(parsed(), "helmCharts"), Reason: tool + " does not enable helmCharts"}
 	}
 	return k
 }

@@ -15,13 +15,6 @@ import (
 // the same identities as the whole build, but may succeed where that fails. Clusters that
 // differ only in values share one sketch.
 
-// sketchedKinds are the kinds whose patches a sketch keeps.
-var sketchedKinds = []manifest.Role{
-	manifest.HelmRelease, manifest.Kustomization, manifest.GitRepository, manifest.OCIRepository, manifest.HelmRepository,
-	manifest.HelmChart, manifest.ArtifactGenerator, manifest.FluxInstance, manifest.ResourceSet, manifest.InputProvider,
-	manifest.Namespace, manifest.ConfigMap, manifest.Secret, manifest.PVC,
-}
-
 // canOmit reports whether nothing in the build lets one object or field affect another.
 func (x *expansion) canOmit() bool {
 	for _, r := range x.rewrites {
@@ -34,10 +27,11 @@ func (x *expansion) canOmit() bool {
 
 // reduceTargeted returns the text of a patch that has a target, or "" if a sketch does not need it.
 func (x *expansion) reduceTargeted(target *types.Selector, file *manifest.File) string {
-	if !slices.ContainsFunc(sketchedKinds, func(kind manifest.Role) bool { return selects(target.Kind, string(kind)) }) {
+	if !slices.ContainsFunc(x.profile.Kinds, func(k Kind) bool { return k.patched() && selects(target.Kind, k.Kind) }) {
 		return ""
 	}
-	if target.Kind != string(manifest.HelmRelease) || len(file.Docs) != 1 {
+	isRelease := slices.ContainsFunc(x.profile.Kinds, func(k Kind) bool { return k.Release && k.Kind == target.Kind })
+	if !isRelease || len(file.Docs) != 1 {
 		return file.Text
 	}
 	doc := file.Docs[0]
@@ -45,7 +39,7 @@ func (x *expansion) reduceTargeted(target *types.Selector, file *manifest.File) 
 		return x.withIdentityFields(doc)
 	}
 	if slices.ContainsFunc(doc.Items(), func(operation yamlnode.Node) bool {
-		return !strings.HasPrefix(operation.Text("path")+"/", "/spec/values/")
+		return !strings.HasPrefix(operation.Text("path")+"/", "/spec/"+x.profile.ValuesKey+"/")
 	}) {
 		return file.Text
 	}
@@ -55,23 +49,14 @@ func (x *expansion) reduceTargeted(target *types.Selector, file *manifest.File) 
 
 // reduceUntargeted is sketchOfTargeted for a patch that names its own target.
 func (x *expansion) reduceUntargeted(doc *manifest.Doc) string {
-	switch {
-	case doc.Role.IsRelease():
+	switch kind := x.profile.KindOf(doc.Meta); {
+	case kind.Release:
 		return x.withIdentityFields(doc)
-	case doc.Role == "" || doc.Role == manifest.Controller:
+	case !kind.patched():
 		return ""
 	default:
 		return doc.Flow()
 	}
-}
-
-// readFields are the fields of a HelmRelease's spec that helmguard reads from a
-// sketch. Of those that list fields of their own, it reads no others.
-var readFields = map[string][]string{
-	"chart": nil, "chartRef": nil, "dependsOn": nil, "helmVersion": nil, "kubeConfig": nil, "releaseName": nil,
-	"storageNamespace": nil, "suspend": nil, "targetNamespace": nil, "$patch": nil,
-	"install": {"createNamespace", "$patch"}, "upgrade": {"chartNameChangeStrategy", "$patch"},
-	"uninstall": {"keepHistory", "$patch"},
 }
 
 // withIdentityFields returns a merge patch for a HelmRelease with only the fields that
@@ -82,8 +67,7 @@ func (x *expansion) withIdentityFields(doc *manifest.Doc) string {
 		rest = rest.With(yamlnode.Node{}, "spec")
 	}
 	for key, value := range spec.Entries() {
-		inner, read := readFields[key]
-		if read && (inner == nil || !value.IsMapping() || slices.ContainsFunc(inner, func(name string) bool { return value.Get(name).Node != nil })) {
+		if x.profile.reads(key, value) {
 			rest = rest.With(value, "spec", key)
 		} else {
 			x.lacksFields = true
@@ -101,3 +85,16 @@ func (x *expansion) withIdentityFields(doc *manifest.Doc) string {
 	}
 	return ""
 }
+
+// reads reports whether the tool reads what a merge patch sets under a key of a release's spec.
+func (p *Profile) reads(key string, value yamlnode.Node) bool {
+	inner, listed := p.ReleaseFields[key]
+	if !listed || inner == nil || !value.IsMapping() {
+		return listed || key == directive
+	}
+	sets := func(name string) bool { return value.Get(name).Node != nil }
+	return sets(directive) || slices.ContainsFunc(inner, sets)
+}
+
+// directive is the key by which a merge patch deletes or replaces a mapping.
+const directive = "$patch"

@@ -49,7 +49,7 @@ func (p *Planner) addInput(kust *Kustomization, reference string) {
 	if found := p.stat(kust, reference); found.Type == File {
 		kust.Inputs = append(kust.Inputs, Input{reference, found})
 	} else {
-		kust.addMissing(reference, found, "is not a file", false)
+		p.addMissing(kust, reference, found, "is not a file", false)
 	}
 }
 
@@ -67,9 +67,11 @@ func (p *Planner) addPlugin(kust *Kustomization, item string, list pluginList) {
 		return
 	} else if entry = found; entry.Kustomization == nil {
 		kust.Inputs = append(kust.Inputs, Input{item, entry.File})
-		configurations = append(configurations, p.builder.Files.ReadID(p.tree, entry.File.Path, entry.File.ID))
+		configurations = append(configurations, p.builder.Files.ReadID(entry.File.Tree, entry.File.Path, entry.File.ID))
 	} else {
-		entry.Kustomization.Paths(func(path string) { configurations = append(configurations, p.builder.Files.Read(p.tree, path)) })
+		entry.Kustomization.files(func(file PathInfo) {
+			configurations = append(configurations, p.builder.Files.ReadID(file.Tree, file.Path, file.ID))
+		})
 	}
 	kust.plugins = append(kust.plugins, plugin{entry, list})
 	for _, file := range configurations {

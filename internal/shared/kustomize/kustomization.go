@@ -24,6 +24,7 @@ type Kustomization struct {
 
 	// name is the folder in the artifact.
 	name   string
+	file   PathInfo
 	parsed *kustomizationFile
 	// fields is written, with the fields of the Spec merged in for a top layer.
 	fields  *types.Kustomization
@@ -77,18 +78,6 @@ func (l *Kustomization) Location(value string) release.Location {
 	return release.Location{Path: l.File, Line: line, Column: column, EndColumn: end}
 }
 
-// UntargetedPatches returns the references of the patch files that name their own targets.
-func (l *Kustomization) UntargetedPatches() map[string]bool {
-	naming := map[string]bool{}
-	for _, patch := range l.fields.Patches {
-		naming[patch.Path] = patch.Target == nil
-	}
-	for _, patch := range l.fields.PatchesStrategicMerge {
-		naming[string(patch)] = true
-	}
-	return naming
-}
-
 // TargetedPatches returns the layer's patches that have a target.
 func (l *Kustomization) TargetedPatches() []types.Patch {
 	var targeted []types.Patch
@@ -130,19 +119,23 @@ func (l *Kustomization) Walk(visit func(*Kustomization)) {
 	walk(l)
 }
 
-// Paths calls visit with every file of the repository that the build reads.
+// Paths calls visit with the path of every file that the build reads.
 func (l *Kustomization) Paths(visit func(path string)) {
+	l.files(func(file PathInfo) { visit(file.Path) })
+}
+
+func (l *Kustomization) files(visit func(PathInfo)) {
 	l.Walk(func(kust *Kustomization) {
 		if kust.File != "" {
-			visit(kust.File)
+			visit(kust.file)
 		}
 		for _, entry := range kust.Resources {
 			if entry.Kustomization == nil {
-				visit(entry.File.Path)
+				visit(entry.File)
 			}
 		}
 		for _, input := range kust.Inputs {
-			visit(input.File.Path)
+			visit(input.File)
 		}
 	})
 }

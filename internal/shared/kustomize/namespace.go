@@ -45,8 +45,8 @@ func (x *expansion) setNamespaces() *Output {
 		if l.doc == nil {
 			continue
 		}
-		node, target := withoutBody(l.doc), ""
-		object := &Object{Doc: l.doc, Path: l.path, Inclusion: l.inclusion, lacksBody: node != l.doc.Node}
+		node, target := x.profile.withoutBody(l.doc), ""
+		object := &Object{Doc: l.doc, Path: l.path, Inclusion: l.inclusion, lacksBody: node != l.doc.Node, valuesPath: x.profile.valuesPath(l.doc.Meta)}
 		for inclusion := l.inclusion; inclusion != nil; inclusion = inclusion.Parent {
 			target = cmp.Or(inclusion.Kustomization.fields.Namespace, target)
 		}
@@ -54,7 +54,7 @@ func (x *expansion) setNamespaces() *Output {
 			metadata := yamlnode.Node{Node: yaml.CopyYNode(node.Get("metadata").Node)}
 			node = node.With(metadata, "metadata")
 			if _, err := (namespace.Filter{Namespace: target, FsSlice: namespaceFields}).Filter([]*yaml.RNode{yaml.NewRNode(node.Node)}); err != nil {
-				return &Output{Err: &Error{Reason: kustomizeSays(err.Error())}}
+				return &Output{Err: &Error{Reason: x.profile.kustomizeSays(err.Error())}}
 			}
 		}
 		object.Node, object.Meta = node, manifest.MetaOf(node)

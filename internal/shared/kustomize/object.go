@@ -18,6 +18,8 @@ type Object struct {
 	Inclusion *Inclusion
 	// lacksBody is set when kustomize did not get the body, as nothing touches it.
 	lacksBody bool
+	// valuesPath is set for a release.
+	valuesPath []string
 }
 
 // Inclusion is a chain of inclusions, from a file up to the top layer.
@@ -29,15 +31,13 @@ type Inclusion struct {
 	Parent *Inclusion
 }
 
-// The body of an object is the bulk that does not bear on identity: the values
-// of a release, and all but the metadata of an object that is not Flux's own.
-var valuesPath = []string{"spec", "values"}
-
-func withoutBody(doc *manifest.Doc) yamlnode.Node {
-	switch {
-	case doc.Role.IsRelease() && doc.Get(valuesPath...).Node != nil:
-		return doc.With(yamlnode.Node{}, valuesPath...)
-	case doc.Role.IsFlux():
+// withoutBody drops the bulk of an object, which decides no identity: the values of a
+// release, and all but the metadata of an object that is not the tool's own.
+func (p *Profile) withoutBody(doc *manifest.Doc) yamlnode.Node {
+	switch values := p.valuesPath(doc.Meta); {
+	case values != nil && doc.Get(values...).Node != nil:
+		return doc.With(yamlnode.Node{}, values...)
+	case p.KindOf(doc.Meta).Own:
 		return doc.Node
 	}
 	var header yamlnode.Node
@@ -52,8 +52,8 @@ func (o *Object) Body() yamlnode.Node {
 	switch {
 	case !o.lacksBody:
 		return yamlnode.Node{}
-	case o.Doc.Role.IsRelease():
-		return o.Doc.Get(valuesPath...)
+	case o.valuesPath != nil:
+		return o.Doc.Get(o.valuesPath...)
 	default:
 		return o.Doc.With(yamlnode.Node{}, "metadata")
 	}
@@ -64,8 +64,8 @@ func (o *Object) WithBody(body yamlnode.Node) yamlnode.Node {
 	switch {
 	case body.Node == nil:
 		return o.Node
-	case o.Doc.Role.IsRelease():
-		return o.Node.With(body, valuesPath...)
+	case o.valuesPath != nil:
+		return o.Node.With(body, o.valuesPath...)
 	default:
 		return body.With(o.Node.Get("metadata"), "metadata")
 	}

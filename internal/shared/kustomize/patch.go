@@ -69,7 +69,7 @@ func (p rewriter) addPatch(item types.Patch) {
 		if item.Patch == "" {
 			continue
 		}
-		p.patched.addDoc(regexp.QuoteMeta(doc.Kind), doc, p.identitiesOnly && doc.Role.IsRelease())
+		p.patched.addDoc(regexp.QuoteMeta(doc.Kind), doc, p.identitiesOnly && p.profile.KindOf(doc.Meta).Release)
 		place := at
 		place.Line = cmp.Or(at.Line, nameLine(doc))
 		p.patches = append(p.patches, patch{item, doc, place, doc.Weight})

@@ -25,6 +25,7 @@ const (
 // patchedFields says which bodies the patches and replacements of a build can touch.
 // kustomize needs no other, and most of its time goes into printing and parsing them.
 type patchedFields struct {
+	valuesKey string
 	// kinds is keyed by a target's kind, which is a regular expression; "" is every kind.
 	kinds map[string]extent
 	// mergesLists is set when a merge patch holds a list, which Kubernetes' schema tells how to merge.
@@ -47,11 +48,11 @@ func (r *patchedFields) add(kind string, e extent) {
 }
 
 // extentOf takes the first two steps of a path, of which the second may be empty.
-func extentOf(first, second string) extent {
+func (r *patchedFields) extentOf(first, second string) extent {
 	switch {
 	case first == "metadata" || first == "kind" || first == "apiVersion":
 		return inMetadata
-	case first == "spec" && second != "" && second != "values" && !strings.ContainsAny(second, "*$["):
+	case first == "spec" && second != "" && second != r.valuesKey && !strings.ContainsAny(second, "*$["):
 		return outsideValues
 	default:
 		return anywhere
@@ -60,7 +61,7 @@ func extentOf(first, second string) extent {
 
 func (r *patchedFields) addPath(kind, path, separator string) {
 	keys := append(strings.Split(strings.TrimPrefix(path, separator), separator), "")
-	r.add(kind, extentOf(keys[0], keys[1]))
+	r.add(kind, r.extentOf(keys[0], keys[1]))
 }
 
 // noteCopies looks for what moves values between fields, or turns one kind into another.
@@ -94,12 +95,12 @@ func (r *patchedFields) addDoc(kind string, doc *manifest.Doc, withoutValues boo
 	}
 	for first, value := range doc.Entries() {
 		if first != "spec" || !value.IsMapping() {
-			r.add(kind, extentOf(first, ""))
+			r.add(kind, r.extentOf(first, ""))
 			continue
 		}
 		for second := range value.Entries() {
-			if second != "values" || !withoutValues {
-				r.add(kind, extentOf(first, second))
+			if second != r.valuesKey || !withoutValues {
+				r.add(kind, r.extentOf(first, second))
 			}
 		}
 	}
@@ -140,13 +141,13 @@ func (r *patchedFields) addSelected(selector, holder yamlnode.Node, key string) 
 }
 
 // touches reports whether kustomize needs the body of a document.
-func (r *patchedFields) touches(doc *manifest.Doc) bool {
+func (r *patchedFields) touches(kind string, isRelease bool) bool {
 	needed := outsideValues
-	if doc.Role.IsRelease() {
+	if isRelease {
 		needed = anywhere
 	}
-	for kind, e := range r.kinds {
-		if e >= needed && selects(kind, doc.Kind) {
+	for pattern, e := range r.kinds {
+		if e >= needed && selects(pattern, kind) {
 			return true
 		}
 	}

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"cmp"
 	"fmt"
-	"io/fs"
 	"path"
 	"slices"
 	"strings"
@@ -21,16 +20,15 @@ import (
 type Planner struct {
 	View    View
 	builder *Builder
-	tree    fs.FS
 
 	mu sync.Mutex
 	// planned holds nil for a folder that is being planned.
 	planned map[string]*Kustomization
 }
 
-// Planner returns a planner for an artifact that is made from tree.
-func (b *Builder) Planner(tree fs.FS, view View) *Planner {
-	return &Planner{View: view, builder: b, tree: tree, planned: map[string]*Kustomization{}}
+// Planner returns a planner for an artifact.
+func (b *Builder) Planner(view View) *Planner {
+	return &Planner{View: view, builder: b, planned: map[string]*Kustomization{}}
 }
 
 // Plan mirrors GenerateManifest of fluxcd/pkg/kustomize v1.35: it finds or
@@ -45,7 +43,7 @@ func (p *Planner) Plan(spec Spec) *Kustomization {
 		top = Kustomization{Dir: name, name: name, inline: spec.Inline}
 	case folder.Type != Folder:
 		top = Kustomization{Dir: folder.Path, name: name}
-		top.Err = &Error{Reason: fmt.Sprintf("path %s %s", name, whyNot(folder, "is not a folder")), Unreadable: folder.Type == Foreign}
+		top.Err = &Error{Reason: fmt.Sprintf("path %s %s", name, p.whyNot(folder, "is not a folder")), Unreadable: folder.Type == Foreign}
 		if top.Err.Unreadable {
 			top.remotes = []Remote{{Path: folder.Path, Objects: true}}
 		}
@@ -86,7 +84,7 @@ func (p *Planner) merge(top *Kustomization, spec Spec) {
 		case entry.Type == Folder || entry.Type == Foreign:
 			p.addResource(top, component, true)
 		case !spec.IgnoreMissingComponents:
-			top.fail(&Error{Reason: fmt.Sprintf("component %s %s", component, whyNot(entry, "is not a folder"))})
+			top.fail(&Error{Reason: fmt.Sprintf("component %s %s", component, p.whyNot(entry, "is not a folder"))})
 		}
 	}
 }
@@ -137,7 +135,7 @@ func (p *Planner) kustomization(name string) *Kustomization {
 	}
 	p.planned[name] = nil
 	files := p.filesOf(name)
-	kust := &Kustomization{Dir: path.Dir(files[0].Path), File: files[0].Path, name: name, parsed: p.builder.readKustomization(p.tree, files[0])}
+	kust := &Kustomization{Dir: path.Dir(files[0].Path), File: files[0].Path, name: name, file: files[0], parsed: p.builder.readKustomization(files[0])}
 	kust.fields = &kust.parsed.Kustomization
 	if kust.parsed.err != nil {
 		kust.fail(errorIn(kust.File, kust.parsed.err))
@@ -173,7 +171,7 @@ func (p *Planner) resource(kust *Kustomization, reference string, component bool
 		return entry, true
 	}
 	if found.Type != Folder {
-		kust.addMissing(reference, found, "is not a folder", true)
+		p.addMissing(kust, reference, found, "is not a folder", true)
 		return entry, false
 	}
 	name := path.Join(kust.name, reference)
@@ -233,27 +231,27 @@ func (l *Kustomization) addGap(path, reason string) {
 
 // addMissing records a reference that leads to nothing usable: as a gap if its
 // content is elsewhere, and else as a failure.
-func (l *Kustomization) addMissing(reference string, found PathInfo, otherwise string, objects bool) {
+func (p *Planner) addMissing(kust *Kustomization, reference string, found PathInfo, otherwise string, objects bool) {
 	switch {
 	case found.Type == Foreign:
-		l.addGap(cmp.Or(l.File, l.Dir), reference+" is in another repository")
-		l.remotes = append(l.remotes, Remote{Path: found.Path, At: l.Location(reference), Objects: objects})
+		kust.addGap(cmp.Or(kust.File, kust.Dir), reference+" is in another repository")
+		kust.remotes = append(kust.remotes, Remote{Path: found.Path, At: kust.Location(reference), Objects: objects})
 	case found.Type == Absent && isRemote(reference):
-		l.addGap(cmp.Or(l.File, l.Dir), "remote content is not fetched: "+redact.Address(reference))
-		l.addURL(reference, objects)
+		kust.addGap(cmp.Or(kust.File, kust.Dir), "remote content is not fetched: "+redact.Address(reference))
+		kust.addURL(reference, objects)
 	default:
-		l.failAt(reference, whyNot(found, otherwise))
+		kust.failAt(reference, p.whyNot(found, otherwise))
 	}
 }
 
-func whyNot(entry PathInfo, otherwise string) string {
+func (p *Planner) whyNot(entry PathInfo, otherwise string) string {
 	switch entry.Type {
 	case Absent:
 		return "does not exist in the repository"
 	case Ignored:
-		return "is left out of the Flux source by an ignore rule"
+		return "is left out of the " + p.builder.profile.Tool + " source by an ignore rule"
 	case Symlink:
-		return "is a symlink, which Flux leaves out of its source"
+		return "is a symlink, which " + p.builder.profile.Tool + " leaves out of its source"
 	case Foreign:
 		return "is in another repository"
 	default:

@@ -19,7 +19,7 @@ func (p rewriter) addPlugin(item plugin) {
 	for _, configuration := range p.configurationsOf(item) {
 		meta := manifest.MetaOf(configuration)
 		if meta.APIVersion != "builtin" || meta.Kind == "HelmChartInflationGenerator" {
-			p.fail(&Error{At: at, Reason: fmt.Sprintf("Flux runs only kustomize's built-in plugins, and not %s", meta.Kind)})
+			p.fail(&Error{At: at, Reason: fmt.Sprintf("%s runs only kustomize's built-in plugins, and not %s", p.profile.Tool, meta.Kind)})
 			return
 		}
 		if meta.Kind != "NamespaceTransformer" && !strings.Contains(meta.Kind, "fix") {
@@ -83,7 +83,9 @@ func (p rewriter) inlineWithinLimits(configuration yamlnode.Node, at release.Loc
 func (p rewriter) configurationsOf(item plugin) []yamlnode.Node {
 	var configurations []yamlnode.Node
 	if item.Kustomization != nil {
-		output := (&Builder{Full: true}).Build(p.tree, item.Kustomization)
+		builder := NewBuilder(p.profile)
+		builder.Full = true
+		output := builder.Build(item.Kustomization)
 		p.fail(output.Err)
 		for _, object := range output.Objects {
 			configurations = append(configurations, object.Node)

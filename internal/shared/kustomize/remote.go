@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"slices"
 	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
-	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/release"
 )
@@ -48,12 +46,12 @@ func (l *Kustomization) Remotes() []Remote {
 
 // RemoteSettings returns, by its name, each setting of a build that could change the
 // identity of a release in remote content.
-func (b *Builder) RemoteSettings(tree fs.FS, plan *Kustomization) map[string]string {
+func (b *Builder) RemoteSettings(plan *Kustomization) map[string]string {
 	settings, local := map[string]string{}, map[target]bool{}
 	plan.Walk(func(kust *Kustomization) {
 		for _, entry := range kust.Resources {
 			if entry.Kustomization == nil {
-				for _, doc := range b.Files.ReadID(tree, entry.File.Path, entry.File.ID).Docs {
+				for _, doc := range b.Files.ReadID(entry.File.Tree, entry.File.Path, entry.File.ID).Docs {
 					local[target{doc.Kind, doc.Name}] = true
 				}
 			}
@@ -74,7 +72,7 @@ func (b *Builder) RemoteSettings(tree fs.FS, plan *Kustomization) map[string]str
 		}
 		for _, item := range patches {
 			if i := slices.IndexFunc(kust.Inputs, func(input Input) bool { return input.Reference == item.Path }); i >= 0 {
-				item.Patch = b.Files.Read(tree, kust.Inputs[i].File.Path).Text
+				item.Patch = b.Files.Read(kust.Inputs[i].File.Tree, kust.Inputs[i].File.Path).Text
 			}
 			settings["patches"] += b.identityOf(item, local)
 		}
@@ -103,12 +101,6 @@ func (b *Builder) PatchedIdentities(patches []types.Patch) string {
 	return text.String()
 }
 
-// identityFields are those of a HelmRelease or a Kustomization that decide identities.
-var identityFields = [][]string{
-	{"$patch"}, {"metadata", "name"}, {"metadata", "namespace"}, {"spec", "releaseName"}, {"spec", "targetNamespace"},
-	{"spec", "storageNamespace"}, {"spec", "kubeConfig"}, {"spec", "path"}, {"spec", "sourceRef"}, {"spec", "postBuild"},
-}
-
 // identityOf returns the part of a patch that sets such a field, unless it is for a release that is local.
 func (b *Builder) identityOf(item types.Patch, local map[target]bool) string {
 	text := ""
@@ -117,11 +109,12 @@ func (b *Builder) identityOf(item types.Patch, local map[target]bool) string {
 		if item.Target != nil {
 			named = target{item.Target.Kind, item.Target.Name}
 		}
-		if local[named] || !selects(named.kind, string(manifest.HelmRelease)) && !selects(named.kind, string(manifest.Kustomization)) {
+		kind := slices.IndexFunc(b.profile.Kinds, func(k Kind) bool { return k.IdentityFields != nil && selects(named.kind, k.Kind) })
+		if local[named] || kind < 0 {
 			continue
 		}
 		sets := ""
-		for _, field := range identityFields {
+		for _, field := range b.profile.Kinds[kind].IdentityFields {
 			// A merge patch cannot set the name by which it finds its object.
 			if node := doc.Get(field...); node.Node != nil && field[0] != "metadata" {
 				sets += strings.Join(field, ".") + node.Flow()

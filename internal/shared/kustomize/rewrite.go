@@ -81,7 +81,7 @@ func (p rewriter) file(reference string) string {
 	if !ok {
 		return ""
 	}
-	data, err := fs.ReadFile(p.tree, entry.Path)
+	data, err := fs.ReadFile(entry.Tree, entry.Path)
 	if err != nil && !errors.Is(err, source.ErrAbsent) {
 		p.fail(NewError(p.kustomization.Location(reference), err))
 	}

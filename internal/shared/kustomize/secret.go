@@ -19,18 +19,18 @@ func (x *expansion) copiedSecrets(objects []*Object) []string {
 	// A Secret that is local configuration is not among the built objects.
 	var values []string
 	for _, l := range x.leaves {
-		if l.doc != nil && l.doc.Role == manifest.Secret {
+		if l.doc != nil && l.doc.IsCore("Secret") {
 			values = append(values, manifest.SecretValues(l.doc.Node)...)
 		}
 	}
 	for _, object := range objects {
-		if object.Role == manifest.Secret {
+		if object.IsCore("Secret") {
 			values = append(values, manifest.SecretValues(object.Node)...)
 		}
 	}
 	var copied []string
 	for _, object := range objects {
-		if object.Doc == nil || object.Role == "" || object.Role == manifest.Secret {
+		if object.Doc == nil || !x.profile.needs(object.Meta) || object.IsCore("Secret") {
 			continue
 		}
 		written := map[string]bool{}

@@ -1,5 +1,7 @@
 package kustomize
 
+import "io/fs"
+
 // PathType is what a path of an artifact is.
 type PathType int
 
@@ -17,7 +19,8 @@ const (
 // PathInfo is one path of an artifact.
 type PathInfo struct {
 	Type PathType
-	// Path is the place in the repository, and ID the content there.
+	// Tree is the repository that holds the content, Path is its path there, and ID its content id.
+	Tree     fs.FS
 	Path, ID string
 }
 

@@ -130,10 +130,10 @@ func (e *batchWriter) documents(first, end int) string {
 	for i := first; i < end; i++ {
 		doc := e.leaves[i].doc
 		withBody := e.needsBody(doc)
-		if withBody && isBuiltinKind(doc.APIVersion) && doc.Role != manifest.ConfigMap && doc.Role != manifest.Secret && doc.Role != manifest.Namespace {
+		if withBody && isBuiltinKind(doc.APIVersion) && !doc.IsCore("ConfigMap", "Secret", "Namespace") {
 			e.needsSchema = e.needsSchema || e.patched.mergesLists
 		}
-		p := e.builder.printed.Get(printKey{doc, withBody}, func() printed { return printDoc(doc, withBody) })
+		p := e.builder.printed.Get(printKey{doc, withBody}, func() printed { return e.profile.printDoc(doc, withBody) })
 		e.lacksBody[i-e.batch.first], e.checksJSON = p.lacksBody, e.checksJSON || doc.JSONErr != nil
 		text.WriteString(p.opening)
 		text.WriteString(strconv.Itoa(i - e.batch.first))
@@ -143,7 +143,7 @@ func (e *batchWriter) documents(first, end int) string {
 }
 
 func (x *expansion) needsBody(doc *manifest.Doc) bool {
-	return doc.JSONErr != nil || x.builder.Full || x.patched.touches(doc)
+	return doc.JSONErr != nil || x.builder.Full || x.patched.touches(doc.Kind, x.profile.KindOf(doc.Meta).Release)
 }
 
 type printKey struct {
@@ -160,10 +160,10 @@ type printed struct {
 // closing ends a printed document, whose last key is that of its origin.
 const closing = "\"}}}\n---\n"
 
-func printDoc(doc *manifest.Doc, withBody bool) printed {
+func (p *Profile) printDoc(doc *manifest.Doc, withBody bool) printed {
 	object := doc.Node
 	if !withBody {
-		object = withoutBody(doc)
+		object = p.withoutBody(doc)
 	}
 	text := object.With(yamlnode.String(""), "metadata", "annotations", originKey).Flow()
 	return printed{strings.TrimSuffix(text, `"}}}`), object != doc.Node}

@@ -3,6 +3,7 @@
 package memo
 
 import (
+	"runtime/metrics"
 	"sync"
 	"sync/atomic"
 )
@@ -56,4 +57,11 @@ func (m *Map[K, V]) Age() {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.old, m.recent = m.recent, nil
+}
+
+// HeapInUse returns the bytes that the last garbage collection found in use. It tells when to age a Map early.
+func HeapInUse() int64 {
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	return int64(sample[0].Value.Uint64())
 }

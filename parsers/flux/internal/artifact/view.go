@@ -52,6 +52,8 @@ func (s *Source) Stat(name string) kustomize.PathInfo {
 	}
 	folder := s.folder(dir)
 	if info, ok := folder.entries[base]; ok {
+		// A listing may come from another tree with an equal folder.
+		info.Tree = s.Tree
 		return info
 	}
 	if s.isIncluded(name) {

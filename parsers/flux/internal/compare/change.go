@@ -146,7 +146,7 @@ func (d *clusterDiff) compareRelease(ch *change) {
 		ch.Differs, ch.Unresolved = ch.Differs|release.Cluster, ch.Unresolved&^release.Cluster
 	}
 	ch.Unresolved &^= release.Chart
-	ch.Converted = before.Role != after.Role && after.Role.IsRelease() && before.IsOperator()
+	ch.Converted = before.Kind != after.Kind && after.Kind.IsRelease() && before.IsOperator()
 	if before.Ref.Name != after.Ref.Name || before.Ref.Namespace != after.Ref.Namespace && !ch.Differs.Has(release.Namespace) {
 		ch.Differs |= release.Owner
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -53,7 +54,7 @@ func (d *clusterDiff) pin(ch *change) []release.Fix {
 
 // setFields returns the fix that adds fields to a release's own document, in its style.
 func setFields(r *deploy.Release, description string, settings ...setting) []release.Fix {
-	if r.Doc == nil || !r.Doc.Role.IsRelease() || r.Doc.Get("sops").Exists() {
+	if r.Doc == nil || !kinds.Of(r.Doc.Meta).IsRelease() || r.Doc.Get("sops").Exists() {
 		return nil
 	}
 	lines := r.Cluster.Repository.Lines(r.Path)

@@ -4,8 +4,8 @@ import (
 	"fmt"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
-	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -27,7 +27,7 @@ func isPermanent(namespace string) bool {
 
 // namespaceLoss finds a Namespace that is deleted under a release that stays.
 func (d *clusterDiff) namespaceLoss(before, after *deploy.Release) *release.Effect {
-	diffOf := deploy.Ref{KubeConfig: after.Ref.KubeConfig, Role: manifest.Namespace, Name: after.Ref.Namespace}
+	diffOf := deploy.Ref{KubeConfig: after.Ref.KubeConfig, Kind: kinds.Namespace, Name: after.Ref.Namespace}
 	for _, ref := range []deploy.Ref{namespaceRef(before, release.Namespace), namespaceRef(before, release.StorageNamespace), diffOf} {
 		was := d.base.Find(ref)
 		if was == nil || isPermanent(ref.Name) {
@@ -117,5 +117,5 @@ func (d *clusterDiff) missingNamespace(before, after *deploy.Release) string {
 }
 
 func namespaceRef(r *deploy.Release, field release.Field) deploy.Ref {
-	return deploy.Ref{KubeConfig: r.KubeConfig, Role: manifest.Namespace, Name: r.Text(field)}
+	return deploy.Ref{KubeConfig: r.KubeConfig, Kind: kinds.Namespace, Name: r.Text(field)}
 }

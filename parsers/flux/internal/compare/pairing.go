@@ -8,6 +8,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -72,7 +73,7 @@ func pairReleases(before, after []*deploy.Release) []releasePair {
 // objectKey leaves out the API group, so that a conversion pairs.
 func objectKey(r *deploy.Release) deploy.Ref {
 	ref := r.Ref
-	ref.Role = ""
+	ref.Kind = ""
 	return ref
 }
 
@@ -97,7 +98,7 @@ func (m *matcher) criteria() []pair.Criterion[*deploy.Release, pairKey] {
 }
 
 func writtenName(r *deploy.Release) string {
-	if r.Doc == nil || r.Applier().ID.Role == manifest.ResourceSet {
+	if r.Doc == nil || r.Applier().ID.Kind == kinds.ResourceSet {
 		return r.Name
 	}
 	return r.Doc.Namespace + "/" + r.Doc.Name
@@ -142,7 +143,7 @@ func (m *matcher) unrelated(a, b *deploy.Release) bool {
 	}
 	x, y := a.Applier(), b.Applier()
 	if x.ID == y.ID {
-		return x.ID.Role != manifest.ResourceSet && m.sameInclusion(a, b) == 0
+		return x.ID.Kind != kinds.ResourceSet && m.sameInclusion(a, b) == 0
 	}
 	return x.Object == nil || y.Object == nil || x.Object.Path != y.Object.Path
 }

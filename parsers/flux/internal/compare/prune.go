@@ -7,6 +7,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -40,7 +41,7 @@ func markOf(object *deploy.AppliedObject, marks [][2]string) (string, bool) {
 
 func pruneDisabled(object *deploy.AppliedObject) (pruning, bool) {
 	marks := unpruned
-	if object.Applier().ID.Role == manifest.ResourceSet {
+	if object.Applier().ID.Kind == kinds.ResourceSet {
 		marks = [][2]string{{"fluxcd.controlplane.io/prune", "disabled"}}
 	}
 	mark, safe := markOf(object, marks)
@@ -154,10 +155,10 @@ func (d *clusterDiff) addPruned(effect *release.Effect, r *deploy.Release) {
 func (d *clusterDiff) prunedPVCs() map[*deploy.Applier][]release.Object {
 	pvcs := map[*deploy.Applier][]release.Object{}
 	for _, object := range d.base.Objects {
-		if object.Role == manifest.PVC && (d.head == nil || d.head.Find(object.Ref) == nil) && d.pruningOf(object).deleted {
+		if object.Kind == kinds.PVC && (d.head == nil || d.head.Find(object.Ref) == nil) && d.pruningOf(object).deleted {
 			complete, _ := object.Complete()
 			pvcs[object.Applier()] = append(pvcs[object.Applier()], release.Object{
-				Kind: object.Kind, Namespace: object.Namespace, Name: deploy.Ref{Name: object.Name}.String(), Fate: release.Pruned,
+				Kind: string(object.Kind), Namespace: object.Namespace, Name: deploy.Ref{Name: object.Name}.String(), Fate: release.Pruned,
 				Size: deploy.Ref{Name: complete.Text("spec", "resources", "requests", "storage")}.String(),
 			})
 		}

@@ -8,6 +8,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -29,7 +30,7 @@ func (d *clusterDiff) referencesTo(old *deploy.Release) []release.Related {
 	var related []release.Related
 	if d.head.Find(old.Ref) == nil {
 		related = append(related, d.references[old.Ref]...)
-		related = append(related, d.references[deploy.Ref{KubeConfig: old.Ref.KubeConfig, Role: old.Role, Name: old.Name}]...)
+		related = append(related, d.references[deploy.Ref{KubeConfig: old.Ref.KubeConfig, Kind: old.Kind, Name: old.Name}]...)
 	}
 	if applier := old.Applier(); !applier.IsEntryPoint() && d.head.Applier(applier.ID) == nil {
 		related = append(related, d.references[applier.ID]...)
@@ -38,12 +39,12 @@ func (d *clusterDiff) referencesTo(old *deploy.Release) []release.Related {
 }
 
 func (d *clusterDiff) indexObject(object *deploy.AppliedObject) {
-	add := func(field string, role manifest.Role, remote string) {
+	add := func(field string, role kinds.Kind, remote string) {
 		for i, item := range object.Node.Items("spec", field) {
 			if kind := item.Text("kind"); kind != "" && kind != string(role) {
 				continue
 			}
-			ref := deploy.Ref{KubeConfig: remote, Role: role, Namespace: cmp.Or(item.Text("namespace"), object.Ref.Namespace), Name: item.Text("name")}
+			ref := deploy.Ref{KubeConfig: remote, Kind: role, Namespace: cmp.Or(item.Text("namespace"), object.Ref.Namespace), Name: item.Text("name")}
 			at := object.Location("spec", field)
 			if object.Doc != nil && i < len(object.Doc.Items("spec", field)) {
 				at = object.Doc.Items("spec", field)[i].Location(object.Path)
@@ -51,11 +52,11 @@ func (d *clusterDiff) indexObject(object *deploy.AppliedObject) {
 			d.references[ref] = append(d.references[ref], release.Related{Location: at, Label: field + " still names " + string(role) + " " + ref.String()})
 		}
 	}
-	if object.Role == manifest.HelmRelease || object.Role == manifest.Kustomization {
-		add("dependsOn", object.Role, object.Ref.KubeConfig)
+	if object.Kind == kinds.HelmRelease || object.Kind == kinds.Kustomization {
+		add("dependsOn", object.Kind, object.Ref.KubeConfig)
 	}
 	if applier := d.head.Applier(object.Ref); applier != nil {
-		add("healthChecks", manifest.HelmRelease, applier.KubeConfig)
+		add("healthChecks", kinds.HelmRelease, applier.KubeConfig)
 	}
 }
 
@@ -67,14 +68,14 @@ func (d *clusterDiff) indexPatches(applier *deploy.Applier) {
 	applier.Plan.Walk(func(kust *kustomize.Kustomization) {
 		for _, patch := range kust.TargetedPatches() {
 			target := patch.Target
-			if target.Kind != string(manifest.HelmRelease) || target.Name == "" || d.matches(applier, target) {
+			if target.Kind != string(kinds.HelmRelease) || target.Name == "" || d.matches(applier, target) {
 				continue
 			}
 			at := kust.Location(target.Name)
 			if at.Line == 0 && applier.Object != nil {
 				at = applier.Object.Location("spec", "patches")
 			}
-			ref := deploy.Ref{KubeConfig: applier.KubeConfig, Role: manifest.HelmRelease, Namespace: target.Namespace, Name: target.Name}
+			ref := deploy.Ref{KubeConfig: applier.KubeConfig, Kind: kinds.HelmRelease, Namespace: target.Namespace, Name: target.Name}
 			d.references[ref] = append(d.references[ref], release.Related{Location: at, Label: "a patch still targets HelmRelease " + ref.String()})
 		}
 	})

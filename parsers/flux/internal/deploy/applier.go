@@ -10,6 +10,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 )
 
@@ -55,7 +56,7 @@ func (u *Applier) IsEntryPoint() bool { return u.Parent == nil }
 
 // Prunes reports whether the unit deletes what leaves its build.
 func (u *Applier) Prunes() bool {
-	return u.undeclared || u.ID.Role == manifest.ResourceSet || u.Spec.True("prune")
+	return u.undeclared || u.ID.Kind == kinds.ResourceSet || u.Spec.True("prune")
 }
 
 // Suspended reports whether the unit does nothing for now.
@@ -76,7 +77,7 @@ func (u *Applier) Failure() *Applier {
 func (u *Applier) Owner() string {
 	switch {
 	case u.Object != nil:
-		return fmt.Sprintf("%s/%s", u.Object.Ref.Role, u.Object.Ref)
+		return fmt.Sprintf("%s/%s", u.Object.Ref.Kind, u.Object.Ref)
 	case u.ID.Name != "":
 		return u.ID.Name
 	default:
@@ -88,7 +89,7 @@ func (u *Applier) Owner() string {
 func (u *Applier) String() string {
 	switch {
 	case u.Object != nil:
-		return fmt.Sprintf("%s %s", u.Object.Ref.Role, u.Object.Ref)
+		return fmt.Sprintf("%s %s", u.Object.Ref.Kind, u.Object.Ref)
 	case u.ID.Name != "":
 		return u.ID.Name
 	default:

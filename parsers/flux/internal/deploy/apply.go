@@ -11,6 +11,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/parallel"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -21,13 +22,15 @@ const substituteKey = "kustomize.toolkit.fluxcd.io/substitute"
 // same pointer, on both sides of a check.
 type Object struct {
 	*kustomize.Object
+	// Kind hides that of Meta, since it also tells the two kinds of HelmRelease apart.
+	Kind kinds.Kind
 	// Complete returns the object with its body, and the secrets that went into that.
 	Complete func() (yamlnode.Node, []string)
 }
 
 // applyResult is what a unit hands to the cluster.
 type applyResult struct {
-	// objects are those with a role.
+	// objects are those with a kind.
 	objects []*Object
 	gaps    []release.Gap
 	secrets []string
@@ -49,7 +52,7 @@ func (repo *Repository) apply(applier *Applier) *applyResult {
 	if repo.options.Changed != nil && repo.options.Changed(applier.Plan) {
 		return repo.applyCompletely(applier)
 	}
-	return repo.substitute(repo.loader.Builder.BuildIdentities(repo.Tree, applier.Plan), applier)
+	return repo.substitute(repo.loader.Builder.BuildIdentities(applier.Plan), applier)
 }
 
 func (repo *Repository) substitute(output *kustomize.Output, applier *Applier) *applyResult {
@@ -66,7 +69,7 @@ func (repo *Repository) substitute(output *kustomize.Output, applier *Applier) *
 }
 
 func (repo *Repository) applyCompletely(applier *Applier) *applyResult {
-	return repo.substitute(repo.loader.Builder.Build(repo.Tree, applier.Plan), applier)
+	return repo.substitute(repo.loader.Builder.Build(applier.Plan), applier)
 }
 
 // BuildChanged builds in full each unit that differs from its counterpart, which may
@@ -112,7 +115,7 @@ func (u *Applier) SameVariables(counterpart *Applier) bool {
 func (c *Cluster) Sensitive() []string {
 	var values []string
 	for _, object := range c.Objects {
-		if object.Role == manifest.Secret {
+		if object.Kind == kinds.Secret {
 			complete, _ := object.Complete()
 			values = append(values, manifest.SecretValues(complete)...)
 		}
@@ -161,7 +164,7 @@ func (a *applyResult) add(built *kustomize.Object, texts *subst.Cache, vars *sub
 		expanded.Node = expanded.Node.With(patches, "spec", "patches")
 	}
 	expanded.Meta = manifest.MetaOf(expanded.Node)
-	if expanded.Role.IsFlux() || expanded.Role == manifest.Namespace {
+	if kinds.IsFlux(expanded.Meta) || kinds.Of(expanded.Meta) == kinds.Namespace {
 		a.secrets = append(a.secrets, run.Secrets...)
 	}
 	run.Apply(built.Body())
@@ -170,7 +173,7 @@ func (a *applyResult) add(built *kustomize.Object, texts *subst.Cache, vars *sub
 	}
 	if run.Unset != "" && a.unset == nil {
 		name := "variable " + run.Unset
-		if built.Role == manifest.Secret {
+		if kinds.Of(built.Meta) == kinds.Secret {
 			// It may be a part of a password.
 			name = "a variable of the Secret"
 		}
@@ -184,10 +187,11 @@ func (a *applyResult) add(built *kustomize.Object, texts *subst.Cache, vars *sub
 }
 
 func (a *applyResult) keep(object *kustomize.Object, expand func(yamlnode.Node) (yamlnode.Node, []string)) {
-	if object.Role == "" {
+	kind := kinds.Of(object.Meta)
+	if kind == "" {
 		return
 	}
-	a.objects = append(a.objects, &Object{Object: object, Complete: sync.OnceValues(func() (yamlnode.Node, []string) {
+	a.objects = append(a.objects, &Object{Object: object, Kind: kind, Complete: sync.OnceValues(func() (yamlnode.Node, []string) {
 		body, secrets := expand(object.Body())
 		return object.WithBody(body), secrets
 	})})

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
-	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -27,16 +27,16 @@ type Chart struct {
 
 func (c *Cluster) chartOf(object *AppliedObject) Chart {
 	spec := object.Node.Get("spec")
-	if object.Role == manifest.OperatorRelease {
+	if object.Kind == kinds.OperatorRelease {
 		return operatorChart(spec.Get("chart"))
 	}
 	if !spec.Get("chartRef").Exists() {
 		return c.chartFromTemplate(object.Ref, spec.Get("chart", "spec"))
 	}
 	ref := sourceRef(object.Ref, spec.Get("chartRef"))
-	chart := Chart{Name: release.Unknown("the chart of " + subst.Show(string(ref.Role)+" "+ref.Name))}
+	chart := Chart{Name: release.Unknown("the chart of " + subst.Show(string(ref.Kind)+" "+ref.Name))}
 	switch found := c.Find(ref); {
-	case ref.Role == externalArtifact:
+	case ref.Kind == kinds.ExternalArtifact:
 		if planner := c.planner(ref); planner != nil {
 			c.findLocalChart(&chart, planner.View, ref.Name, nil)
 			c.findLocalChart(&chart, planner.View, ".", nil)
@@ -44,10 +44,10 @@ func (c *Cluster) chartOf(object *AppliedObject) Chart {
 			chart.Install.ChartPath = ""
 		}
 	case found == nil:
-	case ref.Role == manifest.HelmChart:
+	case ref.Kind == kinds.HelmChart:
 		chart = c.chartFromTemplate(found.Ref, found.Node.Get("spec"))
 		chart.Source = found
-	case ref.Role == manifest.OCIRepository:
+	case ref.Kind == kinds.OCIRepository:
 		source := found.Node.Get("spec")
 		repository, name := path.Split(strings.TrimSuffix(source.Text("url"), "/"))
 		chart = Chart{Name: subst.Value(name), Source: found, Install: release.Install{
@@ -64,7 +64,7 @@ func (c *Cluster) chartFromTemplate(holder Ref, spec yamlnode.Node) Chart {
 	if file := spec.Text("valuesFile"); file != "" {
 		valuesFiles = append([]string{file}, valuesFiles...)
 	}
-	if ref.Role == manifest.HelmRepository || ref.Role == "" && name != "" {
+	if ref.Kind == kinds.HelmRepository || ref.Kind == "" && name != "" {
 		// In an OCI registry the chart may be in a folder.
 		chart := Chart{Name: subst.Value(path.Base(name)), Install: release.Install{ChartName: name, Version: spec.Text("version"), ValuesFiles: valuesFiles}}
 		if found := c.Find(ref); found != nil {

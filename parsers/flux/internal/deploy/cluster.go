@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -13,7 +13,7 @@ import (
 type Ref struct {
 	// KubeConfig is the chain of kubeConfigs that leads to the object's cluster.
 	KubeConfig      string
-	Role            manifest.Role
+	Kind            kinds.Kind
 	Namespace, Name string
 }
 
@@ -42,7 +42,7 @@ type Cluster struct {
 	Repository *Repository
 	// Appliers come parents first; the first is an entry.
 	Appliers []*Applier
-	// Objects are those with a role.
+	// Objects are those with a kind.
 	Objects  []*AppliedObject
 	Releases []*Release
 	Version  Version
@@ -102,20 +102,20 @@ func (c *Cluster) lookupsHeld() bool {
 
 // add records that a unit applies an object, and reports whether it is the first to.
 func (c *Cluster) add(applier *Applier, object *Object) (*AppliedObject, bool) {
-	ref := Ref{applier.KubeConfig, object.Role, object.Namespace, object.Name}
+	ref := Ref{applier.KubeConfig, object.Kind, object.Namespace, object.Name}
 	switch {
-	case object.Role == manifest.Namespace:
+	case object.Kind == kinds.Namespace:
 		ref.Namespace = ""
-	case object.Role == manifest.OperatorRelease:
+	case object.Kind == kinds.OperatorRelease:
 		ref.Namespace = cmp.Or(ref.Namespace, "default")
 	case ref.Namespace != "":
 	case !c.Root.UsesFlux():
 		ref.Namespace = subst.Token("the namespace that its Kustomization sets")
-	case applier.undeclared && object.Role != manifest.HelmRelease:
+	case applier.undeclared && object.Kind != kinds.HelmRelease:
 		ref.Namespace = bootstrapName
 	}
 	applied := c.byRef[ref]
-	if applied != nil && (c.Root.Kind != Loose || !object.Role.IsRelease()) {
+	if applied != nil && (c.Root.Kind != Loose || !object.Kind.IsRelease()) {
 		if !slices.Contains(applied.Appliers, applier) {
 			applied.Appliers = append(applied.Appliers, applier)
 		}
@@ -123,7 +123,7 @@ func (c *Cluster) add(applier *Applier, object *Object) (*AppliedObject, bool) {
 	}
 	applied = &AppliedObject{Object: object, Ref: ref, Appliers: []*Applier{applier}}
 	c.byRef[ref], c.Objects = applied, append(c.Objects, applied)
-	if object.Role == manifest.ArtifactGenerator {
+	if object.Kind == kinds.ArtifactGenerator {
 		c.generatorRefs = append(c.generatorRefs, ref)
 	}
 	return applied, true

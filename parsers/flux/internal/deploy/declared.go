@@ -11,6 +11,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/parallel"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
 
 // bootstrapName is what `flux bootstrap` calls its namespace, source and Kustomization.
@@ -32,7 +33,7 @@ func (repo *Repository) declarations() []declaration {
 	for _, file := range files {
 		for _, doc := range repo.parse(file).Docs {
 			spec := doc.Get("spec")
-			if doc.Role == manifest.Kustomization && (spec.Get("path").Exists() || spec.Get("sourceRef").Exists()) {
+			if kinds.Of(doc.Meta) == kinds.Kustomization && (spec.Get("path").Exists() || spec.Get("sourceRef").Exists()) {
 				all = append(all, declaration{
 					Doc: doc, file: file.Path, path: artifact.Clean(spec.Text("path")),
 					sourceKind: spec.Text("sourceRef", "kind"), source: spec.Text("sourceRef", "name"),
@@ -46,8 +47,8 @@ func (repo *Repository) declarations() []declaration {
 // prefixOf returns the folder under which a declaration's path exists: the top
 // for a git source, and for an OCI source any folder above the file.
 func (repo *Repository) prefixOf(d declaration) (string, bool) {
-	if d.sourceKind != string(manifest.OCIRepository) {
-		return ".", d.sourceKind != "Bucket" && d.sourceKind != "ExternalArtifact" && repo.isFolder(d.path)
+	if d.sourceKind != string(kinds.OCIRepository) {
+		return ".", d.sourceKind != "Bucket" && d.sourceKind != string(kinds.ExternalArtifact) && repo.isFolder(d.path)
 	}
 	return repo.artifactFolder(d.path, slices.Collect(folders(d.file)))
 }
@@ -62,7 +63,7 @@ func (repo *Repository) artifactFolder(name string, candidates []string) (string
 	scores := map[string]int{}
 	for _, d := range repo.declared() {
 		for _, dir := range candidates {
-			if d.sourceKind == string(manifest.OCIRepository) && d.path != "." && repo.isFolder(path.Join(dir, d.path)) {
+			if d.sourceKind == string(kinds.OCIRepository) && d.path != "." && repo.isFolder(path.Join(dir, d.path)) {
 				scores[dir]++
 			}
 		}
@@ -93,7 +94,7 @@ func (repo *Repository) shallowFolders() []string {
 func (repo *Repository) guessOwnSources() map[string]bool {
 	found, missed, used := map[string]int{}, map[string]int{}, map[string]bool{}
 	for _, d := range repo.declared() {
-		if d.source == "" || strings.Contains(d.path, "${") || d.sourceKind == "ExternalArtifact" {
+		if d.source == "" || strings.Contains(d.path, "${") || d.sourceKind == string(kinds.ExternalArtifact) {
 			continue
 		}
 		used[d.source] = true
@@ -106,7 +107,7 @@ func (repo *Repository) guessOwnSources() map[string]bool {
 	defined := map[string]bool{}
 	for _, file := range repo.marked(discover.GitOrOCIRepository) {
 		for _, doc := range repo.parse(file).Docs {
-			defined[doc.Name] = defined[doc.Name] || doc.Role == manifest.GitRepository || doc.Role == manifest.OCIRepository
+			defined[doc.Name] = defined[doc.Name] || kinds.Of(doc.Meta) == kinds.GitRepository || kinds.Of(doc.Meta) == kinds.OCIRepository
 		}
 	}
 	own := map[string]bool{bootstrapName: true}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/parallel"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
 
 // findClusters loads the clusters of the surest kind of entry point that the tree has.
@@ -87,7 +88,7 @@ func dropInner(clusters []*Cluster) []*Cluster {
 			}
 		}
 		for _, object := range c.Objects {
-			if c.Root.Kind == Inferred && object.Role.IsFlux() && !object.Appliers[0].IsEntryPoint() {
+			if c.Root.Kind == Inferred && kinds.IsFlux(object.Meta) && !object.Appliers[0].IsEntryPoint() {
 				within[object.Path] = append(within[object.Path], c)
 			}
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/parallel"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -64,7 +65,7 @@ func (c *Cluster) entryPoint() *Applier {
 	object := c.Root.entryPoint
 	for round := 0; ; round++ {
 		meta := manifest.MetaOf(object)
-		holder := Ref{Role: manifest.Kustomization, Namespace: cmp.Or(meta.Namespace, bootstrapName), Name: meta.Name}
+		holder := Ref{Kind: kinds.Kustomization, Namespace: cmp.Or(meta.Namespace, bootstrapName), Name: meta.Name}
 		applier := &Applier{Spec: object.Get("spec"), undeclared: object.Node == nil}
 		spec := buildSpec(applier.Spec)
 		if spec.Files = c.Root.Files; round == 0 {
@@ -95,7 +96,7 @@ func (c *Cluster) selfAmong(objects []*Object, holder Ref, dir string) *Object {
 	var byPath *Object
 	for _, object := range objects {
 		spec := object.Node.Get("spec")
-		if object.Role != manifest.Kustomization || !c.Root.UsesFlux() || len(c.Root.Files) > 0 || subst.HasUnknown(spec.Text("path")) {
+		if object.Kind != kinds.Kustomization || !c.Root.UsesFlux() || len(c.Root.Files) > 0 || subst.HasUnknown(spec.Text("path")) {
 			continue
 		}
 		if object.Name == holder.Name && cmp.Or(object.Namespace, bootstrapName) == holder.Namespace {
@@ -126,7 +127,7 @@ func (c *Cluster) applyLevel(level []*Applier) []*Applier {
 		applier.fail(applier.result.err)
 		for _, object := range applier.result.objects {
 			applied, first := c.add(applier, object)
-			if first && (object.Role == manifest.Kustomization && c.Root.UsesFlux() || object.Role == manifest.ResourceSet) {
+			if first && (object.Kind == kinds.Kustomization && c.Root.UsesFlux() || object.Kind == kinds.ResourceSet) {
 				spec := object.Node.Get("spec")
 				next = append(next, &Applier{ID: applied.Ref, Object: applied, Parent: applier, Spec: spec, KubeConfig: kubeConfigOf(applied.Ref, spec), depth: applier.depth + 1})
 			}
@@ -143,7 +144,7 @@ func (c *Cluster) applyLevel(level []*Applier) []*Applier {
 }
 
 func (c *Cluster) plan(applier *Applier) {
-	if applier.ID.Role == manifest.ResourceSet {
+	if applier.ID.Kind == kinds.ResourceSet {
 		applier.result = c.render(applier)
 		return
 	}
@@ -157,7 +158,7 @@ func (c *Cluster) plan(applier *Applier) {
 	from := sourceRef(applier.ID, applier.Spec.Get("sourceRef"))
 	planner := c.planner(from)
 	if planner == nil {
-		applier.Unreadable = fmt.Sprintf("its source, %s %s, is not known to be this repository and branch", from.Role, from)
+		applier.Unreadable = fmt.Sprintf("its source, %s %s, is not known to be this repository and branch", from.Kind, from)
 		return
 	}
 	spec.Path = artifact.Clean(spec.Path)

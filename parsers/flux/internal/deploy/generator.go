@@ -8,6 +8,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
 
 // generators returns the ArtifactGenerators beside an artifact: those that this
@@ -31,7 +32,7 @@ func (c *Cluster) generated(ref Ref) *kustomize.Planner {
 		spec := generator.Node.Get("spec")
 		sources := map[string]kustomize.View{}
 		for _, item := range spec.Items("sources") {
-			if from := sourceRef(generator.Ref, item); from.Role != externalArtifact {
+			if from := sourceRef(generator.Ref, item); from.Kind != kinds.ExternalArtifact {
 				if planner := c.planner(from); planner != nil {
 					sources[item.Text("alias")] = planner.View
 				}
@@ -70,7 +71,7 @@ func (repo *Repository) generatedPlanner(rules []artifact.Copy) *kustomize.Plann
 		fmt.Fprintf(&key, "generated %p %q %q %q", rule.Source, rule.From, rule.To, rule.Exclude)
 	}
 	return repo.planners.Get(key.String(), func() *kustomize.Planner {
-		return repo.loader.Builder.Planner(repo.Tree, artifact.Generate(rules))
+		return repo.loader.Builder.Planner(artifact.Generate(rules))
 	})
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
 
 // inferredRoots returns the places of the Kustomizations that no other reaches
@@ -17,7 +18,7 @@ func (repo *Repository) inferredRoots() []*Root {
 	var own []declaration
 	appliedBy, reached := map[string][]string{}, map[string]bool{}
 	for _, d := range repo.declared() {
-		if isHidden(d.file) || repo.InChart(d.file) || !repo.ownSources()[d.source] && d.sourceKind != "ExternalArtifact" {
+		if isHidden(d.file) || repo.InChart(d.file) || !repo.ownSources()[d.source] && d.sourceKind != string(kinds.ExternalArtifact) {
 			continue
 		}
 		own = append(own, d)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -25,14 +26,14 @@ func (r *Release) Install() (*release.Install, []string) {
 	}
 	var sets []release.Values
 	for _, from := range spec.Items("valuesFrom") {
-		ref := Ref{r.Ref.KubeConfig, manifest.Role(from.Text("kind")), r.Ref.Namespace, from.Text("name")}
+		ref := Ref{r.Ref.KubeConfig, kinds.Kind(from.Text("kind")), r.Ref.Namespace, from.Text("name")}
 		text, ok := "", false
 		if found := r.Cluster.Find(ref); found != nil {
 			text, ok = found.Data()[cmp.Or(from.Text("valuesKey"), "values.yaml")]
 		}
 		switch target := from.Text("targetPath"); {
 		case !ok || subst.HasUnknown(text) && !strings.Contains(text, ":"):
-			unknown("the values in %s %s", ref.Role, ref)
+			unknown("the values in %s %s", ref.Kind, ref)
 			continue
 		case target != "":
 			sets = append(sets, release.Values{Set: target + "=" + strings.Trim(text, `"'`)})
@@ -41,7 +42,7 @@ func (r *Release) Install() (*release.Install, []string) {
 		}
 		values := manifest.ParseOne(text)
 		noteUnknowns(values, unknown)
-		if ref.Role == manifest.Secret {
+		if ref.Kind == kinds.Secret {
 			secrets = append(secrets, r.secretsAmong(values)...)
 		}
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -37,10 +38,10 @@ func (repo *Repository) instanceRoots() []*Root {
 // instanceSpecs returns what a document holds of a FluxInstance's spec.
 func instanceSpecs(doc yamlnode.Node) []yamlnode.Node {
 	specs := []yamlnode.Node{doc.Get("instance"), doc.Get("spec", "values", "instance")}
-	switch manifest.MetaOf(doc).Role {
-	case manifest.FluxInstance:
+	switch kinds.Of(manifest.MetaOf(doc)) {
+	case kinds.FluxInstance:
 		specs = append(specs, doc.Get("spec"))
-	case manifest.ConfigMap:
+	case kinds.ConfigMap:
 		for _, value := range doc.Get("data").Entries() {
 			if strings.Contains(value.Value, "instance:") {
 				specs = append(specs, manifest.ParseOne(value.Value).Get("instance"))
@@ -59,8 +60,8 @@ func (repo *Repository) instanceRoot(file string, spec yamlnode.Node) *Root {
 		return nil
 	}
 	root := &Root{Kind: Instance, File: file, Prefix: ".", Path: artifact.Clean(sync.Text("path"))}
-	kind, found := cmp.Or(sync.Text("kind"), string(manifest.GitRepository)), repo.isFolder(root.Path)
-	if kind != string(manifest.GitRepository) {
+	kind, found := cmp.Or(sync.Text("kind"), string(kinds.GitRepository)), repo.isFolder(root.Path)
+	if kind != string(kinds.GitRepository) {
 		if root.Prefix, found = repo.artifactFolder(root.Path, slices.Collect(folders(file))); !found {
 			root.Prefix, found = repo.artifactFolder(root.Path, repo.shallowFolders())
 		}
@@ -90,12 +91,12 @@ func (repo *Repository) syncObjects(kind, dir string, spec yamlnode.Node) (sourc
 	}
 	own := kustomize.Spec{Inline: text}
 	for _, patch := range patchesOf(spec.Items("kustomize", "patches")) {
-		if patch.Target != nil && (patch.Target.Kind == kind || patch.Target.Kind == string(manifest.Kustomization)) {
+		if patch.Target != nil && (patch.Target.Kind == kind || patch.Target.Kind == string(kinds.Kustomization)) {
 			own.Patches = append(own.Patches, patch)
 		}
 	}
 	if len(own.Patches) > 0 {
-		if patched := repo.loader.Builder.Build(repo.Tree, repo.rawPlanner(".").Plan(own)).Objects; len(patched) == len(plain) {
+		if patched := repo.loader.Builder.Build(repo.rawPlanner(".").Plan(own)).Objects; len(patched) == len(plain) {
 			return patched[0].Node, patched[1].Node
 		}
 	}

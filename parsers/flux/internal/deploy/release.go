@@ -11,6 +11,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -39,10 +40,10 @@ type Release struct {
 func (r *Release) Spec() yamlnode.Node { return r.Node.Get("spec") }
 
 // Suspended reports whether the controller leaves the release alone, even when the object is deleted.
-func (r *Release) Suspended() bool { return r.Role == manifest.HelmRelease && r.Spec().True("suspend") }
+func (r *Release) Suspended() bool { return r.Kind == kinds.HelmRelease && r.Spec().True("suspend") }
 
 // IsOperator reports whether the release is one of the retired helm-operator.
-func (r *Release) IsOperator() bool { return r.Role == manifest.OperatorRelease }
+func (r *Release) IsOperator() bool { return r.Kind == kinds.OperatorRelease }
 
 // Value returns one field. The cluster is given by its kubeConfigs alone, since
 // an entry point may be renamed.
@@ -92,7 +93,7 @@ func (r *Release) Model() release.Release {
 
 func (c *Cluster) findReleases() {
 	for _, object := range c.Objects {
-		if !object.Role.IsRelease() || object.Applier().Failure() != nil {
+		if !object.Kind.IsRelease() || object.Applier().Failure() != nil {
 			continue
 		}
 		r := &Release{AppliedObject: object, Cluster: c, KubeConfig: kubeConfigOf(object.Ref, object.Node.Get("spec"))}
@@ -167,7 +168,7 @@ func (r *Release) refusal() string {
 		return "the API server refuses the object's namespace"
 	case !subst.HasUnknown(r.Name) && len(validation.IsDNS1123Subdomain(r.Name)) > 0:
 		return "the API server refuses the object's name"
-	case r.Role == manifest.OperatorRelease:
+	case r.Kind == kinds.OperatorRelease:
 		return ""
 	}
 	for _, field := range []string{"releaseName", "targetNamespace", "storageNamespace"} {

@@ -16,6 +16,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -34,13 +35,20 @@ type Options struct {
 	Ignore func(path string) bool
 }
 
-// Loader loads trees, and shares all it can between them. The zero Loader is ready.
+// Loader loads trees, and shares all it can between them.
 type Loader struct {
-	Builder  kustomize.Builder
+	Builder  *kustomize.Builder
 	Scans    discover.Cache
 	texts    subst.Cache
 	listings memo.Map[string, *artifact.Listings]
 	results  memo.Map[applyKey, *applyResult]
+}
+
+// NewLoader returns a Loader with empty caches. Full turns off the builder's savings.
+func NewLoader(full bool) *Loader {
+	l := &Loader{Builder: kustomize.NewBuilder(kinds.Profile)}
+	l.Builder.Full = full
+	return l
 }
 
 // Age forgets what has not been used since the call before.
@@ -104,6 +112,11 @@ func (repo *Repository) Read(name string) *manifest.File {
 	return repo.loader.Builder.Files.Read(repo.Tree, name)
 }
 
+// Feeds returns the files by which its build may change an object.
+func (repo *Repository) Feeds(object *Object) []string {
+	return repo.loader.Builder.Feeds(object.Object)
+}
+
 // Scan returns what the text of any file shows.
 func (repo *Repository) Scan(name string) discover.File {
 	return repo.loader.Scans.File(repo.Tree, name)
@@ -137,7 +150,7 @@ func (repo *Repository) isFolder(name string) bool {
 // rawPlanner sees every file under a prefix, as if nothing were ignored.
 func (repo *Repository) rawPlanner(prefix string) *kustomize.Planner {
 	return repo.planners.Get("raw "+prefix, func() *kustomize.Planner {
-		return repo.loader.Builder.Planner(repo.Tree, &artifact.Source{Tree: repo.Tree, Prefix: prefix, Listings: repo.loader.listingsFor("raw " + prefix)})
+		return repo.loader.Builder.Planner(&artifact.Source{Tree: repo.Tree, Prefix: prefix, Listings: repo.loader.listingsFor("raw " + prefix)})
 	})
 }
 
@@ -164,7 +177,7 @@ func (repo *Repository) sourcePlanner(prefix string, spec yamlnode.Node) *kustom
 		}
 		rules = append(rules, artifact.Rules{Dir: ".", Text: spec.Text("ignore")})
 		view.Ignore, view.Listings = artifact.NewMatcher(rules), repo.loader.listingsFor(fmt.Sprintf("%q %q", key, rules))
-		return repo.loader.Builder.Planner(repo.Tree, view)
+		return repo.loader.Builder.Planner(view)
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/resourceset"
 	"github.com/helmguard/helmguard/release"
 )
@@ -15,7 +16,7 @@ import (
 func (c *Cluster) render(applier *Applier) *applyResult {
 	inputs := applier.Spec.Items("inputs")
 	for _, from := range applier.Spec.Items("inputsFrom") {
-		provider := c.lookup(Ref{applier.ID.KubeConfig, manifest.InputProvider, applier.ID.Namespace, from.Text("name")})
+		provider := c.lookup(Ref{applier.ID.KubeConfig, kinds.InputProvider, applier.ID.Namespace, from.Text("name")})
 		if provider != nil && provider.Node.Text("spec", "type") == "Static" {
 			inputs, applier.Variables = append(inputs, provider.Node.Get("spec", "defaultValues")), append(applier.Variables, provider)
 		} else {

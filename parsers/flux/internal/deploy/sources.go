@@ -6,16 +6,14 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
-	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
-
-const externalArtifact manifest.Role = "ExternalArtifact"
 
 // sourceRef resolves a reference, whose namespace defaults to that of its holder.
 func sourceRef(holder Ref, reference yamlnode.Node) Ref {
 	return Ref{
-		KubeConfig: holder.KubeConfig, Role: manifest.Role(reference.Text("kind")),
+		KubeConfig: holder.KubeConfig, Kind: kinds.Kind(reference.Text("kind")),
 		Namespace: cmp.Or(reference.Text("namespace"), holder.Namespace), Name: reference.Text("name"),
 	}
 }
@@ -24,7 +22,7 @@ func sourceRef(holder Ref, reference yamlnode.Node) Ref {
 func (c *Cluster) ownSourceSpec() yamlnode.Node {
 	own := c.ownSource
 	if own.Name == "" {
-		own = Ref{Role: manifest.GitRepository, Namespace: bootstrapName, Name: bootstrapName}
+		own = Ref{Kind: kinds.GitRepository, Namespace: bootstrapName, Name: bootstrapName}
 	}
 	if found := c.lookup(own); found != nil {
 		return found.Node.Get("spec")
@@ -35,13 +33,13 @@ func (c *Cluster) ownSourceSpec() yamlnode.Node {
 // planner returns a planner for a source's artifact, or nil if its content is
 // not this commit of this repository.
 func (c *Cluster) planner(ref Ref) *kustomize.Planner {
-	if ref.Role == externalArtifact {
+	if ref.Kind == kinds.ExternalArtifact {
 		return c.generated(ref)
 	}
 	if ref == c.ownSource {
 		return c.Repository.sourcePlanner(c.Root.Prefix, c.ownSourceSpec())
 	}
-	if ref.Role != manifest.GitRepository && ref.Role != manifest.OCIRepository {
+	if ref.Kind != kinds.GitRepository && ref.Kind != kinds.OCIRepository {
 		return nil
 	}
 	var spec yamlnode.Node
@@ -61,7 +59,7 @@ func (c *Cluster) planner(ref Ref) *kustomize.Planner {
 
 func (c *Cluster) sameAsGuessed(ref Ref, spec yamlnode.Node) bool {
 	for name := range c.Repository.ownSources() {
-		if other := c.lookup(Ref{Role: ref.Role, Namespace: bootstrapName, Name: name}); other != nil && sameContent(spec, other.Node.Get("spec")) {
+		if other := c.lookup(Ref{Kind: ref.Kind, Namespace: bootstrapName, Name: name}); other != nil && sameContent(spec, other.Node.Get("spec")) {
 			return true
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -26,7 +27,7 @@ func (repo *Repository) Unreached() []release.Gap {
 	var gaps []release.Gap
 	var owners map[string]string
 	for _, file := range repo.marked(discover.HelmRelease) {
-		docs := slices.DeleteFunc(slices.Clone(repo.parse(file).Docs), func(doc *manifest.Doc) bool { return !doc.Role.IsRelease() })
+		docs := slices.DeleteFunc(slices.Clone(repo.parse(file).Docs), func(doc *manifest.Doc) bool { return !kinds.Of(doc.Meta).IsRelease() })
 		if err := repo.parse(file).Err; !reached[file.Path] && err != nil && err.Limit {
 			gaps = append(gaps, release.Gap{Path: file.Path, Reason: err.Reason})
 			continue

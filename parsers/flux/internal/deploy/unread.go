@@ -13,6 +13,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -51,7 +52,7 @@ func (c *Cluster) UnreadInputs() []*UnreadInput {
 			continue
 		}
 		own := slices.Concat(c.unreadSources(applier), c.unreadRemotes(applier))
-		if applier.Unreadable != "" && applier.Plan == nil || applier.Partial && applier.ID.Role == manifest.ResourceSet {
+		if applier.Unreadable != "" && applier.Plan == nil || applier.Partial && applier.ID.Kind == kinds.ResourceSet {
 			own = append(own, c.unreadApplier(applier))
 		}
 		if hasUnknownIdentity[applier] && len(applier.absent) > 0 {
@@ -75,14 +76,14 @@ func (c *Cluster) unreadApplier(applier *Applier) *UnreadInput {
 		Reason: fmt.Sprintf("What it applies is not read: %s.", cmp.Or(applier.Unreadable, "some inputs are known only in the cluster")),
 	}
 	fields := []string{"sourceRef", "targetNamespace", "namePrefix", "nameSuffix", "components"}
-	if applier.ID.Role == manifest.ResourceSet {
+	if applier.ID.Kind == kinds.ResourceSet {
 		fields = []string{"inputs", "inputsFrom", "inputStrategy", "resources", "resourcesTemplate", "steps"}
 		if applier.Unreadable == "" {
 			// The inputs that are known show what an edit of the templates does.
 			fields = []string{"inputsFrom"}
 		}
 		for _, provider := range applier.Spec.Items("inputsFrom") {
-			if found := c.Find(Ref{applier.ID.KubeConfig, manifest.InputProvider, applier.ID.Namespace, provider.Text("name")}); found != nil {
+			if found := c.Find(Ref{applier.ID.KubeConfig, kinds.InputProvider, applier.ID.Namespace, provider.Text("name")}); found != nil {
 				u.Settings["inputsFrom"] += found.Node.Get("spec").Flow()
 			}
 		}
@@ -104,7 +105,7 @@ var nameLike = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 func (u *Applier) variableSettings() map[string]string {
 	settings := map[string]string{}
 	for _, from := range u.Variables {
-		if from.Role == manifest.ConfigMap {
+		if from.Kind == kinds.ConfigMap {
 			for name, value := range from.Data() {
 				settings[name] = value
 			}
@@ -135,10 +136,10 @@ func (c *Cluster) unreadSources(applier *Applier) []*UnreadInput {
 	refs := []Ref{ref}
 	if found := c.Find(ref); found != nil {
 		for _, include := range found.Node.Items("spec", "include") {
-			refs = append(refs, Ref{ref.KubeConfig, manifest.GitRepository, ref.Namespace, include.Text("repository", "name")})
+			refs = append(refs, Ref{ref.KubeConfig, kinds.GitRepository, ref.Namespace, include.Text("repository", "name")})
 		}
 	}
-	if ref.Role == externalArtifact {
+	if ref.Kind == kinds.ExternalArtifact {
 		refs = append(refs, c.sourcesOfArtifact(ref)...)
 	}
 	var all []*UnreadInput
@@ -146,7 +147,7 @@ func (c *Cluster) unreadSources(applier *Applier) []*UnreadInput {
 		if found := c.Find(ref); found != nil && ref != c.ownSource && c.planner(ref) == nil {
 			spec := found.Node.Get("spec")
 			all = append(all, &UnreadInput{
-				Key: fmt.Sprint(ref.Role, ref), Name: fmt.Sprintf("%s %s", ref.Role, ref), Object: found, Reason: reason,
+				Key: fmt.Sprint(ref.Kind, ref), Name: fmt.Sprintf("%s %s", ref.Kind, ref), Object: found, Reason: reason,
 				Version: revisionOf(spec), State: plainURL(spec.Text("url")) + spec.Text("ignore"),
 			})
 		}
@@ -197,7 +198,7 @@ func (c *Cluster) unreadRemotes(applier *Applier) []*UnreadInput {
 	var all []*UnreadInput
 	settings := sync.OnceValue(func() map[string]string {
 		settings := applier.variableSettings()
-		maps.Copy(settings, c.Repository.loader.Builder.RemoteSettings(c.Repository.Tree, applier.Plan))
+		maps.Copy(settings, c.Repository.loader.Builder.RemoteSettings(applier.Plan))
 		settings["kubeConfig"] = applier.KubeConfig
 		return settings
 	})

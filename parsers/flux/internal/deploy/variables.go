@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 )
 
@@ -22,7 +23,7 @@ func (c *Cluster) setVariables(applier *Applier, holder Ref) {
 	}
 	vars := &subst.Vars{Values: map[string]subst.Var{}, Open: applier.undeclared}
 	for _, from := range postBuild.Items("substituteFrom") {
-		found := c.lookup(Ref{holder.KubeConfig, manifest.Role(from.Text("kind")), holder.Namespace, from.Text("name")})
+		found := c.lookup(Ref{holder.KubeConfig, kinds.Kind(from.Text("kind")), holder.Namespace, from.Text("name")})
 		if found == nil {
 			vars.Open, applier.absent = true, append(applier.absent, from.Text("kind")+" "+from.Text("name"))
 			continue
@@ -33,7 +34,7 @@ func (c *Cluster) setVariables(applier *Applier, holder Ref) {
 				vars.Open = true
 				continue
 			}
-			vars.Values[name] = subst.Var{Value: strings.ReplaceAll(value, "\n", ""), Secret: found.Role == manifest.Secret && !subst.HasUnknown(value)}
+			vars.Values[name] = subst.Var{Value: strings.ReplaceAll(value, "\n", ""), Secret: found.Kind == kinds.Secret && !subst.HasUnknown(value)}
 		}
 	}
 	for name, value := range postBuild.Get("substitute").Entries() {
@@ -61,7 +62,7 @@ func (o *Object) Data() map[string]string {
 	for _, section := range []string{"data", "stringData"} {
 		for key, node := range complete.Get(section).Entries() {
 			value := node.Text()
-			if o.Role == manifest.Secret && section == "data" && !manifest.IsEncrypted(value) {
+			if o.Kind == kinds.Secret && section == "data" && !manifest.IsEncrypted(value) {
 				decoded, err := base64.StdEncoding.DecodeString(value)
 				if value = string(decoded); err != nil {
 					value = subst.Token(key)

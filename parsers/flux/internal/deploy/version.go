@@ -6,9 +6,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
 
 // Version is what is known of a cluster's Flux. The controller decides what a
@@ -83,7 +83,7 @@ func (c *Cluster) findVersion() Version {
 	if !ok {
 		version = Version{highest: anyVersion}
 		for _, object := range c.Objects {
-			if object.Role == manifest.HelmRelease && !strings.HasSuffix(object.APIVersion, "/v2beta1") {
+			if object.Kind == kinds.HelmRelease && !strings.HasSuffix(object.APIVersion, "/v2beta1") {
 				version.lowest = reinstallsFrom
 			}
 		}
@@ -114,11 +114,11 @@ func (c *Cluster) commentedVersion() string {
 func versionIn(object *AppliedObject) (Version, bool) {
 	labels := object.Node.Get("metadata", "labels")
 	switch {
-	case object.Role == manifest.FluxInstance:
+	case object.Kind == kinds.FluxInstance:
 		return parseVersion(object.Node.Text("spec", "distribution", "version"))
-	case object.Role == manifest.Namespace && (object.Name == bootstrapName || labels.Text("app.kubernetes.io/part-of") == "flux"):
+	case object.Kind == kinds.Namespace && (object.Name == bootstrapName || labels.Text("app.kubernetes.io/part-of") == "flux"):
 		return parseVersion(labels.Text("app.kubernetes.io/version"))
-	case object.Role != manifest.Controller:
+	case object.Kind != kinds.Controller:
 		return Version{}, false
 	}
 	complete, _ := object.Complete()

@@ -12,7 +12,6 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/helmguard/helmguard/internal/app/heap"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
@@ -130,7 +129,6 @@ func (c *Cache) folder(tree fs.FS, dir string) []File {
 func (c *Cache) File(tree fs.FS, name string) File {
 	id, base := source.ID(tree, name), path.Base(name)
 	return File{Path: name, ID: id, Summary: c.contents.Get([2]string{base, id}, func() *Summary {
-		heap.Grant()
 		data, err := fs.ReadFile(tree, name)
 		if searcher, ok := tree.(source.Searcher); errors.Is(err, source.ErrTooLarge) {
 			summary := &Summary{Size: source.MaxFileSize}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
 
 // Field is the first two steps of a path in an object. An empty step stands for
@@ -71,7 +72,7 @@ func (u *uses) add(key string, node yamlnode.Node, depth int) {
 		u.add("instance", node.Get("instance"), depth)
 	case node.IsMapping():
 		u.addOperation(node)
-		if kind := node.Text("kind"); (key == "sourceref" || key == "sources") && (kind == "" || kind == string(manifest.OCIRepository) || isVariable(kind)) {
+		if kind := node.Text("kind"); (key == "sourceref" || key == "sources") && (kind == "" || kind == string(kinds.OCIRepository) || isVariable(kind)) {
 			u.addSource(node.Text("name"))
 		}
 		for name, value := range node.Entries() {

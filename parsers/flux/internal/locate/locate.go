@@ -12,7 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
@@ -27,7 +26,6 @@ type Locator struct {
 	delta   *source.Delta
 	changed map[string]bool
 	edits   map[string][2]*edits
-	steps   map[*kustomize.Kustomization]*steps
 	around  map[*deploy.Applier][]scope
 	probes  map[probeKey]*probe
 	// spent counts the releases that probes have loaded.
@@ -38,7 +36,7 @@ type Locator struct {
 func New(base, head fs.FS) *Locator {
 	l := &Locator{
 		delta: source.NewDelta(base, head), changed: map[string]bool{}, edits: map[string][2]*edits{},
-		steps: map[*kustomize.Kustomization]*steps{}, around: map[*deploy.Applier][]scope{}, probes: map[probeKey]*probe{},
+		around: map[*deploy.Applier][]scope{}, probes: map[probeKey]*probe{},
 	}
 	for _, name := range source.Changed(base, head) {
 		l.changed[name] = true

@@ -4,7 +4,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 )
 
@@ -38,56 +37,13 @@ func (l *Locator) scopesOf(object *deploy.AppliedObject, repo *deploy.Repository
 }
 
 func (l *Locator) buildScopes(scopes []scope, object *deploy.AppliedObject, repo *deploy.Repository) []scope {
-	name := ""
 	if object.Doc != nil {
-		scopes, name = append(scopes, scope{path: object.Path, first: object.Doc.First, last: object.Doc.Last}), object.Doc.Name
+		scopes = append(scopes, scope{path: object.Path, first: object.Doc.First, last: object.Doc.Last})
 	}
-	for inclusion := object.Inclusion; inclusion != nil; inclusion = inclusion.Parent {
-		steps := l.stepsOf(inclusion.Kustomization, repo)
-		for _, path := range slices.Concat(steps.general, steps.named[[2]string{object.Kind, name}], steps.named[[2]string{object.Kind, object.Name}]) {
-			scopes = append(scopes, wholeFile(path))
-		}
+	for _, path := range repo.Feeds(object.Object) {
+		scopes = append(scopes, wholeFile(path))
 	}
 	return scopes
-}
-
-// steps are the files by which a layer and its components change objects.
-type steps struct {
-	general []string
-	// named holds the patches that name their object, by its kind and name.
-	named map[[2]string][]string
-}
-
-func (l *Locator) stepsOf(kust *kustomize.Kustomization, repo *deploy.Repository) *steps {
-	if known := l.steps[kust]; known != nil {
-		return known
-	}
-	s := &steps{named: map[[2]string][]string{}}
-	s.add(kust, repo)
-	l.steps[kust] = s
-	return s
-}
-
-func (s *steps) add(kust *kustomize.Kustomization, repo *deploy.Repository) {
-	if kust.File != "" {
-		s.general = append(s.general, kust.File)
-	}
-	naming := kust.UntargetedPatches()
-	for _, input := range kust.Inputs {
-		if !naming[input.Reference] {
-			s.general = append(s.general, input.File.Path)
-			continue
-		}
-		for _, doc := range repo.Read(input.File.Path).Docs {
-			key := [2]string{doc.Kind, doc.Name}
-			s.named[key] = append(s.named[key], input.File.Path)
-		}
-	}
-	for _, entry := range kust.Resources {
-		if entry.Component && !slices.Contains(s.general, entry.Kustomization.File) {
-			s.add(entry.Kustomization, repo)
-		}
-	}
 }
 
 func (l *Locator) releaseScopes(r *deploy.Release) []scope {

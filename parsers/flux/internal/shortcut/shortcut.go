@@ -14,6 +14,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
 
 // Past these, a change is simply built, which parses only what is applied.
@@ -177,14 +178,14 @@ func (c *Change) isUnused(doc *manifest.Doc, keys []string, before, after string
 	under := func(prefix ...string) bool {
 		return len(keys) >= len(prefix) && slices.Equal(keys[:len(prefix)], prefix)
 	}
-	switch doc.Role {
-	case manifest.HelmRelease, manifest.OperatorRelease:
+	switch kinds.Of(doc.Meta) {
+	case kinds.HelmRelease, kinds.OperatorRelease:
 		return under("spec", "values") && !under("spec", "values", "instance") ||
 			under("spec", "chart", "spec", "version") || under("spec", "chart", "version") || under("spec", "interval") || under("spec", "timeout")
-	case manifest.OCIRepository:
+	case kinds.OCIRepository:
 		// The tag of a chart bears on no identity, and that of manifests on any.
 		return under("spec", "ref") && !c.references().Applies(doc.Name) || under("spec", "interval")
-	case manifest.HelmChart:
+	case kinds.HelmChart:
 		return under("spec", "version")
 	case "":
 		// With a target, a patch of any kind can be merged into an object of Flux.
