@@ -32,10 +32,8 @@ func facts(t *testing.T, p *Parser, trees release.Trees) (lines []string, shortc
 				line += fmt.Sprintf(" %s in %s", r.Identity, r.StorageNamespace)
 			}
 		}
-		for _, e := range []*release.Effect{c.Move, c.Doubt, c.Handover, c.ChartSwap, c.NamespaceLoss, c.Collision, c.StorageMissing, c.Removal} {
-			if line += "|"; e != nil {
-				line += fmt.Sprint(e.Outcome, e.Cause)
-			}
+		for _, e := range c.Effects() {
+			line += fmt.Sprint("|", e.Outcome, e.Cause, e.Detail)
 		}
 		lines = append(lines, line)
 	}

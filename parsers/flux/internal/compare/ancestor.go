@@ -5,24 +5,23 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
-	"github.com/helmguard/helmguard/release"
 )
 
 // ancestor is a commit before base.
 type ancestor struct {
-	repo    *deploy.Repository
-	locator func() *locate.Locator
+	repo   *deploy.Repository
+	causes func() *causeFinder
 }
 
 func (c *comparison) ancestor(tree fs.FS) *ancestor {
 	id := source.ID(tree, ".")
 	if c.ancestors[id] == nil {
-		c.ancestors[id] = &ancestor{repo: c.base.WithTree(tree), locator: lazyLocator(tree, c.trees.Head)}
+		c.ancestors[id] = &ancestor{repo: c.base.WithTree(tree), causes: sync.OnceValue(func() *causeFinder { return newCauseFinder(tree, c.trees.Head) })}
 	}
 	return c.ancestors[id]
 }
@@ -92,7 +91,7 @@ func (c *comparison) useAncestor(d *clusterDiff) {
 	if tree != nil {
 		var earlier *deploy.Cluster
 		if earlier, limit = errorIn(tree); earlier != nil && limit == nil {
-			d.compareWithAncestor(earlier, appliers, c.ancestor(tree).locator)
+			d.compareWithAncestor(earlier, appliers, c.ancestor(tree).causes())
 			return
 		}
 	}
@@ -126,7 +125,7 @@ func (c *comparison) clusterIn(tree fs.FS, root *deploy.Root) *deploy.Cluster {
 }
 
 // compareWithAncestor compares what lies under some units with an earlier cluster, in place of base.
-func (d *clusterDiff) compareWithAncestor(earlier *deploy.Cluster, appliers map[deploy.Ref]*deploy.Applier, locator func() *locate.Locator) {
+func (d *clusterDiff) compareWithAncestor(earlier *deploy.Cluster, appliers map[deploy.Ref]*deploy.Applier, causes *causeFinder) {
 	under := func(r *deploy.Release) bool {
 		for applier := applierOf(r); applier != nil; applier = applier.Parent {
 			if appliers[applier.ID] != nil {
@@ -135,7 +134,7 @@ func (d *clusterDiff) compareWithAncestor(earlier *deploy.Cluster, appliers map[
 		}
 		return false
 	}
-	past := newClusterDiff(d.comparison, earlier, d.head, locator)
+	past := newClusterDiff(d.comparison, earlier, d.head, causes)
 	past.run()
 	past.changes = slices.DeleteFunc(past.changes, func(ch change) bool { return !under(ch.before) && !under(ch.after) })
 	compared := map[*deploy.Release]bool{}
@@ -153,10 +152,4 @@ func applierOf(r *deploy.Release) *deploy.Applier {
 		return nil
 	}
 	return r.Applier()
-}
-
-// effects returns the facts that are so.
-func (ch *change) effects() []*release.Effect {
-	facts := []*release.Effect{ch.Move, ch.Doubt, ch.Handover, ch.ChartSwap, ch.NamespaceLoss, ch.Collision, ch.StorageMissing, ch.Removal}
-	return slices.DeleteFunc(facts, func(fact *release.Effect) bool { return fact == nil })
 }

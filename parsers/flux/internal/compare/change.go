@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/cause"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -14,7 +14,7 @@ import (
 type clusterDiff struct {
 	*comparison
 	base, head *deploy.Cluster
-	locator    func() *locate.Locator
+	causes     *causeFinder
 	changes    []change
 	secrets    []string
 	// failureMayHide is set when a failure may hide the source of a variable or a successor.
@@ -32,14 +32,14 @@ type change struct {
 	before, after *deploy.Release
 }
 
-func newClusterDiff(c *comparison, base, head *deploy.Cluster, locator func() *locate.Locator) *clusterDiff {
+func newClusterDiff(c *comparison, base, head *deploy.Cluster, causes *causeFinder) *clusterDiff {
 	if base != nil && head != nil {
 		base.BuildChanged(head)
 	}
 	if head != nil {
 		head.BuildChanged(base)
 	}
-	return &clusterDiff{comparison: c, base: base, head: head, locator: locator}
+	return &clusterDiff{comparison: c, base: base, head: head, causes: causes}
 }
 
 // counterpart returns the unit of a cluster that is the given unit of the other side.
@@ -91,7 +91,7 @@ func (d *clusterDiff) run() {
 		case p.Before == nil:
 			ch.Causes = map[release.Field]release.Location{}
 			for _, field := range (release.Namespace | release.Name | release.StorageNamespace).Each() {
-				ch.Causes[field] = locate.Own(p.After, field)
+				ch.Causes[field] = ownLocation(p.After, field)
 			}
 		default:
 			ch.PairedBy = p.By
@@ -115,14 +115,14 @@ func (d *clusterDiff) assumeSameCluster(ch *change) {
 		return
 	}
 	if was, is := d.base.Root, d.head.Root; was.Folder() != is.Folder() && was.Kind != is.Kind && max(was.Kind, is.Kind) < deploy.Inferred {
-		for _, effect := range ch.effects() {
+		for _, effect := range ch.Effects() {
 			effect.Assumes = "the new entry point is the same cluster"
 		}
 	}
 }
 
 func (ch *change) reportable() bool {
-	return ch.after.Refused != "" && ch.before.Refused == "" || len(ch.effects()) > 0
+	return ch.after.Refused != "" && ch.before.Refused == "" || len(ch.Effects()) > 0
 }
 
 // compareRelease states the facts about a release that both sides have.
@@ -171,7 +171,7 @@ func (d *clusterDiff) compareRelease(ch *change) {
 			if field == release.StorageNamespace && after.ID.StorageNamespace == after.ID.Namespace && located.Has(release.Namespace) {
 				ch.Causes[field] = ch.Causes[release.Namespace]
 			} else {
-				ch.Causes[field] = d.locator().Field(before, after, field)
+				ch.Causes[field] = d.causes.field(before, after, field)
 			}
 		}
 	}
@@ -183,7 +183,7 @@ func (d *clusterDiff) model(r *deploy.Release, installed bool) *release.Release 
 		return nil
 	}
 	model := r.Model()
-	model.Files = d.locator().Files(r)
+	model.Files = cause.Paths(releaseSpans(r))
 	model.Custody = release.Custody{
 		Adopts: true,
 		ToForget: "In an earlier change, turn on the HelmRelease's spec.suspend (`suspend: true` under `spec`), so that deleting it uninstalls nothing. " +
@@ -215,7 +215,7 @@ func (d *clusterDiff) unresolved(ch *change) *release.Effect {
 }
 
 func (ch *change) addDetail(sentence string) {
-	for _, effect := range ch.effects() {
+	for _, effect := range ch.Effects() {
 		effect.Detail += sentence
 	}
 }

@@ -3,14 +3,11 @@
 package compare
 
 import (
-	"io/fs"
 	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/parallel"
-	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
 	"github.com/helmguard/helmguard/parsers/flux/internal/shortcut"
 	"github.com/helmguard/helmguard/release"
 )
@@ -18,10 +15,9 @@ import (
 // comparison holds what the clusters of one comparison share.
 type comparison struct {
 	trees      release.Trees
-	changed    []string
 	shortcut   *shortcut.Change
 	base, head *deploy.Repository
-	locator    func() *locate.Locator
+	causes     *causeFinder
 	// ancestors holds those that were opened, by their ids.
 	ancestors map[string]*ancestor
 	reported  map[reported]bool
@@ -41,19 +37,13 @@ type Side struct {
 
 // Trees compares all that two trees deploy. The judge tells which changed files
 // matter to what cannot be built.
-func Trees(trees release.Trees, base, head Side, judge *shortcut.Change) release.Comparison {
+func Trees(trees release.Trees, base, head Side, change *shortcut.Change) release.Comparison {
 	c := &comparison{
-		trees: trees, shortcut: judge, changed: source.Changed(trees.Base, trees.Head), locator: lazyLocator(trees.Base, trees.Head),
+		trees: trees, shortcut: change, causes: newCauseFinder(trees.Base, trees.Head),
 		ancestors: map[string]*ancestor{}, reported: map[reported]bool{}, settingsReported: map[*deploy.Applier]bool{},
 	}
-	changed := map[string]bool{}
-	for _, name := range c.changed {
-		changed[name] = true
-	}
 	// A build that reads a changed file has to be verified, so a sketch would be wasted.
-	base.Options.Changed = func(plan *kustomize.Kustomization) bool {
-		return plan.ReadsAny(func(name string) bool { return changed[name] })
-	}
+	base.Options.Changed = func(plan *kustomize.Kustomization) bool { return plan.ReadsAny(c.causes.Differs) }
 	head.Options.Changed = base.Options.Changed
 	parallel.Each(2, func(i int) {
 		if i == 0 {
@@ -66,7 +56,7 @@ func Trees(trees release.Trees, base, head Side, judge *shortcut.Change) release
 	c.result.Counts = &release.Counts{}
 	var diffs []*clusterDiff
 	for _, p := range pairs {
-		d := newClusterDiff(c, p.Before, p.After, c.locator)
+		d := newClusterDiff(c, p.Before, p.After, c.causes)
 		d.run()
 		diffs = append(diffs, d)
 	}
@@ -82,10 +72,6 @@ func Trees(trees release.Trees, base, head Side, judge *shortcut.Change) release
 	c.reportUnparsed()
 	c.result.Gaps = append(c.result.Gaps, c.head.Gaps...)
 	return c.result
-}
-
-func lazyLocator(base, head fs.FS) func() *locate.Locator {
-	return sync.OnceValue(func() *locate.Locator { return locate.New(base, head) })
 }
 
 // collect gathers the changes of all clusters. A release that only passes to a

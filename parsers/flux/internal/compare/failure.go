@@ -38,7 +38,7 @@ func (c *comparison) reportFailures(diffs []*clusterDiff) {
 				}
 				continue
 			}
-			at := c.locator().Failure(applier)
+			at := c.causes.failure(applier)
 			if appliers[at] == nil {
 				locations = append(locations, at)
 			}

@@ -44,7 +44,7 @@ func (d *clusterDiff) namespaceLoss(before, after *deploy.Release) *release.Effe
 			if r == nil {
 				continue
 			}
-			effect.Cause, effect.Assumes = d.locator().Handover(r.before, r.after, d.base, d.head), r.assumes
+			effect.Cause, effect.Assumes = d.causes.handover(r.before, r.after, d.base, d.head), r.assumes
 			if counterpart(r.before.Applier(), d.head) != nil {
 				// One that is deleted always acts first; between two that stay, the new one mostly does.
 				effect.Assumes = "the old Kustomization acts first"
@@ -53,7 +53,7 @@ func (d *clusterDiff) namespaceLoss(before, after *deploy.Release) *release.Effe
 		} else if d.prunedNamespace(ref) == nil || d.failureMayHide {
 			continue
 		} else {
-			effect.Cause, effect.Assumes = d.locator().Removal(was, d.base), d.pruningOf(was).assumes
+			effect.Cause, effect.Assumes = d.causes.removal(was, d.base), d.pruningOf(was).assumes
 			if now := counterpart(was.Applier(), d.head); now != nil && (now.Unreadable != "" || now.Partial && !was.Applier().Partial) {
 				effect.Assumes = "the content that cannot be read offline does not hold the Namespace"
 			}

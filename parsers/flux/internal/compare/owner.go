@@ -6,7 +6,6 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/flux/internal/locate"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -46,7 +45,7 @@ func (d *clusterDiff) handover(ch *change) *release.Effect {
 		effect.Outcome = release.Missing
 		effect.Detail += " The new HelmRelease is suspended, so nothing installs the release again."
 	}
-	effect.Assumes, effect.Cause = r.assumes, d.locator().Handover(r.before, r.after, d.base, d.head)
+	effect.Assumes, effect.Cause = r.assumes, d.causes.handover(r.before, r.after, d.base, d.head)
 	effect.Related = append([]release.Related{{Location: after.Location(), Label: "the HelmRelease"}}, d.referencesTo(before)...)
 	d.addPruned(effect, before)
 	return effect
@@ -85,7 +84,7 @@ func collision(newcomer, holder *deploy.Release) *release.Effect {
 		detail = "The old HelmRelease is not pruned, so it stays an owner. " + detail
 	}
 	return &release.Effect{
-		Outcome: release.UnknownOutcome, Detail: detail, Cause: locate.Own(newcomer, release.Name), Related: []release.Related{related},
+		Outcome: release.UnknownOutcome, Detail: detail, Cause: ownLocation(newcomer, release.Name), Related: []release.Related{related},
 		Remedy: "Give the newcomer another releaseName or storageNamespace, or suspend the other HelmRelease in an earlier change and then delete it.",
 	}
 }

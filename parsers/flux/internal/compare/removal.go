@@ -12,7 +12,7 @@ import (
 func (d *clusterDiff) removal(r *deploy.Release, candidates []*deploy.Release) *release.Effect {
 	f := d.pruningOf(r.AppliedObject)
 	effect := &release.Effect{
-		Outcome: release.Orphaned, Cause: d.locator().Removal(r.AppliedObject, d.base),
+		Outcome: release.Orphaned, Cause: d.causes.removal(r.AppliedObject, d.base),
 		Remedy: "Restore it. If it is to go, uninstall it by hand with `helm uninstall`, and delete what is left of its HelmRelease.",
 	}
 	switch hiding := d.hiddenBy(r); {

@@ -43,7 +43,7 @@ func (c *comparison) pairAcrossRoots(diffs []*clusterDiff) {
 			continue
 		}
 		paired[p.Before] = true
-		d := &clusterDiff{comparison: c, base: p.Before.Cluster, head: p.After.Cluster, locator: c.locator}
+		d := &clusterDiff{comparison: c, base: p.Before.Cluster, head: p.After.Cluster, causes: c.causes}
 		ch := change{before: p.Before, after: p.After, Change: release.Change{PairedBy: p.By}}
 		d.compareRelease(&ch)
 		if !ch.Converted {

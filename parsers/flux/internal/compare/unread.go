@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/cause"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/pair"
@@ -63,9 +64,9 @@ func (d *clusterDiff) reportUnreadInputs() {
 		case p.After != nil && p.After.Content:
 			d.reportOn(p.After, "", " is added", locationOf(p.After))
 		case p.After == nil && p.Before.Content && p.Before.Object != nil:
-			d.reportOn(p.Before, "", " is removed", d.locator().Removal(p.Before.Object, d.base))
+			d.reportOn(p.Before, "", " is removed", d.causes.removal(p.Before.Object, d.base))
 		case p.After == nil && p.Before.Content:
-			d.reportOn(p.Before, "", " is removed", d.locator().Delta().InHead(p.Before.At))
+			d.reportOn(p.Before, "", " is removed", d.causes.InHead(p.Before.At))
 		}
 	}
 }
@@ -85,7 +86,15 @@ func (d *clusterDiff) reportOn(u *deploy.UnreadInput, prefix, suffix string, at 
 
 func (d *clusterDiff) compareUnreadInputs(before, after *deploy.UnreadInput) {
 	causeOf := func(key, was, is string) release.Location {
-		return cmp.Or(d.locator().Setting(before, after, d.base.Repository, d.head.Repository, key, [2]string{was, is}), locationOf(after))
+		q := cause.Query{
+			Old: []string{was}, New: []string{is}, Keys: map[string]int{key: cause.MaxWeight}, Variables: []string{key},
+			Base: d.causes.inputSpans(before, d.base.Repository), Head: d.causes.inputSpans(after, d.head.Repository),
+		}
+		if key == "namespace" {
+			q.Keys = namespaceKeys
+		}
+		at, _ := d.causes.Find(q)
+		return cmp.Or(at, locationOf(after))
 	}
 	if before.Version != after.Version || before.State != after.State {
 		at := after.At
@@ -139,20 +148,20 @@ func (d *clusterDiff) reportUnbuilt(was, is *deploy.Applier, err *kustomize.Erro
 	}
 	// What the Kustomizations of a broken build would apply looks as if nothing reached it.
 	hides := holds.Has(discover.Kustomization | discover.ResourceSet | discover.TooLarge)
-	i := slices.IndexFunc(d.changed, func(name string) bool {
+	i := slices.IndexFunc(d.causes.Changed, func(name string) bool {
 		return (files[name] || hides && !d.reached()[name] && d.mayBeApplied(name)) && d.shortcut.Matters(name)
 	})
 	switch {
 	case i >= 0:
-		edit.Edit, edit.Location = d.changed[i], d.locator().Delta().FirstEdit(d.changed[i])
+		edit.Edit, edit.Location = d.causes.Changed[i], d.causes.FirstEdit(d.causes.Changed[i])
 	case was != nil && is != nil && was.Spec.Flow() == is.Spec.Flow() && was.SameVariables(is):
 		return
 	case is != nil && is.Object != nil:
 		edit.Edit, edit.Location = is.String(), is.Object.Location()
 	case was != nil && was.Object != nil:
-		edit.Edit, edit.Location = was.String(), d.locator().Removal(was.Object, d.base)
+		edit.Edit, edit.Location = was.String(), d.causes.removal(was.Object, d.base)
 	default:
-		edit.Edit, edit.Location = applier.String(), d.locator().Delta().InHead(err.At)
+		edit.Edit, edit.Location = applier.String(), d.causes.InHead(err.At)
 	}
 	d.report(edit)
 }
@@ -201,7 +210,7 @@ func (c *comparison) reportUnparsed() {
 		}
 		return nil
 	}
-	for _, name := range c.changed {
+	for _, name := range c.causes.Changed {
 		was, is := limitOf(c.base, name), limitOf(c.head, name)
 		switch {
 		case was != nil && c.shortcut.Matters(name):

@@ -1,4 +1,4 @@
-package locate
+package cause
 
 import (
 	"cmp"
@@ -22,8 +22,8 @@ type mention struct {
 	at     release.Location
 	// offset is where the value starts in the line, in bytes.
 	offset int
-	// aside is set under keys, such as values, whose content only looks like identity.
-	aside bool
+	// unrelated is set under one of the Syntax's unrelated keys.
+	unrelated bool
 	// restated is set when the other side's version of these lines says the same.
 	restated bool
 }
@@ -40,20 +40,15 @@ func (e *edits) between(first, last int) []mention {
 	return e.all[from:max(from, to)]
 }
 
-var asideKeys = []string{
-	"values", "valuesFrom", "sourceRef", "dependsOn", "healthChecks", "labels", "annotations",
-	"commonMetadata", "commonLabels", "commonAnnotations", "target", "select", "sops", "images",
-}
-
 // patterns find a key with its value, and a value on a line of its own. Both have the same groups.
 var patterns = sync.OnceValues(func() (keyed, bare *regexp.Regexp) {
 	value := `(?:&[\w-]+\s+)?["']?((?:\$\{[^}]*\}|<<[^>]*>>|[^\s,"'{}\[\]])*)`
 	return regexp.MustCompile(`([\w./-]+)["']?\s*(?::\s*|=)` + value), regexp.MustCompile(`^()\s*(?:-\s+)?` + value)
 })
 
-func readEdits(path string, file *source.FileDelta) (base, head *edits) {
+func readEdits(path string, file *source.FileDelta, unrelated []string) (base, head *edits) {
 	var dropped, added []mention
-	baseParents, headParents := outline(file.Base, len(file.Hunks)), outline(file.Head, len(file.Hunks))
+	baseParents, headParents := outline(file.Base, unrelated), outline(file.Head, unrelated)
 	for _, hunk := range file.Hunks {
 		before := mentions(path, file.Base, baseParents, hunk.BaseStart, hunk.BaseEnd)
 		after := mentions(path, file.Head, headParents, hunk.HeadStart, hunk.HeadEnd)
@@ -61,10 +56,10 @@ func readEdits(path string, file *source.FileDelta) (base, head *edits) {
 		markRestated(after, before)
 		dropped, added = append(dropped, before...), append(added, after...)
 	}
-	return index(dropped), index(added)
+	return newEdits(dropped), newEdits(added)
 }
 
-func index(all []mention) *edits {
+func newEdits(all []mention) *edits {
 	e := &edits{all: all, byValue: map[string][]mention{}}
 	for _, m := range all {
 		e.byValue[m.value] = append(e.byValue[m.value], m)
@@ -84,16 +79,13 @@ func markRestated(these, others []mention) {
 
 // heading is a key that lines are indented under.
 type heading struct {
-	key    string
-	indent int
-	aside  bool
+	key       string
+	indent    int
+	unrelated bool
 }
 
-// outline returns the heading of each line, or nothing if no line changed.
-func outline(lines []string, hunks int) []heading {
-	if hunks == 0 {
-		return nil
-	}
+// outline returns the heading of each line.
+func outline(lines []string, unrelated []string) []heading {
 	headings := make([]heading, len(lines))
 	var open []heading
 	for i, line := range lines {
@@ -110,7 +102,7 @@ func outline(lines []string, hunks int) []heading {
 		}
 		key, _, _ := strings.Cut(text, ":")
 		key = strings.Trim(key, `"' `)
-		open = append(open, heading{key, indent, headings[i].aside || slices.Contains(asideKeys, key)})
+		open = append(open, heading{key, indent, headings[i].unrelated || slices.Contains(unrelated, key)})
 	}
 	return headings
 }
@@ -133,7 +125,7 @@ func mentions(path string, lines []string, headings []heading, start, end int) [
 			m := mention{
 				// A value on a line of its own belongs to the key above.
 				key: cmp.Or(line[match[2]:match[3]], headings[i].key), value: line[from:to], offset: from,
-				parent: headings[i].key, aside: headings[i].aside && !strings.Contains(line, " &"),
+				parent: headings[i].key, unrelated: headings[i].unrelated && !strings.Contains(line, " &"),
 			}
 			if from == to {
 				from, to = match[2], match[3]
