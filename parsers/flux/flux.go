@@ -46,38 +46,38 @@ type Root struct {
 // Parser reads trees, and keeps what it has built, so that a tree like an
 // earlier one is cheap. The zero Parser is ready. It is not safe for concurrent use.
 type Parser struct {
-	loader *deploy.Loader
-	loads  int
+	evaluator   *deploy.Evaluator
+	comparisons int
 }
 
 // The Parser forgets what its last comparisons have not used: after many of them,
 // or after a few once the heap is large.
 const (
-	manyLoads = 128
-	fewLoads  = 4
-	largeHeap = 200 << 20
+	manyComparisons = 128
+	fewComparisons  = 4
+	largeHeap       = 200 << 20
 )
 
-func (p *Parser) shared() *deploy.Loader {
-	if p.loader == nil {
-		p.loader = deploy.NewLoader(false)
+func (p *Parser) shared() *deploy.Evaluator {
+	if p.evaluator == nil {
+		p.evaluator = deploy.NewEvaluator(false)
 	}
-	return p.loader
+	return p.evaluator
 }
 
 // List returns what a tree deploys.
 func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
-	thorough := options.internal()
-	thorough.Changed = func(*kustomize.Kustomization) bool { return true }
-	fleet := p.shared().Evaluate(tree, thorough)
-	inventory := release.Inventory{Gaps: fleet.Gaps, Unreached: fleet.Unreached()}
-	for _, c := range fleet.Clusters {
+	complete := options.internal()
+	complete.Changed = func(*kustomize.Kustomization) bool { return true }
+	repo := p.shared().Evaluate(tree, complete)
+	inventory := release.Inventory{Gaps: repo.Gaps, Unreached: repo.Unreached()}
+	for _, c := range repo.Clusters {
 		inventory.Roots = append(inventory.Roots, c.Root.Model())
 		inventory.Gaps = append(inventory.Gaps, c.Gaps...)
 		inventory.Secrets = append(inventory.Secrets, c.Secrets...)
-		for _, unit := range c.Appliers {
-			if unit.Failure() == unit {
-				inventory.Gaps = append(inventory.Gaps, compare.FailureGap(unit))
+		for _, applier := range c.Appliers {
+			if applier.Failure() == applier {
+				inventory.Gaps = append(inventory.Gaps, compare.FailureGap(applier))
 			}
 		}
 		for _, r := range c.Releases {
@@ -96,22 +96,22 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 			return release.Comparison{}, fmt.Errorf("flux.roots names %s, which is not in the repository: correct the path", root.Path)
 		}
 	}
-	judge := shortcut.New(p.shared(), trees.Base, trees.Head)
-	if !trees.Full && base.equal(head) && judge.Harmless() {
+	change := shortcut.New(p.shared(), trees.Base, trees.Head)
+	if !trees.Full && base.equal(head) && change.Harmless() {
 		return release.Comparison{}, nil
 	}
-	if p.loads++; p.loads >= manyLoads || p.loads >= fewLoads && memo.HeapInUse() > largeHeap {
-		p.loads = 0
-		p.loader.Age()
+	if p.comparisons++; p.comparisons >= manyComparisons || p.comparisons >= fewComparisons && memo.HeapInUse() > largeHeap {
+		p.comparisons = 0
+		p.evaluator.Age()
 	}
 	side := func(options Options) compare.Side {
 		if trees.Full {
 			// Neither side takes anything from the other, or from an earlier comparison.
-			return compare.Side{Loader: deploy.NewLoader(true), Options: options.internal()}
+			return compare.Side{Evaluator: deploy.NewEvaluator(true), Options: options.internal()}
 		}
-		return compare.Side{Loader: p.loader, Options: options.internal()}
+		return compare.Side{Evaluator: p.evaluator, Options: options.internal()}
 	}
-	return compare.Trees(trees, side(base), side(head), judge), nil
+	return compare.Trees(trees, side(base), side(head), change), nil
 }
 
 func (o Options) equal(other Options) bool {

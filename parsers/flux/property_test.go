@@ -88,7 +88,7 @@ func TestBatchesGiveWhatOneBuildGives(t *testing.T) {
 	t.Parallel()
 	const apps = 90
 	tree := treetest.New(t)(fluxsample.Sample{Seed: 3, Apps: apps}.Files())
-	whole := &Parser{loader: deploy.NewLoader(true)}
+	whole := &Parser{evaluator: deploy.NewEvaluator(true)}
 	got, want := (&Parser{}).List(tree, Options{}), whole.List(tree, Options{})
 	if len(want.Releases) < apps || len(want.Gaps) > 0 {
 		t.Fatalf("the sample has %d releases, and gaps %v", len(want.Releases), want.Gaps)

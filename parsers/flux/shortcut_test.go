@@ -28,7 +28,7 @@ func TestLargeUnrelatedYAMLIsNotParsed(t *testing.T) {
 		}
 		for _, tree := range []fs.FS{trees.Base, trees.Head} {
 			// From an empty tree, only what is in the cache can be had.
-			cached := p.loader.Builder.Files.ReadID(fstest.MapFS{}, name, source.ID(tree, name))
+			cached := p.evaluator.Builder.Files.ReadID(fstest.MapFS{}, name, source.ID(tree, name))
 			if parsed := cached.Text != ""; parsed != wantParsed {
 				t.Errorf("%d bytes: parsed is %t", size, parsed)
 			}

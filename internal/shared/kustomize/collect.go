@@ -22,8 +22,8 @@ func (x *expansion) run(omitsUnreadable bool) *Output {
 	}
 	outputs := make([]Output, len(batches))
 	parallel.Each(len(batches), func(i int) {
-		e := x.writeBatch(batches[i], omitsUnreadable)
-		outputs[i] = e.collect(x.builder.batches.Get(digest(e.sum.Sum(nil)), e.kustomize))
+		w := x.writeBatch(batches[i], omitsUnreadable)
+		outputs[i] = w.collect(x.builder.batches.Get(digest(w.sum.Sum(nil)), w.kustomize))
 	})
 	all := &Output{}
 	seen := map[manifest.Meta]*Object{}
@@ -48,21 +48,21 @@ func duplicate(first, second *Object) *Error {
 	return &Error{At: second.Location(), Duplicate: first.Location(), Reason: fmt.Sprintf("%s %s is in the build twice", second.Kind, second.Name)}
 }
 
-func (e *batchWriter) collect(result *batchResult) Output {
+func (w *batchWriter) collect(result *batchResult) Output {
 	if result.err != nil {
-		return Output{Err: e.explain(result)}
+		return Output{Err: w.explain(result)}
 	}
-	leaves := e.leaves[e.batch.first:e.batch.end]
+	leaves := w.leaves[w.batch.first:w.batch.end]
 	var output Output
 	for _, b := range result.objects {
 		object := &Object{Node: b.node, Meta: manifest.MetaOf(b.node)}
 		if b.origin >= 0 && b.origin < len(leaves) && leaves[b.origin].doc != nil {
 			from := leaves[b.origin]
-			object.Doc, object.Path, object.Inclusion, object.lacksBody = from.doc, from.path, from.inclusion, e.lacksBody[b.origin]
-			object.valuesPath = e.profile.valuesPath(from.doc.Meta)
+			object.Doc, object.Path, object.Inclusion, object.lacksBody = from.doc, from.path, from.inclusion, w.lacksBody[b.origin]
+			object.valuesPath = w.profile.valuesPath(from.doc.Meta)
 		} else {
-			from := e.nodes[0]
-			for _, n := range e.nodes {
+			from := w.nodes[0]
+			for _, n := range w.nodes {
 				if n.rewritten.generates(object.Kind, object.Name) {
 					from = n
 				}

@@ -84,14 +84,14 @@ func (x *expansion) node(kust *Kustomization, up *Inclusion) *node {
 		x.addFile(n, x.builder.Files.Inline(kust.inline), "", &Inclusion{Kustomization: kust})
 	}
 	for i := 0; i < len(kust.Resources) && x.err == nil; i++ {
-		entry := &kust.Resources[i]
-		inclusion := &Inclusion{Kustomization: kust, Resource: entry, Parent: up}
-		if entry.Kustomization == nil {
-			x.addFile(n, x.read(entry.File), entry.File.Path, inclusion)
+		resource := &kust.Resources[i]
+		inclusion := &Inclusion{Kustomization: kust, Resource: resource, Parent: up}
+		if resource.Kustomization == nil {
+			x.addFile(n, x.read(resource.File), resource.File.Path, inclusion)
 			continue
 		}
-		child := x.node(entry.Kustomization, inclusion)
-		child.component = entry.Component
+		child := x.node(resource.Kustomization, inclusion)
+		child.component = resource.Component
 		n.addChild(child, x)
 	}
 	x.leaves = append(x.leaves, leaf{node: n})

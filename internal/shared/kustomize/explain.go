@@ -59,18 +59,18 @@ func (p *Profile) kustomizeSays(message string) string {
 }
 
 // explain turns kustomize's message about made-up files into one about the real ones.
-func (e *batchWriter) explain(result *batchResult) *Error {
-	leaves := e.leaves[e.batch.first:e.batch.end]
+func (w *batchWriter) explain(result *batchResult) *Error {
+	leaves := w.leaves[w.batch.first:w.batch.end]
 	if errors.Is(result.err, errNotJSON) {
 		if result.failed >= 0 && result.failed < len(leaves) && leaves[result.failed].doc != nil && leaves[result.failed].doc.JSONErr != nil {
 			return errorIn(leaves[result.failed].path, leaves[result.failed].doc.JSONErr)
 		}
-		return &Error{At: e.top.kustomization.Location(""), Reason: "in a patch, " + cmp.Or(e.patched.jsonErr, &yamlnode.Error{Reason: errNotJSON.Error()}).Reason}
+		return &Error{At: w.top.kustomization.Location(""), Reason: "in a patch, " + cmp.Or(w.patched.jsonErr, &yamlnode.Error{Reason: errNotJSON.Error()}).Reason}
 	}
-	message, n := result.err.Error(), e.nodes[0]
+	message, n := result.err.Error(), w.nodes[0]
 	if found := patterns().folder.FindAllStringSubmatch(message, -1); found != nil {
 		number, _ := strconv.Atoi(found[len(found)-1][1])
-		n = e.nodes[min(number, len(e.nodes)-1)]
+		n = w.nodes[min(number, len(w.nodes)-1)]
 	}
 	if match := patterns().unmatched.FindStringSubmatch(message); match != nil {
 		for _, p := range n.rewritten.patches {
@@ -94,5 +94,5 @@ func (e *batchWriter) explain(result *batchResult) *Error {
 	if strings.Contains(message, "exceeding the limit") {
 		return NewError(n.kustomization.Location(""), source.Limit("the copies of a JSON patch add more than the limit of %d MiB", maxCopied>>20))
 	}
-	return &Error{At: n.kustomization.Location(""), Reason: e.profile.kustomizeSays(message)}
+	return &Error{At: n.kustomization.Location(""), Reason: w.profile.kustomizeSays(message)}
 }

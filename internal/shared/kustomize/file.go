@@ -25,9 +25,9 @@ type kustomizationFile struct {
 	scalars func() map[string]yamlnode.Node
 }
 
-func (b *Builder) readKustomization(entry PathInfo) *kustomizationFile {
-	return b.files.Get(entry.ID, func() *kustomizationFile {
-		data, err := fs.ReadFile(entry.Tree, entry.Path)
+func (b *Builder) readKustomization(info PathInfo) *kustomizationFile {
+	return b.files.Get(info.ID, func() *kustomizationFile {
+		data, err := fs.ReadFile(info.Tree, info.Path)
 		k := parseKustomizationFile(data, b.profile.Tool)
 		if err != nil {
 			k.err = yamlnode.NewError(1, err)

@@ -59,21 +59,21 @@ func (p *Planner) isInline(kust *Kustomization, item string) bool {
 }
 
 func (p *Planner) addPlugin(kust *Kustomization, item string, list pluginList) {
-	entry := Resource{Reference: item}
+	resource := Resource{Reference: item}
 	var configurations []*manifest.File
 	if p.isInline(kust, item) {
 		configurations = append(configurations, p.builder.Files.Inline(item))
 	} else if found, ok := p.resource(kust, item, false); !ok {
 		return
-	} else if entry = found; entry.Kustomization == nil {
-		kust.Inputs = append(kust.Inputs, Input{item, entry.File})
-		configurations = append(configurations, p.builder.Files.ReadID(entry.File.Tree, entry.File.Path, entry.File.ID))
+	} else if resource = found; resource.Kustomization == nil {
+		kust.Inputs = append(kust.Inputs, Input{item, resource.File})
+		configurations = append(configurations, p.builder.Files.ReadID(resource.File.Tree, resource.File.Path, resource.File.ID))
 	} else {
-		entry.Kustomization.files(func(file PathInfo) {
+		resource.Kustomization.files(func(file PathInfo) {
 			configurations = append(configurations, p.builder.Files.ReadID(file.Tree, file.Path, file.ID))
 		})
 	}
-	kust.plugins = append(kust.plugins, plugin{entry, list})
+	kust.plugins = append(kust.plugins, plugin{resource, list})
 	for _, file := range configurations {
 		for _, doc := range file.Docs {
 			mapFileFields(doc.Node, func(reference string) string {

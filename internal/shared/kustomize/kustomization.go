@@ -70,18 +70,18 @@ const (
 )
 
 // Location returns where the layer's file writes a value, or else the file alone.
-func (l *Kustomization) Location(value string) release.Location {
+func (kust *Kustomization) Location(value string) release.Location {
 	if value == "" {
-		return release.Location{Path: l.File}
+		return release.Location{Path: kust.File}
 	}
-	line, column, end := l.parsed.position(value)
-	return release.Location{Path: l.File, Line: line, Column: column, EndColumn: end}
+	line, column, end := kust.parsed.position(value)
+	return release.Location{Path: kust.File, Line: line, Column: column, EndColumn: end}
 }
 
 // TargetedPatches returns the layer's patches that have a target.
-func (l *Kustomization) TargetedPatches() []types.Patch {
+func (kust *Kustomization) TargetedPatches() []types.Patch {
 	var targeted []types.Patch
-	for _, list := range [][]types.Patch{l.fields.Patches, l.fields.PatchesJson6902} {
+	for _, list := range [][]types.Patch{kust.fields.Patches, kust.fields.PatchesJson6902} {
 		for _, patch := range list {
 			if patch.Target != nil {
 				targeted = append(targeted, patch)
@@ -92,92 +92,92 @@ func (l *Kustomization) TargetedPatches() []types.Patch {
 }
 
 // Equal reports whether two plans, of any trees, give the same build.
-func (l *Kustomization) Equal(other *Kustomization) bool {
-	return other != nil && l.digest == other.digest
+func (kust *Kustomization) Equal(other *Kustomization) bool {
+	return other != nil && kust.digest == other.digest
 }
 
 // IsComponent reports whether the layer is a Component.
-func (l *Kustomization) IsComponent() bool { return l.fields.Kind == types.ComponentKind }
+func (kust *Kustomization) IsComponent() bool { return kust.fields.Kind == types.ComponentKind }
 
 // Walk visits this layer and each below it once.
-func (l *Kustomization) Walk(visit func(*Kustomization)) {
+func (kust *Kustomization) Walk(visit func(*Kustomization)) {
 	seen := map[*Kustomization]bool{}
 	var walk func(*Kustomization)
-	walk = func(kust *Kustomization) {
-		if kust == nil || seen[kust] {
+	walk = func(below *Kustomization) {
+		if below == nil || seen[below] {
 			return
 		}
-		seen[kust] = true
-		visit(kust)
-		for _, entry := range kust.Resources {
-			walk(entry.Kustomization)
+		seen[below] = true
+		visit(below)
+		for _, resource := range below.Resources {
+			walk(resource.Kustomization)
 		}
-		for _, p := range kust.plugins {
+		for _, p := range below.plugins {
 			walk(p.Kustomization)
 		}
 	}
-	walk(l)
+	walk(kust)
 }
 
 // Paths calls visit with the path of every file that the build reads.
-func (l *Kustomization) Paths(visit func(path string)) {
-	l.files(func(file PathInfo) { visit(file.Path) })
+func (kust *Kustomization) Paths(visit func(path string)) {
+	kust.files(func(file PathInfo) { visit(file.Path) })
 }
 
-func (l *Kustomization) files(visit func(PathInfo)) {
-	l.Walk(func(kust *Kustomization) {
-		if kust.File != "" {
-			visit(kust.file)
+func (kust *Kustomization) files(visit func(PathInfo)) {
+	kust.Walk(func(below *Kustomization) {
+		if below.File != "" {
+			visit(below.file)
 		}
-		for _, entry := range kust.Resources {
-			if entry.Kustomization == nil {
-				visit(entry.File)
+		for _, resource := range below.Resources {
+			if resource.Kustomization == nil {
+				visit(resource.File)
 			}
 		}
-		for _, input := range kust.Inputs {
+		for _, input := range below.Inputs {
 			visit(input.File)
 		}
 	})
 }
 
 // ReadsAny reports whether the build reads a file of the repository that passes a test.
-func (l *Kustomization) ReadsAny(is func(path string) bool) bool {
+func (kust *Kustomization) ReadsAny(is func(path string) bool) bool {
 	found := false
-	l.Paths(func(read string) { found = found || is(read) })
+	kust.Paths(func(read string) { found = found || is(read) })
 	return found
 }
 
 // setDigest sets the digest, which covers all that the build's result depends on.
-func (l *Kustomization) setDigest(own string) {
+func (kust *Kustomization) setDigest(own string) {
 	text := append(make([]byte, 0, 512), own...)
 	add := func(parts ...string) {
 		for _, part := range parts {
 			text = append(append(text, 0), part...)
 		}
 	}
-	addEntry := func(entry Resource) {
-		add(entry.Reference, entry.File.Path, entry.File.ID)
-		if entry.Kustomization != nil {
-			text = append(text, entry.Kustomization.digest[:]...)
-			l.depth, l.reachesRemote = max(l.depth, entry.Kustomization.depth+1), l.reachesRemote || entry.Kustomization.reachesRemote
+	addResource := func(resource Resource) {
+		add(resource.Reference, resource.File.Path, resource.File.ID)
+		if resource.Kustomization != nil {
+			text = append(text, resource.Kustomization.digest[:]...)
+			kust.depth, kust.reachesRemote = max(kust.depth, resource.Kustomization.depth+1), kust.reachesRemote || resource.Kustomization.reachesRemote
 		}
 	}
-	l.reachesRemote = len(l.remotes) > 0
-	add(l.Dir, l.File)
-	for _, entry := range l.Resources {
-		addEntry(entry)
+	kust.reachesRemote = len(kust.remotes) > 0
+	add(kust.Dir, kust.File)
+	for _, resource := range kust.Resources {
+		addResource(resource)
 	}
-	for _, p := range l.plugins {
-		addEntry(p.Resource)
+	for _, p := range kust.plugins {
+		addResource(p.Resource)
 	}
-	for _, input := range l.Inputs {
+	for _, input := range kust.Inputs {
 		add(input.Reference, input.File.Path, input.File.ID)
 	}
-	for _, gap := range l.gaps {
+	for _, gap := range kust.gaps {
 		add(gap.Reason)
 	}
-	if l.Err != nil {
-		add(l.Err.Error())
+	if kust.Err != nil {
+		add(kust.Err.Error())
 	}
-	l.digest = sha256.Sum256(text)
+	kust.digest = sha256.Sum256(text)
 }

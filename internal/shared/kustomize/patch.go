@@ -23,17 +23,17 @@ type patch struct {
 
 // patchText returns a patch's content and place, and nil if it cannot be had.
 func (p rewriter) patchText(item types.Patch) (*manifest.File, release.Location) {
-	entry, isFile := p.inputs[item.Path]
+	info, isFile := p.inputs[item.Path]
 	switch {
-	case isFile && p.read(entry).Unreadable != "":
-		p.gaps = append(p.gaps, release.Gap{Path: entry.Path, Reason: p.read(entry).Unreadable})
+	case isFile && p.read(info).Unreadable != "":
+		p.gaps = append(p.gaps, release.Gap{Path: info.Path, Reason: p.read(info).Unreadable})
 		return nil, release.Location{}
 	case isFile:
-		file := p.read(entry)
+		file := p.read(info)
 		if file.Err != nil {
-			p.fail(errorIn(entry.Path, file.Err))
+			p.fail(errorIn(info.Path, file.Err))
 		}
-		return file, release.Location{Path: entry.Path}
+		return file, release.Location{Path: info.Path}
 	case item.Path != "":
 		return nil, release.Location{}
 	}

@@ -77,14 +77,14 @@ func (p *Planner) merge(top *Kustomization, spec Spec) {
 	k.PatchesJson6902 = slices.Concat(k.PatchesJson6902, spec.JSONPatches)
 	k.PatchesStrategicMerge = slices.Concat(k.PatchesStrategicMerge, spec.MergePatches)
 	for _, component := range spec.Components {
-		entry := p.stat(top, component)
+		info := p.stat(top, component)
 		switch {
 		case path.IsAbs(component) || isRemote(component):
 			top.fail(&Error{Reason: fmt.Sprintf("component %s is not a local, relative path", redact.Address(component))})
-		case entry.Type == Folder || entry.Type == Foreign:
+		case info.Type == Folder || info.Type == Foreign:
 			p.addResource(top, component, true)
 		case !spec.IgnoreMissingComponents:
-			top.fail(&Error{Reason: fmt.Sprintf("component %s %s", component, p.whyNot(entry, "is not a folder"))})
+			top.fail(&Error{Reason: fmt.Sprintf("component %s %s", component, p.whyNot(info, "is not a folder"))})
 		}
 	}
 }
@@ -93,13 +93,13 @@ func (p *Planner) merge(top *Kustomization, spec Spec) {
 func (p *Planner) scan(top *Kustomization, dir string) {
 	for _, child := range p.View.List(path.Join(top.name, dir)) {
 		reference := path.Join(dir, child)
-		switch entry := p.stat(top, reference); {
-		case entry.Type == File && manifest.IsYAML(child):
-			top.Resources = append(top.Resources, Resource{Reference: reference, File: entry})
-		case entry.Type == Foreign:
-			top.addGap(entry.Path, "it is another repository")
-			top.remotes = append(top.remotes, Remote{Path: entry.Path, Objects: true})
-		case entry.Type != Folder:
+		switch info := p.stat(top, reference); {
+		case info.Type == File && manifest.IsYAML(child):
+			top.Resources = append(top.Resources, Resource{Reference: reference, File: info})
+		case info.Type == Foreign:
+			top.addGap(info.Path, "it is another repository")
+			top.remotes = append(top.remotes, Remote{Path: info.Path, Objects: true})
+		case info.Type != Folder:
 		case p.fileOf(path.Join(top.name, reference)).Type == File:
 			p.addResource(top, reference, false)
 		default:
@@ -114,8 +114,8 @@ func (p *Planner) filesOf(dir string) []PathInfo {
 		if !slices.Contains(manifest.KustomizationNames, name) {
 			continue
 		}
-		if entry := p.View.Stat(path.Join(dir, name)); entry.Type == File {
-			files = append(files, entry)
+		if info := p.View.Stat(path.Join(dir, name)); info.Type == File {
+			files = append(files, info)
 		}
 	}
 	return files
@@ -159,40 +159,40 @@ func (p *Planner) kustomization(name string) *Kustomization {
 }
 
 func (p *Planner) addResource(kust *Kustomization, reference string, component bool) {
-	if entry, ok := p.resource(kust, reference, component); ok {
-		kust.Resources = append(kust.Resources, entry)
+	if resource, ok := p.resource(kust, reference, component); ok {
+		kust.Resources = append(kust.Resources, resource)
 	}
 }
 
 func (p *Planner) resource(kust *Kustomization, reference string, component bool) (Resource, bool) {
 	found := p.stat(kust, reference)
-	entry := Resource{Reference: reference, File: found, Component: component}
+	resource := Resource{Reference: reference, File: found, Component: component}
 	if found.Type == File && !component {
-		return entry, true
+		return resource, true
 	}
 	if found.Type != Folder {
 		p.addMissing(kust, reference, found, "is not a folder", true)
-		return entry, false
+		return resource, false
 	}
 	name := path.Join(kust.name, reference)
 	if p.fileOf(name).Type != File {
 		kust.failAt(reference, "has no kustomization.yaml")
-		return entry, false
+		return resource, false
 	}
-	if entry.Kustomization = p.kustomization(name); entry.Kustomization == nil || source.Under(kust.name, name) {
+	if resource.Kustomization = p.kustomization(name); resource.Kustomization == nil || source.Under(kust.name, name) {
 		kust.failAt(reference, "leads back to this kustomization, or to a folder above it")
-		return entry, false
+		return resource, false
 	}
-	kust.fail(entry.Kustomization.Err)
-	if err := entry.Kustomization.parsed.nestedErr; err != nil {
-		kust.fail(errorIn(entry.Kustomization.File, err))
+	kust.fail(resource.Kustomization.Err)
+	if err := resource.Kustomization.parsed.nestedErr; err != nil {
+		kust.fail(errorIn(resource.Kustomization.File, err))
 	}
-	if component && !entry.Kustomization.IsComponent() {
+	if component && !resource.Kustomization.IsComponent() {
 		kust.failAt(reference, "is listed as a component, but its kind is not "+types.ComponentKind)
-	} else if !component && entry.Kustomization.IsComponent() {
+	} else if !component && resource.Kustomization.IsComponent() {
 		kust.failAt(reference, "is a Component, and so cannot be a resource")
 	}
-	return entry, true
+	return resource, true
 }
 
 // stat looks a reference up. One that leaves the artifact is absent.
@@ -204,15 +204,15 @@ func (p *Planner) stat(kust *Kustomization, reference string) PathInfo {
 	return p.View.Stat(name)
 }
 
-func (l *Kustomization) fail(err *Error) {
-	if l.Err == nil {
-		l.Err = err
+func (kust *Kustomization) fail(err *Error) {
+	if kust.Err == nil {
+		kust.Err = err
 	}
 }
 
-func (l *Kustomization) failAt(reference, predicate string) {
-	at := l.Location(reference)
-	if l.File == "" {
+func (kust *Kustomization) failAt(reference, predicate string) {
+	at := kust.Location(reference)
+	if kust.File == "" {
 		// Flux generated the list, so the entry itself is the nearest place.
 		at = release.Location{}
 	}
@@ -220,13 +220,13 @@ func (l *Kustomization) failAt(reference, predicate string) {
 		// It may be a literal or a patch in the wrong list.
 		reference, at.EndColumn = "an entry that is no path", 0
 	}
-	l.fail(&Error{At: at, Reason: cmp.Or(reference, "an empty entry") + " " + predicate})
+	kust.fail(&Error{At: at, Reason: cmp.Or(reference, "an empty entry") + " " + predicate})
 }
 
 func isPath(reference string) bool { return !strings.ContainsAny(reference, "=:\n") }
 
-func (l *Kustomization) addGap(path, reason string) {
-	l.gaps = append(l.gaps, release.Gap{Path: path, Reason: reason})
+func (kust *Kustomization) addGap(path, reason string) {
+	kust.gaps = append(kust.gaps, release.Gap{Path: path, Reason: reason})
 }
 
 // addMissing records a reference that leads to nothing usable: as a gap if its
@@ -244,8 +244,8 @@ func (p *Planner) addMissing(kust *Kustomization, reference string, found PathIn
 	}
 }
 
-func (p *Planner) whyNot(entry PathInfo, otherwise string) string {
-	switch entry.Type {
+func (p *Planner) whyNot(info PathInfo, otherwise string) string {
+	switch info.Type {
 	case Absent:
 		return "does not exist in the repository"
 	case Ignored:

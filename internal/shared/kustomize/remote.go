@@ -25,21 +25,21 @@ type Remote struct {
 	Objects bool
 }
 
-func (l *Kustomization) addURL(reference string, objects bool) {
+func (kust *Kustomization) addURL(reference string, objects bool) {
 	_, query, _ := strings.Cut(reference, "?")
 	arguments, _ := url.ParseQuery(query)
-	at := l.Location(reference)
-	at.Path = cmp.Or(at.Path, l.Dir)
-	l.remotes = append(l.remotes, Remote{
+	at := kust.Location(reference)
+	at.Path = cmp.Or(at.Path, kust.Dir)
+	kust.remotes = append(kust.remotes, Remote{
 		URL: redact.Address(reference), Ref: cmp.Or(arguments.Get("ref"), arguments.Get("version")), At: at, Objects: objects,
 	})
 }
 
 // Remotes returns all that the build names and cannot read.
-func (l *Kustomization) Remotes() []Remote {
+func (kust *Kustomization) Remotes() []Remote {
 	var remotes []Remote
-	if l.reachesRemote {
-		l.Walk(func(kust *Kustomization) { remotes = append(remotes, kust.remotes...) })
+	if kust.reachesRemote {
+		kust.Walk(func(below *Kustomization) { remotes = append(remotes, below.remotes...) })
 	}
 	return remotes
 }
@@ -49,9 +49,9 @@ func (l *Kustomization) Remotes() []Remote {
 func (b *Builder) RemoteSettings(plan *Kustomization) map[string]string {
 	settings, local := map[string]string{}, map[target]bool{}
 	plan.Walk(func(kust *Kustomization) {
-		for _, entry := range kust.Resources {
-			if entry.Kustomization == nil {
-				for _, doc := range b.Files.ReadID(entry.File.Tree, entry.File.Path, entry.File.ID).Docs {
+		for _, resource := range kust.Resources {
+			if resource.Kustomization == nil {
+				for _, doc := range b.Files.ReadID(resource.File.Tree, resource.File.Path, resource.File.ID).Docs {
 					local[target{doc.Kind, doc.Name}] = true
 				}
 			}

@@ -77,11 +77,11 @@ func (x *expansion) rewrite(kust *Kustomization) *rewritten {
 
 // file hands an input to kustomize, and returns "" for one that cannot be had.
 func (p rewriter) file(reference string) string {
-	entry, ok := p.inputs[reference]
+	info, ok := p.inputs[reference]
 	if !ok {
 		return ""
 	}
-	data, err := fs.ReadFile(entry.Tree, entry.Path)
+	data, err := fs.ReadFile(info.Tree, info.Path)
 	if err != nil && !errors.Is(err, source.ErrAbsent) {
 		p.fail(NewError(p.kustomization.Location(reference), err))
 	}
@@ -92,13 +92,13 @@ func (p rewriter) file(reference string) string {
 
 // yamlFile is file for YAML, which must be within the limits before kustomize parses it.
 func (p rewriter) yamlFile(reference string) (string, *manifest.File) {
-	entry, ok := p.inputs[reference]
+	info, ok := p.inputs[reference]
 	if !ok {
 		return "", nil
 	}
-	parsed := p.read(entry)
+	parsed := p.read(info)
 	if parsed.Err != nil {
-		p.fail(errorIn(entry.Path, parsed.Err))
+		p.fail(errorIn(info.Path, parsed.Err))
 	}
 	p.weight += weightOf(parsed)
 	return p.file(reference), parsed

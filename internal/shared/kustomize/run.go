@@ -61,14 +61,14 @@ func holdSchema(complete bool) (unlock func()) {
 }
 
 // kustomize runs one batch. Nothing can stop it, so its work is counted beforehand.
-func (e *batchWriter) kustomize() *batchResult {
-	e.builder.slots <- struct{}{}
-	defer func() { <-e.builder.slots }()
-	defer holdSchema(e.needsSchema)()
-	return e.runKustomize()
+func (w *batchWriter) kustomize() *batchResult {
+	w.builder.slots <- struct{}{}
+	defer func() { <-w.builder.slots }()
+	defer holdSchema(w.needsSchema)()
+	return w.runKustomize()
 }
 
-func (e *batchWriter) runKustomize() (result *batchResult) {
+func (w *batchWriter) runKustomize() (result *batchResult) {
 	defer func() {
 		if recover() != nil {
 			result = &batchResult{err: errors.New("kustomize panicked"), failed: -1}
@@ -77,7 +77,7 @@ func (e *batchWriter) runKustomize() (result *batchResult) {
 	resources, err := krusty.MakeKustomizer(&krusty.Options{
 		LoadRestrictions: types.LoadRestrictionsNone,
 		PluginConfig:     types.DisabledPluginConfig(),
-	}).Run(e.files, "/"+folderName(0))
+	}).Run(w.files, "/"+folderName(0))
 	if err != nil {
 		return &batchResult{err: err, failed: -1}
 	}
@@ -87,7 +87,7 @@ func (e *batchWriter) runKustomize() (result *batchResult) {
 		if origin, err := strconv.Atoi(object.node.Text("metadata", "annotations", originKey)); err == nil {
 			object.origin = origin
 		}
-		if e.checksJSON {
+		if w.checksJSON {
 			if _, err := resource.MarshalJSON(); err != nil {
 				return &batchResult{err: errNotJSON, failed: object.origin}
 			}
@@ -97,8 +97,8 @@ func (e *batchWriter) runKustomize() (result *batchResult) {
 	// Sharing changes nodes in place, so it waits until kustomize is done with all of them.
 	for i, object := range result.objects {
 		bare := object.node.With(yamlnode.Node{}, "metadata", "annotations", originKey)
-		if result.objects[i].node = bare; !e.builder.Full {
-			result.objects[i].node = yamlnode.Node{Node: e.builder.sharer.share(bare.Node)}
+		if result.objects[i].node = bare; !w.builder.Full {
+			result.objects[i].node = yamlnode.Node{Node: w.builder.sharer.share(bare.Node)}
 		}
 	}
 	return result

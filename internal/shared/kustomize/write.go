@@ -37,37 +37,37 @@ type batchWriter struct {
 }
 
 func (x *expansion) writeBatch(b batch, omitsUnreadable bool) *batchWriter {
-	e := &batchWriter{
+	w := &batchWriter{
 		expansion: x, batch: b, omitsUnreadable: omitsUnreadable,
 		files: memoryFS{files: map[string]string{}}, sum: sha256.New(),
 		lacksBody: make([]bool, b.end-b.first), checksJSON: x.patched.jsonErr != nil,
 	}
-	e.writeFolder(x.top, x.top)
-	e.write("/flags", fmt.Sprint(e.needsSchema, e.checksJSON))
-	return e
+	w.writeFolder(x.top, x.top)
+	w.write("/flags", fmt.Sprint(w.needsSchema, w.checksJSON))
+	return w
 }
 
 func folderName(number int) string { return "layer" + strconv.Itoa(number) }
 
-func (e *batchWriter) write(name, content string) {
-	e.files.files[name] = content
-	_, _ = fmt.Fprintf(e.sum, "%s %d\n%s", name, len(content), content)
+func (w *batchWriter) write(name, content string) {
+	w.files.files[name] = content
+	_, _ = fmt.Fprintf(w.sum, "%s %d\n%s", name, len(content), content)
 }
 
 // writeFolder writes one folder, and returns how its neighbours refer to it.
-func (e *batchWriter) writeFolder(n, scope *node) string {
-	dir := "/" + folderName(len(e.nodes))
-	e.nodes = append(e.nodes, n)
+func (w *batchWriter) writeFolder(n, scope *node) string {
+	dir := "/" + folderName(len(w.nodes))
+	w.nodes = append(w.nodes, n)
 	// Resources is never left out, so that kustomize takes no file for empty.
 	k := struct {
 		types.Kustomization
 		Resources []string `json:"resources"`
-	}{e.fieldsFor(n, scope), []string{}}
-	at := max(n.first, e.batch.first)
+	}{w.fieldsFor(n, scope), []string{}}
+	at := max(n.first, w.batch.first)
 	addDocuments := func(end int) {
-		if end = min(end, e.batch.end); at < end {
+		if end = min(end, w.batch.end); at < end {
 			name := fmt.Sprintf("objects%d", len(k.Resources))
-			e.write(dir+"/"+name, e.documents(at, end))
+			w.write(dir+"/"+name, w.documents(at, end))
 			k.Resources = append(k.Resources, name)
 		}
 	}
@@ -75,49 +75,49 @@ func (e *batchWriter) writeFolder(n, scope *node) string {
 		addDocuments(child.first)
 		at = max(at, child.end)
 		if child.component {
-			k.Components = append(k.Components, e.writeFolder(child, scope))
-		} else if e.batch.overlaps(child) {
-			k.Resources = append(k.Resources, e.writeFolder(child, child))
+			k.Components = append(k.Components, w.writeFolder(child, scope))
+		} else if w.batch.overlaps(child) {
+			k.Resources = append(k.Resources, w.writeFolder(child, child))
 		}
 	}
 	addDocuments(n.end - 1)
 	for i := range len(n.rewritten.files) {
 		name := fmt.Sprintf("input%d", i)
-		e.write(dir+"/"+name, n.rewritten.files[name])
+		w.write(dir+"/"+name, n.rewritten.files[name])
 	}
 	// Nothing in a kustomization is beyond JSON.
 	text, _ := json.Marshal(k)
-	e.write(dir+"/kustomization.yaml", string(text))
+	w.write(dir+"/kustomization.yaml", string(text))
 	return ".." + dir
 }
 
 // fieldsFor returns what a node does to the objects of this batch.
-func (e *batchWriter) fieldsFor(n, scope *node) types.Kustomization {
+func (w *batchWriter) fieldsFor(n, scope *node) types.Kustomization {
 	k := n.rewritten.fields
-	if generated := n.end - 1; generated < e.batch.first || generated >= e.batch.end {
+	if generated := n.end - 1; generated < w.batch.first || generated >= w.batch.end {
 		k.ConfigMapGenerator, k.SecretGenerator = nil, nil
 	}
-	if e.patched.usesVars || e.builder.Full {
+	if w.patched.usesVars || w.builder.Full {
 		k.Vars = n.kustomization.fields.Vars
 	}
-	inBatch := batch{max(scope.first, e.batch.first), min(scope.end, e.batch.end)}
+	inBatch := batch{max(scope.first, w.batch.first), min(scope.end, w.batch.end)}
 	split := inBatch != batch{scope.first, scope.end}
 	var present map[target]int
 	if split {
-		present = e.targets(inBatch)
+		present = w.targets(inBatch)
 	}
 	for _, p := range n.rewritten.patches {
 		switch {
 		case p.doc != nil && split && present[target{p.doc.Kind, p.doc.Name}] == 0:
-		case p.doc != nil && scope.partial && !e.mayHold(inBatch, p):
+		case p.doc != nil && scope.partial && !w.mayHold(inBatch, p):
 		default:
 			k.Patches = append(k.Patches, p.Patch)
 		}
 	}
-	if e.omitsUnreadable && scope.partial {
+	if w.omitsUnreadable && scope.partial {
 		k.Replicas, k.Vars = nil, nil
 		k.Replacements = slices.DeleteFunc(slices.Clone(k.Replacements), func(r types.ReplacementField) bool {
-			return r.Source != nil && !e.mayHold(inBatch, patch{doc: &manifest.Doc{Meta: manifest.Meta{Kind: r.Source.Kind, Name: r.Source.Name}}})
+			return r.Source != nil && !w.mayHold(inBatch, patch{doc: &manifest.Doc{Meta: manifest.Meta{Kind: r.Source.Kind, Name: r.Source.Name}}})
 		})
 		k.ConfigMapGenerator = slices.DeleteFunc(slices.Clone(k.ConfigMapGenerator), func(g types.ConfigMapArgs) bool { return g.Behavior != "" })
 		k.SecretGenerator = slices.DeleteFunc(slices.Clone(k.SecretGenerator), func(g types.SecretArgs) bool { return g.Behavior != "" })
@@ -125,18 +125,18 @@ func (e *batchWriter) fieldsFor(n, scope *node) types.Kustomization {
 	return k
 }
 
-func (e *batchWriter) documents(first, end int) string {
+func (w *batchWriter) documents(first, end int) string {
 	var text strings.Builder
 	for i := first; i < end; i++ {
-		doc := e.leaves[i].doc
-		withBody := e.needsBody(doc)
+		doc := w.leaves[i].doc
+		withBody := w.needsBody(doc)
 		if withBody && isBuiltinKind(doc.APIVersion) && !doc.IsCore("ConfigMap", "Secret", "Namespace") {
-			e.needsSchema = e.needsSchema || e.patched.mergesLists
+			w.needsSchema = w.needsSchema || w.patched.mergesLists
 		}
-		p := e.builder.printed.Get(printKey{doc, withBody}, func() printed { return e.profile.printDoc(doc, withBody) })
-		e.lacksBody[i-e.batch.first], e.checksJSON = p.lacksBody, e.checksJSON || doc.JSONErr != nil
+		p := w.builder.printed.Get(printKey{doc, withBody}, func() printed { return w.profile.printDoc(doc, withBody) })
+		w.lacksBody[i-w.batch.first], w.checksJSON = p.lacksBody, w.checksJSON || doc.JSONErr != nil
 		text.WriteString(p.opening)
-		text.WriteString(strconv.Itoa(i - e.batch.first))
+		text.WriteString(strconv.Itoa(i - w.batch.first))
 		text.WriteString(closing)
 	}
 	return text.String()

@@ -67,21 +67,21 @@ func (c *comparison) useAncestor(d *clusterDiff) {
 	}
 	// errorIn returns why one of the units applies nothing in an ancestor, or nil.
 	errorIn := func(tree fs.FS) (*deploy.Cluster, *kustomize.Error) {
-		earlier := c.clusterIn(tree, d.base.Root)
-		if earlier == nil {
+		previous := c.clusterIn(tree, d.base.Root)
+		if previous == nil {
 			return nil, nil
 		}
-		earlier.BuildChanged(d.head)
-		blocked := notApplying(earlier)
+		previous.BuildChanged(d.head)
+		blocked := notApplying(previous)
 		for _, applier := range d.base.Appliers {
 			if appliers[applier.ID] == nil {
 				continue
 			}
-			if err := failureIn(applier, earlier); err != nil || blocked[applier.ID] != nil {
-				return earlier, cmp.Or(err, &kustomize.Error{})
+			if err := failureIn(applier, previous); err != nil || blocked[applier.ID] != nil {
+				return previous, cmp.Or(err, &kustomize.Error{})
 			}
 		}
-		return earlier, nil
+		return previous, nil
 	}
 	tree, err := source.LastWorking(c.trees.Ancestors, func(tree fs.FS) bool {
 		_, err := errorIn(tree)
@@ -89,9 +89,9 @@ func (c *comparison) useAncestor(d *clusterDiff) {
 	})
 	var limit *kustomize.Error
 	if tree != nil {
-		var earlier *deploy.Cluster
-		if earlier, limit = errorIn(tree); earlier != nil && limit == nil {
-			d.compareWithAncestor(earlier, appliers, c.ancestor(tree).causes())
+		var previous *deploy.Cluster
+		if previous, limit = errorIn(tree); previous != nil && limit == nil {
+			d.compareWithAncestor(previous, appliers, c.ancestor(tree).causes())
 			return
 		}
 	}
@@ -125,7 +125,7 @@ func (c *comparison) clusterIn(tree fs.FS, root *deploy.Root) *deploy.Cluster {
 }
 
 // compareWithAncestor compares what lies under some units with an earlier cluster, in place of base.
-func (d *clusterDiff) compareWithAncestor(earlier *deploy.Cluster, appliers map[deploy.Ref]*deploy.Applier, causes *causeFinder) {
+func (d *clusterDiff) compareWithAncestor(previous *deploy.Cluster, appliers map[deploy.Ref]*deploy.Applier, causes *causeFinder) {
 	under := func(r *deploy.Release) bool {
 		for applier := applierOf(r); applier != nil; applier = applier.Parent {
 			if appliers[applier.ID] != nil {
@@ -134,17 +134,17 @@ func (d *clusterDiff) compareWithAncestor(earlier *deploy.Cluster, appliers map[
 		}
 		return false
 	}
-	past := newClusterDiff(d.comparison, earlier, d.head, causes)
-	past.run()
-	past.changes = slices.DeleteFunc(past.changes, func(ch change) bool { return !under(ch.before) && !under(ch.after) })
+	ancestorDiff := newClusterDiff(d.comparison, previous, d.head, causes)
+	ancestorDiff.run()
+	ancestorDiff.changes = slices.DeleteFunc(ancestorDiff.changes, func(ch change) bool { return !under(ch.before) && !under(ch.after) })
 	compared := map[*deploy.Release]bool{}
-	for _, ch := range past.changes {
+	for _, ch := range ancestorDiff.changes {
 		compared[ch.after] = ch.after != nil
 		ch.addDetail(" Base does not build, so this is measured against the last commit that did.")
 	}
 	d.changes = slices.DeleteFunc(d.changes, func(ch change) bool { return compared[ch.after] || under(ch.before) && ch.after == nil })
-	d.changes = append(d.changes, past.changes...)
-	d.secrets = slices.Concat(d.secrets, past.secrets, earlier.Secrets)
+	d.changes = append(d.changes, ancestorDiff.changes...)
+	d.secrets = slices.Concat(d.secrets, ancestorDiff.secrets, previous.Secrets)
 }
 
 func applierOf(r *deploy.Release) *deploy.Applier {

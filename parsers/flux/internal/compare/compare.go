@@ -31,8 +31,8 @@ type comparison struct {
 
 // Side is how one tree is loaded.
 type Side struct {
-	Loader  *deploy.Loader
-	Options deploy.Options
+	Evaluator *deploy.Evaluator
+	Options   deploy.Options
 }
 
 // Trees compares all that two trees deploy. The judge tells which changed files
@@ -47,9 +47,9 @@ func Trees(trees release.Trees, base, head Side, change *shortcut.Change) releas
 	head.Options.Changed = base.Options.Changed
 	parallel.Each(2, func(i int) {
 		if i == 0 {
-			c.base = base.Loader.Evaluate(trees.Base, base.Options)
+			c.base = base.Evaluator.Evaluate(trees.Base, base.Options)
 		} else {
-			c.head = head.Loader.Evaluate(trees.Head, head.Options)
+			c.head = head.Evaluator.Evaluate(trees.Head, head.Options)
 		}
 	})
 	pairs := pairClusters(c.base, c.head)

@@ -30,10 +30,10 @@ func (c *comparison) reportFailures(diffs []*clusterDiff) {
 		d.reportUnreadableBuilds()
 		for _, applier := range failed(d.head) {
 			was := d.inBase(applier)
-			earlier := errorInBase(was, applier, standing)
-			if earlier != nil && (earlier.Limit || !applier.Err.Limit) || applier.Suspended() && !applier.Err.Limit {
+			previous := errorInBase(was, applier, standing)
+			if previous != nil && (previous.Limit || !applier.Err.Limit) || applier.Suspended() && !applier.Err.Limit {
 				c.result.Gaps = append(c.result.Gaps, FailureGap(applier))
-				if was == nil || earlier == nil || !earlier.Limit {
+				if was == nil || previous == nil || !previous.Limit {
 					d.reportUnbuilt(was, applier, applier.Err)
 				}
 				continue

@@ -30,7 +30,7 @@ func (d *clusterDiff) move(ch *change) *release.Effect {
 	if after.Suspended() {
 		effect.Detail += " This happens when the HelmRelease is resumed."
 	}
-	if _, ignored := markOf(after.AppliedObject, unapplied); ignored {
+	if _, ignored := findMetadata(after.AppliedObject, stopsApply); ignored {
 		effect.Detail += " This happens when the HelmRelease is no longer marked to be left alone."
 	}
 	if effect.Outcome == release.Reinstalled {
@@ -45,14 +45,14 @@ func (d *clusterDiff) move(ch *change) *release.Effect {
 
 // replaceObject is for a HelmRelease that gives way to another.
 func (d *clusterDiff) replaceObject(ch *change, effect *release.Effect) {
-	switch f := d.pruningOf(ch.before.AppliedObject); {
+	switch p := d.pruningOf(ch.before.AppliedObject); {
 	case d.head.Find(ch.before.Ref) != nil:
 		effect.Outcome, effect.Detail = release.Reinstalled, reinstalls
-	case !f.deleted:
-		effect.Detail = fmt.Sprintf("%s: the old HelmRelease is not deleted, because %s.", leaves, f.keptBecause)
+	case !p.deleted:
+		effect.Detail = fmt.Sprintf("%s: the old HelmRelease is not deleted, because %s.", leaves, p.keptBecause)
 	case ch.before.Suspended():
 		effect.Detail = leaves + ": deleting a suspended HelmRelease uninstalls nothing."
-	case f.assumes != "":
+	case p.assumes != "":
 		effect.Outcome = release.UnknownOutcome
 		effect.Detail = "Pruning is switched on by this same change. If that takes effect first, the old release is uninstalled; if not, both run."
 	default:

@@ -40,12 +40,12 @@ func (d *clusterDiff) namespaceLoss(before, after *deploy.Release) *release.Effe
 			Pruned:  []release.Object{{Kind: "Namespace", Name: ref.String(), Fate: release.Pruned}},
 		}
 		if is := d.head.Find(ref); is != nil {
-			r := d.transferOf(was, is)
-			if r == nil {
+			t := d.transferOf(was, is)
+			if t == nil {
 				continue
 			}
-			effect.Cause, effect.Assumes = d.causes.handover(r.before, r.after, d.base, d.head), r.assumes
-			if counterpart(r.before.Applier(), d.head) != nil {
+			effect.Cause, effect.Assumes = d.causes.handover(t.before, t.after, d.base, d.head), t.assumes
+			if counterpart(t.before.Applier(), d.head) != nil {
 				// One that is deleted always acts first; between two that stay, the new one mostly does.
 				effect.Assumes = "the old Kustomization acts first"
 			}

@@ -23,29 +23,29 @@ func (d *clusterDiff) handover(ch *change) *release.Effect {
 		return nil
 	}
 	effect := &release.Effect{Outcome: release.Reinstalled}
-	r := &transfer{d.pruningOf(before.AppliedObject), before.AppliedObject, after.AppliedObject}
+	t := &transfer{d.pruningOf(before.AppliedObject), before.AppliedObject, after.AppliedObject}
 	if before.Ref != after.Ref {
-		if !r.deleted || d.head.Find(before.Ref) != nil {
+		if !t.deleted || d.head.Find(before.Ref) != nil {
 			return nil
 		}
 		effect.Detail = "The old HelmRelease is pruned, and uninstalls the release by name. The new one then installs it from scratch."
 		effect.Remedy = "Restore the line. To rename or move the object, first set `suspend: true` under its `spec` in an earlier change."
 	} else {
-		if r = d.transferOf(before.AppliedObject, after.AppliedObject); r == nil {
+		if t = d.transferOf(before.AppliedObject, after.AppliedObject); t == nil {
 			return nil
 		}
 		effect.Detail = "The old Kustomization deletes what it applied unless the new one claims it first, and nothing orders the two. " +
 			"Deleting a HelmRelease uninstalls its release, with the volumes that the chart made."
 		effect.Remedy = "Take three changes: set prune: false on the old Kustomization (and deletionPolicy: Orphan, if it is deleted), then move, then switch pruning on."
-		if r.before != before.AppliedObject {
-			effect.Detail = fmt.Sprintf("A Kustomization above the release passes from %s to %s. ", r.before.Applier(), r.after.Applier()) + effect.Detail
+		if t.before != before.AppliedObject {
+			effect.Detail = fmt.Sprintf("A Kustomization above the release passes from %s to %s. ", t.before.Applier(), t.after.Applier()) + effect.Detail
 		}
 	}
 	if after.Suspended() {
 		effect.Outcome = release.Missing
 		effect.Detail += " The new HelmRelease is suspended, so nothing installs the release again."
 	}
-	effect.Assumes, effect.Cause = r.assumes, d.causes.handover(r.before, r.after, d.base, d.head)
+	effect.Assumes, effect.Cause = t.assumes, d.causes.handover(t.before, t.after, d.base, d.head)
 	effect.Related = append([]release.Related{{Location: after.Location(), Label: "the HelmRelease"}}, d.referencesTo(before)...)
 	d.addPruned(effect, before)
 	return effect

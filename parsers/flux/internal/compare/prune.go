@@ -24,36 +24,36 @@ type pruning struct {
 
 // The marks under which an object is not applied, and those under which it is not pruned.
 var (
-	unapplied = [][2]string{{"kustomize.toolkit.fluxcd.io/reconcile", "disabled"}, {"kustomize.toolkit.fluxcd.io/ssa", "Ignore"}}
-	unpruned  = append([][2]string{{"kustomize.toolkit.fluxcd.io/prune", "disabled"}}, unapplied...)
+	stopsApply = [][2]string{{"kustomize.toolkit.fluxcd.io/reconcile", "disabled"}, {"kustomize.toolkit.fluxcd.io/ssa", "Ignore"}}
+	stopsPrune = append([][2]string{{"kustomize.toolkit.fluxcd.io/prune", "disabled"}}, stopsApply...)
 )
 
-// markOf returns the first mark that an object has, itself or through commonMetadata.
-func markOf(object *deploy.AppliedObject, marks [][2]string) (string, bool) {
+// findMetadata returns the first mark that an object has, itself or through commonMetadata.
+func findMetadata(object *deploy.AppliedObject, entries [][2]string) (string, bool) {
 	common := object.Applier().Spec.Get("commonMetadata")
-	for _, mark := range marks {
-		if manifest.HasLabelOrAnnotation(object.Node, mark[0], mark[1]) || manifest.MetadataHas(common, mark[0], mark[1]) {
-			return mark[0] + ": " + mark[1], true
+	for _, entry := range entries {
+		if manifest.HasLabelOrAnnotation(object.Node, entry[0], entry[1]) || manifest.MetadataHas(common, entry[0], entry[1]) {
+			return entry[0] + ": " + entry[1], true
 		}
 	}
 	return "", false
 }
 
 func pruneDisabled(object *deploy.AppliedObject) (pruning, bool) {
-	marks := unpruned
+	entries := stopsPrune
 	if object.Applier().ID.Kind == kinds.ResourceSet {
-		marks = [][2]string{{"fluxcd.controlplane.io/prune", "disabled"}}
+		entries = [][2]string{{"fluxcd.controlplane.io/prune", "disabled"}}
 	}
-	mark, safe := markOf(object, marks)
-	return pruning{keptBecause: "it is marked " + mark}, safe
+	entry, safe := findMetadata(object, entries)
+	return pruning{keptBecause: "it is marked " + entry}, safe
 }
 
 func (d *clusterDiff) pruningOf(object *deploy.AppliedObject) pruning {
-	f, safe := pruneDisabled(object)
-	for i := 0; !safe && !f.deleted && i < len(object.Appliers); i++ {
-		f = d.pruningBy(object.Appliers[i])
+	p, safe := pruneDisabled(object)
+	for i := 0; !safe && !p.deleted && i < len(object.Appliers); i++ {
+		p = d.pruningBy(object.Appliers[i])
 	}
-	return f
+	return p
 }
 
 // pruningBy is the fate of whatever leaves a unit of base.
@@ -65,12 +65,12 @@ func (d *clusterDiff) pruningBy(applier *deploy.Applier) pruning {
 	case now == nil && applier.IsEntryPoint():
 		return pruning{deleted: true}
 	case now == nil:
-		f := d.pruningOf(applier.Object)
-		if !f.deleted {
-			return pruning{keptBecause: "its Kustomization lives on, as " + f.keptBecause}
+		p := d.pruningOf(applier.Object)
+		if !p.deleted {
+			return pruning{keptBecause: "its Kustomization lives on, as " + p.keptBecause}
 		}
 		own := onDeletion(applier)
-		own.assumes = f.assumes
+		own.assumes = p.assumes
 		return own
 	case now.KubeConfig != applier.KubeConfig:
 		return pruning{keptBecause: "a Kustomization prunes nothing in a cluster that it has left"}
@@ -123,15 +123,15 @@ func (d *clusterDiff) transferOf(before, after *deploy.AppliedObject) *transfer 
 		}
 		return d.transferOf(applier.Object, now.Object)
 	}
-	f := d.pruningOf(before)
+	p := d.pruningOf(before)
 	// A Kustomization without a namespace was never accepted, and so owns nothing.
-	if applier := before.Applier(); !f.deleted || !applier.IsEntryPoint() && applier.ID.Namespace == "" {
+	if applier := before.Applier(); !p.deleted || !applier.IsEntryPoint() && applier.ID.Namespace == "" {
 		return nil
 	}
 	if d.base.Root.Folder() != d.head.Root.Folder() && (before.Applier().IsEntryPoint() || after.Applier().IsEntryPoint()) {
-		f.assumes = "the entry point really changes, and is not just declared in another way"
+		p.assumes = "the entry point really changes, and is not just declared in another way"
 	}
-	return &transfer{f, before, after}
+	return &transfer{p, before, after}
 }
 
 // addPruned names the claims and the Namespace that go beside an old release.

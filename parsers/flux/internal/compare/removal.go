@@ -10,7 +10,7 @@ import (
 
 // removal says what becomes of a release without a successor.
 func (d *clusterDiff) removal(r *deploy.Release, candidates []*deploy.Release) *release.Effect {
-	f := d.pruningOf(r.AppliedObject)
+	p := d.pruningOf(r.AppliedObject)
 	effect := &release.Effect{
 		Outcome: release.Orphaned, Cause: d.causes.removal(r.AppliedObject, d.base),
 		Remedy: "Restore it. If it is to go, uninstall it by hand with `helm uninstall`, and delete what is left of its HelmRelease.",
@@ -22,8 +22,8 @@ func (d *clusterDiff) removal(r *deploy.Release, candidates []*deploy.Release) *
 		effect.Outcome, effect.Assumes = release.UnknownOutcome, "it is not declared there"
 		effect.Detail = hiding + " If the release is not there, it is uninstalled."
 		effect.Remedy = "Make sure that the new content has this HelmRelease, under the same name and namespace."
-	case !f.deleted:
-		effect.Detail = fmt.Sprintf("It keeps running, unmanaged: its HelmRelease is not deleted, because %s.", f.keptBecause)
+	case !p.deleted:
+		effect.Detail = fmt.Sprintf("It keeps running, unmanaged: its HelmRelease is not deleted, because %s.", p.keptBecause)
 	case r.Suspended():
 		effect.Detail = "It keeps running, unmanaged: deleting a suspended HelmRelease uninstalls nothing."
 	default:

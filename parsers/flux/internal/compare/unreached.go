@@ -9,14 +9,14 @@ import (
 // noteUnreached notes identity edits in files that no entry point reaches, so
 // that an entry point which was missed cannot stay hidden.
 func (c *comparison) noteUnreached() {
-	const marks = discover.HelmRelease | discover.Kustomization | discover.KustomizationFile
+	const hints = discover.HelmRelease | discover.Kustomization | discover.KustomizationFile
 	was := map[string]string{}
 	for _, file := range c.base.Files {
 		was[file.Path] = file.ID
 	}
 	noted := map[release.Location]bool{}
 	for _, file := range c.head.Files {
-		if !file.Has(marks) || was[file.Path] == "" || was[file.Path] == file.ID || len(c.head.Clusters) == 0 {
+		if !file.Has(hints) || was[file.Path] == "" || was[file.Path] == file.ID || len(c.head.Clusters) == 0 {
 			continue
 		}
 		if c.reached()[file.Path] || c.head.InChart(file.Path) {

@@ -176,12 +176,12 @@ func (d *clusterDiff) filesUnder(was, is *deploy.Applier) (map[string]bool, *dis
 			switch {
 			case applier != top && applier.Failure() != top:
 			case applier.Plan == nil:
-				holds.Marks |= discover.Kustomization
+				holds.Hints |= discover.Kustomization
 			default:
-				applier.Plan.Paths(func(name string) { files[name], holds.Marks = true, holds.Marks|c.Repository.Scan(name).Marks })
+				applier.Plan.Paths(func(name string) { files[name], holds.Hints = true, holds.Hints|c.Repository.Scan(name).Hints })
 				if at := applier.Plan.Err; at != nil && at.At.Path != "" && len(applier.Plan.Resources) == 0 {
 					// A kustomization that does not parse may list anything.
-					holds.Marks |= discover.Kustomization
+					holds.Hints |= discover.Kustomization
 				}
 			}
 		}
@@ -191,11 +191,11 @@ func (d *clusterDiff) filesUnder(was, is *deploy.Applier) (map[string]bool, *dis
 
 // mayBeApplied reports whether a file is of a kind that a Kustomization could apply.
 func (c *comparison) mayBeApplied(name string) bool {
-	const marks = discover.Flux | discover.KustomizationFile
+	const hints = discover.Flux | discover.KustomizationFile
 	if !discover.IsScanned(path.Base(name)) {
 		return c.shortcut.Named(name)
 	}
-	return c.base.Scan(name).Has(marks) || c.head.Scan(name).Has(marks) || c.shortcut.Named(name)
+	return c.base.Scan(name).Has(hints) || c.head.Scan(name).Has(hints) || c.shortcut.Named(name)
 }
 
 // reportUnparsed covers the edited files of Flux that no build reads, and that a

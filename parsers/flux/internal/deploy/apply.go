@@ -52,14 +52,14 @@ func (repo *Repository) apply(applier *Applier) *applyResult {
 	if repo.options.Changed != nil && repo.options.Changed(applier.Plan) {
 		return repo.applyCompletely(applier)
 	}
-	return repo.substitute(repo.loader.Builder.BuildIdentities(applier.Plan), applier)
+	return repo.substitute(repo.evaluator.Builder.BuildIdentities(applier.Plan), applier)
 }
 
 func (repo *Repository) substitute(output *kustomize.Output, applier *Applier) *applyResult {
-	return repo.loader.results.Get(applyKey{output: output, vars: varsKey(applier.vars), undeclared: applier.undeclared}, func() *applyResult {
+	return repo.evaluator.results.Get(applyKey{output: output, vars: varsKey(applier.vars), undeclared: applier.undeclared}, func() *applyResult {
 		result := &applyResult{err: output.Err, gaps: output.Gaps, secrets: slices.Clip(output.Secrets), lacksFields: output.LacksFields}
 		for _, built := range output.Objects {
-			result.add(built, &repo.loader.texts, applier.vars, applier.undeclared)
+			result.add(built, &repo.evaluator.texts, applier.vars, applier.undeclared)
 		}
 		if result.err != nil {
 			result.objects = nil
@@ -69,7 +69,7 @@ func (repo *Repository) substitute(output *kustomize.Output, applier *Applier) *
 }
 
 func (repo *Repository) applyCompletely(applier *Applier) *applyResult {
-	return repo.substitute(repo.loader.Builder.Build(applier.Plan), applier)
+	return repo.substitute(repo.evaluator.Builder.Build(applier.Plan), applier)
 }
 
 // BuildChanged builds in full each unit that differs from its counterpart, which may

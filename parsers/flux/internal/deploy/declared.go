@@ -27,7 +27,7 @@ type declaration struct {
 }
 
 func (repo *Repository) declarations() []declaration {
-	files := repo.marked(discover.Kustomization)
+	files := repo.filesWith(discover.Kustomization)
 	parallel.Each(len(files), func(i int) { repo.parse(files[i]) })
 	var all []declaration
 	for _, file := range files {
@@ -105,7 +105,7 @@ func (repo *Repository) guessOwnSources() map[string]bool {
 		}
 	}
 	defined := map[string]bool{}
-	for _, file := range repo.marked(discover.GitOrOCIRepository) {
+	for _, file := range repo.filesWith(discover.GitOrOCIRepository) {
 		for _, doc := range repo.parse(file).Docs {
 			defined[doc.Name] = defined[doc.Name] || kinds.Of(doc.Meta) == kinds.GitRepository || kinds.Of(doc.Meta) == kinds.OCIRepository
 		}

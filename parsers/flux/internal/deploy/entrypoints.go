@@ -21,7 +21,7 @@ func (repo *Repository) findClusters() {
 		repo.Clusters = repo.evaluateRoots(roots)
 		return
 	}
-	if !repo.loader.Scans.HasFlux(repo.Tree, repo.marked(discover.Flux|discover.KustomizationFile), &repo.loader.Builder.Files) {
+	if !repo.evaluator.Scans.HasFlux(repo.Tree, repo.filesWith(discover.Flux|discover.KustomizationFile), &repo.evaluator.Builder.Files) {
 		return
 	}
 	for _, find := range []func() []*Cluster{

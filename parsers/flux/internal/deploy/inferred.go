@@ -102,7 +102,7 @@ func (repo *Repository) folderRoot(prefix, file string) *Root {
 			planner.Plan(kustomize.Spec{Path: root.Path}).Paths(func(read string) { used[read] = true })
 		}
 	}
-	for _, sibling := range repo.marked(discover.Flux | discover.Core) {
+	for _, sibling := range repo.filesWith(discover.Flux | discover.Core) {
 		if path.Dir(sibling.Path) == path.Dir(file) && !used[sibling.Path] && repo.holdsObjects(sibling) {
 			root.Files = append(root.Files, path.Base(sibling.Path))
 		}
@@ -124,7 +124,7 @@ func (repo *Repository) holdsObjects(file discover.File) bool {
 // InChart reports whether a file is a template of a Helm chart.
 func (repo *Repository) InChart(file string) bool {
 	for dir := range folders(file) {
-		if path.Base(dir) == "templates" && repo.loader.Scans.File(repo.Tree, path.Join(path.Dir(dir), "Chart.yaml")).ID != "" {
+		if path.Base(dir) == "templates" && repo.evaluator.Scans.File(repo.Tree, path.Join(path.Dir(dir), "Chart.yaml")).ID != "" {
 			return true
 		}
 	}
@@ -134,7 +134,7 @@ func (repo *Repository) InChart(file string) bool {
 // outermostKustomizations returns the kustomizations that no other uses, and every file that any uses.
 func (repo *Repository) outermostKustomizations() (kustomizations []*kustomize.Kustomization, used map[string]bool) {
 	used = map[string]bool{}
-	for _, file := range repo.marked(discover.KustomizationFile) {
+	for _, file := range repo.filesWith(discover.KustomizationFile) {
 		if kust := repo.rawPlanner(".").Plan(kustomize.Spec{Path: path.Dir(file.Path)}); !isHidden(file.Path) && kust.File == file.Path {
 			kustomizations = append(kustomizations, kust)
 			kust.Paths(func(read string) { used[read] = used[read] || read != kust.File })
@@ -156,20 +156,20 @@ func (repo *Repository) outermostUsers() map[string][]*kustomize.Kustomization {
 // plainRoots serves a tree without entry points, whose clusters are set up elsewhere.
 func (repo *Repository) plainRoots() []*Root {
 	releases := map[string]bool{}
-	for _, file := range repo.marked(discover.HelmRelease) {
+	for _, file := range repo.filesWith(discover.HelmRelease) {
 		releases[file.Path] = true
 	}
 	var roots []*Root
 	kustomizations, used := repo.outermostKustomizations()
 	for _, kust := range kustomizations {
 		if kust.ReadsAny(func(read string) bool {
-			return releases[read] || !manifest.IsYAML(read) && repo.loader.Scans.File(repo.Tree, read).Has(discover.HelmRelease)
+			return releases[read] || !manifest.IsYAML(read) && repo.evaluator.Scans.File(repo.Tree, read).Has(discover.HelmRelease)
 		}) {
 			roots = append(roots, &Root{Kind: Plain, Prefix: ".", Path: kust.Dir, File: kust.File})
 		}
 	}
 	loose, holds := &Root{Kind: Loose, Prefix: ".", Path: "."}, false
-	for _, file := range repo.marked(discover.Flux | discover.Core) {
+	for _, file := range repo.filesWith(discover.Flux | discover.Core) {
 		if !used[file.Path] && !isHidden(file.Path) && !repo.InChart(file.Path) && repo.holdsObjects(file) {
 			loose.Files, holds = append(loose.Files, file.Path), holds || releases[file.Path]
 		}

@@ -20,7 +20,7 @@ import (
 // as the values of the operator's chart.
 func (repo *Repository) instanceRoots() []*Root {
 	var roots []*Root
-	for _, file := range repo.marked(discover.FluxInstance) {
+	for _, file := range repo.filesWith(discover.FluxInstance) {
 		if isHidden(file.Path) {
 			continue
 		}
@@ -85,7 +85,7 @@ func (repo *Repository) syncObjects(kind, dir string, spec yamlnode.Node) (sourc
 ---
 {apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: %[2]q, namespace: %[3]s}, spec: {path: %[6]q, prune: true, sourceRef: {kind: %[1]q, name: %[2]q}}}
 `, kind, name, bootstrapName, sync.Text("url"), sync.Text("ref"), path.Clean(dir))
-	plain := repo.loader.Builder.Files.Inline(text).Docs
+	plain := repo.evaluator.Builder.Files.Inline(text).Docs
 	if len(plain) != 2 {
 		return source, entry
 	}
@@ -96,7 +96,7 @@ func (repo *Repository) syncObjects(kind, dir string, spec yamlnode.Node) (sourc
 		}
 	}
 	if len(own.Patches) > 0 {
-		if patched := repo.loader.Builder.Build(repo.rawPlanner(".").Plan(own)).Objects; len(patched) == len(plain) {
+		if patched := repo.evaluator.Builder.Build(repo.rawPlanner(".").Plan(own)).Objects; len(patched) == len(plain) {
 			return patched[0].Node, patched[1].Node
 		}
 	}

@@ -35,8 +35,8 @@ type Options struct {
 	Ignore func(path string) bool
 }
 
-// Loader loads trees, and shares all it can between them.
-type Loader struct {
+// Evaluator loads trees, and shares all it can between them.
+type Evaluator struct {
 	Builder  *kustomize.Builder
 	Scans    discover.Cache
 	texts    subst.Cache
@@ -44,26 +44,26 @@ type Loader struct {
 	results  memo.Map[applyKey, *applyResult]
 }
 
-// NewLoader returns a Loader with empty caches. Full turns off the builder's savings.
-func NewLoader(full bool) *Loader {
-	l := &Loader{Builder: kustomize.NewBuilder(kinds.Profile)}
-	l.Builder.Full = full
-	return l
+// NewEvaluator returns a Loader with empty caches. Full turns off the builder's savings.
+func NewEvaluator(full bool) *Evaluator {
+	e := &Evaluator{Builder: kustomize.NewBuilder(kinds.Profile)}
+	e.Builder.Full = full
+	return e
 }
 
 // Age forgets what has not been used since the call before.
-func (l *Loader) Age() {
-	l.Builder.Age()
-	l.Scans.Age()
-	l.texts.Age()
-	l.results.Age()
+func (e *Evaluator) Age() {
+	e.Builder.Age()
+	e.Scans.Age()
+	e.texts.Age()
+	e.results.Age()
 	// Listings are cheap to make again, and have no age of their own.
-	l.listings.Age()
-	l.listings.Age()
+	e.listings.Age()
+	e.listings.Age()
 }
 
-func (l *Loader) listingsFor(source string) *artifact.Listings {
-	return l.listings.Get(source, func() *artifact.Listings { return &artifact.Listings{} })
+func (e *Evaluator) listingsFor(source string) *artifact.Listings {
+	return e.listings.Get(source, func() *artifact.Listings { return &artifact.Listings{} })
 }
 
 // Repository is all that one tree deploys.
@@ -74,7 +74,7 @@ type Repository struct {
 	// Gaps are about entry points; each cluster has its own too.
 	Gaps []release.Gap
 
-	loader     *Loader
+	evaluator  *Evaluator
 	options    Options
 	planners   memo.Map[string, *kustomize.Planner]
 	lines      memo.Map[string, []string]
@@ -83,25 +83,27 @@ type Repository struct {
 }
 
 // Open returns a fleet whose clusters are not yet loaded.
-func (l *Loader) Open(tree fs.FS, options Options) *Repository {
-	repo := &Repository{Tree: tree, Files: l.Scans.Scan(tree), loader: l, options: options}
+func (e *Evaluator) Open(tree fs.FS, options Options) *Repository {
+	repo := &Repository{Tree: tree, Files: e.Scans.Scan(tree), evaluator: e, options: options}
 	repo.declared, repo.ownSources = sync.OnceValue(repo.declarations), sync.OnceValue(repo.guessOwnSources)
 	return repo
 }
 
 // Evaluate finds and loads every cluster of a tree.
-func (l *Loader) Evaluate(tree fs.FS, options Options) *Repository {
-	repo := l.Open(tree, options)
+func (e *Evaluator) Evaluate(tree fs.FS, options Options) *Repository {
+	repo := e.Open(tree, options)
 	repo.findClusters()
 	return repo
 }
 
 // WithTree returns a fleet like f for another tree, with no cluster loaded.
-func (repo *Repository) WithTree(tree fs.FS) *Repository { return repo.loader.Open(tree, repo.options) }
+func (repo *Repository) WithTree(tree fs.FS) *Repository {
+	return repo.evaluator.Open(tree, repo.options)
+}
 
 // EvaluateAll returns a fleet like f, with every cluster of its tree loaded.
 func (repo *Repository) EvaluateAll() *Repository {
-	return repo.loader.Evaluate(repo.Tree, repo.options)
+	return repo.evaluator.Evaluate(repo.Tree, repo.options)
 }
 
 // ConfigFile returns the file that the options come from, or "".
@@ -109,17 +111,17 @@ func (repo *Repository) ConfigFile() string { return repo.options.File }
 
 // Read parses a file of the tree.
 func (repo *Repository) Read(name string) *manifest.File {
-	return repo.loader.Builder.Files.Read(repo.Tree, name)
+	return repo.evaluator.Builder.Files.Read(repo.Tree, name)
 }
 
 // Feeds returns the files by which its build may change an object.
 func (repo *Repository) Feeds(object *Object) []string {
-	return repo.loader.Builder.Feeds(object.Object)
+	return repo.evaluator.Builder.Feeds(object.Object)
 }
 
 // Scan returns what the text of any file shows.
 func (repo *Repository) Scan(name string) discover.File {
-	return repo.loader.Scans.File(repo.Tree, name)
+	return repo.evaluator.Scans.File(repo.Tree, name)
 }
 
 // Lines returns the lines of a file of the tree.
@@ -128,14 +130,14 @@ func (repo *Repository) Lines(name string) []string {
 }
 
 func (repo *Repository) parse(file discover.File) *manifest.File {
-	return repo.loader.Builder.Files.ReadID(repo.Tree, file.Path, file.ID)
+	return repo.evaluator.Builder.Files.ReadID(repo.Tree, file.Path, file.ID)
 }
 
-// marked returns the files with any of the marks that the configuration does not ignore.
-func (repo *Repository) marked(marks discover.Mark) []discover.File {
+// filesWith returns the files with any of the marks that the configuration does not ignore.
+func (repo *Repository) filesWith(hints discover.Hint) []discover.File {
 	var files []discover.File
 	for _, file := range repo.Files {
-		if file.Has(marks) && (repo.options.Ignore == nil || !repo.options.Ignore(file.Path)) {
+		if file.Has(hints) && (repo.options.Ignore == nil || !repo.options.Ignore(file.Path)) {
 			files = append(files, file)
 		}
 	}
@@ -150,7 +152,7 @@ func (repo *Repository) isFolder(name string) bool {
 // rawPlanner sees every file under a prefix, as if nothing were ignored.
 func (repo *Repository) rawPlanner(prefix string) *kustomize.Planner {
 	return repo.planners.Get("raw "+prefix, func() *kustomize.Planner {
-		return repo.loader.Builder.Planner(&artifact.Source{Tree: repo.Tree, Prefix: prefix, Listings: repo.loader.listingsFor("raw " + prefix)})
+		return repo.evaluator.Builder.Planner(&artifact.Source{Tree: repo.Tree, Prefix: prefix, Listings: repo.evaluator.listingsFor("raw " + prefix)})
 	})
 }
 
@@ -176,8 +178,8 @@ func (repo *Repository) sourcePlanner(prefix string, spec yamlnode.Node) *kustom
 			}
 		}
 		rules = append(rules, artifact.Rules{Dir: ".", Text: spec.Text("ignore")})
-		view.Ignore, view.Listings = artifact.NewMatcher(rules), repo.loader.listingsFor(fmt.Sprintf("%q %q", key, rules))
-		return repo.loader.Builder.Planner(view)
+		view.Ignore, view.Listings = artifact.NewMatcher(rules), repo.evaluator.listingsFor(fmt.Sprintf("%q %q", key, rules))
+		return repo.evaluator.Builder.Planner(view)
 	})
 }
 

@@ -31,7 +31,7 @@ func (c *Cluster) render(applier *Applier) *applyResult {
 	for _, provider := range applier.Variables {
 		key.vars += provider.Node.Get("spec").Flow()
 	}
-	return c.Repository.loader.results.Get(key, func() *applyResult { return renderSet(applier, inputs) })
+	return c.Repository.evaluator.results.Get(key, func() *applyResult { return renderSet(applier, inputs) })
 }
 
 func renderSet(applier *Applier, inputs []yamlnode.Node) *applyResult {

@@ -56,7 +56,7 @@ func (repo *Repository) namesForeignSource(d declaration) bool {
 // sourceBeside finds a declaration's source near it, for the sake of its ignore
 // rules: the folder may not build without them.
 func (repo *Repository) sourceBeside(d declaration) yamlnode.Node {
-	for _, file := range repo.marked(discover.GitOrOCIRepository) {
+	for _, file := range repo.filesWith(discover.GitOrOCIRepository) {
 		if path.Dir(file.Path) != path.Dir(d.file) {
 			continue
 		}
@@ -76,7 +76,7 @@ var pathValue = sync.OnceValue(func() *regexp.Regexp {
 // patchedRoots finds paths that only a JSON patch or an inline patch sets.
 func (repo *Repository) patchedRoots(applied map[string]bool) []*Root {
 	var roots []*Root
-	for _, file := range repo.marked(discover.PathPatch) {
+	for _, file := range repo.filesWith(discover.PathPatch) {
 		for _, match := range pathValue().FindAllStringSubmatch(repo.parse(file).Text, -1) {
 			if dir := artifact.Clean(match[1]); dir != "." && !applied[file.Path] && repo.isFolder(dir) && repo.mayRead(".", dir, file.Path, "") {
 				roots = append(roots, &Root{Kind: Synced, Prefix: ".", Path: dir, File: file.Path})

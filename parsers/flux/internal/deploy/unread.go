@@ -93,7 +93,7 @@ func (c *Cluster) unreadApplier(applier *Applier) *UnreadInput {
 	}
 	spec := buildSpec(applier.Spec)
 	u.Settings["path"], u.Settings["kubeConfig"] = artifact.Clean(spec.Path), applier.KubeConfig
-	u.Settings["patches"] = c.Repository.loader.Builder.PatchedIdentities(slices.Concat(spec.Patches, spec.JSONPatches))
+	u.Settings["patches"] = c.Repository.evaluator.Builder.PatchedIdentities(slices.Concat(spec.Patches, spec.JSONPatches))
 	return u
 }
 
@@ -198,7 +198,7 @@ func (c *Cluster) unreadRemotes(applier *Applier) []*UnreadInput {
 	var all []*UnreadInput
 	settings := sync.OnceValue(func() map[string]string {
 		settings := applier.variableSettings()
-		maps.Copy(settings, c.Repository.loader.Builder.RemoteSettings(applier.Plan))
+		maps.Copy(settings, c.Repository.evaluator.Builder.RemoteSettings(applier.Plan))
 		settings["kubeConfig"] = applier.KubeConfig
 		return settings
 	})

@@ -88,7 +88,7 @@ func (c *Cluster) findVersion() Version {
 			}
 		}
 	}
-	version.strict = version.lowest >= strictFrom && len(c.Repository.marked(discover.NotStrict)) == 0
+	version.strict = version.lowest >= strictFrom && len(c.Repository.filesWith(discover.NotStrict)) == 0
 	return version
 }
 
@@ -101,7 +101,7 @@ func (c *Cluster) configuredVersion() string {
 
 // commentedVersion reads the head of a gotk-components.yaml in the cluster's entry.
 func (c *Cluster) commentedVersion() string {
-	for _, file := range c.Repository.marked(discover.GotkComponents) {
+	for _, file := range c.Repository.filesWith(discover.GotkComponents) {
 		// An inferred root is a list of files, which has no reason to hold this one.
 		beside := len(c.Root.Files) > 0 && source.Under(file.Path, c.Root.Folder())
 		if beside || c.Appliers[0].Plan.ReadsAny(func(read string) bool { return read == file.Path }) {

@@ -31,16 +31,16 @@ type References struct {
 
 // References follows the files of a survey to all that they name.
 func (c *Cache) References(tree fs.FS, files []File, parsed *manifest.Cache) *References {
-	x := &References{Named: map[string]bool{}, Embedded: map[string]bool{}, cache: c, tree: tree, parsed: parsed, seen: map[[2]string]bool{}}
-	x.generates = slices.ContainsFunc(files, func(file File) bool { return file.Has(ArtifactGenerator) })
+	refs := &References{Named: map[string]bool{}, Embedded: map[string]bool{}, cache: c, tree: tree, parsed: parsed, seen: map[[2]string]bool{}}
+	refs.generates = slices.ContainsFunc(files, func(file File) bool { return file.Has(ArtifactGenerator) })
 	for _, file := range files {
 		if file.Has(KustomizationFile) {
-			x.follow(path.Dir(file.Path), file.Path, false)
+			refs.follow(path.Dir(file.Path), file.Path, false)
 		} else if file.Has(Kustomization | FluxInstance | ResourceSet | ArtifactGenerator) {
-			x.add(c.usesOf(tree, file.Path, parsed))
+			refs.add(c.usesOf(tree, file.Path, parsed))
 		}
 	}
-	return x
+	return refs
 }
 
 func (c *Cache) usesOf(tree fs.FS, name string, parsed *manifest.Cache) *uses {
@@ -53,70 +53,70 @@ func (c *Cache) SameUses(base, head fs.FS, name string, parsed *manifest.Cache) 
 	return reflect.DeepEqual(c.usesOf(base, name, parsed), c.usesOf(head, name, parsed))
 }
 
-func (x *References) add(u *uses) {
+func (refs *References) add(u *uses) {
 	for _, field := range u.reads {
-		if !slices.Contains(x.Reads, field) {
-			x.Reads = append(x.Reads, field)
+		if !slices.Contains(refs.Reads, field) {
+			refs.Reads = append(refs.Reads, field)
 		}
 	}
-	x.sources = append(x.sources, u.sources...)
+	refs.sources = append(refs.sources, u.sources...)
 }
 
 // follow reads a file whose references are relative to dir. In a folder of
 // plugins, the resources are plugins too.
-func (x *References) follow(dir, name string, ofPlugins bool) {
+func (refs *References) follow(dir, name string, ofPlugins bool) {
 	key := [2]string{dir, name}
 	if ofPlugins {
 		key[1] += "/"
 	}
-	if x.seen[key] {
+	if refs.seen[key] {
 		return
 	}
-	x.seen[key] = true
-	u := x.cache.usesOf(x.tree, name, x.parsed)
-	x.add(u)
+	refs.seen[key] = true
+	u := refs.cache.usesOf(refs.tree, name, refs.parsed)
+	refs.add(u)
 	for _, list := range [][]string{u.resources, u.embedded, u.inputs, u.plugins} {
 		for _, reference := range list {
-			x.Named[path.Base(reference)] = true
+			refs.Named[path.Base(reference)] = true
 		}
 	}
 	for _, reference := range u.embedded {
-		x.Embedded[path.Base(reference)] = true
+		refs.Embedded[path.Base(reference)] = true
 	}
 	for _, reference := range u.inputs {
-		x.followInput(dir, path.Join(dir, reference), !path.IsAbs(reference) && path.Ext(reference) != "")
+		refs.followInput(dir, path.Join(dir, reference), !path.IsAbs(reference) && path.Ext(reference) != "")
 	}
 	for _, reference := range u.plugins {
-		x.followPlugin(dir, path.Join(dir, reference))
+		refs.followPlugin(dir, path.Join(dir, reference))
 	}
 	for i := 0; ofPlugins && i < len(u.resources); i++ {
-		x.followPlugin(dir, path.Join(path.Dir(name), u.resources[i]))
+		refs.followPlugin(dir, path.Join(path.Dir(name), u.resources[i]))
 	}
 }
 
-func (x *References) followInput(dir, name string, isFile bool) {
-	if info, err := fs.Lstat(x.tree, name); err == nil && !info.IsDir() {
-		x.follow(dir, name, false)
-	} else if err != nil && isFile && x.generates {
-		x.add(&uses{reads: []Field{{}}})
+func (refs *References) followInput(dir, name string, isFile bool) {
+	if info, err := fs.Lstat(refs.tree, name); err == nil && !info.IsDir() {
+		refs.follow(dir, name, false)
+	} else if err != nil && isFile && refs.generates {
+		refs.add(&uses{reads: []Field{{}}})
 	}
 }
 
-func (x *References) followPlugin(dir, name string) {
-	if info, err := fs.Lstat(x.tree, name); err != nil || !info.IsDir() {
-		x.followInput(dir, name, true)
+func (refs *References) followPlugin(dir, name string) {
+	if info, err := fs.Lstat(refs.tree, name); err != nil || !info.IsDir() {
+		refs.followInput(dir, name, true)
 		return
 	}
 	for _, file := range manifest.KustomizationNames {
-		if file = path.Join(name, file); source.ID(x.tree, file) != "" {
-			x.follow(dir, file, true)
+		if file = path.Join(name, file); source.ID(refs.tree, file) != "" {
+			refs.follow(dir, file, true)
 		}
 	}
 }
 
 // Applies reports whether a Kustomization may apply the content of an OCIRepository, perhaps with a prefix.
-func (x *References) Applies(name string) bool {
-	return slices.ContainsFunc(x.sources, func(used string) bool { return used == "" || isVariable(name) || strings.Contains(used, name) })
+func (refs *References) Applies(name string) bool {
+	return slices.ContainsFunc(refs.sources, func(used string) bool { return used == "" || isVariable(name) || strings.Contains(used, name) })
 }
 
 // HasFlux reports whether a tree may hold an object of Flux, also in a resource

@@ -17,13 +17,13 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
-// Mark says what a file may hold. Marks combine with |.
-type Mark uint32
+// Hint says what a file may hold. Marks combine with |.
+type Hint uint32
 
 // The marks. Each may be set in error, and is never missing in error.
 const (
 	// Flux is any object of Flux, or the values of its operator.
-	Flux Mark = 1 << iota
+	Flux Hint = 1 << iota
 	Kustomization
 	HelmRelease
 	// OperatorRelease is a release of helm-operator.
@@ -60,7 +60,7 @@ type File struct {
 
 // Summary are what the text of a file shows.
 type Summary struct {
-	Marks Mark
+	Hints Hint
 	Size  int
 	// Text is kept for ignore files.
 	Text string
@@ -69,7 +69,7 @@ type Summary struct {
 }
 
 // Has reports whether the file has any of the marks.
-func (f *Summary) Has(marks Mark) bool { return f.Marks&marks != 0 }
+func (f *Summary) Has(hints Hint) bool { return f.Hints&hints != 0 }
 
 // Cache remembers folders and contents. The zero Cache is empty.
 type Cache struct {
@@ -116,7 +116,7 @@ func (c *Cache) folder(tree fs.FS, dir string) []File {
 			if entry.IsDir() {
 				files = append(files, c.folder(tree, name)...)
 			} else if entry.Type().IsRegular() && IsScanned(entry.Name()) {
-				if file := c.File(tree, name); file.Marks != 0 {
+				if file := c.File(tree, name); file.Hints != 0 {
 					files = append(files, file)
 				}
 			}
@@ -133,7 +133,7 @@ func (c *Cache) File(tree fs.FS, name string) File {
 		if searcher, ok := tree.(source.Searcher); errors.Is(err, source.ErrTooLarge) {
 			summary := &Summary{Size: source.MaxFileSize}
 			if !ok || searcher.Contains(name, "fluxcd.") {
-				summary.Marks = Flux | HelmRelease | TooLarge
+				summary.Hints = Flux | HelmRelease | TooLarge
 			}
 			return summary
 		}
@@ -144,27 +144,27 @@ func (c *Cache) File(tree fs.FS, name string) File {
 func summarise(name string, text []byte) *Summary {
 	has := func(part string) bool { return bytes.Contains(text, []byte(part)) }
 	summary := &Summary{Size: len(text)}
-	mark := func(m Mark, is bool) {
+	hint := func(m Hint, is bool) {
 		if is {
-			summary.Marks |= m
+			summary.Hints |= m
 		}
 	}
 	flux := has("fluxcd.")
-	mark(FluxInstance, hasKey(text, "sync") && (has("FluxInstance") || hasKey(text, "instance")))
-	mark(Flux, flux || summary.Has(FluxInstance))
-	mark(Kustomization, flux && has("kustomize.toolkit.fluxcd.io/v"))
-	mark(HelmRelease, flux && has("HelmRelease"))
-	mark(OperatorRelease, flux && has("helm.fluxcd.io/"))
-	mark(GitOrOCIRepository, flux && (has("GitRepository") || has("OCIRepository")))
-	mark(Core, has("Namespace") || has("ConfigMap") || has("PersistentVolumeClaim"))
-	mark(KustomizationFile, slices.Contains(manifest.KustomizationNames, name))
-	mark(ResourceSet, flux && has("fluxcd.controlplane.io/v") && has("ResourceSet"))
-	mark(ArtifactGenerator, flux && has("source.extensions.fluxcd.io/v"))
-	mark(PathPatch, has("/spec/path") || summary.Has(KustomizationFile) && summary.Has(Kustomization))
-	mark(NotStrict, has("StrictPostBuildSubstitutions=false"))
-	mark(GotkComponents, has("# Flux Version"))
-	mark(SourceIgnore, name == ".sourceignore")
-	mark(IgnoreRules, flux && (has("ignore:") && has("Repository") || has("ArtifactGenerator")))
+	hint(FluxInstance, hasKey(text, "sync") && (has("FluxInstance") || hasKey(text, "instance")))
+	hint(Flux, flux || summary.Has(FluxInstance))
+	hint(Kustomization, flux && has("kustomize.toolkit.fluxcd.io/v"))
+	hint(HelmRelease, flux && has("HelmRelease"))
+	hint(OperatorRelease, flux && has("helm.fluxcd.io/"))
+	hint(GitOrOCIRepository, flux && (has("GitRepository") || has("OCIRepository")))
+	hint(Core, has("Namespace") || has("ConfigMap") || has("PersistentVolumeClaim"))
+	hint(KustomizationFile, slices.Contains(manifest.KustomizationNames, name))
+	hint(ResourceSet, flux && has("fluxcd.controlplane.io/v") && has("ResourceSet"))
+	hint(ArtifactGenerator, flux && has("source.extensions.fluxcd.io/v"))
+	hint(PathPatch, has("/spec/path") || summary.Has(KustomizationFile) && summary.Has(Kustomization))
+	hint(NotStrict, has("StrictPostBuildSubstitutions=false"))
+	hint(GotkComponents, has("# Flux Version"))
+	hint(SourceIgnore, name == ".sourceignore")
+	hint(IgnoreRules, flux && (has("ignore:") && has("Repository") || has("ArtifactGenerator")))
 	if summary.Has(SourceIgnore) {
 		summary.Text = string(text)
 	}

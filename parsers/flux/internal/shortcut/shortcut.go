@@ -26,7 +26,7 @@ const (
 
 // Change judges the files that differ between two trees.
 type Change struct {
-	loader     *deploy.Loader
+	evaluator  *deploy.Evaluator
 	base, head fs.FS
 	// files and index are head's. Whatever they rest on is the same in base, or
 	// else the file that differs is not harmless.
@@ -35,9 +35,11 @@ type Change struct {
 }
 
 // New returns a Judge that shares the loader's caches.
-func New(loader *deploy.Loader, base, head fs.FS) *Change {
-	c := &Change{loader: loader, base: base, head: head, files: loader.Scans.Scan(head)}
-	c.references = sync.OnceValue(func() *discover.References { return loader.Scans.References(head, c.files, &loader.Builder.Files) })
+func New(evaluator *deploy.Evaluator, base, head fs.FS) *Change {
+	c := &Change{evaluator: evaluator, base: base, head: head, files: evaluator.Scans.Scan(head)}
+	c.references = sync.OnceValue(func() *discover.References {
+		return evaluator.Scans.References(head, c.files, &evaluator.Builder.Files)
+	})
 	return c
 }
 
@@ -47,8 +49,8 @@ func (c *Change) Harmless() bool {
 	if len(changed) == 0 {
 		return false
 	}
-	if surveys, parsed := &c.loader.Scans, &c.loader.Builder.Files; !surveys.HasFlux(c.head, c.files, parsed) {
-		return !surveys.HasFlux(c.base, surveys.Scan(c.base), parsed)
+	if scans, parsed := &c.evaluator.Scans, &c.evaluator.Builder.Files; !scans.HasFlux(c.head, c.files, parsed) {
+		return !scans.HasFlux(c.base, scans.Scan(c.base), parsed)
 	}
 	if len(changed) > maxChanged {
 		return false
@@ -68,7 +70,7 @@ func (c *Change) size(name string) int {
 	if !discover.IsScanned(path.Base(name)) {
 		return 0
 	}
-	return c.loader.Scans.File(c.base, name).Size + c.loader.Scans.File(c.head, name).Size
+	return c.evaluator.Scans.File(c.base, name).Size + c.evaluator.Scans.File(c.head, name).Size
 }
 
 func (c *Change) harmless(name string) bool {
@@ -84,11 +86,11 @@ func (c *Change) harmless(name string) bool {
 	if !edited {
 		return false
 	}
-	was, is := c.loader.Scans.File(c.base, name), c.loader.Scans.File(c.head, name)
-	if was.Marks != is.Marks || is.Has(discover.KustomizationFile|discover.SourceIgnore|discover.GotkComponents) || !c.loader.Scans.SameUses(c.base, c.head, name, &c.loader.Builder.Files) {
+	was, is := c.evaluator.Scans.File(c.base, name), c.evaluator.Scans.File(c.head, name)
+	if was.Hints != is.Hints || is.Has(discover.KustomizationFile|discover.SourceIgnore|discover.GotkComponents) || !c.evaluator.Scans.SameUses(c.base, c.head, name, &c.evaluator.Builder.Files) {
 		return false
 	}
-	return c.harmlessEdit(name, c.loader.Builder.Files.ReadID(c.base, name, was.ID), c.loader.Builder.Files.ReadID(c.head, name, is.ID))
+	return c.harmlessEdit(name, c.evaluator.Builder.Files.ReadID(c.base, name, was.ID), c.evaluator.Builder.Files.ReadID(c.head, name, is.ID))
 }
 
 // Named reports whether a kustomization or a plugin may name a file.
@@ -114,7 +116,7 @@ func (c *Change) harmlessEdit(name string, before, after *manifest.File) bool {
 	}
 	if isNoManifest(before) && isNoManifest(after) {
 		// It fails a build that scans it, on both sides; but it may be a patch, or values.
-		return !c.Named(name) && !c.loader.Scans.File(c.head, name).Has(discover.Flux)
+		return !c.Named(name) && !c.evaluator.Scans.File(c.head, name).Has(discover.Flux)
 	}
 	// Where a generator takes a manifest as text, even comments count.
 	if before.Err != nil || after.Err != nil || len(before.Docs) != len(after.Docs) || c.references().Embedded[path.Base(name)] {
