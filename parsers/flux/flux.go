@@ -27,7 +27,7 @@ type Options struct {
 	Vars map[string]string
 	// Version is that of Flux, such as "2.4".
 	Version string
-	// File is where these options are written, if in the tree, so that a change which they cause is placed there.
+	// File is where these options are written, if in the tree, so that a change which they cause is reported there.
 	File string
 	// Ignore reports the files in which no entry point is looked for. It may be nil.
 	Ignore func(path string) bool
@@ -87,7 +87,7 @@ func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
 	return inventory
 }
 
-// Compare returns what the step from base to head does to releases. Each side
+// Compare returns what the change from base to head does to releases. Each side
 // is loaded with its own options. It fails if a configured root is not in head.
 func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Comparison, error) {
 	for _, root := range head.Roots {

@@ -43,7 +43,7 @@ replacements:
 `}
 }
 
-func chainOfLayers(depth int) map[string]string {
+func chainOfKustomizations(depth int) map[string]string {
 	files := map[string]string{"apps/kustomization.yaml": "resources: [web.yaml, ../l0]\n"}
 	for level := range depth {
 		files[fmt.Sprintf("l%d/kustomization.yaml", level)] = fmt.Sprintf("resources: [../l%d]\n", level+1)
@@ -91,7 +91,7 @@ func TestLimitOnBothSidesNeverPassesAMove(t *testing.T) {
 		{"aliases beside it", "aliases expand", "", beside(aliases)},
 		{"size", "32 MiB", large, nil},
 		{"work", "work for kustomize", "", tiedObjects(7500)},
-		{"layers", "nest deeper", "", chainOfLayers(101)},
+		{"kustomizations", "nest deeper", "", chainOfKustomizations(101)},
 	} {
 		for layout, entries := range map[string]map[string]string{"applied": {"clusters/prod/apps.yaml": entryPoint}, "without an entry point": nil} {
 			t.Run(c.name+", "+layout, func(t *testing.T) {

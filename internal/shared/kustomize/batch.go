@@ -57,7 +57,7 @@ func (x *expansion) join(n *node, joined []bool) {
 		if !child.component {
 			x.join(child, joined)
 		} else {
-			// Its own layers below are kept whole, which is never wrong.
+			// What it includes is not split, which is never wrong.
 			for i := child.first + 1; i < child.end; i++ {
 				joined[i] = true
 			}
@@ -115,7 +115,7 @@ func (x *expansion) mayHold(b batch, p patch) bool {
 	})
 }
 
-// generates reports whether one of the recipe's generators may make an object.
+// generates reports whether one of the generators may make an object.
 func (r *rewritten) generates(kind, name string) bool {
 	if kind != "ConfigMap" && kind != "Secret" {
 		return false

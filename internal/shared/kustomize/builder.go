@@ -1,7 +1,7 @@
-// Package kustomize runs kustomize for one Flux Kustomization.
+// Package kustomize runs kustomize in process, and traces each object back to its file.
 //
 // A build is planned first: every file that the kustomizations name is found in
-// the artifact. kustomize then gets a copy of that plan in memory, under made-up
+// a [View]. kustomize then gets a copy of that plan in memory, under made-up
 // names. It so never sees a URL or a path out of the tree, and equal content
 // under other names is built once.
 package kustomize
@@ -30,7 +30,7 @@ const (
 	maxRepeats = 20_000
 )
 
-// Spec holds the fields of a Flux Kustomization that shape its build.
+// Spec says what to build, and what the tool adds to the top kustomization.
 type Spec struct {
 	// Path is a folder of the view.
 	Path string
@@ -67,19 +67,19 @@ func (s *Spec) key() string {
 
 // Error is why a build fails.
 type Error struct {
-	// At has no Path for a fault in the Spec, and no Line where that is not known.
+	// At has no Path for a mistake in the Spec, and no Line where that is not known.
 	At release.Location
-	// Duplicate is the other place, where an object is written twice.
+	// Duplicate is the other location, where an object is written twice.
 	Duplicate release.Location
 	// Reason is a clause that quotes no content.
 	Reason string
-	// Unreadable is set when the cause may be content that cannot be read offline.
+	// Unreadable is set when the reason may be content that cannot be read offline.
 	Unreadable bool
-	// Limit is set when the cause is a limit of helmguard, and Flux may well build it.
+	// Limit is set when the reason is a limit of helmguard, and the tool may well build it.
 	Limit bool
 }
 
-// NewError places an error, whose text must quote no value.
+// NewError gives an error a location, whose text must quote no value.
 func NewError(at release.Location, err error) *Error {
 	return &Error{At: at, Reason: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
 }
@@ -95,7 +95,7 @@ type Output struct {
 	Objects []*Object
 	Gaps    []release.Gap
 	Err     *Error
-	// LacksFields is set for a sketch that left out patches to the values or other settings of releases.
+	// LacksFields is set for an identity build that left out patches to fields of releases.
 	LacksFields bool
 	// Secrets are the values that a replacement may have copied out of a Secret.
 	Secrets []string
@@ -141,7 +141,7 @@ func (b *Builder) Build(plan *Kustomization) *Output {
 	return b.outputs.Get(plan.digest, func() *Output { return b.build(expand(b, plan, false)) })
 }
 
-// BuildIdentities is a quicker Build that gives only the objects with a role. It may
+// BuildIdentities is a quicker Build that gives only the objects of the profile's kinds. It may
 // succeed where Build fails, but never fails where that succeeds.
 func (b *Builder) BuildIdentities(plan *Kustomization) *Output {
 	return b.identities.Get(plan.digest, func() *Output {
@@ -149,7 +149,7 @@ func (b *Builder) BuildIdentities(plan *Kustomization) *Output {
 			return built
 		}
 		if b.Full {
-			// A failure that the change does not touch must not hide what a sketch would show.
+			// A failure that the change does not touch must not hide what an identity build shows.
 			if built := b.Build(plan); built.Err == nil {
 				return built
 			}

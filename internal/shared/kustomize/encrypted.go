@@ -10,7 +10,7 @@ import (
 )
 
 // EncryptedKeys starts the made-up key that stands for all those of an encrypted env file.
-const EncryptedKeys = "helmguard.locked."
+const EncryptedKeys = "helmguard.encrypted."
 
 // valueFile is file for one value of a generator. What is encrypted as a whole
 // becomes a value in the form of SOPS, so that it is an unknown and not its ciphertext.

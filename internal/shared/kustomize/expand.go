@@ -10,8 +10,8 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// expansion is a plan with its files read, as a tree: a layer that is included
-// twice appears twice.
+// expansion is a plan with its files read, as a tree: a kustomization that is
+// included twice appears twice.
 type expansion struct {
 	builder *Builder
 	profile *Profile
@@ -28,7 +28,7 @@ type expansion struct {
 	err                         *Error
 }
 
-// node is one inclusion of a layer. It holds leaves[first:end].
+// node is one inclusion of a kustomization. It holds leaves[first:end].
 type node struct {
 	kustomization *Kustomization
 	rewritten     *rewritten
@@ -65,8 +65,8 @@ func (x *expansion) fail(err *Error) {
 	}
 }
 
-func (x *expansion) read(file PathInfo) *manifest.File {
-	return x.builder.Files.ReadID(file.Tree, file.Path, file.ID)
+func (b *Builder) read(file PathInfo) *manifest.File {
+	return b.Files.ReadID(file.Tree, file.Path, file.ID)
 }
 
 func (x *expansion) node(kust *Kustomization, up *Inclusion) *node {
@@ -87,7 +87,7 @@ func (x *expansion) node(kust *Kustomization, up *Inclusion) *node {
 		resource := &kust.Resources[i]
 		inclusion := &Inclusion{Kustomization: kust, Resource: resource, Parent: up}
 		if resource.Kustomization == nil {
-			x.addFile(n, x.read(resource.File), resource.File.Path, inclusion)
+			x.addFile(n, x.builder.read(resource.File), resource.File.Path, inclusion)
 			continue
 		}
 		child := x.node(resource.Kustomization, inclusion)
@@ -101,25 +101,33 @@ func (x *expansion) node(kust *Kustomization, up *Inclusion) *node {
 	return n
 }
 
-// addChild makes a node a child, unless kustomize would do nothing for it. Each
-// layer costs kustomize as much as several objects.
+// addChild adds an included kustomization, or only its content where kustomize would
+// do nothing for it. Each kustomization costs as much as several objects.
 func (n *node) addChild(child *node, x *expansion) {
 	n.partial = n.partial || child.partial
-	r := child.rewritten
-	generates := len(r.fields.ConfigMapGenerator)+len(r.fields.SecretGenerator) > 0 || r.crossObject || r.affectsParents
-	empty := child.end-child.first == 1 && !generates
-	idle := r.onlySetsNamespace() && r.fields.Namespace == ""
-	holdsComponents := slices.ContainsFunc(child.children, func(c *node) bool { return c.component })
-	// An earlier component must not get to work on the objects of this one.
-	mayMove := !child.component || !slices.ContainsFunc(n.children, func(c *node) bool { return c.component })
-	switch {
-	case x.builder.Full:
-		n.children = append(n.children, child)
-	case idle && !holdsComponents && mayMove, empty && x.identitiesOnly && !child.component:
+	if !x.builder.Full && (child.canInline(n) || x.identitiesOnly && child.isEmpty()) {
 		n.children, x.leaves = append(n.children, child.children...), x.leaves[:child.end-1]
-	default:
+	} else {
 		n.children = append(n.children, child)
 	}
+}
+
+// canInline reports whether a node changes nothing, so that its parent can take its objects.
+func (n *node) canInline(parent *node) bool {
+	changesNothing := n.rewritten.onlySetsNamespace() && n.rewritten.fields.Namespace == ""
+	// An earlier component must not get to work on the objects of this one.
+	followsComponent := n.component && parent.hasComponent()
+	return changesNothing && !n.hasComponent() && !followsComponent
+}
+
+func (n *node) hasComponent() bool {
+	return slices.ContainsFunc(n.children, func(child *node) bool { return child.component })
+}
+
+// isEmpty reports whether a resource has no objects, and makes none.
+func (n *node) isEmpty() bool {
+	r := n.rewritten
+	return !n.component && n.end-n.first == 1 && len(generatorsOf(&r.fields)) == 0 && !r.crossObject && !r.affectsParents
 }
 
 func (x *expansion) addFile(n *node, file *manifest.File, path string, inclusion *Inclusion) {

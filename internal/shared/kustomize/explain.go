@@ -14,7 +14,7 @@ import (
 )
 
 var patterns = sync.OnceValue(func() (p struct{ folder, unmatched, repeated *regexp.Regexp }) {
-	p.folder = regexp.MustCompile(`path '/layer(\d+)'`)
+	p.folder = regexp.MustCompile(`path '/folder(\d+)'`)
 	p.unmatched = regexp.MustCompile(`no resource matches strategic merge patch \\*"(\w+)\.[^/]*/([^"\\]*)`)
 	p.repeated = regexp.MustCompile(`already registered id: (\w+)\.[^/]*/([^\s"\\]*)`)
 	return p

@@ -44,6 +44,7 @@ func (f *feeds) add(b *Builder, kust *Kustomization) {
 			f.general = append(f.general, input.File.Path)
 			continue
 		}
+		// The plan may be that of an earlier build, so its ids are not trusted.
 		for _, doc := range b.Files.Read(input.File.Tree, input.File.Path).Docs {
 			key := target{doc.Kind, doc.Name}
 			f.named[key] = append(f.named[key], input.File.Path)

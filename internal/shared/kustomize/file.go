@@ -18,7 +18,7 @@ import (
 // kustomizationFile is a parsed kustomization file. It depends on the content alone.
 type kustomizationFile struct {
 	types.Kustomization
-	// err fails any build. nestedFault fails only below the top: Flux reads the
+	// err fails any build. nestedErr fails only below the top: the tool reads the
 	// top file leniently, and writes it anew.
 	err, nestedErr *yamlnode.Error
 	// scalars finds where a value is written.

@@ -10,10 +10,10 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
-// A sketch is a build without what cannot bear on a release: objects that have no
-// role, the values of releases, and patches that touch nothing else of note. It gives
-// the same identities as the whole build, but may succeed where that fails. Clusters that
-// differ only in values share one sketch.
+// An identity build leaves out what cannot affect an identity: objects that the profile
+// does not list, the values of releases, and patches that touch nothing else. It gives the
+// same identities as the complete build, but may succeed where that fails. Clusters that
+// differ only in values share one run of kustomize.
 
 // canOmit reports whether nothing in the build lets one object or field affect another.
 func (x *expansion) canOmit() bool {
@@ -25,7 +25,7 @@ func (x *expansion) canOmit() bool {
 	return !x.patched.copiesOrChangesKind
 }
 
-// reduceTargeted returns the text of a patch that has a target, or "" if a sketch does not need it.
+// reduceTargeted returns the text of a patch that has a target, or "" if an identity build does not need it.
 func (x *expansion) reduceTargeted(target *types.Selector, file *manifest.File) string {
 	if !slices.ContainsFunc(x.profile.Kinds, func(k Kind) bool { return k.patched() && selects(target.Kind, k.Kind) }) {
 		return ""
@@ -47,7 +47,7 @@ func (x *expansion) reduceTargeted(target *types.Selector, file *manifest.File) 
 	return ""
 }
 
-// reduceUntargeted is sketchOfTargeted for a patch that names its own target.
+// reduceUntargeted is reduceTargeted for a patch that names its own target.
 func (x *expansion) reduceUntargeted(doc *manifest.Doc) string {
 	switch kind := x.profile.KindOf(doc.Meta); {
 	case kind.Release:
@@ -59,8 +59,8 @@ func (x *expansion) reduceUntargeted(doc *manifest.Doc) string {
 	}
 }
 
-// withIdentityFields returns a merge patch for a HelmRelease with only the fields that
-// are read, or "" if it has none.
+// withIdentityFields returns a merge patch for a release with only the fields that
+// the tool reads, or "" if it has none.
 func (x *expansion) withIdentityFields(doc *manifest.Doc) string {
 	rest, spec := doc.Node, doc.Get("spec")
 	if spec.IsMapping() {

@@ -67,10 +67,10 @@ func (p *Planner) addPlugin(kust *Kustomization, item string, list pluginList) {
 		return
 	} else if resource = found; resource.Kustomization == nil {
 		kust.Inputs = append(kust.Inputs, Input{item, resource.File})
-		configurations = append(configurations, p.builder.Files.ReadID(resource.File.Tree, resource.File.Path, resource.File.ID))
+		configurations = append(configurations, p.builder.read(resource.File))
 	} else {
 		resource.Kustomization.files(func(file PathInfo) {
-			configurations = append(configurations, p.builder.Files.ReadID(file.Tree, file.Path, file.ID))
+			configurations = append(configurations, p.builder.read(file))
 		})
 	}
 	kust.plugins = append(kust.plugins, plugin{resource, list})

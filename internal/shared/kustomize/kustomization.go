@@ -10,11 +10,11 @@ import (
 
 type digest = [sha256.Size]byte
 
-// Kustomization is one kustomization with everything that it names. The top layer of a
-// build is its plan. A layer with Err still lists all that could be found.
+// Kustomization is one kustomization with everything that it names. The top
+// one of a build is its plan. One with Err still lists all that could be found.
 type Kustomization struct {
 	// Dir is the folder in the repository. File is its kustomization file, or
-	// empty where Flux generates one.
+	// empty where the tool generates one.
 	Dir, File string
 	// Resources are the resources, then the components.
 	Resources []Resource
@@ -22,26 +22,26 @@ type Kustomization struct {
 	Inputs []Input
 	Err    *Error
 
-	// name is the folder in the artifact.
+	// name is the folder in the view.
 	name   string
 	file   PathInfo
 	parsed *kustomizationFile
-	// fields is written, with the fields of the Spec merged in for a top layer.
+	// fields are those of the file, with the Spec merged in at the top.
 	fields  *types.Kustomization
 	plugins []plugin
 	inline  string
 	gaps    []release.Gap
 	remotes []Remote
-	// reachesRemote is set when this layer or one below it has remotes.
+	// reachesRemote is set when this kustomization or one below it has remotes.
 	reachesRemote bool
 	digest        digest
-	// depth counts the layers from this one down.
+	// depth counts the kustomizations from this one down.
 	depth int
 }
 
-// Resource is one resource or component: a file, or a further layer.
+// Resource is one resource or component: a file, or a further kustomization.
 type Resource struct {
-	// Reference is the entry as it is written.
+	// Reference is as the kustomization writes it.
 	Reference     string
 	File          PathInfo
 	Kustomization *Kustomization
@@ -69,7 +69,7 @@ const (
 	validators
 )
 
-// Location returns where the layer's file writes a value, or else the file alone.
+// Location returns where the kustomization's file writes a value, or else the file alone.
 func (kust *Kustomization) Location(value string) release.Location {
 	if value == "" {
 		return release.Location{Path: kust.File}
@@ -78,7 +78,7 @@ func (kust *Kustomization) Location(value string) release.Location {
 	return release.Location{Path: kust.File, Line: line, Column: column, EndColumn: end}
 }
 
-// TargetedPatches returns the layer's patches that have a target.
+// TargetedPatches returns the kustomization's patches that have a target.
 func (kust *Kustomization) TargetedPatches() []types.Patch {
 	var targeted []types.Patch
 	for _, list := range [][]types.Patch{kust.fields.Patches, kust.fields.PatchesJson6902} {
@@ -96,10 +96,10 @@ func (kust *Kustomization) Equal(other *Kustomization) bool {
 	return other != nil && kust.digest == other.digest
 }
 
-// IsComponent reports whether the layer is a Component.
+// IsComponent reports whether the kustomization is a Component.
 func (kust *Kustomization) IsComponent() bool { return kust.fields.Kind == types.ComponentKind }
 
-// Walk visits this layer and each below it once.
+// Walk visits this kustomization and each below it once.
 func (kust *Kustomization) Walk(visit func(*Kustomization)) {
 	seen := map[*Kustomization]bool{}
 	var walk func(*Kustomization)

@@ -13,8 +13,8 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
-// Most sketches do nothing but set a namespace. kustomize's filter for that is
-// then run alone, since setting up a whole build costs twenty times as much.
+// Most identity builds do nothing but set a namespace. kustomize's filter for that is
+// then run alone, since setting up a run of kustomize costs twenty times as much.
 
 // onlySetsNamespace reports whether that is so for an expansion.
 func (x *expansion) onlySetsNamespace() bool {
@@ -35,7 +35,7 @@ func (r *rewritten) onlySetsNamespace() bool {
 		len(r.patches)+len(k.Transformers)+len(k.Labels)+len(k.CommonAnnotations)+len(k.ConfigMapGenerator)+len(k.SecretGenerator) == 0
 }
 
-// namespaceFields is kustomize's default for the kinds of a sketch.
+// namespaceFields is kustomize's default for the kinds of an identity build.
 var namespaceFields = types.FsSlice{{Gvk: resid.Gvk{Kind: "Namespace"}, Path: types.MetadataNamePath, CreateIfNotPresent: true}}
 
 func (x *expansion) setNamespaces() *Output {

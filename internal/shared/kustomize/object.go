@@ -22,12 +22,12 @@ type Object struct {
 	valuesPath []string
 }
 
-// Inclusion is a chain of inclusions, from a file up to the top layer.
+// Inclusion is a chain of inclusions, from a file up to the top kustomization.
 type Inclusion struct {
 	Kustomization *Kustomization
-	// Resource is the layer's entry that leads to the object; nil for its own generator.
+	// Resource is the one of its resources that leads to the object; nil for its own generator.
 	Resource *Resource
-	// Parent is the inclusion of Layer itself, or nil at the top.
+	// Parent is the inclusion of Kustomization itself, or nil at the top.
 	Parent *Inclusion
 }
 
@@ -72,7 +72,7 @@ func (o *Object) WithBody(body yamlnode.Node) yamlnode.Node {
 }
 
 // Location returns where the object's own document writes a field. Where it does
-// not, that is the place of its name.
+// not, that is where it writes its name.
 func (o *Object) Location(path ...string) release.Location {
 	if o.Doc == nil {
 		return release.Location{Path: o.Path, Line: 1}

@@ -21,15 +21,15 @@ type patch struct {
 	weight int
 }
 
-// patchText returns a patch's content and place, and nil if it cannot be had.
+// patchText returns a patch's content and location, and nil if it cannot be had.
 func (p rewriter) patchText(item types.Patch) (*manifest.File, release.Location) {
 	info, isFile := p.inputs[item.Path]
 	switch {
-	case isFile && p.read(info).Unreadable != "":
-		p.gaps = append(p.gaps, release.Gap{Path: info.Path, Reason: p.read(info).Unreadable})
+	case isFile && p.builder.read(info).Unreadable != "":
+		p.gaps = append(p.gaps, release.Gap{Path: info.Path, Reason: p.builder.read(info).Unreadable})
 		return nil, release.Location{}
 	case isFile:
-		file := p.read(info)
+		file := p.builder.read(info)
 		if file.Err != nil {
 			p.fail(errorIn(info.Path, file.Err))
 		}
@@ -114,7 +114,7 @@ func (p rewriter) addBuiltin(transformer builtin) {
 }
 
 // addTransformers adds patchesJson6902 and replacements. As transformers they keep
-// their place: after the namespace and the prefix, and before any plugin.
+// their order: after the namespace and the prefix, and before any plugin.
 func (p rewriter) addTransformers() {
 	for _, item := range p.kustomization.fields.PatchesJson6902 {
 		file, _ := p.patchText(item)

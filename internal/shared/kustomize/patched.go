@@ -30,7 +30,7 @@ type patchedFields struct {
 	kinds map[string]extent
 	// mergesLists is set when a merge patch holds a list, which Kubernetes' schema tells how to merge.
 	mergesLists bool
-	// usesVars is set when a configuration may let vars reach Flux's objects.
+	// usesVars is set when a configuration may let vars reach the tool's own objects.
 	usesVars bool
 	// copiesOrChangesKind is set when a patch copies a field, or changes a kind.
 	copiesOrChangesKind bool
@@ -47,7 +47,7 @@ func (r *patchedFields) add(kind string, e extent) {
 	r.kinds[kind] = max(r.kinds[kind], e)
 }
 
-// extentOf takes the first two steps of a path, of which the second may be empty.
+// extentOf takes the first two keys of a path, of which the second may be empty.
 func (r *patchedFields) extentOf(first, second string) extent {
 	switch {
 	case first == "metadata" || first == "kind" || first == "apiVersion":

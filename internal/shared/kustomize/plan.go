@@ -16,7 +16,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// Planner plans builds in one artifact. It is safe for concurrent use.
+// Planner plans builds in one view. It is safe for concurrent use.
 type Planner struct {
 	View    View
 	builder *Builder
@@ -26,13 +26,13 @@ type Planner struct {
 	planned map[string]*Kustomization
 }
 
-// Planner returns a planner for an artifact.
+// Planner returns a planner for a view.
 func (b *Builder) Planner(view View) *Planner {
 	return &Planner{View: view, builder: b, planned: map[string]*Kustomization{}}
 }
 
 // Plan mirrors GenerateManifest of fluxcd/pkg/kustomize v1.35: it finds or
-// generates the kustomization, and merges the Flux fields into it.
+// generates the kustomization, and merges the Spec into it.
 func (p *Planner) Plan(spec Spec) *Kustomization {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -195,7 +195,7 @@ func (p *Planner) resource(kust *Kustomization, reference string, component bool
 	return resource, true
 }
 
-// stat looks a reference up. One that leaves the artifact is absent.
+// stat looks a reference up. One that leaves the view is absent.
 func (p *Planner) stat(kust *Kustomization, reference string) PathInfo {
 	name := path.Join(kust.name, reference)
 	if reference == "" || path.IsAbs(reference) || !source.ValidPath(name) {
@@ -213,7 +213,7 @@ func (kust *Kustomization) fail(err *Error) {
 func (kust *Kustomization) failAt(reference, predicate string) {
 	at := kust.Location(reference)
 	if kust.File == "" {
-		// Flux generated the list, so the entry itself is the nearest place.
+		// The list is generated, so no file has a line for the reference.
 		at = release.Location{}
 	}
 	if !isPath(reference) {

@@ -94,7 +94,7 @@ func (p rewriter) configurationsOf(item plugin) []yamlnode.Node {
 	}
 	file, at := p.builder.Files.Inline(item.Reference), p.kustomization.Location(item.Reference)
 	if item.File.Path != "" {
-		file, at = p.read(item.File), release.Location{Path: item.File.Path}
+		file, at = p.builder.read(item.File), release.Location{Path: item.File.Path}
 	}
 	if file.Err != nil {
 		at.Line = cmp.Or(at.Line, file.Err.Line)

@@ -18,7 +18,7 @@ import (
 type Remote struct {
 	// URL has no credentials, and Ref is the revision that its query asks for.
 	URL, Ref string
-	// Path is set in their place for a submodule or an included repository.
+	// Path is set instead for a submodule or an included repository.
 	Path string
 	At   release.Location
 	// Objects is set for a resource or a component, and not for a patch or another input.
@@ -51,7 +51,7 @@ func (b *Builder) RemoteSettings(plan *Kustomization) map[string]string {
 	plan.Walk(func(kust *Kustomization) {
 		for _, resource := range kust.Resources {
 			if resource.Kustomization == nil {
-				for _, doc := range b.Files.ReadID(resource.File.Tree, resource.File.Path, resource.File.ID).Docs {
+				for _, doc := range b.read(resource.File).Docs {
 					local[target{doc.Kind, doc.Name}] = true
 				}
 			}
@@ -72,7 +72,7 @@ func (b *Builder) RemoteSettings(plan *Kustomization) map[string]string {
 		}
 		for _, item := range patches {
 			if i := slices.IndexFunc(kust.Inputs, func(input Input) bool { return input.Reference == item.Path }); i >= 0 {
-				item.Patch = b.Files.Read(kust.Inputs[i].File.Tree, kust.Inputs[i].File.Path).Text
+				item.Patch = b.read(kust.Inputs[i].File).Text
 			}
 			settings["patches"] += b.identityOf(item, local)
 		}
@@ -92,7 +92,7 @@ func (b *Builder) RemoteSettings(plan *Kustomization) map[string]string {
 	return settings
 }
 
-// PatchedIdentities returns what patches could do to the identities of releases that are not seen.
+// PatchedIdentities returns what patches could do to the identities of releases that cannot be read.
 func (b *Builder) PatchedIdentities(patches []types.Patch) string {
 	var text strings.Builder
 	for _, item := range patches {
@@ -101,7 +101,7 @@ func (b *Builder) PatchedIdentities(patches []types.Patch) string {
 	return text.String()
 }
 
-// identityOf returns the part of a patch that sets such a field, unless it is for a release that is local.
+// identityOf returns the part of a patch that sets an identity field, unless it is for a release that is local.
 func (b *Builder) identityOf(item types.Patch, local map[target]bool) string {
 	text := ""
 	for _, doc := range b.Files.Inline(strings.TrimSpace(item.Patch)).Docs {

@@ -13,26 +13,26 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
-// rewritten is what a layer does to its objects, in the form that kustomize gets:
+// rewritten is what a kustomization does to its objects, in the form that kustomize gets:
 // every file is under a made-up name, and deprecated fields, for which
 // kustomize writes warnings to standard error, are spelled the new way.
 type rewritten struct {
 	// fields has no resources, components or patches. Images and the order of the
-	// output bear on no release, and a custom schema would be global state.
+	// output affect no release, and a custom schema would be global state.
 	fields  types.Kustomization
 	patches []patch
 	// files holds the content for each made-up name.
 	files map[string]string
 	// crossObject is set when what happens to one object depends on others.
 	crossObject bool
-	// affectsParents is set when the layer changes how the layers above it work.
+	// affectsParents is set when the kustomization changes how the kustomizations above it work.
 	affectsParents bool
 	partial        bool
 	// weight is that of its replacements, transformers and configurations.
 	weight int
 }
 
-// rewriter makes the recipe of one layer.
+// rewriter rewrites one kustomization.
 type rewriter struct {
 	*expansion
 	*rewritten
@@ -96,7 +96,7 @@ func (p rewriter) yamlFile(reference string) (string, *manifest.File) {
 	if !ok {
 		return "", nil
 	}
-	parsed := p.read(info)
+	parsed := p.builder.read(info)
 	if parsed.Err != nil {
 		p.fail(errorIn(info.Path, parsed.Err))
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
-// batchResult is what kustomize made of one batch. It depends on the emitted files alone.
+// batchResult is what kustomize made of one batch. It depends on the written files alone.
 type batchResult struct {
 	objects []builtObject
 	err     error

@@ -2,10 +2,10 @@ package kustomize
 
 import "io/fs"
 
-// PathType is what a path of an artifact is.
+// PathType is what a path of a view is.
 type PathType int
 
-// The kinds of paths. Only File and Folder are in the artifact.
+// The types of paths. Only File and Folder can be built.
 const (
 	Absent PathType = iota
 	File
@@ -16,7 +16,7 @@ const (
 	Foreign
 )
 
-// PathInfo is one path of an artifact.
+// PathInfo is one path of a view.
 type PathInfo struct {
 	Type PathType
 	// Tree is the repository that holds the content, Path is its path there, and ID its content id.
@@ -24,9 +24,9 @@ type PathInfo struct {
 	Path, ID string
 }
 
-// View is the content of an artifact. Names are clean and relative to its top.
+// View is the files that a tool hands to kustomize. Names are clean and relative to its top.
 type View interface {
 	Stat(name string) PathInfo
-	// List returns the sorted names in a folder; Stat tells which are in the artifact.
+	// List returns the sorted names in a folder; Stat tells which can be built.
 	List(dir string) []string
 }

@@ -32,7 +32,7 @@ type size struct{ objects, weight float64 }
 
 // checkWork returns errWork for a build that must not run.
 func (x *expansion) checkWork(batches []batch) error {
-	// before[i] is the load of the leaves before i.
+	// before[i] is the size of the leaves before i.
 	before := make([]size, len(x.leaves)+1)
 	for i, l := range x.leaves {
 		objects, weight := 1, metadataWeight
@@ -67,7 +67,7 @@ func (x *expansion) checkWork(batches []batch) error {
 	return nil
 }
 
-// work estimates what a layer costs for the part of its objects that is in one batch.
+// work estimates what a kustomization costs for the part of its objects that is in one batch.
 func (r *rewritten) work(part, all size) float64 {
 	// kustomize compares each object with all others when it gathers them, and again after a patch with a target.
 	pairs, each := part.objects*part.objects, workPerValue*part.weight/max(1, part.objects)

@@ -47,7 +47,7 @@ func (x *expansion) writeBatch(b batch, omitsUnreadable bool) *batchWriter {
 	return w
 }
 
-func folderName(number int) string { return "layer" + strconv.Itoa(number) }
+func folderName(number int) string { return "folder" + strconv.Itoa(number) }
 
 func (w *batchWriter) write(name, content string) {
 	w.files.files[name] = content

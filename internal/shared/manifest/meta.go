@@ -51,7 +51,7 @@ func MetadataHas(n yamlnode.Node, key, value string) bool {
 // IsEncrypted reports whether text is a value that SOPS has encrypted.
 func IsEncrypted(text string) bool { return strings.HasPrefix(text, "ENC[") }
 
-// IsYAML reports whether Flux takes a file for a manifest when it scans a folder.
+// IsYAML reports whether a file is taken for a manifest when a folder is scanned.
 func IsYAML(name string) bool {
 	return strings.HasSuffix(name, ".yaml") || strings.HasSuffix(name, ".yml")
 }

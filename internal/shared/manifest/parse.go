@@ -15,13 +15,13 @@ type File struct {
 	Text string
 	// Docs holds the documents that are not empty, and the items of lists.
 	Docs []*Doc
-	// Err is the first fault in the syntax; Docs then lacks that document.
+	// Err is the first error in the syntax; Docs then lacks that document.
 	Err *yamlnode.Error
 	// Unreadable says why not even the kinds of its objects can be read offline.
 	Unreadable string
 }
 
-// Encrypted is why most files are Locked.
+// Encrypted is why most files are Unreadable.
 const Encrypted = "it is encrypted"
 
 // Doc is one YAML document.

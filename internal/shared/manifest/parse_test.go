@@ -16,7 +16,7 @@ func TestParse(t *testing.T) {
 	}
 }
 
-func TestFaultsHaveTheirLines(t *testing.T) {
+func TestErrorsHaveTheirLines(t *testing.T) {
 	for text, line := range map[string]int{
 		"a: &x 1\n---\nb: 2\nc: *x\n": 4,
 		"a: 1\n---\nb: 2\n  c: 3\n":   4,
@@ -24,7 +24,7 @@ func TestFaultsHaveTheirLines(t *testing.T) {
 		"a: 1\nb: &x [*x]\n":          2,
 	} {
 		if err := Parse([]byte(text)).Err; err == nil || err.Line != line {
-			t.Errorf("%q gives %+v, want a fault at line %d", text, err, line)
+			t.Errorf("%q gives %+v, want an error at line %d", text, err, line)
 		}
 	}
 }

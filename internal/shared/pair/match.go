@@ -22,7 +22,7 @@ type Criterion[T, K comparable] struct {
 }
 
 // maxScored bounds the work for one group. A larger group is a tie: so many
-// look-alikes cannot be told apart by likeness.
+// similar items cannot be told apart by a score.
 const maxScored = 250_000
 
 // maxCandidates is as many as a message can usefully name.

@@ -20,7 +20,7 @@ type Error struct {
 	Limit bool
 }
 
-// NewError places an error, whose text must quote no value.
+// NewError gives an error a location, whose text must quote no value.
 func NewError(line int, err error) *Error {
 	return &Error{Line: line, Reason: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
 }

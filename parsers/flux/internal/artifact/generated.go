@@ -100,7 +100,7 @@ func (g *Generated) Stat(name string) kustomize.PathInfo {
 		return info
 	}
 	if names, ok := g.folders[name]; ok && (len(names) > 0 || !g.partial) {
-		// A folder has no place of its own; that of its first entry is the best guess.
+		// A folder has no path of its own; that of its first entry is the best guess.
 		info := kustomize.PathInfo{Type: kustomize.Folder, Path: name}
 		if len(names) > 0 {
 			info.Path = path.Dir(g.Stat(path.Join(name, names[0])).Path)

@@ -37,7 +37,7 @@ type Listings struct{ memo.Map[[2]string, *listing] }
 type listing struct {
 	names   []string
 	entries map[string]kustomize.PathInfo
-	// otherwise is the kind of every other name.
+	// otherwise is the type of every other name.
 	otherwise kustomize.PathType
 }
 

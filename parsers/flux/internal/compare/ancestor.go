@@ -26,7 +26,7 @@ func (c *comparison) ancestor(tree fs.FS) *ancestor {
 	return c.ancestors[id]
 }
 
-// notApplying returns the units of a cluster that apply nothing: they do not build, or
+// notApplying returns the appliers of a cluster that apply nothing: they do not build, or
 // hold a HelmRelease that the API server refuses.
 func notApplying(c *deploy.Cluster) map[deploy.Ref]*deploy.Applier {
 	appliers := map[deploy.Ref]*deploy.Applier{}
@@ -41,7 +41,7 @@ func notApplying(c *deploy.Cluster) map[deploy.Ref]*deploy.Applier {
 	return appliers
 }
 
-// repaired returns the units that are stuck in base, and not in head.
+// repaired returns the appliers that apply nothing in base, and apply again in head.
 func (d *clusterDiff) repaired() map[deploy.Ref]*deploy.Applier {
 	appliers := notApplying(d.base)
 	if len(appliers) > 0 {
@@ -55,9 +55,9 @@ func (d *clusterDiff) repaired() map[deploy.Ref]*deploy.Applier {
 	return appliers
 }
 
-// useAncestor judges what a repair sets free. While a unit is stuck, the cluster
-// keeps what it last applied, so a move made meanwhile takes effect with the
-// repair. That is compared with the last ancestor in which the unit worked.
+// useAncestor compares a repaired applier with the last ancestor in which it worked.
+// While an applier is broken, the cluster keeps what it last applied, so a move that
+// was made meanwhile takes effect with the repair.
 func (c *comparison) useAncestor(d *clusterDiff) {
 	appliers := d.repaired()
 	// What is past a limit was applied all along.
@@ -65,7 +65,7 @@ func (c *comparison) useAncestor(d *clusterDiff) {
 	if len(appliers) == 0 {
 		return
 	}
-	// errorIn returns why one of the units applies nothing in an ancestor, or nil.
+	// errorIn returns why one of the appliers applies nothing in an ancestor, or nil.
 	errorIn := func(tree fs.FS) (*deploy.Cluster, *kustomize.Error) {
 		previous := c.clusterIn(tree, d.base.Root)
 		if previous == nil {
@@ -124,7 +124,7 @@ func (c *comparison) clusterIn(tree fs.FS, root *deploy.Root) *deploy.Cluster {
 	return nil
 }
 
-// compareWithAncestor compares what lies under some units with an earlier cluster, in place of base.
+// compareWithAncestor compares what lies under some appliers with an earlier cluster, instead of base.
 func (d *clusterDiff) compareWithAncestor(previous *deploy.Cluster, appliers map[deploy.Ref]*deploy.Applier, causes *causeFinder) {
 	under := func(r *deploy.Release) bool {
 		for applier := applierOf(r); applier != nil; applier = applier.Parent {

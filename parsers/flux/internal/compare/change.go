@@ -42,7 +42,7 @@ func newClusterDiff(c *comparison, base, head *deploy.Cluster, causes *causeFind
 	return &clusterDiff{comparison: c, base: base, head: head, causes: causes}
 }
 
-// counterpart returns the unit of a cluster that is the given unit of the other side.
+// counterpart returns the applier of a cluster that is the given applier of the other side.
 func counterpart(applier *deploy.Applier, in *deploy.Cluster) *deploy.Applier {
 	if in == nil {
 		return nil
@@ -84,7 +84,7 @@ func (d *clusterDiff) run() {
 		ch := change{before: p.Before, after: p.After}
 		switch {
 		case p.After == nil && newlyBroken:
-			// Its successor may be in the new unit that does not build.
+			// Its successor may be in the new applier that does not build.
 			continue
 		case p.After == nil:
 			ch.Removal = d.removal(p.Before, p.Candidates)
@@ -129,7 +129,7 @@ func (ch *change) reportable() bool {
 func (d *clusterDiff) compareRelease(ch *change) {
 	before, after := ch.before, ch.after
 	if before.Refused != "" {
-		// It never reached the cluster in this form; lookBack finds the one that did.
+		// It never reached the cluster in this form; useAncestor finds the one that did.
 		return
 	}
 	for _, field := range (release.IdentityFields | release.Chart).Each() {
@@ -168,7 +168,7 @@ func (d *clusterDiff) compareRelease(ch *change) {
 			located = release.Name
 		}
 		for _, field := range located.Each() {
-			if field == release.StorageNamespace && after.ID.StorageNamespace == after.ID.Namespace && located.Has(release.Namespace) {
+			if field == release.StorageNamespace && after.ID.StoresInOwnNamespace() && located.Has(release.Namespace) {
 				ch.Causes[field] = ch.Causes[release.Namespace]
 			} else {
 				ch.Causes[field] = d.causes.field(before, after, field)

@@ -61,7 +61,7 @@ func pairClusters(base, head *deploy.Repository) []clusterPair {
 			p.Before, p.After = withBrokenFiles(p.Before, p.After.Root), withBrokenFiles(p.After, p.Before.Root)
 		}
 	}
-	// While an entry's file is broken, what it reached looks like entry points.
+	// While an entry point's file is broken, what it reached looks like entry points.
 	return slices.DeleteFunc(pairs, func(p clusterPair) bool { return lost && p.Before == nil && p.After.Root.Kind >= deploy.Inferred })
 }
 
@@ -89,7 +89,7 @@ func overlap() func(before, after *deploy.Cluster) float64 {
 				f.names["release "+r.Name], f.paths[r.Path], f.paths[r.ID.String()] = 1, 1, 1
 			}
 			for _, applier := range c.Appliers[1:] {
-				f.names["unit "+applier.ID.Name], f.paths[applier.Spec.Text("path")+applier.Spec.Get("postBuild").Flow()] = 1, 1
+				f.names["applier "+applier.ID.Name], f.paths[applier.Spec.Text("path")+applier.Spec.Get("postBuild").Flow()] = 1, 1
 			}
 			known[c] = f
 		}
@@ -114,7 +114,7 @@ func evaluateAllIn(clusters []*deploy.Cluster, to *deploy.Repository) []*deploy.
 	return kept
 }
 
-// evaluateIn loads a root in a tree that does not show it as one. The cluster goes on
+// evaluateIn evaluates a root in a tree that does not show it as one. The cluster goes on
 // syncing its folder, whatever became of the file that said so.
 func evaluateIn(root *deploy.Root, to *deploy.Repository) *deploy.Cluster {
 	if _, err := fs.Stat(to.Tree, root.Folder()); err != nil || root.Kind == deploy.Configured {

@@ -21,7 +21,7 @@ type comparison struct {
 	// ancestors holds those that were opened, by their ids.
 	ancestors map[string]*ancestor
 	reported  map[reported]bool
-	// settingsReported holds the units whose settings for unread content were
+	// settingsReported holds the appliers whose settings for unread content were
 	// reported as changed.
 	settingsReported map[*deploy.Applier]bool
 	// reached holds the files that a build of either side reads.
@@ -35,14 +35,14 @@ type Side struct {
 	Options   deploy.Options
 }
 
-// Trees compares all that two trees deploy. The judge tells which changed files
+// Trees compares all that two trees deploy. The shortcut tells which changed files
 // matter to what cannot be built.
 func Trees(trees release.Trees, base, head Side, change *shortcut.Change) release.Comparison {
 	c := &comparison{
 		trees: trees, shortcut: change, causes: newCauseFinder(trees.Base, trees.Head),
 		ancestors: map[string]*ancestor{}, reported: map[reported]bool{}, settingsReported: map[*deploy.Applier]bool{},
 	}
-	// A build that reads a changed file has to be verified, so a sketch would be wasted.
+	// A build that reads a changed file is needed in complete form, so an identity build would be wasted.
 	base.Options.Changed = func(plan *kustomize.Kustomization) bool { return plan.ReadsAny(c.causes.Differs) }
 	head.Options.Changed = base.Options.Changed
 	parallel.Each(2, func(i int) {

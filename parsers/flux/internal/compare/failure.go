@@ -10,7 +10,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// reportFailures gives one failure for each cause, however many clusters share
+// reportFailures gives one failure for each error, however many clusters share
 // it. What was broken before is a gap, and an edit that feeds it is not checked.
 func (c *comparison) reportFailures(diffs []*clusterDiff) {
 	standing := map[errorKey]bool{}
@@ -50,10 +50,10 @@ func (c *comparison) reportFailures(diffs []*clusterDiff) {
 	}
 }
 
-// errorKey tells the faults of builds apart, across clusters and commits.
+// errorKey tells the errors of builds apart, across clusters and commits.
 type errorKey struct{ path, reason string }
 
-// errorInBase returns why a unit failed in base, or nil. A new unit may meet a fault that others had.
+// errorInBase returns why an applier failed in base, or nil. A new applier may meet an error that others had.
 func errorInBase(was, is *deploy.Applier, standing map[errorKey]bool) *kustomize.Error {
 	switch {
 	case was != nil && was.Failure() != nil:
@@ -65,7 +65,7 @@ func errorInBase(was, is *deploy.Applier, standing map[errorKey]bool) *kustomize
 	}
 }
 
-// failure is a unit that newly fails, with the name of its cluster.
+// failure is an applier that newly fails, with the name of its cluster.
 type failure struct {
 	applier *deploy.Applier
 	cluster string
@@ -91,7 +91,7 @@ func problemOf(at release.Location, failures []failure) release.Problem {
 	return problem
 }
 
-// failed returns the units that fail, other than those below one that does.
+// failed returns the appliers that fail, other than those below one that does.
 func failed(c *deploy.Cluster) []*deploy.Applier {
 	var appliers []*deploy.Applier
 	for i := 0; c != nil && i < len(c.Appliers); i++ {
@@ -109,7 +109,7 @@ func describeError(applier *deploy.Applier, shown release.Location) string {
 	return applier.Err.Reason
 }
 
-// FailureGap returns the gap for a unit that does not build.
+// FailureGap returns the gap for an applier that does not build.
 func FailureGap(applier *deploy.Applier) release.Gap {
 	return release.Gap{Path: applier.Err.At.Path, Reason: fmt.Sprintf("%s does not build, so its releases are unknown: %s", applier, applier.Err.Reason)}
 }
@@ -121,8 +121,8 @@ func capitalised(name string) string {
 	return name
 }
 
-// failsIn reports whether the other side cannot tell what a unit holds, because
-// that unit or one above it does not build there.
+// failsIn reports whether the other side cannot tell what an applier holds, because
+// that applier or one above it does not build there.
 func failsIn(applier *deploy.Applier, other *deploy.Cluster) bool {
 	return failureIn(applier, other) != nil
 }

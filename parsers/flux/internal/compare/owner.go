@@ -52,7 +52,7 @@ func (d *clusterDiff) handover(ch *change) *release.Effect {
 }
 
 type storageKey struct {
-	remote        string
+	kubeConfig    string
 	storage, name release.Value
 }
 
@@ -60,7 +60,10 @@ func helmKey(r *deploy.Release) (storageKey, bool) {
 	return storageKey{r.KubeConfig, r.ID.StorageNamespace, r.ID.Name}, r.Refused == "" && !r.IsOperator()
 }
 
-// collisions finds the collisions. An old object that head no longer declares, and
+// collisions maps each release that newly shares its Helm key to the other owner.
+//
+//	An old object that head no longer declares, and
+//
 // that Flux does not delete, is still an owner, even against its own successor.
 func (d *clusterDiff) collisions(pairs []releasePair) map[*deploy.Release]*deploy.Release {
 	pairs = slices.Clone(pairs)

@@ -20,9 +20,9 @@ const (
 
 type releasePair = pair.Pair[*deploy.Release]
 
-// pairKey holds what a step compares; the rest stays zero.
+// pairKey holds what a criterion compares; the rest stays zero.
 type pairKey struct {
-	remote        string
+	kubeConfig    string
 	object        deploy.Ref
 	first, second release.Value
 	path, text    string
@@ -61,7 +61,7 @@ func pairReleases(before, after []*deploy.Release) []releasePair {
 			criteria = append(criteria, pair.Criterion[*deploy.Release, pairKey]{Name: s.Name, Score: s.Score, Key: func(r *deploy.Release) (pairKey, bool) {
 				key, ok := s.Key(r)
 				if within {
-					key.remote = r.KubeConfig
+					key.kubeConfig = r.KubeConfig
 				}
 				return key, ok
 			}})
@@ -116,8 +116,8 @@ func (m *matcher) sameInclusion(a, b *deploy.Release) float64 {
 	return 1
 }
 
-// nearest prefers, among namesakes, the release of the same unit or the same
-// file. It does not go by likeness, which would be a guess.
+// nearest prefers, among releases of one name, the release of the same applier or the same
+// file. It does not go by similarity, which would be a guess.
 func (m *matcher) nearest(a, b *deploy.Release) float64 {
 	score := 1.0
 	if a.Applier().ID.Name == b.Applier().ID.Name {

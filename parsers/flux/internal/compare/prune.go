@@ -11,7 +11,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// pruning is what becomes of an object of base that its units no longer apply. It
+// pruning is what becomes of an object of base that its appliers no longer apply. It
 // mirrors prune and finalize of kustomize-controller v1.9. Every safeguard counts
 // from base: one that comes with the removing commit loses the race.
 type pruning struct {
@@ -22,13 +22,13 @@ type pruning struct {
 	assumes string
 }
 
-// The marks under which an object is not applied, and those under which it is not pruned.
+// The labels or annotations under which an object is not applied, and those under which it is not pruned.
 var (
 	stopsApply = [][2]string{{"kustomize.toolkit.fluxcd.io/reconcile", "disabled"}, {"kustomize.toolkit.fluxcd.io/ssa", "Ignore"}}
 	stopsPrune = append([][2]string{{"kustomize.toolkit.fluxcd.io/prune", "disabled"}}, stopsApply...)
 )
 
-// findMetadata returns the first mark that an object has, itself or through commonMetadata.
+// findMetadata returns the first of the labels or annotations that an object has, itself or through commonMetadata.
 func findMetadata(object *deploy.AppliedObject, entries [][2]string) (string, bool) {
 	common := object.Applier().Spec.Get("commonMetadata")
 	for _, entry := range entries {
@@ -56,7 +56,7 @@ func (d *clusterDiff) pruningOf(object *deploy.AppliedObject) pruning {
 	return p
 }
 
-// pruningBy is the fate of whatever leaves a unit of base.
+// pruningBy says what becomes of whatever leaves an applier of base.
 func (d *clusterDiff) pruningBy(applier *deploy.Applier) pruning {
 	now := counterpart(applier, d.head)
 	switch {
@@ -83,7 +83,7 @@ func (d *clusterDiff) pruningBy(applier *deploy.Applier) pruning {
 	}
 }
 
-// onDeletion is the fate of a unit's objects when its own object is deleted.
+// onDeletion says what becomes of an applier's objects when its own object is deleted.
 func onDeletion(applier *deploy.Applier) pruning {
 	switch policy := applier.Spec.Text("deletionPolicy"); {
 	case applier.Suspended():
@@ -97,7 +97,7 @@ func onDeletion(applier *deploy.Applier) pruning {
 	}
 }
 
-// transfer is an object that passes to another unit, and may be deleted on the way.
+// transfer is an object that passes to another applier, and may be deleted on the way.
 type transfer struct {
 	pruning
 	// before and after are the object that passes: the one asked about, or a
@@ -134,14 +134,14 @@ func (d *clusterDiff) transferOf(before, after *deploy.AppliedObject) *transfer 
 	return &transfer{p, before, after}
 }
 
-// addPruned names the claims and the Namespace that go beside an old release.
+// addPruned names the PVCs and the Namespace that go beside an old release.
 func (d *clusterDiff) addPruned(effect *release.Effect, r *deploy.Release) {
 	if d.pvcs == nil {
 		d.pvcs = d.prunedPVCs()
 	}
 	name := r.Text(release.Name)
 	for _, pvc := range d.pvcs[r.Applier()] {
-		// In a unit of many releases, only its name tells whose a claim is.
+		// In an applier of many releases, only its name tells whose a PVC is.
 		if pvc.Namespace == r.Text(release.Namespace) && (r.Applier().Releases == 1 || strings.Contains(pvc.Name, name) || strings.Contains(pvc.Name, r.Name)) {
 			effect.Pruned = append(effect.Pruned, pvc)
 		}

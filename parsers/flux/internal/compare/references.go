@@ -12,7 +12,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// referencesTo returns the places of head that still name a release's old
+// referencesTo returns the lines of head that still name a release's old
 // object, or the Kustomization that applied it, where head no longer has it.
 func (d *clusterDiff) referencesTo(old *deploy.Release) []release.Related {
 	if d.head == nil {
@@ -39,17 +39,17 @@ func (d *clusterDiff) referencesTo(old *deploy.Release) []release.Related {
 }
 
 func (d *clusterDiff) indexObject(object *deploy.AppliedObject) {
-	add := func(field string, role kinds.Kind, remote string) {
+	add := func(field string, kind kinds.Kind, kubeConfig string) {
 		for i, item := range object.Node.Items("spec", field) {
-			if kind := item.Text("kind"); kind != "" && kind != string(role) {
+			if written := item.Text("kind"); written != "" && written != string(kind) {
 				continue
 			}
-			ref := deploy.Ref{KubeConfig: remote, Kind: role, Namespace: cmp.Or(item.Text("namespace"), object.Ref.Namespace), Name: item.Text("name")}
+			ref := deploy.Ref{KubeConfig: kubeConfig, Kind: kind, Namespace: cmp.Or(item.Text("namespace"), object.Ref.Namespace), Name: item.Text("name")}
 			at := object.Location("spec", field)
 			if object.Doc != nil && i < len(object.Doc.Items("spec", field)) {
 				at = object.Doc.Items("spec", field)[i].Location(object.Path)
 			}
-			d.references[ref] = append(d.references[ref], release.Related{Location: at, Label: field + " still names " + string(role) + " " + ref.String()})
+			d.references[ref] = append(d.references[ref], release.Related{Location: at, Label: field + " still names " + string(kind) + " " + ref.String()})
 		}
 	}
 	if object.Kind == kinds.HelmRelease || object.Kind == kinds.Kustomization {
@@ -81,7 +81,7 @@ func (d *clusterDiff) indexPatches(applier *deploy.Applier) {
 	})
 }
 
-// matches reports whether a unit has a release that is, or was written as, a target.
+// matches reports whether an applier has a release that is, or was written as, a target.
 func (d *clusterDiff) matches(applier *deploy.Applier, target *types.Selector) bool {
 	if d.names == nil {
 		d.names = map[namedIn]bool{}

@@ -58,7 +58,7 @@ func (d *clusterDiff) hasOtherOwner(r *deploy.Release) bool {
 	return d.keys[key]
 }
 
-// hiddenBy says how head has put a release's place out of sight, or is "".
+// hiddenBy says why head's version of a release's applier cannot be read, or is "".
 func (d *clusterDiff) hiddenBy(r *deploy.Release) string {
 	for applier := r.Applier(); applier != nil; applier = applier.Parent {
 		switch now := counterpart(applier, d.head); {

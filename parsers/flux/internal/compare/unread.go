@@ -30,7 +30,7 @@ type reported struct {
 	text string
 }
 
-// report takes an edit once, however many clusters and units share it.
+// report takes an edit once, however many clusters and appliers share it.
 func (c *comparison) report(edit release.Unread) {
 	edit.Tool = release.Flux
 	if key := (reported{edit.Location, edit.Edit + edit.Limit}); !c.reported[key] {
@@ -47,8 +47,8 @@ func (d *clusterDiff) reportUnreadInputs() {
 		return slices.DeleteFunc(c.UnreadInputs(), func(u *deploy.UnreadInput) bool { return failsIn(u.Applier, other) })
 	}
 	type key struct {
-		unit deploy.Ref
-		text string
+		applier deploy.Ref
+		text    string
 	}
 	type step = pair.Criterion[*deploy.UnreadInput, key]
 	for _, p := range pair.Match(inputs(d.base, d.head), inputs(d.head, d.base),
@@ -121,7 +121,7 @@ func (d *clusterDiff) compareUnreadInputs(before, after *deploy.UnreadInput) {
 	}
 }
 
-// reportUnreadableBuilds covers the units whose own files need content that cannot be read.
+// reportUnreadableBuilds covers the appliers whose own files need content that cannot be read.
 func (d *clusterDiff) reportUnreadableBuilds() {
 	for i := 0; d.head != nil && i < len(d.head.Appliers); i++ {
 		applier := d.head.Appliers[i]
@@ -131,7 +131,7 @@ func (d *clusterDiff) reportUnreadableBuilds() {
 	}
 }
 
-// reportUnbuilt names an edit that feeds a unit which does not build. One side may be nil.
+// reportUnbuilt names an edit that feeds an applier which does not build. One side may be nil.
 func (d *clusterDiff) reportUnbuilt(was, is *deploy.Applier, err *kustomize.Error) {
 	applier := cmp.Or(is, was)
 	files, holds := d.filesUnder(was, is)
@@ -166,7 +166,7 @@ func (d *clusterDiff) reportUnbuilt(was, is *deploy.Applier, err *kustomize.Erro
 	d.report(edit)
 }
 
-// filesUnder returns the files that are known to feed the two sides of a unit, and what they may hold.
+// filesUnder returns the files that are known to feed the two sides of an applier, and what they may hold.
 func (d *clusterDiff) filesUnder(was, is *deploy.Applier) (map[string]bool, *discover.Summary) {
 	files, holds := map[string]bool{}, &discover.Summary{}
 	for i, c := range []*deploy.Cluster{d.base, d.head} {

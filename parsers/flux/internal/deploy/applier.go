@@ -15,14 +15,14 @@ import (
 )
 
 // Applier is something that applies objects and prunes them: a Flux
-// Kustomization, a ResourceSet, or the entry of a cluster.
+// Kustomization, a ResourceSet, or the entry point of a cluster.
 type Applier struct {
-	// ID is the Ref of its object. An entry has none, so that entries pair
-	// however they are declared; that of a loose manifest has the file's name.
+	// ID is the Ref of its object. An entry point has none, so that entry points
+	// pair however they are declared; that of a loose manifest has the file's name.
 	ID Ref
-	// Object is nil for an entry that is not in the repository.
+	// Object is nil for an entry point that is not in the repository.
 	Object *AppliedObject
-	// Parent is nil for an entry.
+	// Parent is nil for an entry point.
 	Parent *Applier
 	Spec   yamlnode.Node
 	// KubeConfig is where its objects go.
@@ -31,7 +31,7 @@ type Applier struct {
 	Plan *kustomize.Kustomization
 	// Variables are the ConfigMaps and Secrets that it substitutes from.
 	Variables []*AppliedObject
-	// Err is why it applies nothing. Opaque is why its objects cannot be known.
+	// Err is why it applies nothing. Unreadable is why its objects cannot be known.
 	Err        *kustomize.Error
 	Unreadable string
 	// Partial is set when some of its objects may come from elsewhere.
@@ -39,30 +39,30 @@ type Applier struct {
 	// Releases counts those that it is first to apply.
 	Releases int
 
-	// undeclared is set for an entry whose Kustomization is not known.
+	// undeclared is set for an entry point whose Kustomization is not known.
 	undeclared bool
 	vars       *subst.Vars
 	// absent names the sources of variables that are not in the repository.
 	absent []string
 	result *applyResult
-	// complete holds the objects of the full build, once they are needed.
+	// complete holds the objects of the complete build, once they are needed.
 	complete        map[manifest.Meta]*Object
 	builtCompletely bool
 	depth           int
 }
 
-// IsEntryPoint reports whether the unit starts its cluster.
+// IsEntryPoint reports whether the applier starts its cluster.
 func (u *Applier) IsEntryPoint() bool { return u.Parent == nil }
 
-// Prunes reports whether the unit deletes what leaves its build.
+// Prunes reports whether the applier deletes what leaves its build.
 func (u *Applier) Prunes() bool {
 	return u.undeclared || u.ID.Kind == kinds.ResourceSet || u.Spec.True("prune")
 }
 
-// Suspended reports whether the unit does nothing for now.
+// Suspended reports whether the applier does nothing for now.
 func (u *Applier) Suspended() bool { return u.Spec.True("suspend") }
 
-// Failure returns the unit, at or above this one, whose content is not known.
+// Failure returns the applier, at or above this one, whose content is not known.
 func (u *Applier) Failure() *Applier {
 	var outermost *Applier
 	for at := u; at != nil; at = at.Parent {
@@ -73,7 +73,7 @@ func (u *Applier) Failure() *Applier {
 	return outermost
 }
 
-// Owner names the unit as findings do.
+// Owner names the applier as findings do.
 func (u *Applier) Owner() string {
 	switch {
 	case u.Object != nil:
@@ -85,7 +85,7 @@ func (u *Applier) Owner() string {
 	}
 }
 
-// String names the unit in a sentence.
+// String names the applier in a sentence.
 func (u *Applier) String() string {
 	switch {
 	case u.Object != nil:

@@ -28,13 +28,13 @@ type Object struct {
 	Complete func() (yamlnode.Node, []string)
 }
 
-// applyResult is what a unit hands to the cluster.
+// applyResult is what an applier hands to the cluster.
 type applyResult struct {
-	// objects are those with a kind.
+	// objects are those that package kinds lists.
 	objects []*Object
 	gaps    []release.Gap
 	secrets []string
-	// err fails the unit; unset does so only where substitution is strict.
+	// err fails the applier; unset does so only where substitution is strict.
 	err, unset  *kustomize.Error
 	lacksFields bool
 }
@@ -47,7 +47,7 @@ type applyKey struct {
 	undeclared bool
 }
 
-// apply sketches what a unit applies. Verify does the rest, where that matters.
+// apply gives what an applier applies. Unless its files changed, an identity build does.
 func (repo *Repository) apply(applier *Applier) *applyResult {
 	if repo.options.Changed != nil && repo.options.Changed(applier.Plan) {
 		return repo.applyCompletely(applier)
@@ -72,9 +72,9 @@ func (repo *Repository) applyCompletely(applier *Applier) *applyResult {
 	return repo.substitute(repo.evaluator.Builder.Build(applier.Plan), applier)
 }
 
-// BuildChanged builds in full each unit that differs from its counterpart, which may
-// be nil, since a sketch can miss a failure. An equal unit fails on both sides
-// or on neither, and so is no news.
+// BuildChanged runs the complete build of each applier that differs in the other
+// cluster, which may be nil, since an identity build can miss a failure. An equal
+// applier fails on both sides or on neither.
 func (c *Cluster) BuildChanged(other *Cluster) {
 	var differing []*Applier
 	for _, applier := range c.Appliers {
@@ -101,12 +101,12 @@ func (c *Cluster) BuildChanged(other *Cluster) {
 	c.locateErrors()
 }
 
-// sameInputs reports whether a unit that has a plan applies the same as its twin, which may be nil.
+// sameInputs reports whether an applier that has a plan applies the same as its counterpart, which may be nil.
 func (u *Applier) sameInputs(counterpart *Applier) bool {
 	return counterpart != nil && u.Plan.Equal(counterpart.Plan) && u.undeclared == counterpart.undeclared && u.SameVariables(counterpart)
 }
 
-// SameVariables reports whether two units substitute alike.
+// SameVariables reports whether two appliers substitute alike.
 func (u *Applier) SameVariables(counterpart *Applier) bool {
 	return varsKey(u.vars) == varsKey(counterpart.vars)
 }
@@ -160,7 +160,7 @@ func (a *applyResult) add(built *kustomize.Object, texts *subst.Cache, vars *sub
 	expanded := *built
 	expanded.Node = run.Apply(built.Node)
 	if patches := built.Node.Get("spec", "patches"); undeclared && patches.Exists() {
-		// These variables are more likely the child's own than those of an entry that may have none.
+		// These variables are more likely the child's own than those of an entry point that may have none.
 		expanded.Node = expanded.Node.With(patches, "spec", "patches")
 	}
 	expanded.Meta = manifest.MetaOf(expanded.Node)

@@ -33,16 +33,16 @@ type AppliedObject struct {
 	Appliers []*Applier
 }
 
-// Applier returns the unit that was first to apply the object.
+// Applier returns the applier that was first to apply the object.
 func (p *AppliedObject) Applier() *Applier { return p.Appliers[0] }
 
 // Cluster is all that one entry point applies, also through kubeConfigs.
 type Cluster struct {
 	Root       *Root
 	Repository *Repository
-	// Appliers come parents first; the first is an entry.
+	// Appliers come parents first; the first is an entry point.
 	Appliers []*Applier
-	// Objects are those with a kind.
+	// Objects are those that package kinds lists.
 	Objects  []*AppliedObject
 	Releases []*Release
 	Version  Version
@@ -56,7 +56,8 @@ type Cluster struct {
 	ownSource     Ref
 	appliesItself bool
 	// previous is the pass before, which knows the objects that this one has yet
-	// to meet. answers is what find took from it, or missed.
+	// to meet. lookups records what this pass read from it, or did not find. If any
+	// proves wrong, Evaluate runs another pass.
 	previous *Cluster
 	lookups  map[Ref]*Object
 	// An ExternalArtifact is found by looking into each ArtifactGenerator.
@@ -64,7 +65,7 @@ type Cluster struct {
 	missedArtifact bool
 }
 
-// Find returns an object, or nil. What a sketch made of a unit that then failed is not found.
+// Find returns an object, or nil. What an identity build made of an applier that then failed is not found.
 func (c *Cluster) Find(ref Ref) *AppliedObject {
 	if found := c.byRef[ref]; found != nil && found.Applier().Failure() == nil {
 		return found
@@ -72,10 +73,10 @@ func (c *Cluster) Find(ref Ref) *AppliedObject {
 	return nil
 }
 
-// Applier returns the unit with an id, or nil.
+// Applier returns the applier with an id, or nil.
 func (c *Cluster) Applier(id Ref) *Applier { return c.appliers[id] }
 
-// lookup is Find for a cluster that is still being loaded.
+// lookup is Find for a cluster that is still being evaluated.
 func (c *Cluster) lookup(ref Ref) *AppliedObject {
 	found := c.byRef[ref]
 	if found != nil || c.lookups == nil {
@@ -100,7 +101,7 @@ func (c *Cluster) lookupsHeld() bool {
 	return !c.missedArtifact || len(c.generatorRefs) == 0 || c.previous != nil && len(c.previous.generatorRefs) == len(c.generatorRefs)
 }
 
-// add records that a unit applies an object, and reports whether it is the first to.
+// add records that an applier applies an object, and reports whether it is the first to.
 func (c *Cluster) add(applier *Applier, object *Object) (*AppliedObject, bool) {
 	ref := Ref{applier.KubeConfig, object.Kind, object.Namespace, object.Name}
 	switch {

@@ -9,7 +9,7 @@ import (
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
 
-// findClusters loads the clusters of the surest kind of entry point that the tree has.
+// findClusters evaluates the clusters of the surest kind of entry point that the tree has.
 func (repo *Repository) findClusters() {
 	if len(repo.options.Roots) > 0 {
 		var roots []*Root
@@ -35,7 +35,7 @@ func (repo *Repository) findClusters() {
 	}
 }
 
-// declaredClusters loads the entry points that say what they are. A Kustomization
+// declaredClusters evaluates the entry points that say what they are. A Kustomization
 // that happens to lie in its own path is one only if no surer cluster applies it.
 func (repo *Repository) declaredClusters() []*Cluster {
 	sure := distinctRoots(append(repo.instanceRoots(), repo.syncedRoots(func(d declaration) bool { return d.Name == bootstrapName })...))
@@ -79,7 +79,7 @@ func dropInner(clusters []*Cluster) []*Cluster {
 	if len(clusters) < 2 {
 		return clusters
 	}
-	// within holds, for a folder or a file, the clusters that apply it below their entry.
+	// within holds, for a folder or a file, the clusters that apply it below their entry point.
 	within := map[string][]*Cluster{}
 	for _, c := range clusters {
 		for _, applier := range c.Appliers {

@@ -22,7 +22,7 @@ const (
 	maxAppliers = 50_000
 )
 
-// maxPasses bounds how often a cluster is loaded. A Kustomization may need a
+// maxPasses bounds how often a cluster is evaluated. A Kustomization may need a
 // source or variables that a later one applies, and a pass knows all that the
 // one before has found.
 const maxPasses = 5
@@ -44,7 +44,7 @@ func (repo *Repository) Evaluate(root *Root) *Cluster {
 	return c
 }
 
-// entryPoints plans the entries.
+// entryPoints plans the first appliers of the cluster.
 func (c *Cluster) entryPoints() []*Applier {
 	if c.Root.Kind != Loose {
 		return []*Applier{c.entryPoint()}
@@ -111,7 +111,7 @@ func (c *Cluster) selfAmong(objects []*Object, holder Ref, dir string) *Object {
 	return byPath
 }
 
-// applyLevel applies a wave of planned units, and plans the units that they apply.
+// applyLevel applies the planned appliers of one depth, and plans the appliers that they apply.
 func (c *Cluster) applyLevel(level []*Applier) []*Applier {
 	parallel.Each(len(level), func(i int) {
 		if applier := level[i]; applier.Plan != nil && applier.result == nil {
@@ -165,7 +165,7 @@ func (c *Cluster) plan(applier *Applier) {
 	applier.Plan = planner.Plan(spec)
 }
 
-// fail records why a unit did not build.
+// fail records why an applier did not build.
 func (u *Applier) fail(err *kustomize.Error) {
 	if err == nil || u.Err != nil {
 		return
@@ -186,7 +186,7 @@ func (u *Applier) fail(err *kustomize.Error) {
 	}
 }
 
-// locateErrors gives the failure of an entry that has no object the root's file.
+// locateErrors gives the failure of an entry point that has no object the root's file.
 func (c *Cluster) locateErrors() {
 	for _, applier := range c.Appliers {
 		if applier.Err != nil && applier.Err.At.Path == "" {

@@ -12,7 +12,7 @@ import (
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
 
-// inferredRoots returns the places of the Kustomizations that no other reaches
+// inferredRoots returns the folders of the Kustomizations that no other reaches
 // and that lie under no other's path. An app that is commented out lies under one.
 func (repo *Repository) inferredRoots() []*Root {
 	var own []declaration

@@ -28,14 +28,14 @@ type Options struct {
 	Vars    map[string]string
 	Version string
 	File    string
-	// Changed picks the plans that are built in full at once. The others are
-	// sketched, until Verify asks for more. It may be nil.
+	// Changed picks the plans that get a complete build at once. The others get an
+	// identity build, until [Cluster.BuildChanged] needs more. It may be nil.
 	Changed func(*kustomize.Kustomization) bool
 	// Ignore may be nil.
 	Ignore func(path string) bool
 }
 
-// Evaluator loads trees, and shares all it can between them.
+// Evaluator evaluates trees, and shares all it can between them.
 type Evaluator struct {
 	Builder  *kustomize.Builder
 	Scans    discover.Cache
@@ -44,7 +44,7 @@ type Evaluator struct {
 	results  memo.Map[applyKey, *applyResult]
 }
 
-// NewEvaluator returns a Loader with empty caches. Full turns off the builder's savings.
+// NewEvaluator returns an Evaluator with empty caches. Full turns off the builder's savings.
 func NewEvaluator(full bool) *Evaluator {
 	e := &Evaluator{Builder: kustomize.NewBuilder(kinds.Profile)}
 	e.Builder.Full = full
@@ -82,26 +82,26 @@ type Repository struct {
 	ownSources func() map[string]bool
 }
 
-// Open returns a fleet whose clusters are not yet loaded.
+// Open returns a Repository whose clusters are not yet evaluated.
 func (e *Evaluator) Open(tree fs.FS, options Options) *Repository {
 	repo := &Repository{Tree: tree, Files: e.Scans.Scan(tree), evaluator: e, options: options}
 	repo.declared, repo.ownSources = sync.OnceValue(repo.declarations), sync.OnceValue(repo.guessOwnSources)
 	return repo
 }
 
-// Evaluate finds and loads every cluster of a tree.
+// Evaluate finds and evaluates every cluster of a tree.
 func (e *Evaluator) Evaluate(tree fs.FS, options Options) *Repository {
 	repo := e.Open(tree, options)
 	repo.findClusters()
 	return repo
 }
 
-// WithTree returns a fleet like f for another tree, with no cluster loaded.
+// WithTree returns the Repository of another tree, with the same options and no cluster evaluated.
 func (repo *Repository) WithTree(tree fs.FS) *Repository {
 	return repo.evaluator.Open(tree, repo.options)
 }
 
-// EvaluateAll returns a fleet like f, with every cluster of its tree loaded.
+// EvaluateAll returns the same Repository with every cluster evaluated.
 func (repo *Repository) EvaluateAll() *Repository {
 	return repo.evaluator.Evaluate(repo.Tree, repo.options)
 }
@@ -133,7 +133,7 @@ func (repo *Repository) parse(file discover.File) *manifest.File {
 	return repo.evaluator.Builder.Files.ReadID(repo.Tree, file.Path, file.ID)
 }
 
-// filesWith returns the files with any of the marks that the configuration does not ignore.
+// filesWith returns the files with any of the hints that the configuration does not ignore.
 func (repo *Repository) filesWith(hints discover.Hint) []discover.File {
 	var files []discover.File
 	for _, file := range repo.Files {

@@ -35,7 +35,7 @@ type Root struct {
 	Prefix, Path string
 	// File declares the root, if any does.
 	File string
-	// Files, if any, are applied in place of the whole folder. They are relative to Path.
+	// Files, if any, are applied instead of the whole folder. They are relative to Path.
 	Files   []string
 	Vars    map[string]string
 	Version string
@@ -45,7 +45,7 @@ type Root struct {
 	entryPoint, source yamlnode.Node
 }
 
-// Folder returns the root's place in the repository.
+// Folder returns the root's folder in the repository.
 func (r *Root) Folder() string { return path.Join(r.Prefix, r.Path) }
 
 // UsesFlux reports whether Flux's own objects say how the root is applied.

@@ -14,12 +14,12 @@ import (
 )
 
 // syncedRoots returns the folders whose build reads a file that names that very
-// folder as a Kustomization's path. Loading them tells whether they do apply themselves.
+// folder as a Kustomization's path. Evaluating them tells whether they do apply themselves.
 func (repo *Repository) syncedRoots(among func(declaration) bool) []*Root {
 	var roots []*Root
 	for _, d := range repo.declared() {
 		bootstrapped := d.Name == bootstrapName
-		// Without a path, it is more likely a patch than the entry of the whole repository.
+		// Without a path, it is more likely a patch than the entry point of the whole repository.
 		if !among(d) || d.Get("spec", "kubeConfig").Exists() || !bootstrapped && !d.Get("spec", "path").Exists() {
 			continue
 		}

@@ -36,7 +36,7 @@ type UnreadInput struct {
 	Reason string
 }
 
-// UnreadInputs lists what the cluster's units that build cannot read.
+// UnreadInputs lists what the cluster's appliers that build cannot read.
 func (c *Cluster) UnreadInputs() []*UnreadInput {
 	hasUnknownIdentity := map[*Applier]bool{}
 	for _, r := range c.Releases {
@@ -69,10 +69,10 @@ func (c *Cluster) UnreadInputs() []*UnreadInput {
 	return all
 }
 
-// unreadApplier is for a unit of which some or all objects are not known.
+// unreadApplier is for an applier of which some or all objects are not known.
 func (c *Cluster) unreadApplier(applier *Applier) *UnreadInput {
 	u := &UnreadInput{
-		Key: "unit", Name: applier.String(), Content: applier.Unreadable != "", Object: applier.Object, Settings: applier.variableSettings(),
+		Key: "applier", Name: applier.String(), Content: applier.Unreadable != "", Object: applier.Object, Settings: applier.variableSettings(),
 		Reason: fmt.Sprintf("What it applies is not read: %s.", cmp.Or(applier.Unreadable, "some inputs are known only in the cluster")),
 	}
 	fields := []string{"sourceRef", "targetNamespace", "namePrefix", "nameSuffix", "components"}
@@ -119,7 +119,7 @@ func (u *Applier) variableSettings() map[string]string {
 	return settings
 }
 
-// unreadSources returns the other repositories behind a unit's source, and for an entry the source itself.
+// unreadSources returns the other repositories behind an applier's source, and for an entry point the source itself.
 func (c *Cluster) unreadSources(applier *Applier) []*UnreadInput {
 	const reason = "A Kustomization applies that revision, and it is not read."
 	if applier.IsEntryPoint() {
@@ -190,7 +190,7 @@ var versionInURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustComp
 // namesCRDs matches a URL or a path that says it holds CustomResourceDefinitions, and so no release.
 var namesCRDs = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[/._-]crds?([/._-]|$)`) })
 
-// unreadRemotes returns the remote bases, submodules and encrypted files of a unit's build.
+// unreadRemotes returns the remote bases, submodules and encrypted files of an applier's build.
 func (c *Cluster) unreadRemotes(applier *Applier) []*UnreadInput {
 	if applier.Plan == nil {
 		return nil

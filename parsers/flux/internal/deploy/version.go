@@ -99,7 +99,7 @@ func (c *Cluster) configuredVersion() string {
 	return ""
 }
 
-// commentedVersion reads the head of a gotk-components.yaml in the cluster's entry.
+// commentedVersion reads the head of a gotk-components.yaml in the cluster's entry point.
 func (c *Cluster) commentedVersion() string {
 	for _, file := range c.Repository.filesWith(discover.GotkComponents) {
 		// An inferred root is a list of files, which has no reason to hold this one.

@@ -29,7 +29,7 @@ type References struct {
 	seen      map[[2]string]bool
 }
 
-// References follows the files of a survey to all that they name.
+// References follows the files of a scan to all that they name.
 func (c *Cache) References(tree fs.FS, files []File, parsed *manifest.Cache) *References {
 	refs := &References{Named: map[string]bool{}, Embedded: map[string]bool{}, cache: c, tree: tree, parsed: parsed, seen: map[[2]string]bool{}}
 	refs.generates = slices.ContainsFunc(files, func(file File) bool { return file.Has(ArtifactGenerator) })
@@ -120,7 +120,7 @@ func (refs *References) Applies(name string) bool {
 }
 
 // HasFlux reports whether a tree may hold an object of Flux, also in a resource
-// whose name a survey passes over.
+// whose name a scan passes over.
 func (c *Cache) HasFlux(tree fs.FS, files []File, parsed *manifest.Cache) bool {
 	return slices.ContainsFunc(files, func(file File) bool { return file.Has(Flux) }) ||
 		slices.ContainsFunc(files, func(file File) bool {

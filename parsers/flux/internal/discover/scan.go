@@ -17,10 +17,10 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
-// Hint says what a file may hold. Marks combine with |.
+// Hint says what a file may hold. Hints combine with |.
 type Hint uint32
 
-// The marks. Each may be set in error, and is never missing in error.
+// The hints. Each may be set in error, and is never missing in error.
 const (
 	// Flux is any object of Flux, or the values of its operator.
 	Flux Hint = 1 << iota
@@ -32,11 +32,11 @@ const (
 	FluxInstance
 	// GitOrOCIRepository is a GitRepository or an OCIRepository.
 	GitOrOCIRepository
-	// Core is a Namespace, ConfigMap or claim.
+	// Core is a Namespace, ConfigMap or PVC.
 	Core
-	// KustomizationFile is a kustomization file.
+	// KustomizationFile has one of the names that kustomize looks for.
 	KustomizationFile
-	// ResourceSet is a ResourceSet, and Generator an ArtifactGenerator.
+	// ResourceSet and ArtifactGenerator are objects of those kinds.
 	ResourceSet
 	ArtifactGenerator
 	// TooLarge is a file of Flux that is past the limit of one file.
@@ -47,28 +47,28 @@ const (
 	NotStrict
 	// GotkComponents is Flux's own manifest, whose comment names the version.
 	GotkComponents
-	// SourceIgnore is a .sourceignore, and Excludes a source with rules of that kind.
+	// SourceIgnore is a .sourceignore, and IgnoreRules a source with rules of that kind.
 	SourceIgnore
 	IgnoreRules
 )
 
-// File is a file with at least one mark.
+// File is a file with at least one hint.
 type File struct {
 	Path, ID string
 	*Summary
 }
 
-// Summary are what the text of a file shows.
+// Summary is what the text of a file shows.
 type Summary struct {
 	Hints Hint
 	Size  int
 	// Text is kept for ignore files.
 	Text string
-	// Version is what the comment of Components says.
+	// Version is what the comment of GotkComponents says.
 	Version string
 }
 
-// Has reports whether the file has any of the marks.
+// Has reports whether the file has any of the hints.
 func (f *Summary) Has(hints Hint) bool { return f.Hints&hints != 0 }
 
 // Cache remembers folders and contents. The zero Cache is empty.
@@ -80,17 +80,17 @@ type Cache struct {
 	first    sync.Once
 }
 
-// scansRemembered is after how many surveys the folders that none of them met
+// scansRemembered is after how many scans the folders that none of them met
 // are forgotten. Every commit makes a new list for the top folder.
 const scansRemembered = 64
 
-// Age forgets the contents that have not been surveyed since the call before.
+// Age forgets the contents that have not been scanned since the call before.
 func (c *Cache) Age() {
 	c.contents.Age()
 	c.uses.Age()
 }
 
-// Scan lists a tree's files of note, in the order of a walk.
+// Scan lists a tree's files that have a hint, in the order of a walk.
 func (c *Cache) Scan(tree fs.FS) []File {
 	if preloader, ok := tree.(source.Preloader); ok {
 		// Later trees share nearly everything with the first.
@@ -102,7 +102,7 @@ func (c *Cache) Scan(tree fs.FS) []File {
 	return c.folder(tree, ".")
 }
 
-// IsScanned reports whether a survey reads a file of this name.
+// IsScanned reports whether a scan reads a file of this name.
 func IsScanned(name string) bool {
 	return manifest.IsYAML(name) || name == "Kustomization" || name == ".sourceignore"
 }
@@ -125,7 +125,7 @@ func (c *Cache) folder(tree fs.FS, dir string) []File {
 	})
 }
 
-// File surveys one file.
+// File scans one file.
 func (c *Cache) File(tree fs.FS, name string) File {
 	id, base := source.ID(tree, name), path.Base(name)
 	return File{Path: name, ID: id, Summary: c.contents.Get([2]string{base, id}, func() *Summary {

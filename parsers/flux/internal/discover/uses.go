@@ -8,8 +8,8 @@ import (
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
 
-// Field is the first two steps of a path in an object. An empty step stands for
-// every step, so the zero Field covers the whole object.
+// Field is the first two keys of a path in an object. An empty key stands for
+// every key, so the zero Field covers the whole object.
 type Field [2]string
 
 // Covers reports whether a path may lie in the field.
@@ -33,7 +33,7 @@ func fieldOf(path, separator string) Field {
 	return field
 }
 
-// uses is what the documents of one file name and read. It may claim too much.
+// uses is what the documents of one file name and read. It may list too much.
 type uses struct {
 	// The references are as they are written. Embedded files are a generator's text.
 	resources, embedded, inputs, plugins []string

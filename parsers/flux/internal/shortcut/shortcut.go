@@ -1,5 +1,5 @@
 // Package shortcut tells, from the changed files alone, that a change cannot
-// bear on any Flux release or build. It says so only when that is certain.
+// affect any Flux release or build. It says so only when that is certain.
 package shortcut
 
 import (
@@ -24,17 +24,17 @@ const (
 	maxParsed = 2 << 20
 )
 
-// Change judges the files that differ between two trees.
+// Change is the files that differ between two trees.
 type Change struct {
 	evaluator  *deploy.Evaluator
 	base, head fs.FS
-	// files and index are head's. Whatever they rest on is the same in base, or
+	// files and references are head's. Whatever they rest on is the same in base, or
 	// else the file that differs is not harmless.
 	files      []discover.File
 	references func() *discover.References
 }
 
-// New returns a Judge that shares the loader's caches.
+// New returns a Change that shares the evaluator's caches.
 func New(evaluator *deploy.Evaluator, base, head fs.FS) *Change {
 	c := &Change{evaluator: evaluator, base: base, head: head, files: evaluator.Scans.Scan(head)}
 	c.references = sync.OnceValue(func() *discover.References {
@@ -62,7 +62,7 @@ func (c *Change) Harmless() bool {
 	return size <= maxParsed && !slices.ContainsFunc(changed, c.Matters)
 }
 
-// Matters reports whether the change of one file may bear on a release or a build.
+// Matters reports whether the change of one file may affect a release or a build.
 func (c *Change) Matters(name string) bool { return c.size(name) > maxParsed || !c.harmless(name) }
 
 // size is how much of a file would be parsed.
@@ -185,7 +185,7 @@ func (c *Change) isUnused(doc *manifest.Doc, keys []string, before, after string
 		return under("spec", "values") && !under("spec", "values", "instance") ||
 			under("spec", "chart", "spec", "version") || under("spec", "chart", "version") || under("spec", "interval") || under("spec", "timeout")
 	case kinds.OCIRepository:
-		// The tag of a chart bears on no identity, and that of manifests on any.
+		// The tag of a chart decides no identity, and that of manifests may decide any.
 		return under("spec", "ref") && !c.references().Applies(doc.Name) || under("spec", "interval")
 	case kinds.HelmChart:
 		return under("spec", "version")
@@ -198,7 +198,7 @@ func (c *Change) isUnused(doc *manifest.Doc, keys []string, before, after string
 	}
 }
 
-// fluxFields are the fields of Flux's objects that bear on releases or builds.
+// fluxFields are the fields of Flux's objects that affect releases or builds.
 var fluxFields = strings.Fields(`artifacts chart chartRef commonMetadata components defaultValues deletionPolicy distribution
 	helmVersion ignore ignoreMissingComponents include inputs inputsFrom inputStrategy install kubeConfig kustomize namePrefix
 	nameSuffix patches patchesJson6902 patchesStrategicMerge path pathPattern postBuild prune ref releaseName resources
