@@ -28,14 +28,27 @@ linters:
           files: ["**/release/*.go", "!$test"]
           list-mode: strict
           allow: [$gostd]
+        below-the-app:
+          files: ["**/parsers/**", "**/internal/shared/**", "!$test"]
+          deny:
+            - {pkg: github.com/helmguard/helmguard/rules, desc: parsers know no rules}
+            - {pkg: github.com/helmguard/helmguard/internal/app, desc: imports run one way}
+            - {pkg: os/exec, desc: nothing from the repository is run}
+            - {pkg: net/http, desc: parsers reach no network}
+        shared:
+          files: ["**/internal/shared/**"]
+          deny:
+            - {pkg: github.com/helmguard/helmguard/parsers, desc: the shared layer knows no tool}
         parsers:
           files: ["**/parsers/**", "!$test"]
           deny:
-            - {pkg: github.com/helmguard/helmguard/rules, desc: parsers know no rules}
-            - {pkg: github.com/helmguard/helmguard/internal/app/report, desc: parsers print nothing}
-            - {pkg: github.com/helmguard/helmguard/internal/app/check, desc: imports run one way}
-            - {pkg: os/exec, desc: nothing from the repository is run}
-            - {pkg: net/http, desc: parsers reach no network}
+            - {pkg: github.com/helmguard/helmguard/parsers/flux$, desc: lift what parsers share into internal/shared}
+            - {pkg: github.com/helmguard/helmguard/parsers/terraform$, desc: lift what parsers share into internal/shared}
+            - {pkg: github.com/helmguard/helmguard/parsers/pulumi$, desc: lift what parsers share into internal/shared}
+        testkit:
+          files: ["!$test", "!**/internal/testkit/**", "!**/examples/**"]
+          deny:
+            - {pkg: github.com/helmguard/helmguard/internal/testkit, desc: only tests use it}
         rules:
           files: ["**/rules/*.go", "!$test"]
           deny:
@@ -53,6 +66,6 @@ linters:
     presets: [std-error-handling]
     rules:
       # Repositories still use kustomize's deprecated fields, so the builder must read them.
-      - {path: internal/shared/kustomize/, text: "SA1019: .*[kK]\\.(Patches|Vars|CommonLabels)"}
+      - {path: internal/shared/kustomize/, text: "SA1019: .*([kK]|fields)\\.(Patches|Vars|CommonLabels)"}
 formatters:
   enable: [gofmt, goimports]

@@ -81,3 +81,16 @@ func TestLineHidesWhatLooksLikeSyntax(t *testing.T) {
 		}
 	}
 }
+
+func TestAddress(t *testing.T) {
+	for address, want := range map[string]string{
+		"https://me:hunter2@git.example/a//b?ref=v1&token=x": "https://git.example/a//b",
+		"ssh://git@git.example/a":                            "ssh://git.example/a",
+		"me:hunter2@git.example/a":                           "git.example/a",
+		"git@git.example:a/b\nhunter2":                       "git@git.example:a/b",
+	} {
+		if got := Address(address); got != want {
+			t.Errorf("%q gives %q, want %q", address, got, want)
+		}
+	}
+}
