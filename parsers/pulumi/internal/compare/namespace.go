@@ -9,15 +9,6 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-func (s *Stack) indexNamespace(step *plan.Step) {
-	if step.Old != nil {
-		s.oldNamespaces[step.Old.Name.Value] = append(s.oldNamespaces[step.Old.Name.Value], step)
-	}
-	if step.Op == plan.Create {
-		s.newNamespaces[step.New.Name.Value] = append(s.newNamespaces[step.New.Name.Value], step)
-	}
-}
-
 // deletes reports whether a step is going to delete the Namespace that it had.
 func deletes(step *plan.Step) bool {
 	if name, _ := step.Old.Name.Value.Text(); kube.Undeletable(name) {
@@ -134,8 +125,4 @@ func (s *Stack) inherit(effect *release.Effect, doomed, heir *plan.Step) {
 	if heir.New.Alias != nil {
 		effect.Cause, effect.Fixes = heir.New.Declared, heir.New.Alias(doomed.Old.URN)
 	}
-}
-
-func aliasRemedy(kind string) string {
-	return "Give the new " + kind + " its old URN in the `aliases` option."
 }

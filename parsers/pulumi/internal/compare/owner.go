@@ -101,62 +101,43 @@ func importedAs(id string) *plan.State {
 	return &state
 }
 
-// removed judges a deleted release that no other release succeeds.
-func (s *Stack) removed(change *release.Change, old *plan.State) {
-	effect := &release.Effect{
-		Outcome: release.Uninstalled,
-		Detail:  "Pulumi uninstalls it, with the volumes that its chart made.",
-		Remedy:  "To keep it running, set `retainOnDelete: true` and run `pulumi up` before you remove it.",
-		Pruned:  s.prunedWith(old),
-	}
-	heir, inherited := s.objectHeir(old)
-	upserts := inherited && s.upserts(&plan.State{Provider: heir.Provider})
-	switch {
-	case old.Protect:
-		effect = protected()
-	case inherited && (!upserts || !old.Retain):
-		change.After, change.Handover = &release.Release{Owner: string(heir.Owner)}, toObjects(upserts)
-		change.Handover.Cause = s.gone(old)
-		return
-	case old.Retain && effect.Pruned != nil:
-		effect.Detail = "`retainOnDelete` skips the uninstall, but Pulumi deletes the Namespace with the release in it."
-		effect.Remedy = "To keep it running, set `retainOnDelete: true` on the Namespace too, in an earlier `pulumi up`."
-	case old.Retain:
-		effect = &release.Effect{Outcome: release.Orphaned, Detail: "It keeps running, and Pulumi no longer manages it.", Policy: "retainOnDelete"}
-	}
-	effect.Cause = s.gone(old)
-	change.Removal = effect
-}
-
-// objectHeir returns a new plain object or chart that the old release already has.
-func (s *Stack) objectHeir(old *plan.State) (plan.Object, bool) {
-	wanted := []release.Object{{Name: old.Name.Value.String(), Namespace: old.Namespace.Value.String()}}
-	if old.Install != nil {
-		wanted = append(wanted, old.Install.Objects...)
-	}
-	for _, object := range wanted {
-		for _, heir := range s.created[object.Name] {
-			sameNamespace := object.Namespace == "" || heir.Namespace == "" || heir.Namespace == object.Namespace ||
-				old.Namespace.Secret && heir.Namespace == old.Namespace.Value.String()
-			if heir.Kind == object.Kind && sameNamespace && s.sameCluster(old, &plan.State{Provider: heir.Provider}, false) != release.Different {
-				return *heir, true
-			}
+// lingering returns the old releases that are still there while new ones are installed.
+func (s *Stack) lingering() []*end {
+	var ends []*end
+	for _, step := range s.releases {
+		if step.Op == plan.Delete || step.Op == plan.Replace && (!step.DeleteFirst || step.Old.Retain) {
+			ends = append(ends, &end{step.Old, step})
 		}
 	}
-	return plan.Object{}, false
+	return ends
 }
 
-// toObjects is the fate of a release whose objects pass to a Chart or to plain resources.
-func toObjects(upserts bool) *release.Effect {
+// collide states that a release takes the Helm identity of another.
+func (s *Stack) collide(change *release.Change, newcomer, rival *end) {
+	if rival.step == newcomer.step {
+		return
+	}
 	effect := &release.Effect{
 		Outcome: release.Fails,
-		Detail:  "Pulumi creates the release's objects as resources of their own while they are still there, which fails with \"already exists\".",
-		Remedy: "Set `retainOnDelete: true` on the Release and run `pulumi up`. Then make this change with the provider's " +
-			"`upsertExistingObjects` on: the objects are kept, and only Helm's record is left behind.",
+		Detail:  "Another resource of the stack holds that name in that namespace, so Helm refuses the install.",
+		Remedy:  "Give the release another name or namespace.",
+		Related: s.related(rival.step, "the other owner, "+rival.URN.Name()),
 	}
-	if upserts {
-		effect.Outcome = release.Missing
-		effect.Detail = "The new resources adopt the release's objects, and the uninstall then deletes them, volumes and all. `pulumi up` succeeds."
+	if rival.old() {
+		effect.Detail = "Pulumi deletes last, so the release that gives up this name is still there, and Helm refuses the install."
+		effect.Remedy = "Free the name in an earlier `pulumi up`, or use another."
 	}
-	return effect
+	if newcomer.step.Imports {
+		effect.Outcome = release.UnknownOutcome
+		effect.Detail = "Another resource of the stack manages the imported release. They overwrite each other, and deleting either uninstalls it."
+		effect.Remedy = "Keep one of the two resources."
+	}
+	change.Collision = effect
+	if move := change.Move; move != nil && move.Outcome == release.Reinstalled && move.InstallsFirst {
+		move.Outcome, move.Detail, move.Remedy, move.Policy = effect.Outcome, effect.Detail, effect.Remedy, ""
+	}
+}
+
+func aliasRemedy(kind string) string {
+	return "Give the new " + kind + " its old URN in the `aliases` option."
 }

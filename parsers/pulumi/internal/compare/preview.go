@@ -1,14 +1,14 @@
-package pulumi
+package compare
 
 import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/compare"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
@@ -16,15 +16,22 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
+// Preview is a decoded preview file. Dir is its project's folder, or "" to find
+// the project by its name. Name stands for the file in errors.
+type Preview struct {
+	Dir, Name string
+	File      *preview.File
+}
+
 func (c *comparison) addPreview(given Preview) error {
-	if given.file == nil {
+	if given.File == nil {
 		return errors.New("a Preview must come from ReadPreview")
 	}
-	c.Secrets = append(c.Secrets, given.file.Secrets...)
-	for _, p := range given.file.Stacks {
+	c.Secrets = append(c.Secrets, given.File.Secrets...)
+	for _, p := range given.File.Stacks {
 		s, err := c.projectOf(p, given.Dir)
 		if err != nil {
-			return fmt.Errorf("%s: %w", given.name, err)
+			return fmt.Errorf("%s: %w", given.Name, err)
 		}
 		c.addStack(p, s)
 	}
@@ -82,7 +89,7 @@ func (c *comparison) addStack(stack *preview.Stack, s sides) {
 	old, now := &p.OldDefault, &p.NewDefault
 	woken := stack.Wake(subject.Program != "" || plan.SameCluster(old, now) != release.Same || old.Driver.Value != now.Driver.Value)
 	p.Steps, p.Idle = placer.place(woken.Steps), woken.Idle
-	judged := compare.New(compare.Stack{Plan: &p, Root: root.Name, Files: files, Delta: c.delta, Previewed: true})
+	judged := New(Stack{Plan: &p, Root: root.Name, Files: files, Delta: c.delta, Previewed: true})
 	changes := judged.Changes()
 	if problem, failed := judged.Failure(changes); failed {
 		c.Failures = append(c.Failures, problem)
@@ -144,4 +151,30 @@ func withStackFiles(p *plan.Plan, base, head *deploy.Stack) {
 	if was.Kubeconfig.Set || is.Kubeconfig.Set || was.Context.Value != is.Context.Value {
 		old.Endpoint, now.Endpoint = was.Endpoint, is.Endpoint
 	}
+}
+
+type stackKey struct {
+	project *discover.Project
+	stack   string
+}
+
+// shown returns the resources in a stack's previews. The stack "" of a project
+// without stack files stands for all of its stacks.
+func (c *comparison) shown(p *discover.Project, stack string) (resources map[string]bool, previewed bool) {
+	resources = map[string]bool{}
+	for key, shown := range c.previewed {
+		if key.project == p && (key.stack == stack || stack == "") {
+			maps.Copy(resources, shown)
+			previewed = true
+		}
+	}
+	return resources, previewed
+}
+
+// needsNoStep reports whether a change is one that a preview can hide: the
+// provider gets another context or driver, and the release is not replaced.
+func needsNoStep(change *release.Change) bool {
+	effect := cmp.Or(change.Move, change.Doubt)
+	return effect != nil && !effect.InstallsFirst && effect.Outcome != release.Reinstalled &&
+		(change.Differs | change.Unresolved).Has(release.Cluster|release.StorageDriver)
 }

@@ -1,8 +1,9 @@
-package pulumi
+package compare
 
 import (
 	"cmp"
 	"fmt"
+	"io/fs"
 	"maps"
 	"slices"
 
@@ -64,4 +65,47 @@ func imports(p *discover.Project, stack *deploy.Stack) []release.Gap {
 		return nil
 	}
 	return []release.Gap{{Path: p.Stacks[stack.Name], Reason: "the ESC environments that this stack imports cannot be read offline"}}
+}
+
+// List returns the releases of a tree's YAML programs. Programs in other
+// languages that use releases are gaps.
+func List(cache *discover.Cache, tree fs.FS) release.Inventory {
+	var inventory release.Inventory
+	for _, proj := range projects(cache, tree) {
+		if releases, _ := deploy.Inspect(proj); !releases {
+			if proj.UsesReleases() {
+				inventory.Gaps = append(inventory.Gaps, unreadable(proj))
+			}
+			continue
+		}
+		for _, name := range stackNames(proj) {
+			stack, err := deploy.Evaluate(proj, name, nil)
+			if err != nil {
+				inventory.Gaps = append(inventory.Gaps, broken(err))
+				continue
+			}
+			root := stackRoot(proj, name)
+			judged := New(Stack{Plan: deploy.Plan(&deploy.Stack{}, stack), Root: root.Name, Files: stack.Files})
+			inventory.Releases = append(inventory.Releases, judged.Releases()...)
+			inventory.Roots = append(inventory.Roots, root)
+			inventory.Gaps = append(inventory.Gaps, imports(proj, stack)...)
+			inventory.Secrets = append(inventory.Secrets, stack.Secrets...)
+		}
+	}
+	inventory.Gaps, inventory.Secrets = distinct(inventory.Gaps), distinct(inventory.Secrets)
+	return inventory
+}
+
+func projects(cache *discover.Cache, tree fs.FS) []*discover.Project {
+	var projects []*discover.Project
+	for _, file := range cache.Find(tree) {
+		projects = append(projects, cache.Load(tree, file))
+	}
+	return projects
+}
+
+// has reports whether a side has a stack. One without stack files has them all,
+// since a stack needs no file.
+func has(side *discover.Project, stack string) bool {
+	return side != nil && (side.Stacks[stack] != "" || len(side.Stacks) == 0)
 }

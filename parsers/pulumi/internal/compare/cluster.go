@@ -8,52 +8,6 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// side is a provider before or after the change.
-type side struct {
-	provider plan.URN
-	old      bool
-}
-
-func (s *Stack) indexProvider(step *plan.Step) {
-	if step.Old != nil {
-		s.oldProviders[step.Old.URN] = step
-	}
-	if step.New != nil {
-		s.newProviders[step.New.URN] = step
-	}
-}
-
-// provider returns the settings of a resource's provider, and nil if the preview hides them.
-func (s *Stack) provider(state *plan.State, old bool) *plan.Settings {
-	key := side{state.Provider, old}
-	settings, ok := s.settings[key]
-	if !ok {
-		settings = s.findProvider(key)
-		s.settings[key] = settings
-	}
-	return settings
-}
-
-func (s *Stack) findProvider(at side) *plan.Settings {
-	if at.old {
-		// Pulumi rewrites old references to a provider that has an alias.
-		if step := cmp.Or(s.oldProviders[at.provider], s.newProviders[at.provider]); step != nil && step.Old != nil {
-			return step.Old.Settings
-		}
-	} else if step := s.newProviders[at.provider]; step != nil {
-		return step.New.Settings
-	}
-	if !at.provider.IsDefault() {
-		return nil
-	}
-	settings := s.NewDefault
-	if at.old {
-		settings = s.OldDefault
-	}
-	settings.Version = at.provider.DefaultVersion()
-	return &settings
-}
-
 func sameProvider(a, b *plan.State) bool {
 	return a.Provider.Local() == b.Provider.Local() || a.Provider.IsDefault() && b.Provider.IsDefault()
 }
@@ -68,11 +22,6 @@ func (s *Stack) sameCluster(old, other *plan.State, otherIsOld bool) release.Rel
 		return release.Unresolved
 	}
 	return plan.SameCluster(first, second)
-}
-
-func (s *Stack) upserts(state *plan.State) bool {
-	settings := s.provider(state, false)
-	return settings != nil && settings.Upserts()
 }
 
 // forProvider reports whether a release is replaced because its provider is.
@@ -206,14 +155,6 @@ func switchDriver(change *release.Change, step *plan.Step, old, now *plan.Settin
 		change.Unresolved |= release.StorageDriver
 		change.Doubt = unknownInput()
 	case release.Same:
-	}
-}
-
-func unknownInput() *release.Effect {
-	return &release.Effect{
-		Outcome: release.UnknownOutcome,
-		Detail:  "If the value turns out to be another, the release does not survive as it is.",
-		Remedy:  "Use a plain value or a configuration value, not another resource's output.",
 	}
 }
 

@@ -1,7 +1,12 @@
 package compare
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
 )
@@ -101,39 +106,38 @@ func (s *Stack) movesAway(e *end) bool {
 	return provider != nil && provider.Op == plan.Replace && !provider.Unsure && !provider.New.Settings.Pending()
 }
 
-// lingering returns the old releases that are still there while new ones are installed.
-func (s *Stack) lingering() []*end {
-	var ends []*end
-	for _, step := range s.releases {
-		if step.Op == plan.Delete || step.Op == plan.Replace && (!step.DeleteFirst || step.Old.Retain) {
-			ends = append(ends, &end{step.Old, step})
-		}
+// sides is a project in base and head. One of them may be nil.
+type sides struct{ base, head *discover.Project }
+
+func (s sides) subject() *discover.Project { return cmp.Or(s.head, s.base) }
+
+func pairProjects(base, head []*discover.Project) []sides {
+	type way = pair.Criterion[*discover.Project, string]
+	var paired []sides
+	for _, p := range pair.Match(base, head,
+		way{Key: func(p *discover.Project) (string, bool) { return p.Dir + "\x00" + p.Name, true }},
+		way{Key: func(p *discover.Project) (string, bool) { return p.Name, p.Name != "" }},
+		way{Key: func(p *discover.Project) (string, bool) { return p.Dir, true }},
+	) {
+		paired = append(paired, sides{p.Before, p.After})
 	}
-	return ends
+	return paired
 }
 
-// collide states that a release takes the Helm identity of another.
-func (s *Stack) collide(change *release.Change, newcomer, rival *end) {
-	if rival.step == newcomer.step {
-		return
+// inspect is [deploy.Inspect] for either side.
+func (s sides) inspect() (releases, readsFiles bool) {
+	for _, side := range []*discover.Project{s.base, s.head} {
+		if side != nil {
+			has, reads := deploy.Inspect(side)
+			releases, readsFiles = releases || has, readsFiles || reads
+		}
 	}
-	effect := &release.Effect{
-		Outcome: release.Fails,
-		Detail:  "Another resource of the stack holds that name in that namespace, so Helm refuses the install.",
-		Remedy:  "Give the release another name or namespace.",
-		Related: s.related(rival.step, "the other owner, "+rival.URN.Name()),
-	}
-	if rival.old() {
-		effect.Detail = "Pulumi deletes last, so the release that gives up this name is still there, and Helm refuses the install."
-		effect.Remedy = "Free the name in an earlier `pulumi up`, or use another."
-	}
-	if newcomer.step.Imports {
-		effect.Outcome = release.UnknownOutcome
-		effect.Detail = "Another resource of the stack manages the imported release. They overwrite each other, and deleting either uninstalls it."
-		effect.Remedy = "Keep one of the two resources."
-	}
-	change.Collision = effect
-	if move := change.Move; move != nil && move.Outcome == release.Reinstalled && move.InstallsFirst {
-		move.Outcome, move.Detail, move.Remedy, move.Policy = effect.Outcome, effect.Detail, effect.Remedy, ""
-	}
+	return releases, readsFiles
+}
+
+// evaluable reports whether each side that exists is a YAML program, or is too broken to tell.
+func (s sides) evaluable() bool {
+	return !slices.ContainsFunc([]*discover.Project{s.base, s.head}, func(p *discover.Project) bool {
+		return p != nil && p.Program == "" && p.Err == nil
+	})
 }

@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,63 +9,6 @@ import (
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
 )
-
-// kept judges a release that keeps its URN, or has an alias for the old one.
-func (s *Stack) kept(change *release.Change, step *plan.Step) {
-	compareNames(change, step.Old, step.New)
-	renamed := change.Differs != 0
-	forProvider := s.forProvider(step)
-	if forProvider {
-		s.follow(change, step)
-	} else {
-		s.retarget(change, step)
-	}
-	if change.Unresolved.Has(release.Name | release.Namespace) {
-		change.Doubt = unknownInput()
-		if !s.Previewed {
-			change.Doubt.Remedy = "Pass a preview with `--pulumi-preview`, which knows the stack's outputs and secrets, or use a plain value."
-		}
-	}
-	switch {
-	case renamed && step.Op != plan.Replace:
-		change.Move = s.updated(step, change.Differs)
-	case renamed || forProvider && change.Differs.Has(release.Cluster):
-		change.Move = s.moved(step, change.Differs, forProvider)
-	case change.Unresolved.Has(release.Name|release.Namespace) || forProvider:
-	default:
-		change.NamespaceLoss = s.namespaceLoss(step)
-		if step.Op == plan.Replace && change.NamespaceLoss == nil {
-			change.Replacement = s.replacedInPlace(step)
-		}
-	}
-	if renamed {
-		change.Move.Assumes = cmp.Or(assumption(step.Old.Namespace, step.New.Namespace), assumption(step.Old.Name, step.New.Name))
-	}
-}
-
-func compareNames(change *release.Change, old, now *plan.State) {
-	relations := map[release.Field]release.Relation{release.Namespace: plan.Relate(old.Namespace, now.Namespace)}
-	// A name that is not given stays, or is drawn anew for a replacement that has another reason.
-	if now.Name.Set && !now.Name.Generated {
-		relations[release.Name] = plan.Relate(old.Name, now.Name)
-	}
-	for field, relation := range relations {
-		switch relation {
-		case release.Different:
-			change.Differs |= field
-		case release.Unresolved:
-			change.Unresolved |= field
-		case release.Same:
-		}
-	}
-}
-
-func assumption(old, now plan.Input) string {
-	if old.Value == now.Value {
-		return ""
-	}
-	return cmp.Or(now.Assumes, old.Assumes)
-}
 
 // updated is the fate of a release whose name or namespace changes in an update.
 func (s *Stack) updated(step *plan.Step, differs release.Field) *release.Effect {

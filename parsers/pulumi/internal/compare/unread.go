@@ -1,4 +1,4 @@
-package pulumi
+package compare
 
 import (
 	"fmt"
@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/compare"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/release"
@@ -39,7 +38,7 @@ func (c *comparison) addUnreadable() {
 	}
 	for _, name := range c.changed() {
 		shared := !slices.ContainsFunc(c.projects, func(s sides) bool { return s.touchedBy([]string{name}) })
-		if shared && (c.parser.cache.FileUsesReleases(c.trees.Head, name) || c.parser.cache.FileUsesReleases(c.trees.Base, name)) {
+		if shared && (c.cache.FileUsesReleases(c.trees.Head, name) || c.cache.FileUsesReleases(c.trees.Base, name)) {
 			c.Gaps = append(c.Gaps, release.Gap{Path: name, Reason: "this code makes Helm releases and was not checked: for each stack that uses it, " + makePreview})
 			c.Unread = append(c.Unread, c.unread("", name, "This code makes Helm releases, and is not run.", "For each stack that uses it, "+makePreview+"."))
 		}
@@ -114,29 +113,4 @@ func (c *comparison) unread(owner, file, reason, remedy string) release.Unread {
 func (s sides) usesReleases() bool {
 	releases, _ := s.inspect()
 	return releases || s.head != nil && s.head.UsesReleases() || s.base != nil && s.base.UsesReleases()
-}
-
-// compareStackFiles reports the default providers that change in stacks without a preview.
-func (c *comparison) compareStackFiles(s sides) {
-	for _, name := range stackNames(s.head) {
-		if _, previewed := c.shown(s.head, name); previewed || s.base.Stacks[name] == "" && name != "" {
-			continue
-		}
-		root := stackRoot(s.head, name).Name
-		base, baseErr := deploy.Evaluate(s.base, name, nil)
-		head, headErr := deploy.Evaluate(s.head, name, nil)
-		switch {
-		case baseErr != nil && !baseErr.Limit && (headErr == nil || !headErr.Limit):
-			// The edit is named as not checked already.
-			c.Gaps = append(c.Gaps, broken(baseErr))
-		case baseErr != nil || headErr != nil:
-			c.unjudged(s, name, baseErr, headErr)
-		default:
-			c.Secrets = append(append(c.Secrets, base.Secrets...), head.Secrets...)
-			judged := compare.New(compare.Stack{Plan: deploy.Plan(base, head), Root: root, Files: head.Files, Delta: c.delta})
-			if problem, ok := judged.Unseen("Restore the setting. To see which releases it harms, " + makePreview + "."); ok {
-				c.Blind = append(c.Blind, problem)
-			}
-		}
-	}
 }

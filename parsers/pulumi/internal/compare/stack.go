@@ -1,5 +1,3 @@
-// Package compare says what `pulumi up` does to each release of a plan. It is one
-// decision table, for previews and for evaluated programs alike.
 package compare
 
 import (
@@ -8,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
@@ -83,73 +80,6 @@ func (s *Stack) Releases() []release.Release {
 	return releases
 }
 
-// Changes returns one change for each release that is added, removed or at risk.
-func (s *Stack) Changes() []release.Change {
-	pairs := s.pairs()
-	rivals := pair.Collisions(pairs, s.lingering(), s.helmKey)
-	var changes []release.Change
-	for _, p := range pairs {
-		var change release.Change
-		switch {
-		case p.After == nil:
-			s.removed(&change, p.Before.State)
-		case p.Before == nil:
-			change.BadImport = badImport(p.After.step)
-		case p.Before.step == p.After.step:
-			s.kept(&change, p.After.step)
-		default:
-			s.succeeded(&change, p.Before.State, p.After.step)
-		}
-		if rival := rivals[p.After]; rival != nil {
-			s.collide(&change, p.After, rival)
-		}
-		if len(facts(&change)) > 0 || p.Before == nil {
-			s.describe(&change, p)
-			changes = append(changes, change)
-		}
-	}
-	return changes
-}
-
-// facts returns the effects that are set.
-func facts(c *release.Change) []*release.Effect {
-	all := []*release.Effect{
-		c.BadImport, c.Move, c.Handover, c.ClusterLoss, c.NamespaceLoss, c.Collision, c.Replacement, c.Doubt, c.Removal,
-	}
-	return slices.DeleteFunc(all, func(e *release.Effect) bool { return e == nil })
-}
-
-// describe adds the two releases to a change's facts.
-func (s *Stack) describe(change *release.Change, p pair.Pair[*end]) {
-	change.PairedBy = p.By
-	if p.Before != nil {
-		change.Before = s.release(p.Before.State, true)
-	}
-	if p.After != nil {
-		change.After = s.release(p.After.State, false)
-		change.After.Custody.Adopts = p.After.step.Imports
-		change.Causes = s.causes(change, p)
-	} else if change.After != nil {
-		// Plain objects take the release's place, and only their owner is known.
-		successor := *change.Before
-		successor.Owner = change.After.Owner
-		change.After = &successor
-	}
-	if change.Differs.Has(release.Namespace) {
-		change.Differs |= release.StorageNamespace
-	}
-	if change.Unresolved.Has(release.Namespace) {
-		change.Unresolved |= release.StorageNamespace
-	}
-	if change.Before != nil && change.After != nil {
-		differs, _ := release.Diff(change.Before, change.After)
-		change.Differs |= differs & (release.Chart | release.Owner)
-		for _, fact := range facts(change) {
-			fact.Assumes = cmp.Or(fact.Assumes, s.Assumes)
-		}
-	}
-}
-
 var custody = release.Custody{
 	ToAdopt: "In Pulumi, give the Release the same name and namespace and the option `import: NAMESPACE/NAME`, " +
 		"and remove that option after the first `pulumi up`.",
@@ -204,4 +134,64 @@ func chartName(chart plan.Input) release.Value {
 	text, _, _ = strings.Cut(text, "?")
 	name := path.Base(text)
 	return release.Known(strings.TrimSuffix(name[:strings.IndexAny(name+":", ":@")], ".tgz"))
+}
+
+// side is a provider before or after the change.
+type side struct {
+	provider plan.URN
+	old      bool
+}
+
+func (s *Stack) indexProvider(step *plan.Step) {
+	if step.Old != nil {
+		s.oldProviders[step.Old.URN] = step
+	}
+	if step.New != nil {
+		s.newProviders[step.New.URN] = step
+	}
+}
+
+// provider returns the settings of a resource's provider, and nil if the preview hides them.
+func (s *Stack) provider(state *plan.State, old bool) *plan.Settings {
+	key := side{state.Provider, old}
+	settings, ok := s.settings[key]
+	if !ok {
+		settings = s.findProvider(key)
+		s.settings[key] = settings
+	}
+	return settings
+}
+
+func (s *Stack) findProvider(at side) *plan.Settings {
+	if at.old {
+		// Pulumi rewrites old references to a provider that has an alias.
+		if step := cmp.Or(s.oldProviders[at.provider], s.newProviders[at.provider]); step != nil && step.Old != nil {
+			return step.Old.Settings
+		}
+	} else if step := s.newProviders[at.provider]; step != nil {
+		return step.New.Settings
+	}
+	if !at.provider.IsDefault() {
+		return nil
+	}
+	settings := s.NewDefault
+	if at.old {
+		settings = s.OldDefault
+	}
+	settings.Version = at.provider.DefaultVersion()
+	return &settings
+}
+
+func (s *Stack) upserts(state *plan.State) bool {
+	settings := s.provider(state, false)
+	return settings != nil && settings.Upserts()
+}
+
+func (s *Stack) indexNamespace(step *plan.Step) {
+	if step.Old != nil {
+		s.oldNamespaces[step.Old.Name.Value] = append(s.oldNamespaces[step.Old.Name.Value], step)
+	}
+	if step.Op == plan.Create {
+		s.newNamespaces[step.New.Name.Value] = append(s.newNamespaces[step.New.Name.Value], step)
+	}
 }

@@ -2,32 +2,11 @@ package compare
 
 import (
 	"fmt"
-	"slices"
 
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
 )
-
-// Failure returns the problem of a failed preview, unless a change explains it.
-// It does not quote the preview's messages, which may hold credentials.
-func (s *Stack) Failure(changes []release.Change) (release.Problem, bool) {
-	explained := map[plan.URN]bool{}
-	for i := range changes {
-		fails := func(e *release.Effect) bool { return e.Outcome == release.Fails && !e.Harmless }
-		for _, r := range []*release.Release{changes[i].Before, changes[i].After} {
-			if r != nil && slices.ContainsFunc(facts(&changes[i]), fails) {
-				explained[plan.URN(r.Owner)] = true
-			}
-		}
-	}
-	message := fmt.Sprintf("The preview of %s failed, so it does not show every step.", s.Root)
-	if i := slices.IndexFunc(s.Errors, func(urn plan.URN) bool { return urn != "" && !explained[urn] }); i >= 0 {
-		message = fmt.Sprintf("The preview of %s failed at %s, so it does not show every step.", s.Root, s.Errors[i])
-	} else if len(s.Errors) == 0 || slices.ContainsFunc(s.Errors, func(urn plan.URN) bool { return explained[urn] }) {
-		return release.Problem{}, false
-	}
-	return s.problem(message, "Fix the error in the preview's diagnostics, which `pulumi preview` prints too, and make the preview again."), true
-}
 
 // Blind returns a problem for each step that may harm a release which the preview hides.
 // Providers are left out when the program itself can be read.
@@ -112,5 +91,30 @@ func (s *Stack) problem(message, remedy string) release.Problem {
 	return release.Problem{
 		Tool: release.Pulumi, Owner: s.Root, Message: message, Remedy: remedy,
 		Location: release.Location{Path: s.Files[0]}, Files: s.Files,
+	}
+}
+
+// compareStackFiles reports the default providers that change in stacks without a preview.
+func (c *comparison) compareStackFiles(s sides) {
+	for _, name := range stackNames(s.head) {
+		if _, previewed := c.shown(s.head, name); previewed || s.base.Stacks[name] == "" && name != "" {
+			continue
+		}
+		root := stackRoot(s.head, name).Name
+		base, baseErr := deploy.Evaluate(s.base, name, nil)
+		head, headErr := deploy.Evaluate(s.head, name, nil)
+		switch {
+		case baseErr != nil && !baseErr.Limit && (headErr == nil || !headErr.Limit):
+			// The edit is named as not checked already.
+			c.Gaps = append(c.Gaps, broken(baseErr))
+		case baseErr != nil || headErr != nil:
+			c.unjudged(s, name, baseErr, headErr)
+		default:
+			c.Secrets = append(append(c.Secrets, base.Secrets...), head.Secrets...)
+			judged := New(Stack{Plan: deploy.Plan(base, head), Root: root, Files: head.Files, Delta: c.delta})
+			if problem, ok := judged.Unseen("Restore the setting. To see which releases it harms, " + makePreview + "."); ok {
+				c.Blind = append(c.Blind, problem)
+			}
+		}
 	}
 }

@@ -1,0 +1,142 @@
+package compare
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Changes returns one change for each release that is added, removed or at risk.
+func (s *Stack) Changes() []release.Change {
+	pairs := s.pairs()
+	rivals := pair.Collisions(pairs, s.lingering(), s.helmKey)
+	var changes []release.Change
+	for _, p := range pairs {
+		var change release.Change
+		switch {
+		case p.After == nil:
+			s.removed(&change, p.Before.State)
+		case p.Before == nil:
+			change.BadImport = badImport(p.After.step)
+		case p.Before.step == p.After.step:
+			s.kept(&change, p.After.step)
+		default:
+			s.succeeded(&change, p.Before.State, p.After.step)
+		}
+		if rival := rivals[p.After]; rival != nil {
+			s.collide(&change, p.After, rival)
+		}
+		if len(facts(&change)) > 0 || p.Before == nil {
+			s.describe(&change, p)
+			changes = append(changes, change)
+		}
+	}
+	return changes
+}
+
+// facts returns the effects that are set.
+func facts(c *release.Change) []*release.Effect {
+	all := []*release.Effect{
+		c.BadImport, c.Move, c.Handover, c.ClusterLoss, c.NamespaceLoss, c.Collision, c.Replacement, c.Doubt, c.Removal,
+	}
+	return slices.DeleteFunc(all, func(e *release.Effect) bool { return e == nil })
+}
+
+// describe adds the two releases to a change's facts.
+func (s *Stack) describe(change *release.Change, p pair.Pair[*end]) {
+	change.PairedBy = p.By
+	if p.Before != nil {
+		change.Before = s.release(p.Before.State, true)
+	}
+	if p.After != nil {
+		change.After = s.release(p.After.State, false)
+		change.After.Custody.Adopts = p.After.step.Imports
+		change.Causes = s.causes(change, p)
+	} else if change.After != nil {
+		// Plain objects take the release's place, and only their owner is known.
+		successor := *change.Before
+		successor.Owner = change.After.Owner
+		change.After = &successor
+	}
+	if change.Differs.Has(release.Namespace) {
+		change.Differs |= release.StorageNamespace
+	}
+	if change.Unresolved.Has(release.Namespace) {
+		change.Unresolved |= release.StorageNamespace
+	}
+	if change.Before != nil && change.After != nil {
+		differs, _ := release.Diff(change.Before, change.After)
+		change.Differs |= differs & (release.Chart | release.Owner)
+		for _, fact := range facts(change) {
+			fact.Assumes = cmp.Or(fact.Assumes, s.Assumes)
+		}
+	}
+}
+
+// kept judges a release that keeps its URN, or has an alias for the old one.
+func (s *Stack) kept(change *release.Change, step *plan.Step) {
+	compareNames(change, step.Old, step.New)
+	renamed := change.Differs != 0
+	forProvider := s.forProvider(step)
+	if forProvider {
+		s.follow(change, step)
+	} else {
+		s.retarget(change, step)
+	}
+	if change.Unresolved.Has(release.Name | release.Namespace) {
+		change.Doubt = unknownInput()
+		if !s.Previewed {
+			change.Doubt.Remedy = "Pass a preview with `--pulumi-preview`, which knows the stack's outputs and secrets, or use a plain value."
+		}
+	}
+	switch {
+	case renamed && step.Op != plan.Replace:
+		change.Move = s.updated(step, change.Differs)
+	case renamed || forProvider && change.Differs.Has(release.Cluster):
+		change.Move = s.moved(step, change.Differs, forProvider)
+	case change.Unresolved.Has(release.Name|release.Namespace) || forProvider:
+	default:
+		change.NamespaceLoss = s.namespaceLoss(step)
+		if step.Op == plan.Replace && change.NamespaceLoss == nil {
+			change.Replacement = s.replacedInPlace(step)
+		}
+	}
+	if renamed {
+		change.Move.Assumes = cmp.Or(assumption(step.Old.Namespace, step.New.Namespace), assumption(step.Old.Name, step.New.Name))
+	}
+}
+
+func compareNames(change *release.Change, old, now *plan.State) {
+	relations := map[release.Field]release.Relation{release.Namespace: plan.Relate(old.Namespace, now.Namespace)}
+	// A name that is not given stays, or is drawn anew for a replacement that has another reason.
+	if now.Name.Set && !now.Name.Generated {
+		relations[release.Name] = plan.Relate(old.Name, now.Name)
+	}
+	for field, relation := range relations {
+		switch relation {
+		case release.Different:
+			change.Differs |= field
+		case release.Unresolved:
+			change.Unresolved |= field
+		case release.Same:
+		}
+	}
+}
+
+func assumption(old, now plan.Input) string {
+	if old.Value == now.Value {
+		return ""
+	}
+	return cmp.Or(now.Assumes, old.Assumes)
+}
+
+func unknownInput() *release.Effect {
+	return &release.Effect{
+		Outcome: release.UnknownOutcome,
+		Detail:  "If the value turns out to be another, the release does not survive as it is.",
+		Remedy:  "Use a plain value or a configuration value, not another resource's output.",
+	}
+}
