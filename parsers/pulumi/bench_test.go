@@ -19,7 +19,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// BenchmarkLargePreview reads and judges 200 MB made of one recorded step,
+// BenchmarkLargePreview reads and compares 200 MB made of one recorded step,
 // and reports its time as a share of what `jq empty` takes on the same file.
 func BenchmarkLargePreview(b *testing.B) {
 	jq, err := exec.LookPath("jq")
@@ -37,7 +37,7 @@ func BenchmarkLargePreview(b *testing.B) {
 			var own, theirs time.Duration
 			for b.Loop() {
 				start := time.Now()
-				if got := len(judgeFile(b, file).Changes); got != moves {
+				if got := len(compareFile(b, file).Changes); got != moves {
 					b.Fatalf("saw %d moves of %d", got, moves)
 				}
 				own += time.Since(start)
@@ -84,7 +84,7 @@ func writeLargePreview(b *testing.B, recorded, rest string) (name string, moves 
 	return name, moves
 }
 
-func judgeFile(b *testing.B, name string) release.Comparison {
+func compareFile(b *testing.B, name string) release.Comparison {
 	b.Helper()
 	file, err := os.Open(name)
 	if err != nil {

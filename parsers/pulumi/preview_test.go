@@ -96,7 +96,7 @@ func (endless) Read(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func TestPlaces(t *testing.T) {
+func TestLocations(t *testing.T) {
 	const project = "name: shop\nruntime: nodejs\n"
 	at := func(position string, callers ...object) object {
 		return step("replace", web.with("sourcePosition", nil), moved.with("sourcePosition", position, "stackTrace", callers), "namespace")

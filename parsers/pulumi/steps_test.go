@@ -212,12 +212,12 @@ func findings(comparison release.Comparison) []release.Finding {
 	return all
 }
 
-// verdicts gives every finding, notes too, as RULE SEVERITY OUTCOME, with the place if asked for.
-func verdicts(comparison release.Comparison, places bool) string {
+// verdicts gives every finding, notes too, as RULE SEVERITY OUTCOME, with the location if asked for.
+func verdicts(comparison release.Comparison, located bool) string {
 	var all []string
 	for _, f := range findings(comparison) {
 		verdict := fmt.Sprintf("%s %s %s", f.Rule, f.Severity, f.Outcome)
-		if places {
+		if located {
 			verdict += " " + f.Location.String()
 		}
 		all = append(all, verdict)

@@ -10,13 +10,13 @@ import (
 
 // ancestor returns the stack as it was before it broke, or nil. The error is
 // the fault of base, or the limit that ended the search.
-func (c *comparison) ancestor(file, name string, fault *discover.Error) (*deploy.Stack, *discover.Error) {
+func (c *comparison) ancestor(file, name string, baseErr *discover.Error) (*deploy.Stack, *discover.Error) {
 	evaluate := func(tree fs.FS) (*deploy.Stack, *discover.Error) {
 		if source.ID(tree, file) == "" {
 			return &deploy.Stack{}, nil
 		}
 		earlier := c.cache.Load(tree, file)
-		if !has(earlier, name) {
+		if !hasStack(earlier, name) {
 			return &deploy.Stack{}, nil
 		}
 		return deploy.Evaluate(earlier, name, nil)
@@ -27,9 +27,9 @@ func (c *comparison) ancestor(file, name string, fault *discover.Error) (*deploy
 	})
 	switch {
 	case err != nil:
-		return nil, discover.NewError(fault.At, err)
+		return nil, discover.NewError(baseErr.At, err)
 	case tree == nil:
-		return nil, fault
+		return nil, baseErr
 	default:
 		return evaluate(tree)
 	}

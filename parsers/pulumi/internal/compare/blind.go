@@ -8,9 +8,9 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// Blind returns a problem for each step that may harm a release which the preview hides.
+// hiddenHarm returns a problem for each step that may harm a release which the preview hides.
 // Providers are left out when the program itself can be read.
-func (s *Stack) Blind(providers bool) []release.Problem {
+func (s *stackDiff) hiddenHarm(providers bool) []release.Problem {
 	if s.Hidden == 0 {
 		return nil
 	}
@@ -21,23 +21,23 @@ func (s *Stack) Blind(providers bool) []release.Problem {
 		problems = append(problems, problem)
 	}
 	if at, changed := s.defaultChange(); changed && providers {
-		add(at, "The default Kubernetes provider of %s gets another context or storage driver.", s.Root)
+		add(at, "The default Kubernetes provider of %s gets another context or storage driver.", s.root)
 	}
 	for _, step := range s.Steps {
 		switch subject := step.Subject(); {
-		case subject.URN.Type() == plan.NamespaceType && step.Old != nil && deletes(step):
-			add(subject.Declared, "Namespace %s is deleted from %s.", step.Old.Name.Shown(), s.Root)
-		case subject.URN.Type() == plan.ProviderType && providers && !subject.URN.IsDefault() && s.strands(step):
-			add(subject.Declared, "Provider %s of %s gives way to another context, cluster or storage driver.", subject.URN.Name(), s.Root)
+		case subject.URN.Type() == plan.NamespaceType && step.Old != nil && deletesNamespace(step):
+			add(subject.Declared, "Namespace %s is deleted from %s.", step.Old.Name.Shown(), s.root)
+		case subject.URN.Type() == plan.ProviderType && providers && !subject.URN.IsDefault() && s.leavesReleasesBehind(step):
+			add(subject.Declared, "Provider %s of %s gives way to another context, cluster or storage driver.", subject.URN.Name(), s.root)
 		}
 	}
 	return problems
 }
 
-// strands reports whether a provider's step can leave its unchanged releases behind.
-func (s *Stack) strands(step *plan.Step) bool {
+// leavesReleasesBehind reports whether a provider's step can leave its unchanged releases behind.
+func (s *stackDiff) leavesReleasesBehind(step *plan.Step) bool {
 	if step.Op == plan.Update {
-		return retargeted(step.Old.Settings, step.New.Settings) || s.lostCluster(step.New.URN) != ""
+		return changesContextOrDriver(step.Old.Settings, step.New.Settings) || s.replacedCluster(step.New.URN) != ""
 	}
 	if step.Op != plan.Delete {
 		return false
@@ -46,29 +46,29 @@ func (s *Stack) strands(step *plan.Step) bool {
 	created, same := false, false
 	for _, other := range s.newProviders {
 		if other.Op == plan.Create {
-			created, same = true, same || !retargeted(step.Old.Settings, other.New.Settings)
+			created, same = true, same || !changesContextOrDriver(step.Old.Settings, other.New.Settings)
 		}
 	}
 	return created && !same
 }
 
-func retargeted(old, now *plan.Settings) bool {
+func changesContextOrDriver(old, now *plan.Settings) bool {
 	compared := old.Kubeconfig.Set && now.Kubeconfig.Set
 	return old.Driver.Value != now.Driver.Value || !compared && plan.SameContext(old, now) != release.Same
 }
 
 // defaultChange returns the line that gives the default provider another
 // context or driver, for which a preview has no step.
-func (s *Stack) defaultChange() (release.Location, bool) {
+func (s *stackDiff) defaultChange() (release.Location, bool) {
 	old, now := &s.OldDefault, &s.NewDefault
-	if !retargeted(old, now) {
+	if !changesContextOrDriver(old, now) {
 		return release.Location{}, false
 	}
 	return s.cause([]plan.Input{old.Context, old.Cluster, old.Driver}, []plan.Input{now.Context, now.Cluster, now.Driver}), true
 }
 
-// Unseen returns the problem of a stack file that moves the releases of a program which cannot be read.
-func (s *Stack) Unseen(remedy string) (release.Problem, bool) {
+// defaultProviderProblem returns the problem of a stack file that moves the releases of a program which cannot be read.
+func (s *stackDiff) defaultProviderProblem(remedy string) (release.Problem, bool) {
 	old, now := &s.OldDefault, &s.NewDefault
 	at, changed := s.defaultChange()
 	what := "context or storage driver. Pulumi does not move a release for that: those on this provider stay behind, unmanaged"
@@ -82,37 +82,37 @@ func (s *Stack) Unseen(remedy string) (release.Problem, bool) {
 	default:
 		return release.Problem{}, false
 	}
-	problem := s.problem(fmt.Sprintf("The default Kubernetes provider of %s gets another %s.", s.Root, what), remedy)
+	problem := s.problem(fmt.Sprintf("The default Kubernetes provider of %s gets another %s.", s.root, what), remedy)
 	problem.Location = at
 	return problem, true
 }
 
-func (s *Stack) problem(message, remedy string) release.Problem {
+func (s *stackDiff) problem(message, remedy string) release.Problem {
 	return release.Problem{
-		Tool: release.Pulumi, Owner: s.Root, Message: message, Remedy: remedy,
-		Location: release.Location{Path: s.Files[0]}, Files: s.Files,
+		Tool: release.Pulumi, Owner: s.root, Message: message, Remedy: remedy,
+		Location: release.Location{Path: s.files[0]}, Files: s.files,
 	}
 }
 
 // compareStackFiles reports the default providers that change in stacks without a preview.
-func (c *comparison) compareStackFiles(s sides) {
-	for _, name := range stackNames(s.head) {
-		if _, previewed := c.shown(s.head, name); previewed || s.base.Stacks[name] == "" && name != "" {
+func (c *comparison) compareStackFiles(project projectPair) {
+	for _, name := range stackNames(project.head) {
+		if _, previewed := c.previewedResources(project.head, name); previewed || project.base.Stacks[name] == "" && name != "" {
 			continue
 		}
-		root := stackRoot(s.head, name).Name
-		base, baseErr := deploy.Evaluate(s.base, name, nil)
-		head, headErr := deploy.Evaluate(s.head, name, nil)
+		root := stackRoot(project.head, name).Name
+		base, baseErr := deploy.Evaluate(project.base, name, nil)
+		head, headErr := deploy.Evaluate(project.head, name, nil)
 		switch {
 		case baseErr != nil && !baseErr.Limit && (headErr == nil || !headErr.Limit):
 			// The edit is named as not checked already.
-			c.Gaps = append(c.Gaps, broken(baseErr))
+			c.Gaps = append(c.Gaps, brokenGap(baseErr))
 		case baseErr != nil || headErr != nil:
-			c.unjudged(s, name, baseErr, headErr)
+			c.addUnevaluated(project, name, baseErr, headErr)
 		default:
 			c.Secrets = append(append(c.Secrets, base.Secrets...), head.Secrets...)
-			judged := New(Stack{Plan: deploy.Plan(base, head), Root: root, Files: head.Files, Delta: c.delta})
-			if problem, ok := judged.Unseen("Restore the setting. To see which releases it harms, " + makePreview + "."); ok {
+			diff := newStackDiff(stackDiff{Plan: deploy.Plan(base, head), root: root, files: head.Files, delta: c.delta})
+			if problem, ok := diff.defaultProviderProblem("Restore the setting. To see which releases it harms, " + makePreview + "."); ok {
 				c.Blind = append(c.Blind, problem)
 			}
 		}

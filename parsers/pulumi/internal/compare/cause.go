@@ -10,7 +10,7 @@ import (
 
 // causes finds the edited line behind each field. A preview's inputs have no
 // lines, but for those that come from a stack file.
-func (s *Stack) causes(change *release.Change, p pair.Pair[*end]) map[release.Field]release.Location {
+func (s *stackDiff) causes(change *release.Change, p pair.Pair[*releaseState]) map[release.Field]release.Location {
 	now := p.After.State
 	old := &plan.State{}
 	if p.Before != nil {
@@ -29,54 +29,54 @@ func (s *Stack) causes(change *release.Change, p pair.Pair[*end]) map[release.Fi
 	}
 	add(release.Name, []plan.Input{old.Name}, []plan.Input{now.Name})
 	add(release.Namespace, []plan.Input{old.Namespace}, []plan.Input{now.Namespace})
-	was, is := s.provider(old, true), s.provider(now, false)
+	oldProvider, newProvider := s.provider(old, true), s.provider(now, false)
 	touched := change.Differs | change.Unresolved
-	if was == nil || is == nil || !touched.Has(release.Cluster|release.StorageDriver) || s.Previewed && p.After.step.Op == plan.Replace {
+	if oldProvider == nil || newProvider == nil || !touched.Has(release.Cluster|release.StorageDriver) || s.previewed && p.After.step.Op == plan.Replace {
 		return causes
 	}
 	before, after := []plan.Input{old.ProviderChoice}, []plan.Input{now.ProviderChoice}
 	if sameProvider(old, now) {
 		before, after = nil, nil
 	}
-	add(release.Cluster, append(before, was.Inputs()...), append(after, is.Inputs()...))
-	add(release.StorageDriver, append(before, was.Driver), append(after, is.Driver))
+	add(release.Cluster, append(before, oldProvider.Inputs()...), append(after, newProvider.Inputs()...))
+	add(release.StorageDriver, append(before, oldProvider.Driver), append(after, newProvider.Driver))
 	return causes
 }
 
 // cause returns the first edited line that feeds a changed input, or else the
 // place where such a line was deleted, or else where the input is written.
-func (s *Stack) cause(before, after []plan.Input) release.Location {
-	var was, is []release.Location
+func (s *stackDiff) cause(before, after []plan.Input) release.Location {
+	var baseLines, headLines []release.Location
 	for i := range after {
 		if len(after) == 1 || before[i].Value != after[i].Value {
-			was, is = append(was, before[i].From...), append(is, after[i].From...)
+			baseLines, headLines = append(baseLines, before[i].From...), append(headLines, after[i].From...)
 		}
 	}
-	if i := slices.IndexFunc(is, s.Delta.Edited); i >= 0 {
-		return is[i]
+	if i := slices.IndexFunc(headLines, s.delta.Edited); i >= 0 {
+		return headLines[i]
 	}
-	if i := slices.IndexFunc(was, s.Delta.Dropped); i >= 0 {
-		return s.Delta.InHead(was[i])
+	if i := slices.IndexFunc(baseLines, s.delta.Dropped); i >= 0 {
+		return s.delta.InHead(baseLines[i])
 	}
-	if len(is) > 0 {
-		return is[len(is)-1]
+	if len(headLines) > 0 {
+		return headLines[len(headLines)-1]
 	}
 	return release.Location{}
 }
 
-// gone returns where a resource that head lacks was declared.
-func (s *Stack) gone(old *plan.State) release.Location {
-	if s.Previewed {
+// deletionLocation returns where a resource that head lacks was declared.
+func (s *stackDiff) deletionLocation(old *plan.State) release.Location {
+	if s.previewed {
 		return old.Declared
 	}
-	return s.Delta.InHead(old.Declared)
+	return s.delta.InHead(old.Declared)
 }
 
 // related points at a resource that is the cause of a release's fate.
-func (s *Stack) related(step *plan.Step, label string) []release.Related {
+func (s *stackDiff) related(step *plan.Step, label string) []release.Related {
 	at := step.Subject().Declared
 	if step.New == nil {
-		at = s.gone(step.Old)
+		at = s.deletionLocation(step.Old)
 	}
 	if at.Line == 0 {
 		return nil

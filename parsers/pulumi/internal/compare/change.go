@@ -9,10 +9,10 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// Changes returns one change for each release that is added, removed or at risk.
-func (s *Stack) Changes() []release.Change {
+// changes returns one change for each release that is added, removed or at risk.
+func (s *stackDiff) changes() []release.Change {
 	pairs := s.pairs()
-	rivals := pair.Collisions(pairs, s.lingering(), s.helmKey)
+	holders := pair.Collisions(pairs, s.remaining(), s.helmKey)
 	var changes []release.Change
 	for _, p := range pairs {
 		var change release.Change
@@ -22,12 +22,12 @@ func (s *Stack) Changes() []release.Change {
 		case p.Before == nil:
 			change.BadImport = badImport(p.After.step)
 		case p.Before.step == p.After.step:
-			s.kept(&change, p.After.step)
+			s.compareKept(&change, p.After.step)
 		default:
-			s.succeeded(&change, p.Before.State, p.After.step)
+			s.compareSuccessor(&change, p.Before.State, p.After.step)
 		}
-		if rival := rivals[p.After]; rival != nil {
-			s.collide(&change, p.After, rival)
+		if holder := holders[p.After]; holder != nil {
+			s.collide(&change, p.After, holder)
 		}
 		if len(facts(&change)) > 0 || p.Before == nil {
 			s.describe(&change, p)
@@ -46,13 +46,13 @@ func facts(c *release.Change) []*release.Effect {
 }
 
 // describe adds the two releases to a change's facts.
-func (s *Stack) describe(change *release.Change, p pair.Pair[*end]) {
+func (s *stackDiff) describe(change *release.Change, p pair.Pair[*releaseState]) {
 	change.PairedBy = p.By
 	if p.Before != nil {
-		change.Before = s.release(p.Before.State, true)
+		change.Before = s.Model(p.Before.State, true)
 	}
 	if p.After != nil {
-		change.After = s.release(p.After.State, false)
+		change.After = s.Model(p.After.State, false)
 		change.After.Custody.Adopts = p.After.step.Imports
 		change.Causes = s.causes(change, p)
 	} else if change.After != nil {
@@ -76,19 +76,19 @@ func (s *Stack) describe(change *release.Change, p pair.Pair[*end]) {
 	}
 }
 
-// kept judges a release that keeps its URN, or has an alias for the old one.
-func (s *Stack) kept(change *release.Change, step *plan.Step) {
+// compareKept judges a release that keeps its URN, or has an alias for the old one.
+func (s *stackDiff) compareKept(change *release.Change, step *plan.Step) {
 	compareNames(change, step.Old, step.New)
 	renamed := change.Differs != 0
-	forProvider := s.forProvider(step)
+	forProvider := s.replacedForProvider(step)
 	if forProvider {
-		s.follow(change, step)
+		s.compareReplacedProvider(change, step)
 	} else {
-		s.retarget(change, step)
+		s.compareProviders(change, step)
 	}
 	if change.Unresolved.Has(release.Name | release.Namespace) {
 		change.Doubt = unknownInput()
-		if !s.Previewed {
+		if !s.previewed {
 			change.Doubt.Remedy = "Pass a preview with `--pulumi-preview`, which knows the stack's outputs and secrets, or use a plain value."
 		}
 	}

@@ -13,7 +13,7 @@ func sameProvider(a, b *plan.State) bool {
 }
 
 // sameCluster tells whether an old resource and another, old or new, are in one cluster.
-func (s *Stack) sameCluster(old, other *plan.State, otherIsOld bool) release.Relation {
+func (s *stackDiff) sameCluster(old, other *plan.State, otherIsOld bool) release.Relation {
 	if sameProvider(old, other) {
 		return release.Same
 	}
@@ -24,36 +24,36 @@ func (s *Stack) sameCluster(old, other *plan.State, otherIsOld bool) release.Rel
 	return plan.SameCluster(first, second)
 }
 
-// forProvider reports whether a release is replaced because its provider is.
-func (s *Stack) forProvider(step *plan.Step) bool {
+// replacedForProvider reports whether a release is replaced because its provider is.
+func (s *stackDiff) replacedForProvider(step *plan.Step) bool {
 	provider := s.newProviders[step.New.Provider]
 	return step.Op == plan.Replace && (step.Because(plan.ForProvider) || provider != nil && provider.Op == plan.Replace)
 }
 
-// lostCluster returns the replaced cluster that feeds a provider, or "".
-func (s *Stack) lostCluster(provider plan.URN) plan.URN {
-	lost, ok := s.lostClusters[provider]
+// replacedCluster returns the replaced cluster that feeds a provider, or "".
+func (s *stackDiff) replacedCluster(provider plan.URN) plan.URN {
+	cluster, ok := s.replacedClusters[provider]
 	step := s.newProviders[provider]
 	if ok || step == nil {
-		return lost
+		return cluster
 	}
 	seen := map[plan.URN]bool{}
-	for queue := append([]plan.URN(nil), step.New.Needs...); len(queue) > 0 && lost == ""; queue = queue[1:] {
+	for queue := append([]plan.URN(nil), step.New.Needs...); len(queue) > 0 && cluster == ""; queue = queue[1:] {
 		urn, other := queue[0], s.Others[queue[0]]
 		switch {
 		case seen[urn]:
 		case !urn.IsCluster():
 			seen[urn], queue = true, append(queue, other.Needs...)
 		case other.Op == plan.Replace || other.Op == plan.Create && step.Op == plan.Replace:
-			lost = urn
+			cluster = urn
 		}
 	}
-	s.lostClusters[provider] = lost
-	return lost
+	s.replacedClusters[provider] = cluster
+	return cluster
 }
 
-// retarget tells what a provider's change does to a release that it does not replace.
-func (s *Stack) retarget(change *release.Change, step *plan.Step) {
+// compareProviders tells what a provider's change does to a release that it does not replace.
+func (s *stackDiff) compareProviders(change *release.Change, step *plan.Step) {
 	old, now := s.provider(step.Old, true), s.provider(step.New, false)
 	if old == nil || now == nil {
 		if !sameProvider(step.Old, step.New) {
@@ -67,17 +67,17 @@ func (s *Stack) retarget(change *release.Change, step *plan.Step) {
 		}
 		return
 	}
-	if lost := s.lostCluster(step.New.Provider); lost != "" && step.Op != plan.Replace {
+	if cluster := s.replacedCluster(step.New.Provider); cluster != "" && step.Op != plan.Replace {
 		change.ClusterLoss = &release.Effect{
 			Outcome: release.Missing,
 			Detail: fmt.Sprintf("Pulumi replaces %s but not the provider, so the release goes with the old cluster "+
-				"while the stack still lists it.", lost.Name()),
+				"while the stack still lists it.", cluster.Name()),
 			Remedy: "Set the provider's `clusterIdentifier` to an output that changes with the cluster, such as its id.",
 		}
 		return
 	}
-	s.switchCluster(change, step, old, now)
-	switchDriver(change, step, old, now)
+	s.compareClusters(change, step, old, now)
+	compareDrivers(change, step, old, now)
 }
 
 const (
@@ -85,12 +85,12 @@ const (
 	showSames   = "Make the preview with `--show-sames --show-replacement-steps`."
 )
 
-func (s *Stack) switchCluster(change *release.Change, step *plan.Step, old, now *plan.Settings) {
-	asserted := old.Identifier.Set && now.Identifier.Set
+func (s *stackDiff) compareClusters(change *release.Change, step *plan.Step, old, now *plan.Settings) {
+	identified := old.Identifier.Set && now.Identifier.Set
 	relation := plan.SameCluster(old, now)
 	switch {
 	case old.Endpoint != nil && now.Endpoint != nil:
-	case old.Kubeconfig.Set && now.Kubeconfig.Set && !asserted:
+	case old.Kubeconfig.Set && now.Kubeconfig.Set && !identified:
 		// The provider has compared the two, and would have replaced the release.
 		relation = release.Same
 	case step.Old.Provider.IsDefault() == step.New.Provider.IsDefault():
@@ -98,7 +98,7 @@ func (s *Stack) switchCluster(change *release.Change, step *plan.Step, old, now 
 	}
 	madeExplicit := step.Old.Provider.IsDefault() && !step.New.Provider.IsDefault()
 	switch {
-	case relation == release.Same || relation == release.Unresolved && asserted:
+	case relation == release.Same || relation == release.Unresolved && identified:
 	case relation == release.Unresolved:
 		change.Unresolved |= release.Cluster
 		change.Doubt = &release.Effect{
@@ -107,7 +107,7 @@ func (s *Stack) switchCluster(change *release.Change, step *plan.Step, old, now 
 			Remedy:   "Check that both settings mean the same cluster.",
 			Harmless: step.Old.Provider.IsDefault() != step.New.Provider.IsDefault(),
 		}
-	case asserted:
+	case identified:
 		change.Differs |= release.Cluster
 		change.Move = &release.Effect{
 			Outcome:  release.Orphaned,
@@ -133,10 +133,10 @@ func (s *Stack) switchCluster(change *release.Change, step *plan.Step, old, now 
 	}
 }
 
-func switchDriver(change *release.Change, step *plan.Step, old, now *plan.Settings) {
-	was, is := old.Driver, now.Driver
-	was.Set, is.Set = true, true
-	switch plan.Relate(was, is) {
+func compareDrivers(change *release.Change, step *plan.Step, old, now *plan.Settings) {
+	before, after := old.Driver, now.Driver
+	before.Set, after.Set = true, true
+	switch plan.Relate(before, after) {
 	case release.Different:
 		change.Differs |= release.StorageDriver
 		effect := &release.Effect{
@@ -158,10 +158,10 @@ func switchDriver(change *release.Change, step *plan.Step, old, now *plan.Settin
 	}
 }
 
-// follow tells where a release goes that is replaced for its provider.
-func (s *Stack) follow(change *release.Change, step *plan.Step) {
+// compareReplacedProvider tells where a release goes that is replaced for its provider.
+func (s *stackDiff) compareReplacedProvider(change *release.Change, step *plan.Step) {
 	now := s.provider(step.New, false)
-	if !step.Unsure && (now == nil || !now.Pending() || s.lostCluster(step.New.Provider) != "") {
+	if !step.Unsure && (now == nil || !now.Pending() || s.replacedCluster(step.New.Provider) != "") {
 		change.Differs |= release.Cluster
 		return
 	}
@@ -176,7 +176,7 @@ func (s *Stack) follow(change *release.Change, step *plan.Step) {
 }
 
 // sameServer reports whether both providers are seen to talk to one API server.
-func (s *Stack) sameServer(step *plan.Step) bool {
+func (s *stackDiff) sameServer(step *plan.Step) bool {
 	old, now := s.provider(step.Old, true), s.provider(step.New, false)
 	return old != nil && now != nil && old.Endpoint != nil && now.Endpoint != nil && plan.SameCluster(old, now) == release.Same
 }

@@ -25,9 +25,9 @@ func Trees(cache *discover.Cache, trees release.Trees, previews []Preview) (rele
 		projects:  pairProjects(projects(cache, trees.Base), projects(cache, trees.Head)),
 		previewed: map[stackKey]map[string]bool{},
 	}
-	c.allChanged = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
-	c.changed = sync.OnceValue(func() []string {
-		return slices.DeleteFunc(slices.Clone(c.allChanged()), func(name string) bool {
+	c.changed = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
+	c.changedSources = sync.OnceValue(func() []string {
+		return slices.DeleteFunc(slices.Clone(c.changed()), func(name string) bool {
 			return !discover.FeedsProgram(name) && !source.IsSubmodule(trees.Head, name)
 		})
 	})
@@ -38,11 +38,11 @@ func Trees(cache *discover.Cache, trees release.Trees, previews []Preview) (rele
 	}
 	if len(previews) > 0 || trees.Full || slices.ContainsFunc(c.projects, c.touchesProgram) {
 		c.Counts = &c.counts
-		for _, sides := range c.projects {
-			c.addProgram(sides)
+		for _, project := range c.projects {
+			c.addProgram(project)
 		}
 	}
-	c.addUnreadable()
+	c.addProgramsNotRun()
 	c.Gaps, c.Roots, c.Secrets = distinct(c.Gaps), distinct(c.Roots), distinct(c.Secrets)
 	slices.Sort(c.Secrets)
 	return c.Comparison, nil
@@ -54,41 +54,41 @@ type comparison struct {
 	cache    *discover.Cache
 	trees    release.Trees
 	delta    *source.Delta
-	projects []sides
+	projects []projectPair
 	counts   release.Counts
-	// allChanged returns every changed path, and changed those that a program may read.
-	allChanged, changed func() []string
+	// changed returns every changed path, and changed those that a program may read.
+	changed, changedSources func() []string
 	// previewed holds, for each stack with a preview, the resources that it shows, by [plan.URN.Local].
 	previewed map[stackKey]map[string]bool
 }
 
 // addProgram compares each stack of a YAML program.
-func (c *comparison) addProgram(s sides) {
-	if releases, _ := s.inspect(); !releases || !s.evaluable() {
+func (c *comparison) addProgram(project projectPair) {
+	if releases, _ := project.inspect(); !releases || !project.evaluable() {
 		return
 	}
-	if s.base != nil && s.head != nil && s.base.Err == nil && s.head.Err == nil && s.base.Name != s.head.Name {
+	if project.base != nil && project.head != nil && project.base.Err == nil && project.head.Err == nil && project.base.Name != project.head.Name {
 		c.Gaps = append(c.Gaps, release.Gap{
-			Path: s.head.File, Current: true,
+			Path: project.head.File, Current: true,
 			Reason: "the project has a new name; its stacks are taken to follow with `pulumi stack rename`",
 		})
 	}
-	for _, name := range stackNames(s.base, s.head) {
-		shown, previewed := c.shown(s.subject(), name)
-		judged := c.compareStack(s, name, previewed)
-		if judged == nil {
+	for _, name := range stackNames(project.base, project.head) {
+		shown, previewed := c.previewedResources(project.subject(), name)
+		diff := c.compareStack(project, name, previewed)
+		if diff == nil {
 			continue
 		}
-		changes := judged.Changes()
+		changes := diff.changes()
 		if previewed {
 			changes = slices.DeleteFunc(changes, func(change release.Change) bool {
-				return !needsNoStep(&change) || shown[plan.URN(change.After.Owner).Local()]
+				return !hiddenFromPreview(&change) || shown[plan.URN(change.After.Owner).Local()]
 			})
 		} else {
-			c.count(judged.Counts())
+			c.count(diff.counts())
 		}
-		if !has(s.head, name) {
-			abandon(changes)
+		if !hasStack(project.head, name) {
+			markStackRemoved(changes)
 		}
 		c.Changes = append(c.Changes, changes...)
 	}
@@ -100,38 +100,38 @@ func (c *comparison) count(counts release.Counts) {
 }
 
 // compareStack returns nil, and notes why, if a side cannot be evaluated.
-func (c *comparison) compareStack(s sides, name string, previewed bool) *Stack {
-	base, head, root := &deploy.Stack{}, &deploy.Stack{}, stackRoot(s.subject(), name)
+func (c *comparison) compareStack(project projectPair, name string, previewed bool) *stackDiff {
+	base, head, root := &deploy.Stack{}, &deploy.Stack{}, stackRoot(project.subject(), name)
 	var baseErr, headErr *discover.Error
-	if has(s.base, name) {
-		base, baseErr = deploy.Evaluate(s.base, name, nil)
+	if hasStack(project.base, name) {
+		base, baseErr = deploy.Evaluate(project.base, name, nil)
 	}
 	wasBroken := baseErr
 	if baseErr != nil && !baseErr.Limit {
-		base, baseErr = c.ancestor(s.base.File, name, baseErr)
+		base, baseErr = c.ancestor(project.base.File, name, baseErr)
 	}
-	if has(s.head, name) {
-		head, headErr = deploy.Evaluate(s.head, name, base)
+	if hasStack(project.head, name) {
+		head, headErr = deploy.Evaluate(project.head, name, base)
 	}
 	switch {
 	case previewed && (headErr != nil || base == nil):
 		return nil
 	case headErr != nil:
-		c.unjudged(s, name, wasBroken, headErr)
+		c.addUnevaluated(project, name, wasBroken, headErr)
 		return nil
 	case base == nil:
-		c.unjudged(s, name, baseErr, nil)
+		c.addUnevaluated(project, name, baseErr, nil)
 		return nil
 	}
 	p := deploy.Plan(base, head)
-	if has(s.base, name) && has(s.head, name) && (s.base.Stacks[name] == "") != (s.head.Stacks[name] == "") {
+	if hasStack(project.base, name) && hasStack(project.head, name) && (project.base.Stacks[name] == "") != (project.head.Stacks[name] == "") {
 		p.Assumes = "the stack is deployed from the side that has no file for it"
 	}
-	if has(s.head, name) && !previewed {
-		c.Roots, c.Gaps = append(c.Roots, root), append(c.Gaps, imports(s.head, head)...)
+	if hasStack(project.head, name) && !previewed {
+		c.Roots, c.Gaps = append(c.Roots, root), append(c.Gaps, environmentGaps(project.head, head)...)
 	}
 	c.Secrets = append(append(c.Secrets, base.Secrets...), head.Secrets...)
-	return New(Stack{Plan: p, Root: root.Name, Files: distinct(slices.Concat(head.Files, base.Files)), Delta: c.delta})
+	return newStackDiff(stackDiff{Plan: p, root: root.Name, files: distinct(slices.Concat(head.Files, base.Files)), delta: c.delta})
 }
 
 // distinct drops repeats, and keeps the order.

@@ -52,16 +52,16 @@ func runtimeOf(p *discover.Project) string {
 	return cmp.Or(p.Runtime, "Pulumi")
 }
 
-func unreadable(p *discover.Project) release.Gap {
+func notRunGap(p *discover.Project) release.Gap {
 	return release.Gap{Path: p.File, Reason: fmt.Sprintf("this %s program uses Helm releases and was not checked: %s", runtimeOf(p), makePreview)}
 }
 
-func broken(err *discover.Error) release.Gap {
+func brokenGap(err *discover.Error) release.Gap {
 	return release.Gap{Path: err.At.Path, Reason: "the stack cannot be evaluated: " + err.Error()}
 }
 
-func imports(p *discover.Project, stack *deploy.Stack) []release.Gap {
-	if !stack.Imports {
+func environmentGaps(p *discover.Project, stack *deploy.Stack) []release.Gap {
+	if !stack.UsesEnvironments {
 		return nil
 	}
 	return []release.Gap{{Path: p.Stacks[stack.Name], Reason: "the ESC environments that this stack imports cannot be read offline"}}
@@ -71,24 +71,24 @@ func imports(p *discover.Project, stack *deploy.Stack) []release.Gap {
 // languages that use releases are gaps.
 func List(cache *discover.Cache, tree fs.FS) release.Inventory {
 	var inventory release.Inventory
-	for _, proj := range projects(cache, tree) {
-		if releases, _ := deploy.Inspect(proj); !releases {
-			if proj.UsesReleases() {
-				inventory.Gaps = append(inventory.Gaps, unreadable(proj))
+	for _, project := range projects(cache, tree) {
+		if releases, _ := deploy.Inspect(project); !releases {
+			if project.UsesReleases() {
+				inventory.Gaps = append(inventory.Gaps, notRunGap(project))
 			}
 			continue
 		}
-		for _, name := range stackNames(proj) {
-			stack, err := deploy.Evaluate(proj, name, nil)
+		for _, name := range stackNames(project) {
+			stack, err := deploy.Evaluate(project, name, nil)
 			if err != nil {
-				inventory.Gaps = append(inventory.Gaps, broken(err))
+				inventory.Gaps = append(inventory.Gaps, brokenGap(err))
 				continue
 			}
-			root := stackRoot(proj, name)
-			judged := New(Stack{Plan: deploy.Plan(&deploy.Stack{}, stack), Root: root.Name, Files: stack.Files})
-			inventory.Releases = append(inventory.Releases, judged.Releases()...)
+			root := stackRoot(project, name)
+			diff := newStackDiff(stackDiff{Plan: deploy.Plan(&deploy.Stack{}, stack), root: root.Name, files: stack.Files})
+			inventory.Releases = append(inventory.Releases, diff.newReleases()...)
 			inventory.Roots = append(inventory.Roots, root)
-			inventory.Gaps = append(inventory.Gaps, imports(proj, stack)...)
+			inventory.Gaps = append(inventory.Gaps, environmentGaps(project, stack)...)
 			inventory.Secrets = append(inventory.Secrets, stack.Secrets...)
 		}
 	}
@@ -104,8 +104,8 @@ func projects(cache *discover.Cache, tree fs.FS) []*discover.Project {
 	return projects
 }
 
-// has reports whether a side has a stack. One without stack files has them all,
+// hasStack reports whether a side has a stack. One without stack files has them all,
 // since a stack needs no file.
-func has(side *discover.Project, stack string) bool {
+func hasStack(side *discover.Project, stack string) bool {
 	return side != nil && (side.Stacks[stack] != "" || len(side.Stacks) == 0)
 }

@@ -14,19 +14,21 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// placer finds the lines of the repository that a preview's positions mean.
-type placer struct {
+// locator finds the lines of the repository that a preview's positions mean.
+type locator struct {
 	*comparison
 	project *discover.Project
 	// declared holds the places of a YAML program's resources, for which a preview has none.
 	declared map[string]release.Location
 }
 
-func (c *comparison) placer(s sides) placer { return placer{comparison: c, project: s.subject()} }
+func (c *comparison) locator(project projectPair) locator {
+	return locator{comparison: c, project: project.subject()}
+}
 
-// place returns a copy of the steps whose states say where they are declared.
-func (p placer) place(steps []*plan.Step) []*plan.Step {
-	placed := make([]*plan.Step, len(steps))
+// locate returns a copy of the steps whose states say where they are declared.
+func (p locator) locate(steps []*plan.Step) []*plan.Step {
+	located := make([]*plan.Step, len(steps))
 	for i, original := range steps {
 		step := *original
 		at := p.find(step.New)
@@ -39,18 +41,18 @@ func (p placer) place(steps []*plan.Step) []*plan.Step {
 				declared.Declared, *state = at, &declared
 			}
 		}
-		placed[i] = &step
+		located[i] = &step
 	}
-	return placed
+	return located
 }
 
 // findsSources reports whether the project has a file that the plan points at.
-func (p placer) findsSources(of plan.Plan) bool {
+func (p locator) findsSources(of plan.Plan) bool {
 	return slices.ContainsFunc(of.Steps, func(step *plan.Step) bool { return p.find(step.Subject()).Path != "" })
 }
 
 // find returns the innermost position that lies in the repository's own code.
-func (p placer) find(state *plan.State) release.Location {
+func (p locator) find(state *plan.State) release.Location {
 	if state == nil {
 		return release.Location{}
 	}

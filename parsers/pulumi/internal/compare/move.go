@@ -11,26 +11,26 @@ import (
 )
 
 // updated is the fate of a release whose name or namespace changes in an update.
-func (s *Stack) updated(step *plan.Step, differs release.Field) *release.Effect {
-	const cause = "A Kubernetes provider before " + plan.ReplacingVersion + " plans this as an update"
+func (s *stackDiff) updated(step *plan.Step, differs release.Field) *release.Effect {
+	const reason = "A Kubernetes provider before " + plan.ReplacingVersion + " plans this as an update"
 	effect := &release.Effect{
 		Outcome: release.Orphaned,
-		Detail:  cause + ": it upgrades the release in the old namespace, and records the new one, where nothing is installed.",
+		Detail:  reason + ": it upgrades the release in the old namespace, and records the new one, where nothing is installed.",
 		Remedy: "Restore the value. To move the release, use provider " + plan.ReplacingVersion +
 			" or later, or add `replaceOnChanges: [\"namespace\", \"name\"]`.",
 	}
 	if differs.Has(release.Name) {
-		effect.Outcome, effect.Detail = release.Fails, cause+", and Helm refuses it with \"has no deployed releases\"."
-	} else if effect.Pruned = s.prunedWith(step.Old); effect.Pruned != nil {
+		effect.Outcome, effect.Detail = release.Fails, reason+", and Helm refuses it with \"has no deployed releases\"."
+	} else if effect.Pruned = s.prunedNamespace(step.Old); effect.Pruned != nil {
 		effect.Outcome = release.Missing
-		effect.Detail = cause + " and installs nothing in the new namespace. The old Namespace is deleted with the release in it, " +
+		effect.Detail = reason + " and installs nothing in the new namespace. The old Namespace is deleted with the release in it, " +
 			"`pulumi up` succeeds, and the next preview shows no change."
 	}
 	return effect
 }
 
 // moved is the fate of a release that is replaced under another identity.
-func (s *Stack) moved(step *plan.Step, differs release.Field, forProvider bool) *release.Effect {
+func (s *stackDiff) moved(step *plan.Step, differs release.Field, forProvider bool) *release.Effect {
 	effect := s.replaced(step, forProvider && !s.sameServer(step))
 	switch {
 	case effect.Outcome == release.Fails && effect.Remedy != "":
@@ -50,7 +50,7 @@ func (s *Stack) moved(step *plan.Step, differs release.Field, forProvider bool) 
 		effect.Remedy = "Restore the value, or move the data and declare the move with `replaceOnChanges: [" + quoted(inputNames(differs)) + "]`."
 		if s.Streamed {
 			effect.Remedy += " Streamed events do not show that option: use the `--json` document, or a `helmguard:replace` comment."
-		} else if s.Previewed {
+		} else if s.previewed {
 			effect.Remedy += " Previews show that option from CLI 3.163.0; with an older one, use a `helmguard:replace` comment."
 		}
 	}
@@ -59,11 +59,11 @@ func (s *Stack) moved(step *plan.Step, differs release.Field, forProvider bool) 
 
 // replaced is the fate of any replaced release. It has no remedy where the
 // replacement works, or fails only because the name is in use.
-func (s *Stack) replaced(step *plan.Step, elsewhere bool) *release.Effect {
+func (s *stackDiff) replaced(step *plan.Step, otherCluster bool) *release.Effect {
 	old, now := step.Old, step.New
-	effect := &release.Effect{Outcome: release.Fails, InstallsFirst: !step.DeleteFirst && !elsewhere, Pruned: s.prunedWith(old)}
+	effect := &release.Effect{Outcome: release.Fails, InstallsFirst: !step.DeleteFirst && !otherCluster, Pruned: s.prunedNamespace(old)}
 	sameKey := !now.Name.Generated && old.Name.Value == now.Name.Value && old.Namespace.Value == now.Namespace.Value
-	blockers := s.blockers(step)
+	blocking := s.blockingKinds(step)
 	switch {
 	// Pulumi lets one update both unprotect and replace.
 	case old.Protect && (now.Protect || slices.Contains(s.Errors, now.URN)):
@@ -72,10 +72,10 @@ func (s *Stack) replaced(step *plan.Step, elsewhere bool) *release.Effect {
 		effect.InstallsFirst, effect.Pruned = false, nil
 		effect.Detail = "Pulumi refuses to replace a resource that still has the `import` option."
 		effect.Remedy = "Restore the value, or remove the `import` option."
-	case sameKey && !elsewhere && (effect.InstallsFirst || old.Retain):
+	case sameKey && !otherCluster && (effect.InstallsFirst || old.Retain):
 		effect.Detail = "Pulumi installs the new release while the old one is there, and Helm refuses the name as in use."
-	case !elsewhere && (effect.InstallsFirst || old.Retain) && len(blockers) > 0:
-		effect.Detail = "Pulumi installs the new release while the old one owns cluster-scoped objects (" + strings.Join(blockers, ", ") +
+	case !otherCluster && (effect.InstallsFirst || old.Retain) && len(blocking) > 0:
+		effect.Detail = "Pulumi installs the new release while the old one owns cluster-scoped objects (" + strings.Join(blocking, ", ") +
 			"), and Helm refuses with \"invalid ownership metadata\"."
 		effect.Remedy = "Restore the value. To move the release, add `deleteBeforeReplace: true` as well as `replaceOnChanges`."
 	case old.Retain && effect.Pruned == nil:
@@ -100,8 +100,8 @@ func protected() *release.Effect {
 	}
 }
 
-// blockers returns the kinds of the old release's objects that the new one cannot take.
-func (s *Stack) blockers(step *plan.Step) []string {
+// blockingKinds returns the kinds of the old release's objects that the new one cannot take.
+func (s *stackDiff) blockingKinds(step *plan.Step) []string {
 	if step.Old.Install == nil {
 		return nil
 	}
@@ -117,7 +117,7 @@ func (s *Stack) blockers(step *plan.Step) []string {
 }
 
 // policy names the setting that asks for a replacement, if it covers every changed field.
-func (s *Stack) policy(step *plan.Step, differs release.Field) string {
+func (s *stackDiff) policy(step *plan.Step, differs release.Field) string {
 	covers := func(list []string) bool {
 		return !slices.ContainsFunc(inputNames(differs), func(name string) bool { return !slices.Contains(list, name) })
 	}
@@ -127,7 +127,7 @@ func (s *Stack) policy(step *plan.Step, differs release.Field) string {
 	}
 	// An old CLI does not show the option, but an old provider never replaces by itself.
 	settings := s.provider(step.New, false)
-	if s.Previewed && len(written) == 0 && settings != nil && settings.Before(plan.ReplacingVersion) && covers(step.Reasons) {
+	if s.previewed && len(written) == 0 && settings != nil && settings.OlderThan(plan.ReplacingVersion) && covers(step.ReplaceReasons) {
 		return "replaceOnChanges (inferred: this provider does not replace by itself)"
 	}
 	return ""
@@ -147,7 +147,7 @@ func inputNames(fields release.Field) []string {
 func quoted(names []string) string { return `"` + strings.Join(names, `", "`) + `"` }
 
 // replacedInPlace is the fate of a release that is replaced under the same identity.
-func (s *Stack) replacedInPlace(step *plan.Step) *release.Effect {
+func (s *stackDiff) replacedInPlace(step *plan.Step) *release.Effect {
 	if step.Imports {
 		if step.Old.Retain {
 			return nil
@@ -159,8 +159,8 @@ func (s *Stack) replacedInPlace(step *plan.Step) *release.Effect {
 		}
 	}
 	effect := s.replaced(step, false)
-	if len(step.Reasons) > 0 {
-		reasons := slices.Compact(slices.Sorted(slices.Values(step.Reasons)))
+	if len(step.ReplaceReasons) > 0 {
+		reasons := slices.Compact(slices.Sorted(slices.Values(step.ReplaceReasons)))
 		effect.Detail = fmt.Sprintf("A change of %s forces the replacement. %s", quoted(reasons), effect.Detail)
 	}
 	if effect.Remedy == "" {

@@ -9,27 +9,27 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// deletes reports whether a step is going to delete the Namespace that it had.
-func deletes(step *plan.Step) bool {
+// deletesNamespace reports whether a step is going to delete the Namespace that it had.
+func deletesNamespace(step *plan.Step) bool {
 	if name, _ := step.Old.Name.Value.Text(); kube.Undeletable(name) {
 		return false
 	}
 	return (step.Op == plan.Delete || step.Op == plan.Replace && !step.Unsure) && !step.Old.Retain
 }
 
-// doomedNamespace returns the step that deletes a release's Namespace, or nil.
+// deletedNamespace returns the step that deletes a release's Namespace, or nil.
 // It is certain unless the two have providers that cannot be compared.
-func (s *Stack) doomedNamespace(old *plan.State) (doomed *plan.Step, certain bool) {
+func (s *stackDiff) deletedNamespace(old *plan.State) (deleted *plan.Step, certain bool) {
 	managed := false
 	for _, step := range s.oldNamespaces[old.Namespace.Value] {
 		switch s.sameCluster(old, step.Old, true) {
 		case release.Same:
-			if managed = true; deletes(step) {
+			if managed = true; deletesNamespace(step) {
 				return step, true
 			}
 		case release.Unresolved:
-			if deletes(step) {
-				doomed = step
+			if deletesNamespace(step) {
+				deleted = step
 			}
 		case release.Different:
 		}
@@ -37,12 +37,12 @@ func (s *Stack) doomedNamespace(old *plan.State) (doomed *plan.Step, certain boo
 	if managed {
 		return nil, false
 	}
-	return doomed, false
+	return deleted, false
 }
 
-// prunedWith returns a release's old Namespace if that is deleted too.
-func (s *Stack) prunedWith(old *plan.State) []release.Object {
-	if step, certain := s.doomedNamespace(old); !certain || step.Old.Protect {
+// prunedNamespace returns a release's old Namespace if that is deleted too.
+func (s *stackDiff) prunedNamespace(old *plan.State) []release.Object {
+	if step, certain := s.deletedNamespace(old); !certain || step.Old.Protect {
 		return nil
 	}
 	return []release.Object{{Kind: "Namespace", Name: old.Namespace.Shown().String(), Fate: release.Pruned}}
@@ -51,9 +51,9 @@ func (s *Stack) prunedWith(old *plan.State) []release.Object {
 const goesWithNamespace = "The release goes with it, volumes and all, while the stack still lists it and `pulumi up` succeeds."
 
 // namespaceLoss is the fate of a release that stays where it is, if its Namespace does not.
-func (s *Stack) namespaceLoss(step *plan.Step) *release.Effect {
-	doomed, certain := s.doomedNamespace(step.Old)
-	if doomed == nil {
+func (s *stackDiff) namespaceLoss(step *plan.Step) *release.Effect {
+	deleted, certain := s.deletedNamespace(step.Old)
+	if deleted == nil {
 		return nil
 	}
 	effect := &release.Effect{
@@ -61,46 +61,46 @@ func (s *Stack) namespaceLoss(step *plan.Step) *release.Effect {
 		Detail:  "Pulumi deletes the Namespace. " + goesWithNamespace,
 		Remedy: "Keep the Namespace, or set `retainOnDelete: true` on it in an earlier `pulumi up`. " +
 			"A release follows its Namespace only if `namespace` is that resource's output; `dependsOn` is not enough.",
-		Related: s.related(doomed, "the Namespace"),
-		Pruned:  s.prunedWith(step.Old),
+		Related: s.related(deleted, "the Namespace"),
+		Pruned:  s.prunedNamespace(step.Old),
 	}
-	if !s.Previewed {
-		effect.Cause = s.gone(doomed.Old)
-		if doomed.New != nil {
-			effect.Cause = s.cause([]plan.Input{doomed.Old.Name}, []plan.Input{doomed.New.Name})
+	if !s.previewed {
+		effect.Cause = s.deletionLocation(deleted.Old)
+		if deleted.New != nil {
+			effect.Cause = s.cause([]plan.Input{deleted.Old.Name}, []plan.Input{deleted.New.Name})
 		}
 	}
 	if !certain {
 		effect.Assumes = "the Namespace's provider and the release's mean one cluster"
 	}
-	heir := s.heir(doomed)
+	successor := s.namespaceSuccessor(deleted)
 	switch {
-	case doomed.Old.Protect && (doomed.New == nil || doomed.New.Protect):
+	case deleted.Old.Protect && (deleted.New == nil || deleted.New.Protect):
 		effect.Outcome, effect.Detail = release.Fails, "The Namespace has `protect` set, so Pulumi refuses to delete it."
-	case step.Op == plan.Replace && step.DeleteFirst && doomed.DeleteFirst && heir == doomed:
+	case step.Op == plan.Replace && step.DeleteFirst && deleted.DeleteFirst && successor == deleted:
 		effect.Outcome, effect.Harmless = release.Reinstalled, true
 		effect.Detail = "The release is tied to its Namespace, which Pulumi deletes and creates again. " +
 			"It is uninstalled, with its volumes, and installed anew."
 		effect.Remedy = "Undo what replaces the Namespace."
-	case heir == nil && doomed.New != nil && plan.Relate(doomed.Old.Name, doomed.New.Name) == release.Unresolved:
+	case successor == nil && deleted.New != nil && plan.Relate(deleted.Old.Name, deleted.New.Name) == release.Unresolved:
 		effect.Assumes = cmp.Or(effect.Assumes, "the Namespace's new name, which cannot be known yet, is another")
-	case heir == nil:
-	case heir == doomed && doomed.DeleteFirst:
+	case successor == nil:
+	case successor == deleted && deleted.DeleteFirst:
 		effect.Detail = "Pulumi deletes the Namespace and creates it again, empty. " + goesWithNamespace
 	default:
-		s.inherit(effect, doomed, heir)
+		s.createdBeforeDeleted(effect, deleted, successor)
 	}
 	return effect
 }
 
-// heir returns the step that makes a Namespace of the same name, or nil.
-func (s *Stack) heir(doomed *plan.Step) *plan.Step {
-	if doomed.New != nil && plan.Relate(doomed.Old.Name, doomed.New.Name) == release.Same {
-		return doomed
+// namespaceSuccessor returns the step that makes a Namespace of the same name, or nil.
+func (s *stackDiff) namespaceSuccessor(deleted *plan.Step) *plan.Step {
+	if deleted.New != nil && plan.Relate(deleted.Old.Name, deleted.New.Name) == release.Same {
+		return deleted
 	}
-	candidates := s.newNamespaces[doomed.Old.Name.Value]
+	candidates := s.newNamespaces[deleted.Old.Name.Value]
 	i := slices.IndexFunc(candidates, func(step *plan.Step) bool {
-		return s.sameCluster(doomed.Old, step.New, false) != release.Different
+		return s.sameCluster(deleted.Old, step.New, false) != release.Different
 	})
 	if i < 0 {
 		return nil
@@ -108,21 +108,21 @@ func (s *Stack) heir(doomed *plan.Step) *plan.Step {
 	return candidates[i]
 }
 
-// inherit is what happens when a Namespace is made before its namesake is deleted.
-func (s *Stack) inherit(effect *release.Effect, doomed, heir *plan.Step) {
-	if heir.Imports || s.upserts(heir.New) {
+// createdBeforeDeleted is what happens when a Namespace is made before its namesake is deleted.
+func (s *stackDiff) createdBeforeDeleted(effect *release.Effect, deleted, successor *plan.Step) {
+	if successor.Imports || s.upserts(successor.New) {
 		effect.Detail = "A new resource adopts the Namespace, and Pulumi then deletes it as the old resource. " + goesWithNamespace
 	} else {
 		effect.Outcome, effect.Pruned = release.Fails, nil
 		effect.Detail = "A new resource creates the Namespace before the old one deletes it, which fails with \"already exists\". " +
 			"With upsert, the default of providers 4.0 to 4.28, the Namespace would be deleted with the release in it."
 	}
-	if heir == doomed {
+	if successor == deleted {
 		return
 	}
 	effect.Remedy = aliasRemedy("Namespace")
-	effect.Related = s.related(heir, "the new Namespace resource")
-	if heir.New.Alias != nil {
-		effect.Cause, effect.Fixes = heir.New.Declared, heir.New.Alias(doomed.Old.URN)
+	effect.Related = s.related(successor, "the new Namespace resource")
+	if successor.New.Alias != nil {
+		effect.Cause, effect.Fixes = successor.New.Declared, successor.New.Alias(deleted.Old.URN)
 	}
 }

@@ -7,15 +7,15 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// succeeded judges a deleted release together with the new resource that takes its place.
-func (s *Stack) succeeded(change *release.Change, old *plan.State, step *plan.Step) {
+// compareSuccessor judges a deleted release together with the new resource that takes its place.
+func (s *stackDiff) compareSuccessor(change *release.Change, old *plan.State, step *plan.Step) {
 	now := step.New
 	if change.BadImport = badImport(step); change.BadImport != nil {
 		return
 	}
 	compareNames(change, old, now)
 	cluster := s.sameCluster(old, now, false)
-	if cluster == release.Different || sameProvider(old, now) && s.movesAway(&end{old, step}) {
+	if cluster == release.Different || sameProvider(old, now) && s.providerChangesCluster(&releaseState{old, step}) {
 		change.Differs |= release.Cluster
 	}
 	goal := *now
@@ -70,10 +70,10 @@ func badImport(step *plan.Step) *release.Effect {
 				"That takes a replacement, which a preview only warns of and `pulumi up` refuses.",
 			Remedy: "Make `namespace` and `name` match the id NAMESPACE/NAME. Move the release in a later change, without the `import` option.",
 		}
-	case len(step.Reasons) > 0:
+	case len(step.ReplaceReasons) > 0:
 		return &release.Effect{
 			Outcome: release.Fails,
-			Detail:  fmt.Sprintf("The import takes a replacement for %s, which a preview only warns of and `pulumi up` refuses.", quoted(step.Reasons)),
+			Detail:  fmt.Sprintf("The import takes a replacement for %s, which a preview only warns of and `pulumi up` refuses.", quoted(step.ReplaceReasons)),
 			Remedy:  "Import the release as it is, without `replaceOnChanges`, and change it later without the `import` option.",
 		}
 	case step.ImportRefused:
@@ -101,29 +101,29 @@ func importedAs(id string) *plan.State {
 	return &state
 }
 
-// lingering returns the old releases that are still there while new ones are installed.
-func (s *Stack) lingering() []*end {
-	var ends []*end
+// remaining returns the old releases that are still there while new ones are installed.
+func (s *stackDiff) remaining() []*releaseState {
+	var states []*releaseState
 	for _, step := range s.releases {
 		if step.Op == plan.Delete || step.Op == plan.Replace && (!step.DeleteFirst || step.Old.Retain) {
-			ends = append(ends, &end{step.Old, step})
+			states = append(states, &releaseState{step.Old, step})
 		}
 	}
-	return ends
+	return states
 }
 
 // collide states that a release takes the Helm identity of another.
-func (s *Stack) collide(change *release.Change, newcomer, rival *end) {
-	if rival.step == newcomer.step {
+func (s *stackDiff) collide(change *release.Change, newcomer, holder *releaseState) {
+	if holder.step == newcomer.step {
 		return
 	}
 	effect := &release.Effect{
 		Outcome: release.Fails,
 		Detail:  "Another resource of the stack holds that name in that namespace, so Helm refuses the install.",
 		Remedy:  "Give the release another name or namespace.",
-		Related: s.related(rival.step, "the other owner, "+rival.URN.Name()),
+		Related: s.related(holder.step, "the other owner, "+holder.URN.Name()),
 	}
-	if rival.old() {
+	if holder.isOld() {
 		effect.Detail = "Pulumi deletes last, so the release that gives up this name is still there, and Helm refuses the install."
 		effect.Remedy = "Free the name in an earlier `pulumi up`, or use another."
 	}

@@ -29,30 +29,30 @@ func (c *comparison) addPreview(given Preview) error {
 	}
 	c.Secrets = append(c.Secrets, given.File.Secrets...)
 	for _, p := range given.File.Stacks {
-		s, err := c.projectOf(p, given.Dir)
+		project, err := c.projectOf(p, given.Dir)
 		if err != nil {
 			return fmt.Errorf("%s: %w", given.Name, err)
 		}
-		c.addStack(p, s)
+		c.addPreviewStack(p, project)
 	}
 	return nil
 }
 
 // projectOf finds a preview's project. Where the repository has none of that
 // name, it stands in with one at the top.
-func (c *comparison) projectOf(p *preview.Stack, dir string) (sides, error) {
-	candidates := slices.DeleteFunc(slices.Clone(c.projects), func(s sides) bool {
+func (c *comparison) projectOf(p *preview.Stack, dir string) (projectPair, error) {
+	candidates := slices.DeleteFunc(slices.Clone(c.projects), func(project projectPair) bool {
 		if dir != "" {
-			return s.subject().Dir != path.Clean(dir)
+			return project.subject().Dir != path.Clean(dir)
 		}
-		return s.subject().Name != p.Project && (p.Project != "" || len(c.projects) > 1)
+		return project.subject().Name != p.Project && (p.Project != "" || len(c.projects) > 1)
 	})
-	for _, fits := range []func(sides) bool{
-		func(s sides) bool { return s.subject().Stacks[p.Stack] != "" },
-		func(s sides) bool { return c.placer(s).findsSources(p.Wake(true)) },
+	for _, fits := range []func(projectPair) bool{
+		func(project projectPair) bool { return project.subject().Stacks[p.Stack] != "" },
+		func(project projectPair) bool { return c.locator(project).findsSources(p.Expand(true)) },
 	} {
 		if len(candidates) > 1 && slices.ContainsFunc(candidates, fits) {
-			candidates = slices.DeleteFunc(candidates, func(s sides) bool { return !fits(s) })
+			candidates = slices.DeleteFunc(candidates, func(project projectPair) bool { return !fits(project) })
 		}
 	}
 	switch {
@@ -60,38 +60,38 @@ func (c *comparison) projectOf(p *preview.Stack, dir string) (sides, error) {
 		return candidates[0], nil
 	case len(candidates) > 1:
 		var dirs []string
-		for _, s := range candidates {
-			dirs = append(dirs, s.subject().Dir)
+		for _, project := range candidates {
+			dirs = append(dirs, project.subject().Dir)
 		}
-		return sides{}, fmt.Errorf("the projects in %s are all named %s; pass the preview as DIR=FILE", strings.Join(dirs, " and "), p.Project)
+		return projectPair{}, fmt.Errorf("the projects in %s are all named %s; pass the preview as DIR=FILE", strings.Join(dirs, " and "), p.Project)
 	case dir != "":
-		return sides{}, fmt.Errorf("%s holds no Pulumi.yaml", dir)
+		return projectPair{}, fmt.Errorf("%s holds no Pulumi.yaml", dir)
 	default:
 		c.Gaps = append(c.Gaps, release.Gap{
 			Path: "Pulumi.yaml", Current: true,
 			Reason: fmt.Sprintf("no project is named %q, so its stack files were not compared: pass the preview as DIR=FILE", p.Project),
 		})
-		return sides{head: &discover.Project{Tree: c.trees.Head, File: "Pulumi.yaml", Dir: ".", Err: &discover.Error{}}}, nil
+		return projectPair{head: &discover.Project{Tree: c.trees.Head, File: "Pulumi.yaml", Dir: ".", Err: &discover.Error{}}}, nil
 	}
 }
 
-func (c *comparison) addStack(stack *preview.Stack, s sides) {
-	p, subject := stack.Plan, s.subject()
+func (c *comparison) addPreviewStack(stack *preview.Stack, project projectPair) {
+	p, subject := stack.Plan, project.subject()
 	root := release.Root{Tool: release.Pulumi, Name: rootName(cmp.Or(p.Project, subject.Name, subject.Dir), p.Stack), Path: subject.Dir, FoundBy: "preview"}
-	base, head := c.sideStack(s.base, p.Stack), c.sideStack(s.head, p.Stack)
-	files, placer := []string{subject.File}, c.placer(s)
+	base, head := c.evaluateSide(project.base, p.Stack), c.evaluateSide(project.head, p.Stack)
+	files, locator := []string{subject.File}, c.locator(project)
 	if head != nil {
-		files, placer.declared = head.Files, head.Declared()
+		files, locator.declared = head.Files, head.Declared()
 	}
-	if base != nil && head != nil && has(s.base, p.Stack) {
+	if base != nil && head != nil && hasStack(project.base, p.Stack) {
 		withStackFiles(&p, base, head)
 	}
 	old, now := &p.OldDefault, &p.NewDefault
-	woken := stack.Wake(subject.Program != "" || plan.SameCluster(old, now) != release.Same || old.Driver.Value != now.Driver.Value)
-	p.Steps, p.Idle = placer.place(woken.Steps), woken.Idle
-	judged := New(Stack{Plan: &p, Root: root.Name, Files: files, Delta: c.delta, Previewed: true})
-	changes := judged.Changes()
-	if problem, failed := judged.Failure(changes); failed {
+	expanded := stack.Expand(subject.Program != "" || plan.SameCluster(old, now) != release.Same || old.Driver.Value != now.Driver.Value)
+	p.Steps, p.Unmoved = locator.locate(expanded.Steps), expanded.Unmoved
+	diff := newStackDiff(stackDiff{Plan: &p, root: root.Name, files: files, delta: c.delta, previewed: true})
+	changes := diff.changes()
+	if problem, failed := diff.previewFailure(changes); failed {
 		c.Failures = append(c.Failures, problem)
 	}
 	key := stackKey{subject, p.Stack}
@@ -100,8 +100,8 @@ func (c *comparison) addStack(stack *preview.Stack, s sides) {
 	if !repeated {
 		shown = map[string]bool{}
 		c.previewed[key] = shown
-		c.count(judged.Counts())
-		c.Blind = append(c.Blind, judged.Blind(subject.Program == "" || head == nil || base == nil)...)
+		c.count(diff.counts())
+		c.Blind = append(c.Blind, diff.hiddenHarm(subject.Program == "" || head == nil || base == nil)...)
 	}
 	c.Changes = append(c.Changes, slices.DeleteFunc(changes, func(change release.Change) bool { return shown[plan.URN(change.Subject().Owner).Local()] })...)
 	for _, step := range p.Steps {
@@ -116,14 +116,14 @@ func (c *comparison) addStack(stack *preview.Stack, s sides) {
 	}
 }
 
-// sideStack returns nil where a side has no such project, or cannot be evaluated.
-func (c *comparison) sideStack(side *discover.Project, name string) *deploy.Stack {
+// evaluateSide returns nil where a side has no such project, or cannot be evaluated.
+func (c *comparison) evaluateSide(side *discover.Project, name string) *deploy.Stack {
 	if side == nil || side.Err != nil {
 		return nil
 	}
 	stack, err := deploy.Evaluate(side, name, nil)
 	if err != nil {
-		c.Gaps = append(c.Gaps, broken(err))
+		c.Gaps = append(c.Gaps, brokenGap(err))
 		return nil
 	}
 	c.Secrets = append(c.Secrets, stack.Secrets...)
@@ -133,23 +133,23 @@ func (c *comparison) sideStack(side *discover.Project, name string) *deploy.Stac
 // withStackFiles adds what a preview lacks: the default provider's old settings.
 // The preview's own configuration holds for what the files do not set.
 func withStackFiles(p *plan.Plan, base, head *deploy.Stack) {
-	was, is := &base.Default, &head.Default
+	inBase, inHead := &base.Default, &head.Default
 	old, now := &p.OldDefault, &p.NewDefault
 	for _, input := range [][4]*plan.Input{
-		{&old.Context, &now.Context, &was.Context, &is.Context},
-		{&old.Cluster, &now.Cluster, &was.Cluster, &is.Cluster},
-		{&old.Driver, &now.Driver, &was.Driver, &is.Driver},
-		{&old.Kubeconfig, &now.Kubeconfig, &was.Kubeconfig, &is.Kubeconfig},
-		{&old.Identifier, &now.Identifier, &was.Identifier, &is.Identifier},
-		{&old.Upsert, &now.Upsert, &was.Upsert, &is.Upsert},
-		{&old.ServerSideApply, &now.ServerSideApply, &was.ServerSideApply, &is.ServerSideApply},
+		{&old.Context, &now.Context, &inBase.Context, &inHead.Context},
+		{&old.Cluster, &now.Cluster, &inBase.Cluster, &inHead.Cluster},
+		{&old.Driver, &now.Driver, &inBase.Driver, &inHead.Driver},
+		{&old.Kubeconfig, &now.Kubeconfig, &inBase.Kubeconfig, &inHead.Kubeconfig},
+		{&old.Identifier, &now.Identifier, &inBase.Identifier, &inHead.Identifier},
+		{&old.Upsert, &now.Upsert, &inBase.Upsert, &inHead.Upsert},
+		{&old.ServerSideApply, &now.ServerSideApply, &inBase.ServerSideApply, &inHead.ServerSideApply},
 	} {
 		if input[2].Set || input[3].Set {
 			*input[0], *input[1] = *input[2], *input[3]
 		}
 	}
-	if was.Kubeconfig.Set || is.Kubeconfig.Set || was.Context.Value != is.Context.Value {
-		old.Endpoint, now.Endpoint = was.Endpoint, is.Endpoint
+	if inBase.Kubeconfig.Set || inHead.Kubeconfig.Set || inBase.Context.Value != inHead.Context.Value {
+		old.Endpoint, now.Endpoint = inBase.Endpoint, inHead.Endpoint
 	}
 }
 
@@ -158,9 +158,9 @@ type stackKey struct {
 	stack   string
 }
 
-// shown returns the resources in a stack's previews. The stack "" of a project
+// previewedResources returns the resources in a stack's previews. The stack "" of a project
 // without stack files stands for all of its stacks.
-func (c *comparison) shown(p *discover.Project, stack string) (resources map[string]bool, previewed bool) {
+func (c *comparison) previewedResources(p *discover.Project, stack string) (resources map[string]bool, previewed bool) {
 	resources = map[string]bool{}
 	for key, shown := range c.previewed {
 		if key.project == p && (key.stack == stack || stack == "") {
@@ -171,9 +171,9 @@ func (c *comparison) shown(p *discover.Project, stack string) (resources map[str
 	return resources, previewed
 }
 
-// needsNoStep reports whether a change is one that a preview can hide: the
+// hiddenFromPreview reports whether a change is one that a preview can hide: the
 // provider gets another context or driver, and the release is not replaced.
-func needsNoStep(change *release.Change) bool {
+func hiddenFromPreview(change *release.Change) bool {
 	effect := cmp.Or(change.Move, change.Doubt)
 	return effect != nil && !effect.InstallsFirst && effect.Outcome != release.Reinstalled &&
 		(change.Differs | change.Unresolved).Has(release.Cluster|release.StorageDriver)

@@ -6,10 +6,10 @@ import (
 )
 
 // touchesProgram reports whether the change can bear on the releases of a YAML program.
-func (c *comparison) touchesProgram(s sides) bool {
-	releases, readsFiles := s.inspect()
-	if !releases || s.base == nil || s.head == nil {
+func (c *comparison) touchesProgram(project projectPair) bool {
+	releases, readsFiles := project.inspect()
+	if !releases || project.base == nil || project.head == nil {
 		return releases
 	}
-	return !discover.SameFiles(s.base, s.head) || readsFiles && source.ID(c.trees.Base, ".") != source.ID(c.trees.Head, ".")
+	return !discover.SameFiles(project.base, project.head) || readsFiles && source.ID(c.trees.Base, ".") != source.ID(c.trees.Head, ".")
 }

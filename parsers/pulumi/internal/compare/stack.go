@@ -11,32 +11,32 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// Stack is a plan and its place in the repository.
-type Stack struct {
+// stackDiff is a plan and its place in the repository.
+type stackDiff struct {
 	*plan.Plan
-	Root string
-	// Files are the paths that feed every release of the stack, the project file first.
-	Files []string
-	// Delta is needed only for Changes.
-	Delta *source.Delta
-	// Previewed is set when the plan comes from a preview.
-	Previewed bool
+	root string
+	// files are the paths that feed every release of the stack, the project file first.
+	files []string
+	// delta is needed only for Changes.
+	delta *source.Delta
+	// previewed is set when the plan comes from a preview.
+	previewed bool
 
 	releases                   []*plan.Step
 	oldProviders, newProviders map[plan.URN]*plan.Step
 	oldNamespaces              map[release.Value][]*plan.Step
 	newNamespaces              map[release.Value][]*plan.Step
-	settings                   map[side]*plan.Settings
+	settings                   map[providerKey]*plan.Settings
 	created                    map[string][]*plan.Object
-	lostClusters               map[plan.URN]plan.URN
+	replacedClusters           map[plan.URN]plan.URN
 }
 
-// New prepares a stack for judging.
-func New(s Stack) *Stack {
+// newStackDiff prepares a stack for judging.
+func newStackDiff(s stackDiff) *stackDiff {
 	s.oldProviders, s.newProviders = map[plan.URN]*plan.Step{}, map[plan.URN]*plan.Step{}
 	s.oldNamespaces, s.newNamespaces = map[release.Value][]*plan.Step{}, map[release.Value][]*plan.Step{}
-	s.settings, s.created = map[side]*plan.Settings{}, map[string][]*plan.Object{}
-	s.lostClusters = map[plan.URN]plan.URN{}
+	s.settings, s.created = map[providerKey]*plan.Settings{}, map[string][]*plan.Object{}
+	s.replacedClusters = map[plan.URN]plan.URN{}
 	for _, step := range s.Steps {
 		switch step.Subject().URN.Type() {
 		case plan.ReleaseType:
@@ -55,9 +55,9 @@ func New(s Stack) *Stack {
 	return &s
 }
 
-// Counts returns the number of releases that the plan shows on each side.
-func (s *Stack) Counts() release.Counts {
-	counts := release.Counts{Base: s.Idle, Head: s.Idle}
+// counts returns the number of releases that the plan shows on each side.
+func (s *stackDiff) counts() release.Counts {
+	counts := release.Counts{Base: s.Unmoved, Head: s.Unmoved}
 	for _, step := range s.releases {
 		if step.Old != nil {
 			counts.Base++
@@ -69,12 +69,12 @@ func (s *Stack) Counts() release.Counts {
 	return counts
 }
 
-// Releases returns those of the new side.
-func (s *Stack) Releases() []release.Release {
+// newReleases returns those of the new side.
+func (s *stackDiff) newReleases() []release.Release {
 	var releases []release.Release
 	for _, step := range s.releases {
 		if step.New != nil {
-			releases = append(releases, *s.release(step.New, false))
+			releases = append(releases, *s.Model(step.New, false))
 		}
 	}
 	return releases
@@ -86,16 +86,16 @@ var custody = release.Custody{
 	ToForget: "In Pulumi, set `retainOnDelete: true` on the Release and run `pulumi up`; only then remove it from the program.",
 }
 
-func (s *Stack) release(state *plan.State, old bool) *release.Release {
+func (s *stackDiff) Model(state *plan.State, old bool) *release.Release {
 	r := &release.Release{
 		Identity: s.identity(state, old),
 		Tool:     release.Pulumi,
-		Root:     s.Root,
+		Root:     s.root,
 		Owner:    string(state.URN),
 		Chart:    chartName(state.Chart),
 		Declared: state.Declared,
-		Via:      []string{s.Root},
-		Files:    s.Files,
+		Via:      []string{s.root},
+		Files:    s.files,
 		Install:  state.Install,
 		Custody:  custody,
 	}
@@ -105,11 +105,11 @@ func (s *Stack) release(state *plan.State, old bool) *release.Release {
 	return r
 }
 
-func (s *Stack) identity(state *plan.State, old bool) release.Identity {
+func (s *stackDiff) identity(state *plan.State, old bool) release.Identity {
 	id := release.Identity{
 		Cluster:   release.Unknown("cluster of provider " + state.Provider.Name()),
-		Namespace: shown(state.Namespace, "namespace of the current context"),
-		Name:      shown(state.Name, "name of the imported release"),
+		Namespace: shownOr(state.Namespace, "namespace of the current context"),
+		Name:      shownOr(state.Name, "name of the imported release"),
 	}
 	id.StorageNamespace = id.Namespace
 	if settings := s.provider(state, old); settings != nil {
@@ -118,7 +118,7 @@ func (s *Stack) identity(state *plan.State, old bool) release.Identity {
 	return id
 }
 
-func shown(in plan.Input, otherwise string) release.Value {
+func shownOr(in plan.Input, otherwise string) release.Value {
 	if !in.Set {
 		return release.Unknown(otherwise)
 	}
@@ -136,13 +136,13 @@ func chartName(chart plan.Input) release.Value {
 	return release.Known(strings.TrimSuffix(name[:strings.IndexAny(name+":", ":@")], ".tgz"))
 }
 
-// side is a provider before or after the change.
-type side struct {
+// providerKey is a provider before or after the change.
+type providerKey struct {
 	provider plan.URN
 	old      bool
 }
 
-func (s *Stack) indexProvider(step *plan.Step) {
+func (s *stackDiff) indexProvider(step *plan.Step) {
 	if step.Old != nil {
 		s.oldProviders[step.Old.URN] = step
 	}
@@ -152,8 +152,8 @@ func (s *Stack) indexProvider(step *plan.Step) {
 }
 
 // provider returns the settings of a resource's provider, and nil if the preview hides them.
-func (s *Stack) provider(state *plan.State, old bool) *plan.Settings {
-	key := side{state.Provider, old}
+func (s *stackDiff) provider(state *plan.State, old bool) *plan.Settings {
+	key := providerKey{state.Provider, old}
 	settings, ok := s.settings[key]
 	if !ok {
 		settings = s.findProvider(key)
@@ -162,7 +162,7 @@ func (s *Stack) provider(state *plan.State, old bool) *plan.Settings {
 	return settings
 }
 
-func (s *Stack) findProvider(at side) *plan.Settings {
+func (s *stackDiff) findProvider(at providerKey) *plan.Settings {
 	if at.old {
 		// Pulumi rewrites old references to a provider that has an alias.
 		if step := cmp.Or(s.oldProviders[at.provider], s.newProviders[at.provider]); step != nil && step.Old != nil {
@@ -182,12 +182,12 @@ func (s *Stack) findProvider(at side) *plan.Settings {
 	return &settings
 }
 
-func (s *Stack) upserts(state *plan.State) bool {
+func (s *stackDiff) upserts(state *plan.State) bool {
 	settings := s.provider(state, false)
 	return settings != nil && settings.Upserts()
 }
 
-func (s *Stack) indexNamespace(step *plan.Step) {
+func (s *stackDiff) indexNamespace(step *plan.Step) {
 	if step.Old != nil {
 		s.oldNamespaces[step.Old.Name.Value] = append(s.oldNamespaces[step.Old.Name.Value], step)
 	}

@@ -12,32 +12,32 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// addUnreadable covers the programs that cannot be evaluated: their stack files
+// addProgramsNotRun covers the programs that cannot be evaluated: their stack files
 // are compared, and a change to their code is not checked unless it has a preview.
-func (c *comparison) addUnreadable() {
+func (c *comparison) addProgramsNotRun() {
 	unpreviewed := false
-	for _, s := range c.projects {
-		if releases, _ := s.inspect(); s.evaluable() && (releases || s.subject().Err == nil) {
+	for _, project := range c.projects {
+		if releases, _ := project.inspect(); project.evaluable() && (releases || project.subject().Err == nil) {
 			continue
 		}
-		_, previewed := c.shown(s.subject(), "")
+		_, previewed := c.previewedResources(project.subject(), "")
 		unpreviewed = unpreviewed || !previewed
-		if !s.touchedBy(c.changed()) || !s.usesReleases() {
+		if !project.touchedBy(c.changedSources()) || !project.usesReleases() {
 			continue
 		}
 		if !previewed {
-			c.Gaps = append(c.Gaps, unreadable(s.subject()))
+			c.Gaps = append(c.Gaps, notRunGap(project.subject()))
 		}
-		c.addUnpreviewed(s)
-		if s.base != nil && s.head != nil {
-			c.compareStackFiles(s)
+		c.addUnpreviewed(project)
+		if project.base != nil && project.head != nil {
+			c.compareStackFiles(project)
 		}
 	}
 	if !unpreviewed {
 		return
 	}
-	for _, name := range c.changed() {
-		shared := !slices.ContainsFunc(c.projects, func(s sides) bool { return s.touchedBy([]string{name}) })
+	for _, name := range c.changedSources() {
+		shared := !slices.ContainsFunc(c.projects, func(project projectPair) bool { return project.touchedBy([]string{name}) })
 		if shared && (c.cache.FileUsesReleases(c.trees.Head, name) || c.cache.FileUsesReleases(c.trees.Base, name)) {
 			c.Gaps = append(c.Gaps, release.Gap{Path: name, Reason: "this code makes Helm releases and was not checked: for each stack that uses it, " + makePreview})
 			c.Unread = append(c.Unread, c.unread("", name, "This code makes Helm releases, and is not run.", "For each stack that uses it, "+makePreview+"."))
@@ -45,8 +45,8 @@ func (c *comparison) addUnreadable() {
 	}
 }
 
-func (s sides) touchedBy(changed []string) bool {
-	p := s.subject()
+func (project projectPair) touchedBy(changed []string) bool {
+	p := project.subject()
 	return slices.ContainsFunc(changed, func(name string) bool {
 		for _, file := range p.Stacks {
 			if file == name {
@@ -58,14 +58,14 @@ func (s sides) touchedBy(changed []string) bool {
 }
 
 // edited returns the changed file that most likely feeds a stack, or "". Code comes before data.
-func (s sides) edited(changed []string, stack string) string {
+func (project projectPair) edited(changed []string, stack string) string {
 	own := slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
-		for _, side := range []*discover.Project{s.base, s.head} {
+		for _, side := range []*discover.Project{project.base, project.head} {
 			if side != nil && name != side.Stacks[stack] && slices.Contains(slices.Collect(maps.Values(side.Stacks)), name) {
 				return true
 			}
 		}
-		return !s.touchedBy([]string{name})
+		return !project.touchedBy([]string{name})
 	})
 	if len(own) == 0 {
 		return ""
@@ -75,7 +75,7 @@ func (s sides) edited(changed []string, stack string) string {
 
 // editedData returns a changed file, of any kind and in any folder, that a project's text names, or "".
 func (c *comparison) editedData(p *discover.Project) string {
-	changed := c.allChanged()
+	changed := c.changed()
 	for _, named := range deploy.NamedPaths(p) {
 		if i := slices.IndexFunc(changed, func(name string) bool { return source.Under(name, named) }); i >= 0 {
 			return changed[i]
@@ -85,13 +85,13 @@ func (c *comparison) editedData(p *discover.Project) string {
 }
 
 // addUnpreviewed names the edits that feed a stack of a program which cannot be read, and that has no preview.
-func (c *comparison) addUnpreviewed(s sides) {
-	p := s.subject()
+func (c *comparison) addUnpreviewed(project projectPair) {
+	p := project.subject()
 	var files []string
 	stacks := map[string][]string{}
-	for _, name := range stackNames(s.base, s.head) {
-		_, previewed := c.shown(p, name)
-		if file := s.edited(c.changed(), name); file != "" && !previewed {
+	for _, name := range stackNames(project.base, project.head) {
+		_, previewed := c.previewedResources(p, name)
+		if file := project.edited(c.changedSources(), name); file != "" && !previewed {
 			if stacks[file] == nil {
 				files = append(files, file)
 			}
@@ -101,7 +101,7 @@ func (c *comparison) addUnpreviewed(s sides) {
 	for _, file := range files {
 		edit := c.unread(stacks[file][0], file, fmt.Sprintf("It feeds a %s program that makes Helm releases, and that is not run.", runtimeOf(p)),
 			fmt.Sprintf("For %s, %s.", strings.Join(stacks[file], " and "), makePreview))
-		edit.Files = slices.DeleteFunc(slices.Clone(c.changed()), func(name string) bool { return !s.touchedBy([]string{name}) })
+		edit.Files = slices.DeleteFunc(slices.Clone(c.changedSources()), func(name string) bool { return !project.touchedBy([]string{name}) })
 		c.Unread = append(c.Unread, edit)
 	}
 }
@@ -110,7 +110,7 @@ func (c *comparison) unread(owner, file, reason, remedy string) release.Unread {
 	return release.Unread{Tool: release.Pulumi, Owner: owner, Edit: file, Reason: reason, Remedy: remedy, Location: c.delta.FirstEdit(file)}
 }
 
-func (s sides) usesReleases() bool {
-	releases, _ := s.inspect()
-	return releases || s.head != nil && s.head.UsesReleases() || s.base != nil && s.base.UsesReleases()
+func (project projectPair) usesReleases() bool {
+	releases, _ := project.inspect()
+	return releases || project.head != nil && project.head.UsesReleases() || project.base != nil && project.base.UsesReleases()
 }

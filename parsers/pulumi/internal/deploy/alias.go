@@ -66,7 +66,7 @@ type aliasWriter struct {
 func (w aliasWriter) edit(r *resource) (release.Edit, bool) {
 	options := r.node.Get("options")
 	aliases := options.Get("aliases")
-	step := strings.Repeat(" ", max(r.node.Content[0].Column-r.key.Column, 1))
+	level := strings.Repeat(" ", max(r.node.Content[0].Column-r.key.Column, 1))
 	switch {
 	case r.node.Anchor != "" || options.Node != nil && (options.Anchor != "" || !options.Is(yaml.MappingNode)):
 		// An anchored mapping may serve other resources too.
@@ -81,13 +81,13 @@ func (w aliasWriter) edit(r *resource) (release.Edit, bool) {
 		return w.inline(options, `"aliases": [`+w.flow+`]`)
 	case options.Node != nil:
 		indent := indentOf(options)
-		return release.Edit{Line: options.Line, Insert: append([]string{indent + "aliases:"}, w.items(indent+step)...)}, true
+		return release.Edit{Line: options.Line, Insert: append([]string{indent + "aliases:"}, w.items(indent+level)...)}, true
 	case isFlow(r.node):
 		return w.inline(r.node, `"options": {"aliases": [`+w.flow+`]}`)
 	default:
 		indent := indentOf(r.node)
-		head := []string{indent + "options:", indent + step + "aliases:"}
-		return release.Edit{Line: w.lineAfter(r.node), Insert: append(head, w.items(indent+step+step)...)}, true
+		keys := []string{indent + "options:", indent + level + "aliases:"}
+		return release.Edit{Line: w.lineAfter(r.node), Insert: append(keys, w.items(indent+level+level)...)}, true
 	}
 }
 

@@ -28,9 +28,9 @@ func (e *evaluator) qualified(key string) string {
 
 func (e *evaluator) readConfig(stack discover.Node, declarers ...discover.Node) {
 	e.config = config{declared: map[string]discover.Node{}, given: map[string]discover.Node{}}
-	for _, root := range declarers {
+	for _, declarer := range declarers {
 		for _, section := range []string{"configuration", "config"} {
-			for key, node := range root.Get(section).Entries() {
+			for key, node := range declarer.Get(section).Entries() {
 				e.config.declared[e.qualified(key.Value)] = node
 			}
 		}
@@ -38,17 +38,17 @@ func (e *evaluator) readConfig(stack discover.Node, declarers ...discover.Node) 
 	for key, node := range stack.Get("config").Entries() {
 		e.config.given[e.qualified(key.Value)] = node
 	}
-	e.config.environment = literal(stack.Get("environment"))
+	e.config.environment = configValue(stack.Get("environment"))
 }
 
-// literal converts configuration, in which nothing is an expression.
-func literal(node discover.Node) value {
+// configValue converts configuration, in which nothing is an expression.
+func configValue(node discover.Node) value {
 	if secure := node.Get("secure"); secure.Is(yaml.ScalarNode) && len(node.Content) == 2 {
-		encrypted := opaque("secure#" + plan.Digest(secure.Value)).via(secure.At())
+		encrypted := unknownValue("secure#" + plan.Digest(secure.Value)).via(secure.At())
 		encrypted.Secret = true
 		return encrypted
 	}
-	return structure(node, literal)
+	return structure(node, configValue)
 }
 
 // configured returns what the files say of a key, or null.
@@ -57,7 +57,7 @@ func (e *evaluator) configured(key string) value {
 	if name := declaration.Get("name").Text(); name != "" && declaration.Get("type").Node != nil {
 		key = e.qualified(name)
 	}
-	v := literal(e.config.given[key])
+	v := configValue(e.config.given[key])
 	if !v.Set {
 		v = e.declaredValue(key, declaration)
 		if v.Set && e.config.environment.Set {
@@ -65,41 +65,41 @@ func (e *evaluator) configured(key string) value {
 		}
 	}
 	if kind := declaration.Get("type").Text(); slices.Contains([]string{"boolean", "integer", "number"}, strings.ToLower(kind)) {
-		v.literal = true
+		v.unquoted = true
 	}
 	if declaration.Get("secret").Text() == "true" {
-		v = e.conceal(v)
+		v = e.markSecret(v)
 	}
 	return v
 }
 
 func (e *evaluator) declaredValue(key string, declaration discover.Node) value {
 	if !declaration.Is(yaml.MappingNode) {
-		return literal(declaration)
+		return configValue(declaration)
 	}
 	if set := declaration.Get("value"); set.Node != nil {
-		return literal(set)
+		return configValue(set)
 	}
 	if !strings.HasPrefix(key, e.project.Name+":") && declaration.Get("default").Node == nil {
-		return literal(declaration)
+		return configValue(declaration)
 	}
-	return literal(declaration.Get("default"))
+	return configValue(declaration.Get("default"))
 }
 
-// setting returns a value that the program refers to, and null if there can be none.
-func (e *evaluator) setting(name string) value {
+// configReference returns a value that the program refers to, and null if there can be none.
+func (e *evaluator) configReference(name string) value {
 	key := e.qualified(name)
 	return e.once("configuration "+key, release.Location{}, func() value {
 		if v := e.configured(key); v.Set {
 			return v
 		}
 		if environment := e.config.environment; environment.Set {
-			v := opaque(name + " from environment#" + plan.Digest(environment.canonical()))
+			v := unknownValue(name + " from environment#" + plan.Digest(environment.canonical()))
 			environment.walk(func(part value) { v = v.from(part) })
 			return v
 		}
 		if _, declared := e.config.declared[key]; declared {
-			return opaque(name)
+			return unknownValue(name)
 		}
 		return value{}
 	})
@@ -107,11 +107,11 @@ func (e *evaluator) setting(name string) value {
 
 // defaultProvider returns the settings under the kubernetes: keys.
 func (e *evaluator) defaultProvider() plan.Settings {
-	return e.settings(func(name string) value { return e.configured("kubernetes:" + name) })
+	return e.providerSettings(func(name string) value { return e.configured("kubernetes:" + name) })
 }
 
-// settings reads a provider's inputs. A kubeconfig may be the path of a file.
-func (e *evaluator) settings(property func(name string) value) plan.Settings {
+// providerSettings reads a provider's inputs. A kubeconfig may be the path of a file.
+func (e *evaluator) providerSettings(property func(name string) value) plan.Settings {
 	settings, credentials := plan.NewSettings(func(path ...string) plan.Input {
 		v := property(path[0])
 		if s, ok := v.known(); ok && path[0] == "kubeconfig" && !strings.ContainsAny(s, "\n{") {
@@ -120,7 +120,7 @@ func (e *evaluator) settings(property func(name string) value) plan.Settings {
 			}
 		}
 		if s, ok := v.known(); ok && len(path) > 1 {
-			v = parseLiteral(s).from(v)
+			v = parseObject(s).from(v)
 		}
 		in := v.get(path[1:]...).input()
 		if in.From == nil {
@@ -132,8 +132,8 @@ func (e *evaluator) settings(property func(name string) value) plan.Settings {
 	return settings
 }
 
-// parseLiteral reads an object of strings that is given as JSON text.
-func parseLiteral(encoded string) value {
+// parseObject reads an object of strings that is given as JSON text.
+func parseObject(encoded string) value {
 	var members map[string]string
 	_ = yaml.Unmarshal([]byte(encoded), &members) // What is not a string is left out.
 	fields := map[string]value{}

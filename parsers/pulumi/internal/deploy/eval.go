@@ -31,10 +31,10 @@ type evaluator struct {
 	resources map[string]*resource
 	// declaredDefault is the Kubernetes provider with `defaultProvider: true`, or nil.
 	declaredDefault *resource
-	// former holds the URNs of base, by what identifies them in a stack.
-	former map[string]plan.URN
-	// formerCandidates holds those of base, by their pattern.
-	formerCandidates map[string][]string
+	// baseURNs holds the URNs of base, by what identifies them in a stack.
+	baseURNs map[string]plan.URN
+	// baseCandidates holds those of base, by their pattern.
+	baseCandidates map[string][]string
 	// ownFiles is how many of the stack's first files are the project's own.
 	ownFiles int
 	// lines are the program's, once a fix has needed them.
@@ -71,9 +71,9 @@ func (e *evaluator) once(name string, at release.Location, compute func() value)
 	return result
 }
 
-// afford reports whether a value of this weight stays within the limits.
-func (e *evaluator) afford(weight int, at release.Location) bool {
-	if e.work += weight; weight > maxValue || e.work > maxWork {
+// withinLimits reports whether a value of this weight stays within the limits.
+func (e *evaluator) withinLimits(size int, at release.Location) bool {
+	if e.work += size; size > maxValue || e.work > maxWork {
 		e.fail(at, "%w", source.Limit("expressions expand beyond the limit of %d MiB for one value, or %d MiB for all", maxValue>>20, maxWork>>20))
 	}
 	return e.err == nil
@@ -92,7 +92,7 @@ func (e *evaluator) eval(node discover.Node) value {
 	default:
 		v = structure(node, e.eval)
 	}
-	if !e.afford(v.weight(), node.At()) {
+	if !e.withinLimits(v.size(), node.At()) {
 		return value{}
 	}
 	return v
@@ -106,7 +106,7 @@ func structure(node discover.Node, convert func(discover.Node) value) value {
 		if node.Tag == "!!bool" {
 			v.Value = release.Known(strings.ToLower(node.Value))
 		}
-		v.literal = node.Tag != "!!str"
+		v.unquoted = node.Tag != "!!str"
 		return v
 	case node.Is(yaml.SequenceNode):
 		var items []value
@@ -152,13 +152,13 @@ func (e *evaluator) interpolate(node discover.Node) value {
 }
 
 func (e *evaluator) concatenate(parts []value, at release.Location) value {
-	weight := 0
+	size := 0
 	for _, part := range parts {
-		if weight += part.weight(); weight > maxValue {
+		if size += part.size(); size > maxValue {
 			break
 		}
 	}
-	if !e.afford(weight, at) {
+	if !e.withinLimits(size, at) {
 		return value{}
 	}
 	joined := text("").from(parts...)
@@ -185,20 +185,20 @@ func (e *evaluator) reference(expression string, at release.Location) value {
 	if !closed || len(path) == 0 {
 		return e.fail(at, "an interpolation is empty or not closed")
 	}
-	root, path := path[0], path[1:]
-	if r := e.resources[root]; r != nil {
+	name, path := path[0], path[1:]
+	if r := e.resources[name]; r != nil {
 		return e.output(r, path)
 	}
-	if node, ok := e.variables[root]; ok {
-		return e.once("variable "+root, at, func() value { return e.eval(node) }).get(path...)
+	if node, ok := e.variables[name]; ok {
+		return e.once("variable "+name, at, func() value { return e.eval(node) }).get(path...)
 	}
-	if root == "pulumi" {
+	if name == "pulumi" {
 		return e.builtin().get(path...)
 	}
-	if v := e.setting(root); v.Set {
+	if v := e.configReference(name); v.Set {
 		return v.get(path...)
 	}
-	return e.fail(at, "no resource, variable or configuration value is named %q", root)
+	return e.fail(at, "no resource, variable or configuration value is named %q", name)
 }
 
 // splitPath returns the keys of a property path.
@@ -216,12 +216,12 @@ const checkoutRoot = "/checkout"
 func (e *evaluator) builtin() value {
 	stack := text(e.stack.Name)
 	if e.stack.Name == "" {
-		stack = opaque("pulumi.stack")
+		stack = unknownValue("pulumi.stack")
 	}
 	return object(map[string]value{
 		"stack":         stack,
 		"project":       text(e.project.Name),
-		"organization":  opaque("pulumi.organization"),
+		"organization":  unknownValue("pulumi.organization"),
 		"cwd":           text(checkoutRoot + "/" + e.project.ProgramDir),
 		"rootDirectory": text(checkoutRoot + "/" + e.project.Dir),
 	})

@@ -16,8 +16,8 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// locate returns the repository's path for one that the program names, or "".
-func (e *evaluator) locate(name string) string {
+// repositoryPath returns the repository's path for one that the program names, or "".
+func (e *evaluator) repositoryPath(name string) string {
 	if rest, ok := strings.CutPrefix(name, checkoutRoot+"/"); ok {
 		return discover.Inside(".", rest)
 	}
@@ -27,7 +27,7 @@ func (e *evaluator) locate(name string) string {
 // readFile returns a file of the repository, and null for any other. One that
 // cannot be read is an unknown that stays the same while the file does.
 func (e *evaluator) readFile(name string) value {
-	name = e.locate(name)
+	name = e.repositoryPath(name)
 	if name == "" {
 		return value{}
 	}
@@ -38,7 +38,7 @@ func (e *evaluator) readFile(name string) value {
 	data, err := fs.ReadFile(e.project.Tree, resolved)
 	content := text(string(source.Text(data)))
 	if errors.Is(err, source.ErrLimit) || source.IsEncrypted(data) {
-		content = opaque(path.Base(name) + "#" + plan.Digest(source.ID(e.project.Tree, resolved)))
+		content = unknownValue(path.Base(name) + "#" + plan.Digest(source.ID(e.project.Tree, resolved)))
 	} else if err != nil {
 		return value{}
 	}
@@ -60,9 +60,9 @@ func (e *evaluator) readAny(name value) value {
 	for _, unknown := range name.Value.Unknowns() {
 		written = strings.Replace(written, "${"+unknown+"}", mark, 1)
 	}
-	located := e.locate(written)
+	located := e.repositoryPath(written)
 	// A file that only head has is for a stack that base could not deploy.
-	candidates, inherited := e.formerCandidates[located]
+	candidates, inherited := e.baseCandidates[located]
 	if pattern := source.Pattern(strings.Split(located, mark)); !inherited && len(pattern) > 1 && !name.Secret {
 		fits := pattern.Matcher()
 		_ = fs.WalkDir(e.project.Tree, pattern.Dir(), func(file string, entry fs.DirEntry, err error) error {
@@ -73,14 +73,14 @@ func (e *evaluator) readAny(name value) value {
 		})
 	}
 	e.stack.candidates[located] = candidates
-	state := name.canonical()
+	contents := name.canonical()
 	var result value
 	for _, file := range candidates {
 		resolved, _ := source.Resolve(e.project.Tree, file)
-		state += mark + source.ID(e.project.Tree, resolved)
+		contents += mark + source.ID(e.project.Tree, resolved)
 		result = result.via(e.noteFile(file))
 	}
-	return opaque("fn::readFile#"+plan.Digest(state)).from(result, name)
+	return unknownValue("fn::readFile#"+plan.Digest(contents)).from(result, name)
 }
 
 // writtenPath matches the known part of a path that is read or that leaves its folder, and the sign of an unknown one.

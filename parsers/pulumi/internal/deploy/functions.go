@@ -16,7 +16,7 @@ func (e *evaluator) call(name string, node discover.Node) value {
 	if result := e.compute(strings.ToLower(name), argument, node.At()); result.Set || e.err != nil {
 		return result
 	}
-	result := opaque(name + "#" + plan.Digest(argument.canonical()))
+	result := unknownValue(name + "#" + plan.Digest(argument.canonical()))
 	argument.walk(func(part value) { result = result.from(part) })
 	return result
 }
@@ -27,7 +27,7 @@ func (e *evaluator) compute(name string, argument value, at release.Location) va
 	whole, known := argument.known()
 	switch {
 	case name == "fn::secret":
-		return e.conceal(argument)
+		return e.markSecret(argument)
 	case name == "fn::join" && second.items != nil:
 		var parts []value
 		for _, item := range second.items {
@@ -62,7 +62,7 @@ func (e *evaluator) compute(name string, argument value, at release.Location) va
 func (e *evaluator) split(separator, whole value, at release.Location) value {
 	by, byKnown := separator.known()
 	s, known := whole.known()
-	if !byKnown || !known || !e.afford(nodeWeight*16*strings.Count(s, by), at) {
+	if !byKnown || !known || !e.withinLimits(nodeSize*16*strings.Count(s, by), at) {
 		return value{}
 	}
 	var items []value
@@ -81,10 +81,10 @@ func toJSON(argument value) value {
 	return result
 }
 
-// conceal marks a value as secret, and notes its text for redaction.
-func (e *evaluator) conceal(v value) value {
+// markSecret marks a value as secret, and notes its text for redaction.
+func (e *evaluator) markSecret(v value) value {
 	v.walk(func(part value) {
-		if s, ok := part.known(); ok && s != "" && !part.literal {
+		if s, ok := part.known(); ok && s != "" && !part.unquoted {
 			e.stack.Secrets = append(e.stack.Secrets, s)
 		}
 	})

@@ -34,7 +34,7 @@ func (e *evaluator) describeRelease(r *resource, state *plan.State, provider *pl
 		state.Namespace = plan.Text(cmp.Or(provider.Endpoint.Namespace, "default"))
 		state.Namespace.From = provider.Kubeconfig.From
 	default:
-		state.Namespace = plan.Opaque("namespace of the current context")
+		state.Namespace = plan.Unknown("namespace of the current context")
 	}
 	if values := r.properties.get("values"); len(values.fields) > 0 {
 		state.Values = plan.Digest(values.canonical())
@@ -42,7 +42,7 @@ func (e *evaluator) describeRelease(r *resource, state *plan.State, provider *pl
 	state.Install = e.install(r.properties)
 	for _, part := range []plan.Input{state.Name, state.Namespace} {
 		if part.Secret {
-			e.conceal(value{Input: part})
+			e.markSecret(value{Input: part})
 		}
 	}
 }
@@ -62,7 +62,7 @@ func (e *evaluator) install(properties value) *release.Install {
 	}
 	chart, repository := plain("chart"), plain("repositoryOpts", "repo")
 	install.Version = plain("version")
-	switch local := e.locate(chart); {
+	switch local := e.repositoryPath(chart); {
 	case chart == "":
 	case strings.HasPrefix(chart, "oci://"):
 		install.Repository, install.ChartName = "oci://"+path.Dir(chart[len("oci://"):]), path.Base(chart)
@@ -80,13 +80,13 @@ func (e *evaluator) install(properties value) *release.Install {
 		if name, ok := asset.fields["fn::fileasset"].known(); ok {
 			content = e.readFile(name)
 		}
-		if s, ok := content.known(); ok && e.afford(len(s), release.Location{Path: e.project.Program}) {
+		if s, ok := content.known(); ok && e.withinLimits(len(s), release.Location{Path: e.project.Program}) {
 			install.Values = append(install.Values, release.Values{YAML: []byte(s)})
 		} else {
 			unknown("an entry of valueYamlFiles")
 		}
 	}
-	if values := properties.get("values").plain("values", unknown); values != nil {
+	if values := properties.get("values").forJSON("values", unknown); values != nil {
 		data, _ := json.Marshal(values)
 		install.Values = append(install.Values, release.Values{YAML: data})
 	}

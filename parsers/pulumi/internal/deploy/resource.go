@@ -98,9 +98,9 @@ func (e *evaluator) alias(r *resource, alias value) string {
 // formerName returns the logical name that base has for a resource, so that its
 // unknown outputs stay equal when it is renamed with an alias.
 func (e *evaluator) formerName(r *resource) string {
-	if _, kept := e.former[e.urn(r).Local()]; !kept {
+	if _, kept := e.baseURNs[e.urn(r).Local()]; !kept {
 		for _, alias := range e.aliases(r) {
-			if urn, ok := e.former[alias]; ok {
+			if urn, ok := e.baseURNs[alias]; ok {
 				return urn.Name()
 			}
 		}
@@ -113,7 +113,7 @@ func (e *evaluator) output(r *resource, path []string) value {
 	property := strings.Join(path, ".")
 	switch {
 	case property == "":
-		return value{Input: plan.Opaque(r.name), resource: r}
+		return value{Input: plan.Unknown(r.name), resource: r}
 	case property == "urn":
 		return text(string(e.urn(r)))
 	case r.kind == plan.NamespaceType && !r.managed():
@@ -131,9 +131,9 @@ func (e *evaluator) output(r *resource, path []string) value {
 	case r.kind == stackReferenceType:
 		// The outputs are those of the stack that it names, whatever it is called here.
 		stack := e.properties(r).get("name")
-		return opaque(cmp.Or(stack.Shown().String(), r.name) + "." + property).from(stack)
+		return unknownValue(cmp.Or(stack.Shown().String(), r.name) + "." + property).from(stack)
 	}
-	return opaque(e.formerName(r) + "." + property)
+	return unknownValue(e.formerName(r) + "." + property)
 }
 
 const stackReferenceType = "pulumi:pulumi:StackReference"
@@ -167,12 +167,12 @@ func (e *evaluator) newState(r *resource) *plan.State {
 		state.Declared = named.At()
 	}
 	if r.kind == plan.ProviderType {
-		settings := e.settings(func(name string) value { return r.properties.get(name) })
+		settings := e.providerSettings(func(name string) value { return r.properties.get(name) })
 		settings.Version = cmp.Or(e.version(r), settings.Version)
 		state.Settings = &settings
 		return state
 	}
-	settings := e.bind(r, state)
+	settings := e.assignProvider(r, state)
 	if r.kind == plan.NamespaceType {
 		state.Name = r.properties.get("metadata", "name").input()
 		if !state.Name.Set {
@@ -201,8 +201,8 @@ func (e *evaluator) inherited(r *resource, name string) value {
 	})
 }
 
-// bind gives a resource its provider, and returns that provider's settings.
-func (e *evaluator) bind(r *resource, state *plan.State) *plan.Settings {
+// assignProvider gives a resource its provider, and returns that provider's settings.
+func (e *evaluator) assignProvider(r *resource, state *plan.State) *plan.Settings {
 	choice := e.option(r, "provider")
 	if choice.resource == nil && e.declaredDefault != nil {
 		choice = value{resource: e.declaredDefault}.via(e.declaredDefault.node.Get("defaultProvider").At())

@@ -12,13 +12,13 @@ import (
 // It mirrors Pulumi's step generator and the Kubernetes provider's diffs.
 func Plan(base, head *Stack) *plan.Plan {
 	p := &plan.Plan{Stack: head.Name, OldDefault: base.Default, NewDefault: head.Default}
-	unclaimed := map[string]*resource{}
+	unmatched := map[string]*resource{}
 	for _, old := range base.resources {
-		unclaimed[old.state.URN.Local()] = old
+		unmatched[old.state.URN.Local()] = old
 	}
 	sim := simulation{base: providers(base), head: providers(head)}
 	for _, now := range head.resources {
-		old := claim(unclaimed, now, head)
+		old := takeOld(unmatched, now, head)
 		switch {
 		case now.kind == plan.ChartType:
 			if old == nil {
@@ -34,19 +34,19 @@ func Plan(base, head *Stack) *plan.Plan {
 		}
 	}
 	for _, old := range base.resources {
-		if unclaimed[old.state.URN.Local()] != nil && old.kind != plan.ChartType {
+		if unmatched[old.state.URN.Local()] != nil && old.kind != plan.ChartType {
 			p.Steps = append(p.Steps, &plan.Step{Op: plan.Delete, Old: old.state})
 		}
 	}
 	return p
 }
 
-// claim takes the old resource that has a new one's URN, or one of its aliases.
-func claim(unclaimed map[string]*resource, now *resource, head *Stack) *resource {
+// takeOld takes the old resource that has a new one's URN, or one of its aliases.
+func takeOld(unmatched map[string]*resource, now *resource, head *Stack) *resource {
 	for i, local := range append([]string{now.state.URN.Local()}, now.aliases...) {
 		_, inHead := head.urns[local]
-		if old := unclaimed[local]; old != nil && old.kind == now.kind && (i == 0 || !inHead) {
-			delete(unclaimed, local)
+		if old := unmatched[local]; old != nil && old.kind == now.kind && (i == 0 || !inHead) {
+			delete(unmatched, local)
 			return old
 		}
 	}
@@ -115,11 +115,11 @@ func (s simulation) step(old, now *resource) *plan.Step {
 			step.Op = plan.Replace
 		}
 	default:
-		s.rename(step, now)
+		s.diffIdentity(step, now)
 	}
 	for _, path := range goal.ReplaceOnChanges {
 		if triggers(path, changed, old, now) {
-			step.Op, step.Reasons = plan.Replace, append(step.Reasons, path)
+			step.Op, step.ReplaceReasons = plan.Replace, append(step.ReplaceReasons, path)
 			// The provider deletes a named object before it creates it again.
 			step.DeleteFirst = step.DeleteFirst || now.kind == plan.NamespaceType && !goal.Name.Generated
 		}
@@ -133,12 +133,12 @@ func (s simulation) step(old, now *resource) *plan.Step {
 
 func replaceFor(step *plan.Step, provider release.Relation) {
 	if provider != release.Same {
-		step.Op, step.Reasons, step.Unsure = plan.Replace, append(step.Reasons, plan.ForProvider), provider == release.Unresolved
+		step.Op, step.ReplaceReasons, step.Unsure = plan.Replace, append(step.ReplaceReasons, plan.ForProvider), provider == release.Unresolved
 	}
 }
 
-// rename settles a release's name and namespace, and what a change of them is planned as.
-func (s simulation) rename(step *plan.Step, now *resource) {
+// diffIdentity settles a release's name and namespace, and what a change of them is planned as.
+func (s simulation) diffIdentity(step *plan.Step, now *resource) {
 	old, goal := step.Old, step.New
 	pinned := old.Name.Generated && old.URN.Generates(goal.Name.Value.String())
 	if goal.Name.Generated || pinned || now.ignores("name") {
@@ -155,8 +155,8 @@ func (s simulation) rename(step *plan.Step, now *resource) {
 			continue
 		}
 		asked := slices.Contains(goal.ReplaceOnChanges, input.name) || slices.Contains(goal.ReplaceOnChanges, "*")
-		if asked || !s.head.of(goal).Before(plan.ReplacingVersion) {
-			step.Op, step.Reasons = plan.Replace, append(step.Reasons, input.name)
+		if asked || !s.head.of(goal).OlderThan(plan.ReplacingVersion) {
+			step.Op, step.ReplaceReasons = plan.Replace, append(step.ReplaceReasons, input.name)
 		} else {
 			step.Op = max(step.Op, plan.Update)
 		}

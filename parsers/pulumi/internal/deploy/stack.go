@@ -24,8 +24,8 @@ type Stack struct {
 	// Files are the paths that were read, the project file first.
 	Files   []string
 	Secrets []string
-	// Imports is set when the stack takes configuration from ESC environments.
-	Imports bool
+	// UsesEnvironments is set when the stack takes configuration from ESC environments.
+	UsesEnvironments bool
 
 	// resources are the releases, Namespaces, providers and charts.
 	resources []*resource
@@ -57,10 +57,10 @@ func Evaluate(p *discover.Project, name string, base *Stack) (*Stack, *discover.
 		results: map[string]value{}, active: map[string]bool{},
 	}
 	if base != nil {
-		e.former, e.formerCandidates = base.urns, base.candidates
+		e.baseURNs, e.baseCandidates = base.urns, base.candidates
 	}
 	e.readConfig(roots[1], p.Document.Root, roots[0])
-	stack.Imports, stack.Default = e.config.environment.Set, e.defaultProvider()
+	stack.UsesEnvironments, stack.Default = e.config.environment.Set, e.defaultProvider()
 	e.run(roots[0])
 	if e.err != nil {
 		return nil, e.err
@@ -68,7 +68,7 @@ func Evaluate(p *discover.Project, name string, base *Stack) (*Stack, *discover.
 	return stack, nil
 }
 
-var relevant = []string{plan.ReleaseType, plan.NamespaceType, plan.ProviderType, plan.ChartType}
+var relevantTypes = []string{plan.ReleaseType, plan.NamespaceType, plan.ProviderType, plan.ChartType}
 
 func (e *evaluator) run(program discover.Node) {
 	for key, node := range program.Get("variables").Entries() {
@@ -95,7 +95,7 @@ func (e *evaluator) run(program discover.Node) {
 			e.fail(r.key.At(), "two resources have the type and logical name of %s", r.key.Value)
 		}
 		e.stack.urns[urn.Local()] = urn
-		if r.managed() && slices.Contains(relevant, r.kind) {
+		if r.managed() && slices.Contains(relevantTypes, r.kind) {
 			e.declare(r)
 			e.stack.resources = append(e.stack.resources, r)
 		}
@@ -104,11 +104,11 @@ func (e *evaluator) run(program discover.Node) {
 
 // Declared returns where the program writes each resource that bears on releases.
 func (s *Stack) Declared() map[string]release.Location {
-	places := make(map[string]release.Location, len(s.resources))
+	locations := make(map[string]release.Location, len(s.resources))
 	for _, r := range s.resources {
-		places[r.state.URN.Local()] = r.state.Declared
+		locations[r.state.URN.Local()] = r.state.Declared
 	}
-	return places
+	return locations
 }
 
 // Inspect tells from its text whether a project's YAML program has releases,

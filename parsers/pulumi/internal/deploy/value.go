@@ -17,12 +17,12 @@ type value struct {
 	plan.Input
 	items  []value
 	fields map[string]value
-	// literal is set for a number or a Boolean.
-	literal bool
+	// unquoted is set for a number or a Boolean.
+	unquoted bool
 	// resource is set for a reference to a whole resource.
 	resource *resource
-	// size is the weight of all that a list or an object holds.
-	size int
+	// contentSize is the weight of all that a list or an object holds.
+	contentSize int
 }
 
 // maxOrigins is more lines than any real value passes through.
@@ -30,12 +30,12 @@ const maxOrigins = 32
 
 func text(s string) value { return value{Input: plan.Text(s)} }
 
-func opaque(expression string) value { return value{Input: plan.Opaque(expression)} }
+func unknownValue(expression string) value { return value{Input: plan.Unknown(expression)} }
 
 func list(items []value) value {
 	v := value{Input: plan.Input{Set: true}, items: append([]value{}, items...)}
 	for _, item := range items {
-		v.size += item.weight()
+		v.contentSize += item.size()
 	}
 	return v
 }
@@ -43,15 +43,15 @@ func list(items []value) value {
 func object(fields map[string]value) value {
 	v := value{Input: plan.Input{Set: true}, fields: fields}
 	for key, field := range fields {
-		v.size += len(key) + field.weight()
+		v.contentSize += len(key) + field.size()
 	}
 	return v
 }
 
-// nodeWeight is what a value costs beside its text, in bytes.
-const nodeWeight = 16
+// nodeSize is what a value costs beside its text, in bytes.
+const nodeSize = 16
 
-func (v value) weight() int { return nodeWeight + v.size + len(v.Value.String()) }
+func (v value) size() int { return nodeSize + v.contentSize + len(v.Value.String()) }
 
 // known returns the text of a scalar that is known, secret or not.
 func (v value) known() (string, bool) {
@@ -89,7 +89,7 @@ func (v value) get(path ...string) value {
 		index, err := strconv.Atoi(key)
 		switch {
 		case v.unknown():
-			v = opaque(strings.Join(v.Value.Unknowns(), "") + "." + key).from(v)
+			v = unknownValue(strings.Join(v.Value.Unknowns(), "") + "." + key).from(v)
 		case v.fields[key].Set:
 			v = v.fields[key].from(v)
 		case err == nil && index >= 0 && index < len(v.items):
@@ -113,24 +113,24 @@ func (v value) input() plan.Input {
 
 // canonical is equal for values that are equal, or are the same expression.
 func (v value) canonical() string {
-	data, _ := json.Marshal(v.plain("", nil))
+	data, _ := json.Marshal(v.forJSON("", nil))
 	return string(data)
 }
 
-// plain converts to what JSON encodes. Unknown text keeps its ${...} unless omit
+// forJSON converts to what JSON encodes. Unknown text keeps its ${...} unless omit
 // is given, which is then called with the path of each part that is left out.
-func (v value) plain(path string, omit func(path string)) any {
+func (v value) forJSON(path string, omit func(path string)) any {
 	switch {
 	case v.items != nil:
 		items := make([]any, len(v.items))
 		for i, item := range v.items {
-			items[i] = item.plain(path+"["+strconv.Itoa(i)+"]", omit)
+			items[i] = item.forJSON(path+"["+strconv.Itoa(i)+"]", omit)
 		}
 		return items
 	case v.fields != nil:
 		fields := make(map[string]any, len(v.fields))
 		for _, key := range slices.Sorted(maps.Keys(v.fields)) {
-			if field := v.fields[key].plain(path+"."+key, omit); field != nil {
+			if field := v.fields[key].forJSON(path+"."+key, omit); field != nil {
 				fields[key] = field
 			}
 		}
@@ -140,7 +140,7 @@ func (v value) plain(path string, omit func(path string)) any {
 	case omit != nil && v.unknown():
 		omit(path)
 		return nil
-	case v.literal && json.Valid([]byte(v.Value.String())):
+	case v.unquoted && json.Valid([]byte(v.Value.String())):
 		return json.RawMessage(v.Value.String())
 	default:
 		return v.Value.String()

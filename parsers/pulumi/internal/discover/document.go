@@ -22,18 +22,18 @@ var limits = yamlnode.Limits{Values: 2_000_000, Depth: 200}
 // Error is a fault in one of a project's files.
 type Error struct {
 	At release.Location
-	// Cause is a clause that quotes no value.
-	Cause string
+	// Reason is a clause that quotes no value.
+	Reason string
 	// Limit is set where the cause is a limit of helmguard, and Pulumi may take the file.
 	Limit bool
 }
 
 // NewError places an error, whose text must quote no value.
 func NewError(at release.Location, err error) *Error {
-	return &Error{At: at, Cause: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
+	return &Error{At: at, Reason: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
 }
 
-func (e *Error) Error() string { return e.At.String() + ": " + e.Cause }
+func (e *Error) Error() string { return e.At.String() + ": " + e.Reason }
 
 // Document is a YAML or JSON file.
 type Document struct {
@@ -53,7 +53,7 @@ func (c *Cache) Document(tree fs.FS, name string) (*Document, *Error) {
 	file := c.documents.get(id, func() parsed { return parse(tree, name) })
 	document := &Document{Root: Node{file.root, name}, Text: file.text}
 	if file.err != nil {
-		return document, &Error{At: release.Location{Path: name, Line: file.err.At.Line}, Cause: file.err.Cause, Limit: file.err.Limit}
+		return document, &Error{At: release.Location{Path: name, Line: file.err.At.Line}, Reason: file.err.Reason, Limit: file.err.Limit}
 	}
 	return document, nil
 }
@@ -73,14 +73,14 @@ func parse(tree fs.FS, name string) parsed {
 	}
 	var repeated *yamlnode.Error
 	reader := yamlnode.Reader{Limits: limits, Visit: func(node *yaml.Node) { repeated = cmp.Or(repeated, yamlnode.RepeatedKey(node)) }}
-	root, fault := reader.First(string(file.text))
-	if root.Exists() && !root.IsMapping() {
-		fault = &yamlnode.Error{Line: root.Line, Reason: "the file is not a mapping"}
+	top, invalid := reader.First(string(file.text))
+	if top.Exists() && !top.IsMapping() {
+		invalid = &yamlnode.Error{Line: top.Line, Reason: "the file is not a mapping"}
 	}
-	if fault = cmp.Or(fault, repeated); fault != nil {
-		file.err = &Error{At: release.Location{Line: fault.Line}, Cause: fault.Reason, Limit: fault.Limit}
-	} else if root.Exists() {
-		file.root = root.Node
+	if invalid = cmp.Or(invalid, repeated); invalid != nil {
+		file.err = &Error{At: release.Location{Line: invalid.Line}, Reason: invalid.Reason, Limit: invalid.Limit}
+	} else if top.Exists() {
+		file.root = top.Node
 	}
 	return file
 }

@@ -13,9 +13,9 @@ import (
 // Cache remembers what it has read by content id, so that the next commit costs
 // only what it changes. The zero Cache is ready, and safe for concurrent use.
 type Cache struct {
-	projects  memo[[]string]
-	documents memo[parsed]
-	usesHelm  memo[bool]
+	projects     memo[[]string]
+	documents    memo[parsed]
+	usesReleases memo[bool]
 }
 
 type memo[T any] struct{ entries sync.Map }

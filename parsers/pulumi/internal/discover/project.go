@@ -34,13 +34,13 @@ type Project struct {
 func (c *Cache) Load(tree fs.FS, file string) *Project {
 	p := &Project{Tree: tree, File: file, Dir: path.Dir(file), Stacks: map[string]string{}, cache: c}
 	p.Document, p.Err = c.Document(tree, file)
-	root := p.Document.Root
-	runtime := root.Get("runtime")
-	p.Name, p.Runtime = root.Get("name").Text(), cmp.Or(runtime.Text(), runtime.Get("name").Text())
+	top := p.Document.Root
+	runtime := top.Get("runtime")
+	p.Name, p.Runtime = top.Get("name").Text(), cmp.Or(runtime.Text(), runtime.Get("name").Text())
 	if p.Err == nil && p.Name == "" {
-		p.Err = &Error{At: release.Location{Path: root.Path}, Cause: "the project has no name"}
+		p.Err = &Error{At: release.Location{Path: top.Path}, Reason: "the project has no name"}
 	}
-	main := Inside(p.Dir, root.Get("main").Text())
+	main := Inside(p.Dir, top.Get("main").Text())
 	p.ProgramDir = main
 	if isFile(tree, main) {
 		p.ProgramDir = path.Dir(main)
@@ -52,7 +52,7 @@ func (c *Cache) Load(tree fs.FS, file string) *Project {
 		}
 	}
 	// Before `stackConfigDir`, `config` named the same folder.
-	p.listStacks(Inside(p.Dir, cmp.Or(root.Get("stackConfigDir").Text(), root.Get("config").Text())))
+	p.listStacks(Inside(p.Dir, cmp.Or(top.Get("stackConfigDir").Text(), top.Get("config").Text())))
 	return p
 }
 
@@ -89,10 +89,10 @@ func (p *Project) Read(name string) (*Document, *Error) { return p.cache.Documen
 
 // SameFiles reports whether two sides of a project have equal project, program and stack files.
 func SameFiles(base, head *Project) bool {
-	same := func(was, is string) bool {
-		before, _ := contentID(base.Tree, was)
-		after, _ := contentID(head.Tree, is)
-		return was == is && (is == "" || before == after)
+	same := func(baseFile, headFile string) bool {
+		baseID, _ := contentID(base.Tree, baseFile)
+		headID, _ := contentID(head.Tree, headFile)
+		return baseFile == headFile && (headFile == "" || baseID == headID)
 	}
 	for stack, file := range head.Stacks {
 		if !same(base.Stacks[stack], file) {

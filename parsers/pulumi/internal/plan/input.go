@@ -27,8 +27,8 @@ type Input struct {
 // Text returns the input that is set to literal text.
 func Text(text string) Input { return Input{Value: release.Known(text), Set: true} }
 
-// Opaque returns the input that is set to an expression which cannot be evaluated.
-func Opaque(expression string) Input { return Input{Value: release.Unknown(expression), Set: true} }
+// Unknown returns the input that is set to an expression which cannot be evaluated.
+func Unknown(expression string) Input { return Input{Value: release.Unknown(expression), Set: true} }
 
 // GeneratedName returns the name that Pulumi is going to draw for a resource.
 func GeneratedName(logical string) Input {

@@ -19,8 +19,8 @@ type Plan struct {
 	Created []*Object
 	// Others holds the remaining resources that change.
 	Others map[URN]Other
-	// Idle is the number of releases that are left out of Steps because nothing can harm them.
-	Idle int
+	// Unmoved is the number of releases that are left out of Steps because nothing can harm them.
+	Unmoved int
 	// Hidden is the number of unchanged steps that the preview leaves out.
 	Hidden int
 	// Streamed is set for the forms of preview that lack resource options.
@@ -48,8 +48,8 @@ type Step struct {
 	Op Op
 	// Old is nil for a Create, and New for a Delete.
 	Old, New *State
-	// Reasons are the inputs that force a Replace, or ForProvider.
-	Reasons []string
+	// ReplaceReasons are the inputs that force a Replace, or ForProvider.
+	ReplaceReasons []string
 	// DeleteFirst is set when a Replace removes the old resource before it makes the new.
 	DeleteFirst bool
 	// Unsure is set when it cannot be known whether the provider forces the Replace.
@@ -74,7 +74,7 @@ func (s *Step) Subject() *State {
 }
 
 // Because reports whether an input is among the reasons for a Replace.
-func (s *Step) Because(reason string) bool { return slices.Contains(s.Reasons, reason) }
+func (s *Step) Because(reason string) bool { return slices.Contains(s.ReplaceReasons, reason) }
 
 // State is a resource as it is deployed, or as the program wants it.
 type State struct {

@@ -142,17 +142,17 @@ func Replaces(old, now *Settings) release.Relation {
 // Upserts reports whether creating an object silently adopts one that exists.
 func (s *Settings) Upserts() bool {
 	switch {
-	case s.Before("4.0.0"):
+	case s.OlderThan("4.0.0"):
 		return s.ServerSideApply.Is("true")
 	case s.ServerSideApply.Is("false"):
 		return false
 	default:
-		return s.Before("4.29.0") || s.Upsert.Is("true")
+		return s.OlderThan("4.29.0") || s.Upsert.Is("true")
 	}
 }
 
-// Before reports whether the provider is known to be older than a version.
-func (s *Settings) Before(version string) bool {
+// OlderThan reports whether the provider is known to be older than a version.
+func (s *Settings) OlderThan(version string) bool {
 	core, _, _ := strings.Cut(cmp.Or(s.Version, version), "-")
 	own, err := semver.NewVersion(core)
 	return err == nil && own.LessThan(semver.MustParse(version))

@@ -27,14 +27,14 @@ var (
 
 // builder folds the steps of one preview into one step for each resource.
 type builder struct {
-	plan  plan.Plan
-	steps map[plan.URN]*plan.Step
-	idle  []*idle
-	// dropped holds the resources whose delete-replaced came before any other step.
-	dropped    map[plan.URN]*plan.Step
-	mismatched []plan.URN
-	config     values
-	secrets    map[string]bool
+	plan    plan.Plan
+	steps   map[plan.URN]*plan.Step
+	unmoved []*unmoved
+	// deletedFirst holds the resources whose delete-replaced came before any other step.
+	deletedFirst map[plan.URN]*plan.Step
+	mismatched   []plan.URN
+	config       values
+	secrets      map[string]bool
 	// shown and counted are the same steps in the preview, and in its summary.
 	shown, counted int
 	// complete is set once there are steps, a summary or a failure.
@@ -43,10 +43,10 @@ type builder struct {
 
 func newBuilder(streamed bool) *builder {
 	return &builder{
-		plan:    plan.Plan{Streamed: streamed, Others: map[plan.URN]plan.Other{}},
-		steps:   map[plan.URN]*plan.Step{},
-		dropped: map[plan.URN]*plan.Step{},
-		secrets: map[string]bool{},
+		plan:         plan.Plan{Streamed: streamed, Others: map[plan.URN]plan.Other{}},
+		steps:        map[plan.URN]*plan.Step{},
+		deletedFirst: map[plan.URN]*plan.Step{},
+		secrets:      map[string]bool{},
 	}
 }
 
@@ -129,7 +129,7 @@ func (b *builder) addStep(w *wireStep) error {
 	}
 	switch {
 	case op == 0:
-	case kind == plan.ReleaseType && b.addIdle(op, w):
+	case kind == plan.ReleaseType && b.addUnmoved(op, w):
 	case kind == plan.ReleaseType || kind == plan.NamespaceType || kind == plan.ProviderType:
 		step, err := b.convert(op, w)
 		if err != nil {
@@ -139,18 +139,18 @@ func (b *builder) addStep(w *wireStep) error {
 	case op != plan.Same && op != plan.Delete && w.NewState != nil:
 		b.addOther(op, w)
 	}
-	if len(b.plan.Steps) > maxSteps || len(b.idle)+len(b.plan.Others)+len(b.plan.Created) > maxRecords {
+	if len(b.plan.Steps) > maxSteps || len(b.unmoved)+len(b.plan.Others)+len(b.plan.Created) > maxRecords {
 		return errTooMany
 	}
 	return nil
 }
 
-func (b *builder) addIdle(op plan.Op, w *wireStep) bool {
-	record := asIdle(op, w)
+func (b *builder) addUnmoved(op plan.Op, w *wireStep) bool {
+	record := asUnmoved(op, w)
 	if record == nil || b.steps[w.URN] != nil {
 		return false
 	}
-	b.idle = append(b.idle, record)
+	b.unmoved = append(b.unmoved, record)
 	return true
 }
 
@@ -180,7 +180,7 @@ func (b *builder) convert(op plan.Op, w *wireStep) (*plan.Step, error) {
 	if op != plan.Create && w.OldState == nil || op != plan.Delete && w.NewState == nil {
 		return nil, fmt.Errorf("its %s step for %s lacks the old or the new state", w.Op, w.URN)
 	}
-	step := &plan.Step{Op: op, Imports: strings.HasPrefix(w.Op, "import"), Reasons: slices.Concat(w.ReplaceReasons, w.Keys)}
+	step := &plan.Step{Op: op, Imports: strings.HasPrefix(w.Op, "import"), ReplaceReasons: slices.Concat(w.ReplaceReasons, w.Keys)}
 	if op == plan.Create {
 		w.OldState = nil
 	} else {
@@ -195,38 +195,38 @@ func (b *builder) convert(op plan.Op, w *wireStep) (*plan.Step, error) {
 
 // merge adds a step to those that its resource already has.
 func (b *builder) merge(w *wireStep, step *plan.Step) {
-	known := b.steps[w.URN]
+	merged := b.steps[w.URN]
 	if step.Old != nil && step.Op != plan.Delete {
 		// After an alias, delete-replaced carries the old URN.
 		for _, urn := range []plan.URN{step.Old.URN, w.URN} {
-			if early := b.dropped[urn]; early != nil {
-				delete(b.dropped, urn)
-				known, step.DeleteFirst = early, true
+			if early := b.deletedFirst[urn]; early != nil {
+				delete(b.deletedFirst, urn)
+				merged, step.DeleteFirst = early, true
 			}
 		}
 	}
 	switch {
-	case known == nil:
-		known = step
+	case merged == nil:
+		merged = step
 		b.plan.Steps = append(b.plan.Steps, step)
 		if w.Op == "delete-replaced" {
-			b.dropped[w.URN] = step
+			b.deletedFirst[w.URN] = step
 		}
 	case step.Op == plan.Delete:
 		return
-	case known.Op == plan.Create && known.Imports && step.Old != nil:
+	case merged.Op == plan.Create && merged.Imports && step.Old != nil:
 		// The steps after an import compare what was found with the program.
-		step.New.ImportID = cmp.Or(step.New.ImportID, known.New.ImportID)
-		known.Found, known.New, known.Reasons = step.Old, step.New, step.Reasons
+		step.New.ImportID = cmp.Or(step.New.ImportID, merged.New.ImportID)
+		merged.Found, merged.New, merged.ReplaceReasons = step.Old, step.New, step.ReplaceReasons
 		return
 	default:
-		step.DeleteFirst = step.DeleteFirst || known.DeleteFirst
-		step.Imports = step.Imports || known.Imports
-		*known = *step
+		step.DeleteFirst = step.DeleteFirst || merged.DeleteFirst
+		step.Imports = step.Imports || merged.Imports
+		*merged = *step
 	}
-	b.steps[w.URN] = known
+	b.steps[w.URN] = merged
 	if step.Old != nil && b.steps[step.Old.URN] == nil && w.Op != "same" && w.Op != "update" {
-		b.steps[step.Old.URN] = known
+		b.steps[step.Old.URN] = merged
 	}
 }
 
@@ -241,7 +241,7 @@ func (b *builder) finish() *Stack {
 		return b.config.get(slices.Concat([]string{"kubernetes:" + path[0]}, path[1:])...)
 	})
 	b.plan.OldDefault = b.plan.NewDefault
-	return &Stack{Plan: b.plan, idle: b.idle}
+	return &Stack{Plan: b.plan, unmoved: b.unmoved}
 }
 
 func (b *builder) settings(get func(...string) plan.Input) plan.Settings {

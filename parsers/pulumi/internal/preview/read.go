@@ -40,34 +40,34 @@ var otherKinds = map[string]string{
 // Read decodes a --json document, streamed events or an event log. Lines of text
 // around the JSON are skipped. No error quotes the input.
 func Read(from io.Reader) (*File, error) {
-	r := &reader{input: newInput(from), complaint: errText}
+	r := &reader{scanner: newScanner(from), noPreview: errText}
 	err := r.readAll()
 	switch {
 	case err != nil:
 	case len(r.file.Stacks) > 0:
 		return &r.file, nil
-	case r.input.blank:
+	case r.scanner.blank:
 		err = errEmpty
 	default:
-		err = r.complaint
+		err = r.noPreview
 	}
 	return nil, fmt.Errorf("%w; make the preview with `%s`", err, Command)
 }
 
 type reader struct {
-	input *input
-	file  File
-	// open collects the preview that is being read.
-	open *builder
-	// ours is set once the current object is known to be part of a preview.
-	ours bool
-	// complaint is the error for an input without a preview.
-	complaint error
+	scanner *scanner
+	file    File
+	// stream collects the preview that is being read.
+	stream *builder
+	// inPreview is set once the current object is known to be part of a preview.
+	inPreview bool
+	// noPreview is the error for an input without a preview.
+	noPreview error
 }
 
 func (r *reader) readAll() error {
 	for {
-		decoder, err := r.input.nextObject()
+		decoder, err := r.scanner.nextObject()
 		if errors.Is(err, io.EOF) {
 			return r.closeStream()
 		}
@@ -78,17 +78,17 @@ func (r *reader) readAll() error {
 		var semantic *json.SemanticError
 		switch {
 		case err == nil:
-		case r.input.err != nil:
-			return r.input.err
+		case r.scanner.err != nil:
+			return r.scanner.err
 		case errors.Is(err, io.ErrUnexpectedEOF):
 			return errTruncated
-		case errors.As(err, &syntax) && !r.ours:
+		case errors.As(err, &syntax) && !r.inPreview:
 			// A line of text may begin with a brace.
-			r.input.abandonLine()
+			r.scanner.skipLine()
 		case errors.As(err, &syntax):
-			return fmt.Errorf("it is not valid JSON, or is nested too deeply, near byte %d", r.input.start+syntax.ByteOffset)
+			return fmt.Errorf("it is not valid JSON, or is nested too deeply, near byte %d", r.scanner.start+syntax.ByteOffset)
 		case errors.As(err, &semantic):
-			return fmt.Errorf("the value near byte %d has a type that no preview has there", r.input.start+semantic.ByteOffset)
+			return fmt.Errorf("the value near byte %d has a type that no preview has there", r.scanner.start+semantic.ByteOffset)
 		default:
 			return err
 		}
@@ -97,32 +97,32 @@ func (r *reader) readAll() error {
 
 // readObject reads one top-level object: a whole document, or one event.
 func (r *reader) readObject(decoder *jsontext.Decoder) error {
-	r.ours = false
+	r.inPreview = false
 	var document *builder
 	var config values
 	err := members(decoder, func(name string) error {
 		switch name {
 		case "steps", "diagnostics", "changeSummary":
-			if r.ours = true; document == nil {
+			if r.inPreview = true; document == nil {
 				document = newBuilder(false)
 			}
 			return document.readMember(name, decoder)
 		case "sequence", "preludeEvent", "resourcePreEvent", "diagnosticEvent", "policyEvent", "summaryEvent":
-			r.ours = true
+			r.inPreview = true
 			return r.readEvent(name, decoder)
 		case "config":
 			return json.UnmarshalDecode(decoder, &config)
 		}
 		if kind, ok := otherKinds[name]; ok {
-			r.complaint = errors.New("it is " + kind)
+			r.noPreview = errors.New("it is " + kind)
 		}
 		return decoder.SkipValue()
 	})
 	if err != nil {
 		return err
 	}
-	if errors.Is(r.complaint, errText) {
-		r.complaint = errOtherJSON
+	if errors.Is(r.noPreview, errText) {
+		r.noPreview = errOtherJSON
 	}
 	if document != nil && document.complete {
 		document.config = config
@@ -135,26 +135,26 @@ func (r *reader) readEvent(name string, decoder *jsontext.Decoder) error {
 	if name == "sequence" {
 		return decoder.SkipValue()
 	}
-	if name == "preludeEvent" && r.open != nil && r.open.config != nil {
+	if name == "preludeEvent" && r.stream != nil && r.stream.config != nil {
 		if err := r.closeStream(); err != nil {
 			return err
 		}
 	}
-	if r.open == nil {
-		r.open = newBuilder(true)
+	if r.stream == nil {
+		r.stream = newBuilder(true)
 	}
-	return r.open.readMember(name, decoder)
+	return r.stream.readMember(name, decoder)
 }
 
 func (r *reader) closeStream() error {
-	if r.open == nil {
+	if r.stream == nil {
 		return nil
 	}
-	if !r.open.complete {
+	if !r.stream.complete {
 		return errTruncated
 	}
-	r.add(r.open)
-	r.open = nil
+	r.add(r.stream)
+	r.stream = nil
 	return nil
 }
 

@@ -18,27 +18,27 @@ import (
 func (b *builder) states(w *wireStep) (old, now *plan.State) {
 	old, now = newState(w, w.OldState), newState(w, w.NewState)
 	before, after := cmp.Or(old, &plan.State{}), cmp.Or(now, &plan.State{})
-	was, is := cmp.Or(w.OldState, w.NewState), cmp.Or(w.NewState, w.OldState)
+	oldWire, newWire := cmp.Or(w.OldState, w.NewState), cmp.Or(w.NewState, w.OldState)
 	switch w.URN.Type() {
 	case plan.ProviderType:
-		wasSet, isSet := was.Inputs.ofProvider(), is.Inputs.ofProvider()
+		oldInputs, newInputs := oldWire.Inputs.ofProvider(), newWire.Inputs.ofProvider()
 		side := func(index int) *plan.Settings {
 			settings := b.settings(func(path ...string) plan.Input {
-				return w.unmask(path[0], "", wasSet.get(path...), isSet.get(path...))[index]
+				return w.resolveSecrets(path[0], "", oldInputs.get(path...), newInputs.get(path...))[index]
 			})
 			return &settings
 		}
-		before.Settings, after.Settings, after.Needs = side(0), side(1), is.Dependencies
+		before.Settings, after.Settings, after.Needs = side(0), side(1), newWire.Dependencies
 	case plan.NamespaceType:
-		before.Name, after.Name = b.both(w, "metadata.name", was.ID, member(was.Inputs.Metadata, "name"), member(is.Inputs.Metadata, "name"))
+		before.Name, after.Name = b.inputPair(w, "metadata.name", oldWire.ID, member(oldWire.Inputs.Metadata, "name"), member(newWire.Inputs.Metadata, "name"))
 	default:
 		// The id holds both parts in the clear, even where they are secret.
-		namespace, name := plan.SplitID(was.ID)
-		before.Name, after.Name = b.both(w, "name", name, decode(was.Inputs.Name), decode(is.Inputs.Name))
-		before.Namespace, after.Namespace = b.both(w, "namespace", namespace, decode(was.Inputs.Namespace), decode(is.Inputs.Namespace))
-		before.Chart, after.Chart = b.both(w, "chart", "", decode(was.Inputs.Chart), decode(is.Inputs.Chart))
-		before.Values, after.Values = digest(was.Inputs.Values), digest(is.Inputs.Values)
-		before.Install = install(was.Outputs.ResourceNames, before)
+		namespace, name := plan.SplitID(oldWire.ID)
+		before.Name, after.Name = b.inputPair(w, "name", name, decode(oldWire.Inputs.Name), decode(newWire.Inputs.Name))
+		before.Namespace, after.Namespace = b.inputPair(w, "namespace", namespace, decode(oldWire.Inputs.Namespace), decode(newWire.Inputs.Namespace))
+		before.Chart, after.Chart = b.inputPair(w, "chart", "", decode(oldWire.Inputs.Chart), decode(newWire.Inputs.Chart))
+		before.Values, after.Values = digest(oldWire.Inputs.Values), digest(newWire.Inputs.Values)
+		before.Install = install(oldWire.Outputs.ResourceNames, before)
 		markGenerated(w, before, after)
 	}
 	return old, now
@@ -75,20 +75,20 @@ func (w *wireState) positions() []string {
 	return positions
 }
 
-// both returns the old and new value of an input, whose old text the id may give.
-func (b *builder) both(w *wireStep, key, fromID string, old, now plan.Input) (plan.Input, plan.Input) {
+// inputPair returns the old and new value of an input, whose old text the id may give.
+func (b *builder) inputPair(w *wireStep, key, fromID string, old, now plan.Input) (plan.Input, plan.Input) {
 	if !old.Set && fromID != "" && fromID != unknownMark {
 		old = plan.Text(fromID)
 	}
-	sides := w.unmask(key, fromID, old, now)
+	sides := w.resolveSecrets(key, fromID, old, now)
 	if text, known := sides[0].Value.Text(); known && sides[0].Secret && text != "" {
 		b.secrets[text] = true
 	}
 	return sides[0], sides[1]
 }
 
-// unmask gives secrets, which all look alike, stand-ins that compare as the step's diff says.
-func (w *wireStep) unmask(key, oldText string, old, now plan.Input) [2]plan.Input {
+// resolveSecrets gives secrets, which all look alike, stand-ins that compare as the step's diff says.
+func (w *wireStep) resolveSecrets(key, oldText string, old, now plan.Input) [2]plan.Input {
 	masked := func(in plan.Input) bool { return in.Secret && in.Value == release.Value{} }
 	var difference release.Value
 	if w.changes(key) {
@@ -160,13 +160,13 @@ func install(resourceNames value, of *plan.State) *release.Install {
 			} else if namespace == "" {
 				namespace = of.Namespace.Shown().String()
 			}
-			objects = append(objects, release.Object{Kind: kind, Namespace: conceal(namespace, of), Name: conceal(name, of)})
+			objects = append(objects, release.Object{Kind: kind, Namespace: redactIdentity(namespace, of), Name: redactIdentity(name, of)})
 		}
 	}
 	return &release.Install{Objects: objects}
 }
 
-func conceal(text string, of *plan.State) string {
+func redactIdentity(text string, of *plan.State) string {
 	for _, part := range []plan.Input{of.Namespace, of.Name} {
 		if secret, known := part.Value.Text(); part.Secret && known && secret != "" && text != release.Redacted {
 			text = strings.ReplaceAll(text, secret, release.Redacted)

@@ -130,7 +130,7 @@ func decode(raw value) plan.Input {
 	case '{':
 		var members values
 		if bytes.Contains(raw, []byte(signatureKey)) && json.Unmarshal(raw, &members, lenient) == nil && members[signatureKey] != nil {
-			return revealed(members["plaintext"])
+			return eventSecret(members["plaintext"])
 		}
 	default:
 	}
@@ -140,7 +140,7 @@ func decode(raw value) plan.Input {
 	case secretMark:
 		return plan.Input{Set: true, Secret: true}
 	case unknownMark:
-		pending := plan.Opaque(plan.PendingExpression)
+		pending := plan.Unknown(plan.PendingExpression)
 		pending.Pending = true
 		return pending
 	default:
@@ -148,8 +148,8 @@ func decode(raw value) plan.Input {
 	}
 }
 
-// revealed returns a secret of an event, which --show-secrets gives as JSON in a string.
-func revealed(plaintext value) plan.Input {
+// eventSecret returns a secret of an event, which --show-secrets gives as JSON in a string.
+func eventSecret(plaintext value) plan.Input {
 	secret := decode(value(decode(plaintext).Value.String()))
 	secret.Set, secret.Secret = true, true
 	return secret

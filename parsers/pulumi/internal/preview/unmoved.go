@@ -15,13 +15,13 @@ import (
 type Stack struct {
 	// Plan lacks the idle releases until Wake adds them.
 	plan.Plan
-	idle []*idle
+	unmoved []*unmoved
 }
 
-// idle is a release whose own step changes nothing of its identity. Most of a
+// unmoved is a release whose own step changes nothing of its identity. Most of a
 // large stack is like that, and only a later step can tell whether it is at
 // risk, so it waits in a form that takes a fifth of the memory.
-type idle struct {
+type unmoved struct {
 	op              plan.Op
 	urn             plan.URN
 	name, namespace string
@@ -31,8 +31,8 @@ type idle struct {
 	positions unique.Handle[string]
 }
 
-// asIdle returns nil for a step that must be kept in full.
-func asIdle(op plan.Op, w *wireStep) *idle {
+// asUnmoved returns nil for a step that must be kept in full.
+func asUnmoved(op plan.Op, w *wireStep) *unmoved {
 	old, now := w.OldState, w.NewState
 	if op != plan.Same && op != plan.Update || old == nil || now == nil || old.URN != now.URN || old.Provider != now.Provider ||
 		!bytes.Equal(old.Inputs.Name, now.Inputs.Name) || !bytes.Equal(old.Inputs.Namespace, now.Inputs.Namespace) {
@@ -45,7 +45,7 @@ func asIdle(op plan.Op, w *wireStep) *idle {
 		return nil
 	}
 	_ = old.Outputs.ResourceNames.Compact() // It is absent, or was valid.
-	return &idle{
+	return &unmoved{
 		op: op, urn: w.URN, name: name, namespace: namespace, resourceNames: old.Outputs.ResourceNames.Clone(),
 		provider:  unique.Make(string(providerURN(cmp.Or(now.Provider, w.Provider)))),
 		chart:     unique.Make(chart),
@@ -53,18 +53,18 @@ func asIdle(op plan.Op, w *wireStep) *idle {
 	}
 }
 
-func (i *idle) step() *plan.Step {
+func (u *unmoved) step() *plan.Step {
 	old := plan.State{
-		URN: i.urn, Provider: plan.URN(i.provider.Value()), Positions: strings.Split(i.positions.Value(), "\n"),
-		Name: plan.Text(i.name), Namespace: plan.Text(i.namespace), Chart: plan.Text(i.chart.Value()),
+		URN: u.urn, Provider: plan.URN(u.provider.Value()), Positions: strings.Split(u.positions.Value(), "\n"),
+		Name: plan.Text(u.name), Namespace: plan.Text(u.namespace), Chart: plan.Text(u.chart.Value()),
 	}
 	now := old
-	old.Install = install(i.resourceNames, &old)
-	return &plan.Step{Op: i.op, Old: &old, New: &now}
+	old.Install = install(u.resourceNames, &old)
+	return &plan.Step{Op: u.op, Old: &old, New: &now}
 }
 
-// Wake returns the plan with the idle releases that another step may harm, or with all.
-func (s *Stack) Wake(all bool) plan.Plan {
+// Expand returns the plan with the idle releases that another step may harm, or with all.
+func (s *Stack) Expand(all bool) plan.Plan {
 	providers, namespaces, names := map[plan.URN]bool{}, map[release.Value]bool{}, map[release.Value]bool{}
 	for _, step := range s.Steps {
 		switch subject := step.Subject(); subject.URN.Type() {
@@ -78,14 +78,14 @@ func (s *Stack) Wake(all bool) plan.Plan {
 			names[subject.Name.Value] = true
 		}
 	}
-	woken := s.Plan
-	woken.Steps = slices.Clone(s.Steps)
-	for _, i := range s.idle {
-		if all || providers[plan.URN(i.provider.Value())] || namespaces[release.Known(i.namespace)] || names[release.Known(i.name)] {
-			woken.Steps = append(woken.Steps, i.step())
+	expanded := s.Plan
+	expanded.Steps = slices.Clone(s.Steps)
+	for _, u := range s.unmoved {
+		if all || providers[plan.URN(u.provider.Value())] || namespaces[release.Known(u.namespace)] || names[release.Known(u.name)] {
+			expanded.Steps = append(expanded.Steps, u.step())
 		} else {
-			woken.Idle++
+			expanded.Unmoved++
 		}
 	}
-	return woken
+	return expanded
 }
