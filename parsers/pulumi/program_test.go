@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"io/fs"
 	"strings"
+	"sync"
 	"testing"
 	"testing/fstest"
 
@@ -264,6 +265,52 @@ func TestList(t *testing.T) {
 	if want := `prod/site store charts/store a: b {"key":"hush","on":true,"size":1,"text":"1"} [values.late] [hush]`; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
+}
+
+func TestChartName(t *testing.T) {
+	for _, reference := range []string{"store", "repo/store", "./charts/store/", "oci://example.com/store:1.2.3", "https://example.com/store-1.2.3.tgz?a=b"} {
+		text := strings.Replace(plain, "store", reference, 1)
+		if got := new(pulumi.Parser).List(tree("Pulumi.yaml", text)).Releases[0].Chart; got != release.Known("store") {
+			t.Errorf("the chart of %s is %s, want store", reference, got)
+		}
+	}
+}
+
+// A fix in shared text would give the alias to every resource that shares it.
+func TestAliasFixLeavesSharedTextAlone(t *testing.T) {
+	const variables = "variables:\n  options: &options {protect: false}\n  aliases: &aliases []\n  body: &body {type: 'kubernetes:helm.sh/v3:Release'}\n"
+	for name, text := range map[string]string{
+		"anchored resource": strings.Replace(plain, "web:", "web: &web", 1),
+		"anchored options":  plain + "    options: &own {protect: false}\n",
+		"anchored aliases":  plain + options("aliases: &own []"),
+		"aliased resource":  variables + "name: shop\nruntime: yaml\nresources:\n  web: *body\n",
+		"aliased options":   variables + plain + "    options: *options\n",
+		"aliased aliases":   variables + plain + options("aliases: *aliases"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			base, head := change{program: text, edit: newKey}.trees()
+			if found := findings(compare(t, base, head)); len(found) != 1 || found[0].Rule != "owner-changed" || found[0].Fixes != nil {
+				t.Errorf("got %+v, want a change of owner without a fix", found)
+			}
+		})
+	}
+}
+
+// The Parser forgets files as it goes, also while others are being read.
+func TestConcurrentUse(t *testing.T) {
+	var parser pulumi.Parser
+	var group sync.WaitGroup
+	for range 4 {
+		group.Go(func() {
+			for i := range 100 {
+				base, head := change{program: plain, edit: []string{"old", fmt.Sprint("new", i)}}.trees()
+				if comparison, _ := parser.Compare(release.Trees{Base: base, Head: head}); verdicts(comparison, false) != moveVerdict {
+					t.Errorf("got %q, want the move", verdicts(comparison, false))
+				}
+			}
+		})
+	}
+	group.Wait()
 }
 
 func FuzzProgram(f *testing.F) {

@@ -11,19 +11,15 @@ import (
 // ancestor returns the stack as it was before it broke, or nil. The error is
 // the fault of base, or the limit that ended the search.
 func (c *comparison) ancestor(file, name string, baseErr *discover.Error) (*deploy.Stack, *discover.Error) {
-	evaluate := func(tree fs.FS) (*deploy.Stack, *discover.Error) {
+	evaluateIn := func(tree fs.FS) (*deploy.Stack, *discover.Error) {
 		if source.ID(tree, file) == "" {
 			return &deploy.Stack{}, nil
 		}
-		earlier := c.cache.Load(tree, file)
-		if !hasStack(earlier, name) {
-			return &deploy.Stack{}, nil
-		}
-		return deploy.Evaluate(earlier, name, nil)
+		return evaluate(c.cache.Load(tree, file), name, nil)
 	}
 	tree, err := source.LastWorking(c.trees.Ancestors, func(tree fs.FS) bool {
-		_, err := evaluate(tree)
-		return err == nil || err.Limit
+		_, err := evaluateIn(tree)
+		return !err.Invalid()
 	})
 	switch {
 	case err != nil:
@@ -31,6 +27,6 @@ func (c *comparison) ancestor(file, name string, baseErr *discover.Error) (*depl
 	case tree == nil:
 		return nil, baseErr
 	default:
-		return evaluate(tree)
+		return evaluateIn(tree)
 	}
 }

@@ -16,9 +16,8 @@ func (s *stackDiff) hiddenHarm(providers bool) []release.Problem {
 	}
 	var problems []release.Problem
 	add := func(at release.Location, format string, names ...any) {
-		problem := s.problem(fmt.Sprintf(format, names...)+" The preview hides unchanged resources, so it cannot show which releases that harms.", showSames)
-		problem.Location = at
-		problems = append(problems, problem)
+		message := fmt.Sprintf(format, names...) + " The preview hides unchanged resources, so it cannot show which releases that harms."
+		problems = append(problems, s.problem(at, message, showSames))
 	}
 	if at, changed := s.defaultChange(); changed && providers {
 		add(at, "The default Kubernetes provider of %s gets another context or storage driver.", s.root)
@@ -82,16 +81,11 @@ func (s *stackDiff) defaultProviderProblem(remedy string) (release.Problem, bool
 	default:
 		return release.Problem{}, false
 	}
-	problem := s.problem(fmt.Sprintf("The default Kubernetes provider of %s gets another %s.", s.root, what), remedy)
-	problem.Location = at
-	return problem, true
+	return s.problem(at, fmt.Sprintf("The default Kubernetes provider of %s gets another %s.", s.root, what), remedy), true
 }
 
-func (s *stackDiff) problem(message, remedy string) release.Problem {
-	return release.Problem{
-		Tool: release.Pulumi, Owner: s.root, Message: message, Remedy: remedy,
-		Location: release.Location{Path: s.files[0]}, Files: s.files,
-	}
+func (s *stackDiff) problem(at release.Location, message, remedy string) release.Problem {
+	return release.Problem{Tool: release.Pulumi, Owner: s.root, Message: message, Remedy: remedy, Location: at, Files: s.files}
 }
 
 // compareStackFiles reports the default providers that change in stacks without a preview.
@@ -104,7 +98,7 @@ func (c *comparison) compareStackFiles(project projectPair) {
 		base, baseErr := deploy.Evaluate(project.base, name, nil)
 		head, headErr := deploy.Evaluate(project.head, name, nil)
 		switch {
-		case baseErr != nil && !baseErr.Limit && (headErr == nil || !headErr.Limit):
+		case baseErr.Invalid() && !newlyFails(baseErr, headErr):
 			// The edit is named as not checked already.
 			c.Gaps = append(c.Gaps, brokenGap(baseErr))
 		case baseErr != nil || headErr != nil:

@@ -30,8 +30,8 @@ func (s *stackDiff) causes(change *release.Change, p pair.Pair[*releaseState]) m
 	add(release.Name, []plan.Input{old.Name}, []plan.Input{now.Name})
 	add(release.Namespace, []plan.Input{old.Namespace}, []plan.Input{now.Namespace})
 	oldProvider, newProvider := s.provider(old, true), s.provider(now, false)
-	touched := change.Differs | change.Unresolved
-	if oldProvider == nil || newProvider == nil || !touched.Has(release.Cluster|release.StorageDriver) || s.previewed && p.After.step.Op == plan.Replace {
+	replacedInPreview := s.previewed && p.After.step.Op == plan.Replace
+	if oldProvider == nil || newProvider == nil || !touchesProvider(change) || replacedInPreview {
 		return causes
 	}
 	before, after := []plan.Input{old.ProviderChoice}, []plan.Input{now.ProviderChoice}
@@ -41,6 +41,10 @@ func (s *stackDiff) causes(change *release.Change, p pair.Pair[*releaseState]) m
 	add(release.Cluster, append(before, oldProvider.Inputs()...), append(after, newProvider.Inputs()...))
 	add(release.StorageDriver, append(before, oldProvider.Driver), append(after, newProvider.Driver))
 	return causes
+}
+
+func touchesProvider(change *release.Change) bool {
+	return (change.Differs | change.Unresolved).Has(release.Cluster | release.StorageDriver)
 }
 
 // cause returns the first edited line that feeds a changed input, or else the

@@ -2,7 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
@@ -29,20 +28,12 @@ func (s *stackDiff) changes() []release.Change {
 		if holder := holders[p.After]; holder != nil {
 			s.collide(&change, p.After, holder)
 		}
-		if len(facts(&change)) > 0 || p.Before == nil {
+		if len(change.Effects()) > 0 || p.Before == nil {
 			s.describe(&change, p)
 			changes = append(changes, change)
 		}
 	}
 	return changes
-}
-
-// facts returns the effects that are set.
-func facts(c *release.Change) []*release.Effect {
-	all := []*release.Effect{
-		c.BadImport, c.Move, c.Handover, c.ClusterLoss, c.NamespaceLoss, c.Collision, c.Replacement, c.Doubt, c.Removal,
-	}
-	return slices.DeleteFunc(all, func(e *release.Effect) bool { return e == nil })
 }
 
 // describe adds the two releases to a change's facts.
@@ -61,16 +52,10 @@ func (s *stackDiff) describe(change *release.Change, p pair.Pair[*releaseState])
 		successor.Owner = change.After.Owner
 		change.After = &successor
 	}
-	if change.Differs.Has(release.Namespace) {
-		change.Differs |= release.StorageNamespace
-	}
-	if change.Unresolved.Has(release.Namespace) {
-		change.Unresolved |= release.StorageNamespace
-	}
 	if change.Before != nil && change.After != nil {
 		differs, _ := release.Diff(change.Before, change.After)
 		change.Differs |= differs & (release.Chart | release.Owner)
-		for _, fact := range facts(change) {
+		for _, fact := range change.Effects() {
 			fact.Assumes = cmp.Or(fact.Assumes, s.Assumes)
 		}
 	}
@@ -87,7 +72,7 @@ func (s *stackDiff) compareKept(change *release.Change, step *plan.Step) {
 		s.compareProviders(change, step)
 	}
 	if change.Unresolved.Has(release.Name | release.Namespace) {
-		change.Doubt = unknownInput()
+		addDoubt(change, change.Unresolved, unknownInput, usePlainValue)
 		if !s.previewed {
 			change.Doubt.Remedy = "Pass a preview with `--pulumi-preview`, which knows the stack's outputs and secrets, or use a plain value."
 		}
@@ -110,7 +95,8 @@ func (s *stackDiff) compareKept(change *release.Change, step *plan.Step) {
 }
 
 func compareNames(change *release.Change, old, now *plan.State) {
-	relations := map[release.Field]release.Relation{release.Namespace: plan.Relate(old.Namespace, now.Namespace)}
+	// The provider always keeps Helm's records in the release's namespace.
+	relations := map[release.Field]release.Relation{release.Namespace | release.StorageNamespace: plan.Relate(old.Namespace, now.Namespace)}
 	// A name that is not given stays, or is drawn anew for a replacement that has another reason.
 	if now.Name.Set && !now.Name.Generated {
 		relations[release.Name] = plan.Relate(old.Name, now.Name)
@@ -133,10 +119,18 @@ func assumption(old, now plan.Input) string {
 	return cmp.Or(now.Assumes, old.Assumes)
 }
 
-func unknownInput() *release.Effect {
-	return &release.Effect{
-		Outcome: release.UnknownOutcome,
-		Detail:  "If the value turns out to be another, the release does not survive as it is.",
-		Remedy:  "Use a plain value or a configuration value, not another resource's output.",
-	}
+// addDoubt marks fields as unresolved. The remedy names what would resolve them.
+func addDoubt(change *release.Change, fields release.Field, detail, remedy string) {
+	change.Unresolved |= fields
+	change.Doubt = &release.Effect{Outcome: release.UnknownOutcome, Detail: detail, Remedy: remedy}
+}
+
+const (
+	unknownInput  = "If the value turns out to be another, the release does not survive as it is."
+	usePlainValue = "Use a plain value or a configuration value, not another resource's output."
+)
+
+// refused is the effect of a step that makes `pulumi up` fail.
+func refused(detail, remedy string) *release.Effect {
+	return &release.Effect{Outcome: release.Fails, Detail: detail, Remedy: remedy}
 }

@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
@@ -27,7 +28,7 @@ func (s *stackDiff) sameCluster(old, other *plan.State, otherIsOld bool) release
 // replacedForProvider reports whether a release is replaced because its provider is.
 func (s *stackDiff) replacedForProvider(step *plan.Step) bool {
 	provider := s.newProviders[step.New.Provider]
-	return step.Op == plan.Replace && (step.Because(plan.ForProvider) || provider != nil && provider.Op == plan.Replace)
+	return step.Op == plan.Replace && (slices.Contains(step.ReplaceReasons, plan.ForProvider) || provider != nil && provider.Op == plan.Replace)
 }
 
 // replacedCluster returns the replaced cluster that feeds a provider, or "".
@@ -57,13 +58,8 @@ func (s *stackDiff) compareProviders(change *release.Change, step *plan.Step) {
 	old, now := s.provider(step.Old, true), s.provider(step.New, false)
 	if old == nil || now == nil {
 		if !sameProvider(step.Old, step.New) {
-			change.Unresolved |= release.Cluster
-			change.Doubt = &release.Effect{
-				Outcome:  release.UnknownOutcome,
-				Detail:   "The release passes to another provider, whose settings the preview hides. " + staysBehind,
-				Remedy:   showSames,
-				Harmless: step.Old.Provider.IsDefault() || step.New.Provider.IsDefault(),
-			}
+			addDoubt(change, release.Cluster, "The release passes to another provider, whose settings the preview hides. "+staysBehind, showSames)
+			change.Doubt.Harmless = step.Old.Provider.IsDefault() || step.New.Provider.IsDefault()
 		}
 		return
 	}
@@ -100,13 +96,9 @@ func (s *stackDiff) compareClusters(change *release.Change, step *plan.Step, old
 	switch {
 	case relation == release.Same || relation == release.Unresolved && identified:
 	case relation == release.Unresolved:
-		change.Unresolved |= release.Cluster
-		change.Doubt = &release.Effect{
-			Outcome:  release.UnknownOutcome,
-			Detail:   "The provider chooses its cluster in another way. " + staysBehind,
-			Remedy:   "Check that both settings mean the same cluster.",
-			Harmless: step.Old.Provider.IsDefault() != step.New.Provider.IsDefault(),
-		}
+		addDoubt(change, release.Cluster, "The provider chooses its cluster in another way. "+staysBehind,
+			"Check that both settings mean the same cluster.")
+		change.Doubt.Harmless = step.Old.Provider.IsDefault() != step.New.Provider.IsDefault()
 	case identified:
 		change.Differs |= release.Cluster
 		change.Move = &release.Effect{
@@ -152,8 +144,7 @@ func compareDrivers(change *release.Change, step *plan.Step, old, now *plan.Sett
 			change.Move = effect
 		}
 	case release.Unresolved:
-		change.Unresolved |= release.StorageDriver
-		change.Doubt = unknownInput()
+		addDoubt(change, release.StorageDriver, unknownInput, usePlainValue)
 	case release.Same:
 	}
 }
@@ -165,14 +156,10 @@ func (s *stackDiff) compareReplacedProvider(change *release.Change, step *plan.S
 		change.Differs |= release.Cluster
 		return
 	}
-	change.Unresolved |= release.Cluster
-	change.Doubt = &release.Effect{
-		Outcome: release.UnknownOutcome,
-		Detail: "The provider's new kubeconfig cannot be known yet. If it names another cluster, Pulumi installs the release " +
-			"there and uninstalls the old one; if not, it replaces nothing.",
-		Remedy:        "Set the provider's `clusterIdentifier`, so that only another cluster replaces it.",
-		InstallsFirst: !step.DeleteFirst,
-	}
+	addDoubt(change, release.Cluster, "The provider's new kubeconfig cannot be known yet. If it names another cluster, Pulumi installs the release "+
+		"there and uninstalls the old one; if not, it replaces nothing.",
+		"Set the provider's `clusterIdentifier`, so that only another cluster replaces it.")
+	change.Doubt.InstallsFirst = !step.DeleteFirst
 }
 
 // sameServer reports whether both providers are seen to talk to one API server.

@@ -17,12 +17,13 @@ import (
 // takes the place of its stack's program. The error is for a preview whose
 // project cannot be told.
 func Trees(cache *discover.Cache, trees release.Trees, previews []Preview) (release.Comparison, error) {
-	if len(previews) == 0 && cache.Find(trees.Base) == nil && cache.Find(trees.Head) == nil {
+	base, head := cache.Projects(trees.Base), cache.Projects(trees.Head)
+	if len(base)+len(head)+len(previews) == 0 {
 		return release.Comparison{}, nil
 	}
 	c := &comparison{
 		cache: cache, trees: trees, delta: source.NewDelta(trees.Base, trees.Head),
-		projects:  pairProjects(projects(cache, trees.Base), projects(cache, trees.Head)),
+		projects:  pairProjects(base, head),
 		previewed: map[stackKey]map[string]bool{},
 	}
 	c.changed = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
@@ -64,16 +65,16 @@ type comparison struct {
 
 // addProgram compares each stack of a YAML program.
 func (c *comparison) addProgram(project projectPair) {
-	if releases, _ := project.inspect(); !releases || !project.evaluable() {
+	if !project.hasReleases || !project.evaluable() {
 		return
 	}
-	if project.base != nil && project.head != nil && project.base.Err == nil && project.head.Err == nil && project.base.Name != project.head.Name {
+	if loaded(project.base) && loaded(project.head) && project.base.Name != project.head.Name {
 		c.Gaps = append(c.Gaps, release.Gap{
 			Path: project.head.File, Current: true,
 			Reason: "the project has a new name; its stacks are taken to follow with `pulumi stack rename`",
 		})
 	}
-	for _, name := range stackNames(project.base, project.head) {
+	for _, name := range stackNames(project.sides()...) {
 		shown, previewed := c.previewedResources(project.subject(), name)
 		diff := c.compareStack(project, name, previewed)
 		if diff == nil {
@@ -85,7 +86,7 @@ func (c *comparison) addProgram(project projectPair) {
 				return !hiddenFromPreview(&change) || shown[plan.URN(change.After.Owner).Local()]
 			})
 		} else {
-			c.count(diff.counts())
+			diff.count(&c.counts)
 		}
 		if !hasStack(project.head, name) {
 			markStackRemoved(changes)
@@ -94,25 +95,14 @@ func (c *comparison) addProgram(project projectPair) {
 	}
 }
 
-func (c *comparison) count(counts release.Counts) {
-	c.counts.Base += counts.Base
-	c.counts.Head += counts.Head
-}
-
 // compareStack returns nil, and notes why, if a side cannot be evaluated.
 func (c *comparison) compareStack(project projectPair, name string, previewed bool) *stackDiff {
-	base, head, root := &deploy.Stack{}, &deploy.Stack{}, stackRoot(project.subject(), name)
-	var baseErr, headErr *discover.Error
-	if hasStack(project.base, name) {
-		base, baseErr = deploy.Evaluate(project.base, name, nil)
-	}
+	base, baseErr := evaluate(project.base, name, nil)
 	wasBroken := baseErr
-	if baseErr != nil && !baseErr.Limit {
+	if baseErr.Invalid() {
 		base, baseErr = c.ancestor(project.base.File, name, baseErr)
 	}
-	if hasStack(project.head, name) {
-		head, headErr = deploy.Evaluate(project.head, name, base)
-	}
+	head, headErr := evaluate(project.head, name, base)
 	switch {
 	case previewed && (headErr != nil || base == nil):
 		return nil
@@ -123,16 +113,27 @@ func (c *comparison) compareStack(project projectPair, name string, previewed bo
 		c.addUnevaluated(project, name, baseErr, nil)
 		return nil
 	}
-	p := deploy.Plan(base, head)
-	if hasStack(project.base, name) && hasStack(project.head, name) && (project.base.Stacks[name] == "") != (project.head.Stacks[name] == "") {
+	p, root := deploy.Plan(base, head), stackRoot(project.subject(), name)
+	onBothSides := hasStack(project.base, name) && hasStack(project.head, name)
+	if onBothSides && (project.base.Stacks[name] == "") != (project.head.Stacks[name] == "") {
 		p.Assumes = "the stack is deployed from the side that has no file for it"
 	}
 	if hasStack(project.head, name) && !previewed {
-		c.Roots, c.Gaps = append(c.Roots, root), append(c.Gaps, environmentGaps(project.head, head)...)
+		c.Roots, c.Gaps = append(c.Roots, root), append(c.Gaps, head.Gaps...)
 	}
 	c.Secrets = append(append(c.Secrets, base.Secrets...), head.Secrets...)
 	return newStackDiff(stackDiff{Plan: p, root: root.Name, files: distinct(slices.Concat(head.Files, base.Files)), delta: c.delta})
 }
+
+// evaluate is [deploy.Evaluate] with an empty stack for a side that lacks it.
+func evaluate(side *discover.Project, name string, base *deploy.Stack) (*deploy.Stack, *discover.Error) {
+	if !hasStack(side, name) {
+		return &deploy.Stack{}, nil
+	}
+	return deploy.Evaluate(side, name, base)
+}
+
+func loaded(side *discover.Project) bool { return side != nil && side.Err == nil }
 
 // distinct drops repeats, and keeps the order.
 func distinct[T comparable](items []T) []T {

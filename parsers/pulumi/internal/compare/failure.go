@@ -10,10 +10,15 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
+// newlyFails reports whether head's error is the change's own. Going past a limit is, even from an invalid base.
+func newlyFails(baseErr, headErr *discover.Error) bool {
+	return headErr != nil && (baseErr == nil || headErr.Limit && baseErr.Invalid())
+}
+
 // addUnevaluated reports why two sides of a stack cannot be compared. Either error may be nil.
 func (c *comparison) addUnevaluated(project projectPair, stack string, baseErr, headErr *discover.Error) {
 	root := stackRoot(project.subject(), stack).Name
-	if headErr != nil && (baseErr == nil || headErr.Limit && !baseErr.Limit) {
+	if newlyFails(baseErr, headErr) {
 		c.addFailure(project.head, root, headErr)
 		return
 	}
@@ -22,10 +27,7 @@ func (c *comparison) addUnevaluated(project projectPair, stack string, baseErr, 
 		err = baseErr
 	}
 	c.Gaps = append(c.Gaps, brokenGap(err))
-	edited := project.edited(c.changedSources(), stack)
-	if edited == "" {
-		edited = c.editedData(project.subject())
-	}
+	edited := cmp.Or(c.editedSource(project, stack), c.editedData(project.subject()))
 	if edited == "" {
 		return
 	}
@@ -55,7 +57,7 @@ func (s *stackDiff) previewFailure(changes []release.Change) (release.Problem, b
 	for i := range changes {
 		fails := func(e *release.Effect) bool { return e.Outcome == release.Fails && !e.Harmless }
 		for _, r := range []*release.Release{changes[i].Before, changes[i].After} {
-			if r != nil && slices.ContainsFunc(facts(&changes[i]), fails) {
+			if r != nil && slices.ContainsFunc(changes[i].Effects(), fails) {
 				explained[plan.URN(r.Owner)] = true
 			}
 		}
@@ -66,5 +68,5 @@ func (s *stackDiff) previewFailure(changes []release.Change) (release.Problem, b
 	} else if len(s.Errors) == 0 || slices.ContainsFunc(s.Errors, func(urn plan.URN) bool { return explained[urn] }) {
 		return release.Problem{}, false
 	}
-	return s.problem(message, "Fix the error in the preview's diagnostics, which `pulumi preview` prints too, and make the preview again."), true
+	return s.problem(release.Location{Path: s.files[0]}, message, "Fix the error in the preview's diagnostics, which `pulumi preview` prints too, and make the preview again."), true
 }

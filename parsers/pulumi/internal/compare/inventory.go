@@ -19,9 +19,7 @@ const makePreview = "run `" + preview.Command + " > preview.json` and pass `--pu
 func stackNames(sides ...*discover.Project) []string {
 	var names []string
 	for _, side := range sides {
-		if side != nil {
-			names = slices.AppendSeq(names, maps.Keys(side.Stacks))
-		}
+		names = slices.AppendSeq(names, maps.Keys(side.Stacks))
 	}
 	if names == nil {
 		return []string{""}
@@ -60,18 +58,11 @@ func brokenGap(err *discover.Error) release.Gap {
 	return release.Gap{Path: err.At.Path, Reason: "the stack cannot be evaluated: " + err.Error()}
 }
 
-func environmentGaps(p *discover.Project, stack *deploy.Stack) []release.Gap {
-	if !stack.UsesEnvironments {
-		return nil
-	}
-	return []release.Gap{{Path: p.Stacks[stack.Name], Reason: "the ESC environments that this stack imports cannot be read offline"}}
-}
-
 // List returns the releases of a tree's YAML programs. Programs in other
 // languages that use releases are gaps.
 func List(cache *discover.Cache, tree fs.FS) release.Inventory {
 	var inventory release.Inventory
-	for _, project := range projects(cache, tree) {
+	for _, project := range cache.Projects(tree) {
 		if releases, _ := deploy.Inspect(project); !releases {
 			if project.UsesReleases() {
 				inventory.Gaps = append(inventory.Gaps, notRunGap(project))
@@ -86,22 +77,16 @@ func List(cache *discover.Cache, tree fs.FS) release.Inventory {
 			}
 			root := stackRoot(project, name)
 			diff := newStackDiff(stackDiff{Plan: deploy.Plan(&deploy.Stack{}, stack), root: root.Name, files: stack.Files})
-			inventory.Releases = append(inventory.Releases, diff.newReleases()...)
+			for _, step := range diff.releases {
+				inventory.Releases = append(inventory.Releases, *diff.Model(step.New, false))
+			}
 			inventory.Roots = append(inventory.Roots, root)
-			inventory.Gaps = append(inventory.Gaps, environmentGaps(project, stack)...)
+			inventory.Gaps = append(inventory.Gaps, stack.Gaps...)
 			inventory.Secrets = append(inventory.Secrets, stack.Secrets...)
 		}
 	}
 	inventory.Gaps, inventory.Secrets = distinct(inventory.Gaps), distinct(inventory.Secrets)
 	return inventory
-}
-
-func projects(cache *discover.Cache, tree fs.FS) []*discover.Project {
-	var projects []*discover.Project
-	for _, file := range cache.Find(tree) {
-		projects = append(projects, cache.Load(tree, file))
-	}
-	return projects
 }
 
 // hasStack reports whether a side has a stack. One without stack files has them all,

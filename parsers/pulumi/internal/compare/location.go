@@ -79,11 +79,7 @@ func (p locator) find(state *plan.State) release.Location {
 
 func resolveFile(tree fs.FS, name string) (string, bool) {
 	resolved, err := source.Resolve(tree, name)
-	if err != nil {
-		return "", false
-	}
-	info, err := fs.Stat(tree, resolved)
-	return resolved, err == nil && !info.IsDir()
+	return resolved, err == nil && discover.IsFile(tree, resolved)
 }
 
 // parsePosition reads project:///PATH#LINE[,COLUMN], whose path is relative to dir.

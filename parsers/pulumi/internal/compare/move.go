@@ -62,6 +62,7 @@ func (s *stackDiff) moved(step *plan.Step, differs release.Field, forProvider bo
 func (s *stackDiff) replaced(step *plan.Step, otherCluster bool) *release.Effect {
 	old, now := step.Old, step.New
 	effect := &release.Effect{Outcome: release.Fails, InstallsFirst: !step.DeleteFirst && !otherCluster, Pruned: s.prunedNamespace(old)}
+	overlaps := !otherCluster && (effect.InstallsFirst || old.Retain)
 	sameKey := !now.Name.Generated && old.Name.Value == now.Name.Value && old.Namespace.Value == now.Namespace.Value
 	blocking := s.blockingKinds(step)
 	switch {
@@ -72,9 +73,9 @@ func (s *stackDiff) replaced(step *plan.Step, otherCluster bool) *release.Effect
 		effect.InstallsFirst, effect.Pruned = false, nil
 		effect.Detail = "Pulumi refuses to replace a resource that still has the `import` option."
 		effect.Remedy = "Restore the value, or remove the `import` option."
-	case sameKey && !otherCluster && (effect.InstallsFirst || old.Retain):
+	case overlaps && sameKey:
 		effect.Detail = "Pulumi installs the new release while the old one is there, and Helm refuses the name as in use."
-	case !otherCluster && (effect.InstallsFirst || old.Retain) && len(blocking) > 0:
+	case overlaps && len(blocking) > 0:
 		effect.Detail = "Pulumi installs the new release while the old one owns cluster-scoped objects (" + strings.Join(blocking, ", ") +
 			"), and Helm refuses with \"invalid ownership metadata\"."
 		effect.Remedy = "Restore the value. To move the release, add `deleteBeforeReplace: true` as well as `replaceOnChanges`."
@@ -93,11 +94,8 @@ func (s *stackDiff) replaced(step *plan.Step, otherCluster bool) *release.Effect
 }
 
 func protected() *release.Effect {
-	return &release.Effect{
-		Outcome: release.Fails,
-		Detail:  "The release has `protect` set, so Pulumi refuses to delete it.",
-		Remedy:  "Undo the change, or set `protect: false` and run `pulumi up` first.",
-	}
+	return refused("The release has `protect` set, so Pulumi refuses to delete it.",
+		"Undo the change, or set `protect: false` and run `pulumi up` first.")
 }
 
 // blockingKinds returns the kinds of the old release's objects that the new one cannot take.
@@ -127,7 +125,8 @@ func (s *stackDiff) policy(step *plan.Step, differs release.Field) string {
 	}
 	// An old CLI does not show the option, but an old provider never replaces by itself.
 	settings := s.provider(step.New, false)
-	if s.previewed && len(written) == 0 && settings != nil && settings.OlderThan(plan.ReplacingVersion) && covers(step.ReplaceReasons) {
+	oldProvider := settings != nil && settings.OlderThan(plan.ReplacingVersion)
+	if s.previewed && len(written) == 0 && oldProvider && covers(step.ReplaceReasons) {
 		return "replaceOnChanges (inferred: this provider does not replace by itself)"
 	}
 	return ""

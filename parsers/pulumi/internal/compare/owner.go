@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
@@ -55,50 +56,25 @@ func badImport(step *plan.Step) *release.Effect {
 	if !step.Imports {
 		return nil
 	}
-	found := step.Found
-	if found == nil {
-		found = importedAs(step.New.ImportID)
-	}
+	found := cmp.Or(step.Found, plan.ImportedAs(step.New.ImportID))
 	differs := func(found, declared plan.Input) bool {
 		return !declared.Generated && plan.Relate(found, declared) == release.Different
 	}
 	switch {
 	case differs(found.Namespace, step.New.Namespace) || differs(found.Name, step.New.Name):
-		return &release.Effect{
-			Outcome: release.Fails,
-			Detail: "The import id names another namespace or name than the program does. " +
-				"That takes a replacement, which a preview only warns of and `pulumi up` refuses.",
-			Remedy: "Make `namespace` and `name` match the id NAMESPACE/NAME. Move the release in a later change, without the `import` option.",
-		}
+		return refused("The import id names another namespace or name than the program does. "+
+			"That takes a replacement, which a preview only warns of and `pulumi up` refuses.",
+			"Make `namespace` and `name` match the id NAMESPACE/NAME. Move the release in a later change, without the `import` option.")
 	case len(step.ReplaceReasons) > 0:
-		return &release.Effect{
-			Outcome: release.Fails,
-			Detail:  fmt.Sprintf("The import takes a replacement for %s, which a preview only warns of and `pulumi up` refuses.", quoted(step.ReplaceReasons)),
-			Remedy:  "Import the release as it is, without `replaceOnChanges`, and change it later without the `import` option.",
-		}
+		return refused(fmt.Sprintf("The import takes a replacement for %s, which a preview only warns of and `pulumi up` refuses.", quoted(step.ReplaceReasons)),
+			"Import the release as it is, without `replaceOnChanges`, and change it later without the `import` option.")
 	case step.ImportRefused:
-		return &release.Effect{
-			Outcome: release.Fails,
-			Detail: "A CLI before 3.174.0 refuses an import whose inputs differ from what Helm recorded, " +
-				"and Helm records neither `repositoryOpts` nor options such as `skipAwait`.",
-			Remedy: "Use CLI 3.174.0 or later, which imports and then upgrades, or list the inputs that the preview's warning names in `ignoreChanges`.",
-		}
+		return refused("A CLI before 3.174.0 refuses an import whose inputs differ from what Helm recorded, "+
+			"and Helm records neither `repositoryOpts` nor options such as `skipAwait`.",
+			"Use CLI 3.174.0 or later, which imports and then upgrades, or list the inputs that the preview's warning names in `ignoreChanges`.")
 	default:
 		return nil
 	}
-}
-
-// importedAs returns what an id says of a release. Without a namespace, all are searched.
-func importedAs(id string) *plan.State {
-	var state plan.State
-	namespace, name := plan.SplitID(id)
-	if name != "" {
-		state.Name = plan.Text(name)
-	}
-	if namespace != "" {
-		state.Namespace = plan.Text(namespace)
-	}
-	return &state
 }
 
 // remaining returns the old releases that are still there while new ones are installed.

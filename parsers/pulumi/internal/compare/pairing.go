@@ -107,7 +107,16 @@ func (s *stackDiff) providerChangesCluster(r *releaseState) bool {
 }
 
 // projectPair is a project in base and head. One of them may be nil.
-type projectPair struct{ base, head *discover.Project }
+type projectPair struct {
+	base, head *discover.Project
+	// hasReleases and readsFiles are what [deploy.Inspect] says of either side.
+	hasReleases, readsFiles bool
+}
+
+// sides returns those that exist.
+func (project projectPair) sides() []*discover.Project {
+	return slices.DeleteFunc([]*discover.Project{project.base, project.head}, func(side *discover.Project) bool { return side == nil })
+}
 
 func (project projectPair) subject() *discover.Project { return cmp.Or(project.head, project.base) }
 
@@ -119,25 +128,17 @@ func pairProjects(base, head []*discover.Project) []projectPair {
 		criterion{Key: func(p *discover.Project) (string, bool) { return p.Name, p.Name != "" }},
 		criterion{Key: func(p *discover.Project) (string, bool) { return p.Dir, true }},
 	) {
-		paired = append(paired, projectPair{p.Before, p.After})
+		project := projectPair{base: p.Before, head: p.After}
+		for _, side := range project.sides() {
+			releases, reads := deploy.Inspect(side)
+			project.hasReleases, project.readsFiles = project.hasReleases || releases, project.readsFiles || reads
+		}
+		paired = append(paired, project)
 	}
 	return paired
 }
 
-// inspect is [deploy.Inspect] for either side.
-func (project projectPair) inspect() (releases, readsFiles bool) {
-	for _, side := range []*discover.Project{project.base, project.head} {
-		if side != nil {
-			has, reads := deploy.Inspect(side)
-			releases, readsFiles = releases || has, readsFiles || reads
-		}
-	}
-	return releases, readsFiles
-}
-
 // evaluable reports whether each side that exists is a YAML program, or is too broken to tell.
 func (project projectPair) evaluable() bool {
-	return !slices.ContainsFunc([]*discover.Project{project.base, project.head}, func(p *discover.Project) bool {
-		return p != nil && p.Program == "" && p.Err == nil
-	})
+	return !slices.ContainsFunc(project.sides(), func(p *discover.Project) bool { return p.Program == "" && p.Err == nil })
 }

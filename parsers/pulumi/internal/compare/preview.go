@@ -87,7 +87,8 @@ func (c *comparison) addPreviewStack(stack *preview.Stack, project projectPair) 
 		withStackFiles(&p, base, head)
 	}
 	old, now := &p.OldDefault, &p.NewDefault
-	expanded := stack.Expand(subject.Program != "" || plan.SameCluster(old, now) != release.Same || old.Driver.Value != now.Driver.Value)
+	defaultChanges := plan.SameCluster(old, now) != release.Same || old.Driver.Value != now.Driver.Value
+	expanded := stack.Expand(subject.Program != "" || defaultChanges)
 	p.Steps, p.Unmoved = locator.locate(expanded.Steps), expanded.Unmoved
 	diff := newStackDiff(stackDiff{Plan: &p, root: root.Name, files: files, delta: c.delta, previewed: true})
 	changes := diff.changes()
@@ -100,7 +101,7 @@ func (c *comparison) addPreviewStack(stack *preview.Stack, project projectPair) 
 	if !repeated {
 		shown = map[string]bool{}
 		c.previewed[key] = shown
-		c.count(diff.counts())
+		diff.count(&c.counts)
 		c.Blind = append(c.Blind, diff.hiddenHarm(subject.Program == "" || head == nil || base == nil)...)
 	}
 	c.Changes = append(c.Changes, slices.DeleteFunc(changes, func(change release.Change) bool { return shown[plan.URN(change.Subject().Owner).Local()] })...)
@@ -118,7 +119,7 @@ func (c *comparison) addPreviewStack(stack *preview.Stack, project projectPair) 
 
 // evaluateSide returns nil where a side has no such project, or cannot be evaluated.
 func (c *comparison) evaluateSide(side *discover.Project, name string) *deploy.Stack {
-	if side == nil || side.Err != nil {
+	if !loaded(side) {
 		return nil
 	}
 	stack, err := deploy.Evaluate(side, name, nil)
@@ -133,19 +134,13 @@ func (c *comparison) evaluateSide(side *discover.Project, name string) *deploy.S
 // withStackFiles adds what a preview lacks: the default provider's old settings.
 // The preview's own configuration holds for what the files do not set.
 func withStackFiles(p *plan.Plan, base, head *deploy.Stack) {
-	inBase, inHead := &base.Default, &head.Default
-	old, now := &p.OldDefault, &p.NewDefault
-	for _, input := range [][4]*plan.Input{
-		{&old.Context, &now.Context, &inBase.Context, &inHead.Context},
-		{&old.Cluster, &now.Cluster, &inBase.Cluster, &inHead.Cluster},
-		{&old.Driver, &now.Driver, &inBase.Driver, &inHead.Driver},
-		{&old.Kubeconfig, &now.Kubeconfig, &inBase.Kubeconfig, &inHead.Kubeconfig},
-		{&old.Identifier, &now.Identifier, &inBase.Identifier, &inHead.Identifier},
-		{&old.Upsert, &now.Upsert, &inBase.Upsert, &inHead.Upsert},
-		{&old.ServerSideApply, &now.ServerSideApply, &inBase.ServerSideApply, &inHead.ServerSideApply},
-	} {
-		if input[2].Set || input[3].Set {
-			*input[0], *input[1] = *input[2], *input[3]
+	inputs := func(s *plan.Settings) []*plan.Input {
+		return []*plan.Input{&s.Context, &s.Cluster, &s.Driver, &s.Kubeconfig, &s.Identifier, &s.Upsert, &s.ServerSideApply}
+	}
+	inBase, inHead, old, now := &base.Default, &head.Default, &p.OldDefault, &p.NewDefault
+	for i, before := range inputs(inBase) {
+		if after := inputs(inHead)[i]; before.Set || after.Set {
+			*inputs(old)[i], *inputs(now)[i] = *before, *after
 		}
 	}
 	if inBase.Kubeconfig.Set || inHead.Kubeconfig.Set || inBase.Context.Value != inHead.Context.Value {
@@ -175,6 +170,5 @@ func (c *comparison) previewedResources(p *discover.Project, stack string) (reso
 // provider gets another context or driver, and the release is not replaced.
 func hiddenFromPreview(change *release.Change) bool {
 	effect := cmp.Or(change.Move, change.Doubt)
-	return effect != nil && !effect.InstallsFirst && effect.Outcome != release.Reinstalled &&
-		(change.Differs | change.Unresolved).Has(release.Cluster|release.StorageDriver)
+	return effect != nil && !effect.InstallsFirst && effect.Outcome != release.Reinstalled && touchesProvider(change)
 }

@@ -52,12 +52,9 @@ func (s *stackDiff) objectSuccessor(old *plan.State) (plan.Object, bool) {
 
 // handoverToObjects is the fate of a release whose objects pass to a Chart or to plain resources.
 func handoverToObjects(upserts bool) *release.Effect {
-	effect := &release.Effect{
-		Outcome: release.Fails,
-		Detail:  "Pulumi creates the release's objects as resources of their own while they are still there, which fails with \"already exists\".",
-		Remedy: "Set `retainOnDelete: true` on the Release and run `pulumi up`. Then make this change with the provider's " +
-			"`upsertExistingObjects` on: the objects are kept, and only Helm's record is left behind.",
-	}
+	effect := refused("Pulumi creates the release's objects as resources of their own while they are still there, which fails with \"already exists\".",
+		"Set `retainOnDelete: true` on the Release and run `pulumi up`. Then make this change with the provider's "+
+			"`upsertExistingObjects` on: the objects are kept, and only Helm's record is left behind.")
 	if upserts {
 		effect.Outcome = release.Missing
 		effect.Detail = "The new resources adopt the release's objects, and the uninstall then deletes them, volumes and all. `pulumi up` succeeds."

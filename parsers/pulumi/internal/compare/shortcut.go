@@ -7,9 +7,8 @@ import (
 
 // touchesProgram reports whether the change can bear on the releases of a YAML program.
 func (c *comparison) touchesProgram(project projectPair) bool {
-	releases, readsFiles := project.inspect()
-	if !releases || project.base == nil || project.head == nil {
-		return releases
+	if !project.hasReleases || project.base == nil || project.head == nil {
+		return project.hasReleases
 	}
-	return !discover.SameFiles(project.base, project.head) || readsFiles && source.ID(c.trees.Base, ".") != source.ID(c.trees.Head, ".")
+	return !discover.SameFiles(project.base, project.head) || project.readsFiles && source.ID(c.trees.Base, ".") != source.ID(c.trees.Head, ".")
 }

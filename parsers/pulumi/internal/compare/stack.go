@@ -2,10 +2,9 @@ package compare
 
 import (
 	"cmp"
-	"path"
 	"slices"
-	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
@@ -55,9 +54,9 @@ func newStackDiff(s stackDiff) *stackDiff {
 	return &s
 }
 
-// counts returns the number of releases that the plan shows on each side.
-func (s *stackDiff) counts() release.Counts {
-	counts := release.Counts{Base: s.Unmoved, Head: s.Unmoved}
+// count adds the releases that the plan shows on each side.
+func (s *stackDiff) count(counts *release.Counts) {
+	counts.Base, counts.Head = counts.Base+s.Unmoved, counts.Head+s.Unmoved
 	for _, step := range s.releases {
 		if step.Old != nil {
 			counts.Base++
@@ -66,18 +65,6 @@ func (s *stackDiff) counts() release.Counts {
 			counts.Head++
 		}
 	}
-	return counts
-}
-
-// newReleases returns those of the new side.
-func (s *stackDiff) newReleases() []release.Release {
-	var releases []release.Release
-	for _, step := range s.releases {
-		if step.New != nil {
-			releases = append(releases, *s.Model(step.New, false))
-		}
-	}
-	return releases
 }
 
 var custody = release.Custody{
@@ -86,18 +73,27 @@ var custody = release.Custody{
 	ToForget: "In Pulumi, set `retainOnDelete: true` on the Release and run `pulumi up`; only then remove it from the program.",
 }
 
+// Model converts the old or the new state of a release.
 func (s *stackDiff) Model(state *plan.State, old bool) *release.Release {
 	r := &release.Release{
-		Identity: s.identity(state, old),
 		Tool:     release.Pulumi,
 		Root:     s.root,
 		Owner:    string(state.URN),
-		Chart:    chartName(state.Chart),
+		Chart:    state.Chart.Shown(),
 		Declared: state.Declared,
 		Via:      []string{s.root},
 		Files:    s.files,
 		Install:  state.Install,
 		Custody:  custody,
+	}
+	r.Cluster = release.Unknown("cluster of provider " + state.Provider.Name())
+	if settings := s.provider(state, old); settings != nil {
+		r.Cluster, r.StorageDriver = settings.Shown(), settings.Driver.Shown()
+	}
+	r.Namespace = shownOr(state.Namespace, "namespace of the current context")
+	r.Name, r.StorageNamespace = shownOr(state.Name, "name of the imported release"), r.Namespace
+	if reference, ok := state.Chart.Plain(); ok {
+		r.Chart = release.Known(kube.ChartName(reference))
 	}
 	if !slices.Contains(r.Files, state.Declared.Path) {
 		r.Files = append(slices.Clip(r.Files), state.Declared.Path)
@@ -105,35 +101,11 @@ func (s *stackDiff) Model(state *plan.State, old bool) *release.Release {
 	return r
 }
 
-func (s *stackDiff) identity(state *plan.State, old bool) release.Identity {
-	id := release.Identity{
-		Cluster:   release.Unknown("cluster of provider " + state.Provider.Name()),
-		Namespace: shownOr(state.Namespace, "namespace of the current context"),
-		Name:      shownOr(state.Name, "name of the imported release"),
-	}
-	id.StorageNamespace = id.Namespace
-	if settings := s.provider(state, old); settings != nil {
-		id.Cluster, id.StorageDriver = settings.Shown(), settings.Driver.Shown()
-	}
-	return id
-}
-
 func shownOr(in plan.Input, otherwise string) release.Value {
 	if !in.Set {
 		return release.Unknown(otherwise)
 	}
 	return in.Shown()
-}
-
-// chartName drops the repository, folder, tag or archive suffix from a reference to a chart.
-func chartName(chart plan.Input) release.Value {
-	text, ok := chart.Plain()
-	if !ok {
-		return chart.Shown()
-	}
-	text, _, _ = strings.Cut(text, "?")
-	name := path.Base(text)
-	return release.Known(strings.TrimSuffix(name[:strings.IndexAny(name+":", ":@")], ".tgz"))
 }
 
 // providerKey is a provider before or after the change.

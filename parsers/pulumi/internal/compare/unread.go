@@ -2,7 +2,6 @@ package compare
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -17,12 +16,12 @@ import (
 func (c *comparison) addProgramsNotRun() {
 	unpreviewed := false
 	for _, project := range c.projects {
-		if releases, _ := project.inspect(); project.evaluable() && (releases || project.subject().Err == nil) {
+		if project.evaluable() && (project.hasReleases || project.subject().Err == nil) {
 			continue
 		}
 		_, previewed := c.previewedResources(project.subject(), "")
 		unpreviewed = unpreviewed || !previewed
-		if !project.touchedBy(c.changedSources()) || !project.usesReleases() {
+		if !slices.ContainsFunc(c.changedSources(), project.holds) || !project.usesReleases() {
 			continue
 		}
 		if !previewed {
@@ -37,7 +36,7 @@ func (c *comparison) addProgramsNotRun() {
 		return
 	}
 	for _, name := range c.changedSources() {
-		shared := !slices.ContainsFunc(c.projects, func(project projectPair) bool { return project.touchedBy([]string{name}) })
+		shared := !slices.ContainsFunc(c.projects, func(project projectPair) bool { return project.holds(name) })
 		if shared && (c.cache.FileUsesReleases(c.trees.Head, name) || c.cache.FileUsesReleases(c.trees.Base, name)) {
 			c.Gaps = append(c.Gaps, release.Gap{Path: name, Reason: "this code makes Helm releases and was not checked: for each stack that uses it, " + makePreview})
 			c.Unread = append(c.Unread, c.unread("", name, "This code makes Helm releases, and is not run.", "For each stack that uses it, "+makePreview+"."))
@@ -45,27 +44,31 @@ func (c *comparison) addProgramsNotRun() {
 	}
 }
 
-func (project projectPair) touchedBy(changed []string) bool {
+// holds reports whether a file is one of the project's stack files, or lies in its folders.
+func (project projectPair) holds(name string) bool {
 	p := project.subject()
-	return slices.ContainsFunc(changed, func(name string) bool {
-		for _, file := range p.Stacks {
-			if file == name {
-				return true
-			}
-		}
-		return source.Under(name, p.Dir) || p.ProgramDir != "" && source.Under(name, p.ProgramDir)
-	})
+	return isStackFile(p, name) || source.Under(name, p.Dir) || p.ProgramDir != "" && source.Under(name, p.ProgramDir)
 }
 
-// edited returns the changed file that most likely feeds a stack, or "". Code comes before data.
-func (project projectPair) edited(changed []string, stack string) string {
-	own := slices.DeleteFunc(slices.Clone(changed), func(name string) bool {
-		for _, side := range []*discover.Project{project.base, project.head} {
-			if side != nil && name != side.Stacks[stack] && slices.Contains(slices.Collect(maps.Values(side.Stacks)), name) {
-				return true
-			}
+func isStackFile(p *discover.Project, name string) bool {
+	for _, file := range p.Stacks {
+		if file == name {
+			return true
 		}
-		return !project.touchedBy([]string{name})
+	}
+	return false
+}
+
+// changedIn returns the changed files that a project holds, and that a program may read.
+func (c *comparison) changedIn(project projectPair) []string {
+	return slices.DeleteFunc(slices.Clone(c.changedSources()), func(name string) bool { return !project.holds(name) })
+}
+
+// editedSource returns the changed file that most likely feeds a stack, or "". Code comes before data.
+func (c *comparison) editedSource(project projectPair, stack string) string {
+	own := slices.DeleteFunc(c.changedIn(project), func(name string) bool {
+		isOfOtherStack := func(side *discover.Project) bool { return name != side.Stacks[stack] && isStackFile(side, name) }
+		return slices.ContainsFunc(project.sides(), isOfOtherStack)
 	})
 	if len(own) == 0 {
 		return ""
@@ -89,9 +92,9 @@ func (c *comparison) addUnpreviewed(project projectPair) {
 	p := project.subject()
 	var files []string
 	stacks := map[string][]string{}
-	for _, name := range stackNames(project.base, project.head) {
+	for _, name := range stackNames(project.sides()...) {
 		_, previewed := c.previewedResources(p, name)
-		if file := project.edited(c.changedSources(), name); file != "" && !previewed {
+		if file := c.editedSource(project, name); file != "" && !previewed {
 			if stacks[file] == nil {
 				files = append(files, file)
 			}
@@ -101,7 +104,7 @@ func (c *comparison) addUnpreviewed(project projectPair) {
 	for _, file := range files {
 		edit := c.unread(stacks[file][0], file, fmt.Sprintf("It feeds a %s program that makes Helm releases, and that is not run.", runtimeOf(p)),
 			fmt.Sprintf("For %s, %s.", strings.Join(stacks[file], " and "), makePreview))
-		edit.Files = slices.DeleteFunc(slices.Clone(c.changedSources()), func(name string) bool { return !project.touchedBy([]string{name}) })
+		edit.Files = c.changedIn(project)
 		c.Unread = append(c.Unread, edit)
 	}
 }
@@ -111,6 +114,5 @@ func (c *comparison) unread(owner, file, reason, remedy string) release.Unread {
 }
 
 func (project projectPair) usesReleases() bool {
-	releases, _ := project.inspect()
-	return releases || project.head != nil && project.head.UsesReleases() || project.base != nil && project.base.UsesReleases()
+	return project.hasReleases || slices.ContainsFunc(project.sides(), (*discover.Project).UsesReleases)
 }

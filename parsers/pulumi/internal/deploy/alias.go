@@ -9,7 +9,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
@@ -35,10 +34,7 @@ func (e *evaluator) aliasFix(r *resource, former plan.URN) []release.Fix {
 	default:
 		return nil
 	}
-	if e.lines == nil {
-		e.lines = source.Lines(p.Tree, p.Program)
-	}
-	w := aliasWriter{lines: e.lines, block: block, flow: strings.Join(flow, ", ")}
+	w := aliasWriter{lines: e.lines(), block: block, flow: strings.Join(flow, ", ")}
 	edit, ok := w.edit(r)
 	if !ok {
 		return nil
@@ -68,18 +64,15 @@ func (w aliasWriter) edit(r *resource) (release.Edit, bool) {
 	aliases := options.Get("aliases")
 	level := strings.Repeat(" ", max(r.node.Content[0].Column-r.key.Column, 1))
 	switch {
-	case r.node.Anchor != "" || options.Node != nil && (options.Anchor != "" || !options.Is(yaml.MappingNode)):
-		// An anchored mapping may serve other resources too.
+	case !editable(r.node, yaml.MappingNode) || !editable(options, yaml.MappingNode) || !editable(aliases, yaml.SequenceNode):
 		return release.Edit{}, false
-	case aliases.Node != nil && (aliases.Anchor != "" || !aliases.Is(yaml.SequenceNode)):
-		return release.Edit{}, false
-	case aliases.Node != nil && isFlow(aliases):
+	case aliases.Written() && isFlow(aliases):
 		return w.inline(aliases, w.flow)
-	case aliases.Node != nil:
+	case aliases.Written():
 		return release.Edit{Line: aliases.Line, Insert: w.items(indentOf(aliases))}, true
-	case options.Node != nil && isFlow(options):
+	case options.Written() && isFlow(options):
 		return w.inline(options, `"aliases": [`+w.flow+`]`)
-	case options.Node != nil:
+	case options.Written():
 		indent := indentOf(options)
 		return release.Edit{Line: options.Line, Insert: append([]string{indent + "aliases:"}, w.items(indent+level)...)}, true
 	case isFlow(r.node):
@@ -89,6 +82,12 @@ func (w aliasWriter) edit(r *resource) (release.Edit, bool) {
 		keys := []string{indent + "options:", indent + level + "aliases:"}
 		return release.Edit{Line: w.lineAfter(r.node), Insert: append(keys, w.items(indent+level+level)...)}, true
 	}
+}
+
+// editable reports whether a node is absent, or can take an entry. One with an anchor
+// may serve other resources too, and one that an alias stands for has that anchor.
+func editable(node discover.Node, kind yaml.Kind) bool {
+	return !node.Written() || node.Is(kind) && node.Anchor == ""
 }
 
 func isFlow(node discover.Node) bool { return node.Style&yaml.FlowStyle != 0 }
@@ -130,7 +129,7 @@ func (w aliasWriter) inline(node discover.Node, text string) (release.Edit, bool
 	}
 	before, after := string(line[:node.Column]), string(line[node.Column:])
 	if len(node.Content) > 0 {
-		first := node.Child(node.Content[0])
+		first := node.Content[0]
 		if after == "" && first.Line > node.Line {
 			next := w.lines[first.Line-1]
 			indent := next[:len(next)-len(strings.TrimLeft(next, " \t"))]

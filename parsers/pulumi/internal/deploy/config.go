@@ -54,7 +54,7 @@ func configValue(node discover.Node) value {
 // configured returns what the files say of a key, or null.
 func (e *evaluator) configured(key string) value {
 	declaration := e.config.declared[key]
-	if name := declaration.Get("name").Text(); name != "" && declaration.Get("type").Node != nil {
+	if name := declaration.Get("name").Text(); name != "" && declaration.Get("type").Written() {
 		key = e.qualified(name)
 	}
 	v := configValue(e.config.given[key])
@@ -77,10 +77,10 @@ func (e *evaluator) declaredValue(key string, declaration discover.Node) value {
 	if !declaration.Is(yaml.MappingNode) {
 		return configValue(declaration)
 	}
-	if set := declaration.Get("value"); set.Node != nil {
+	if set := declaration.Get("value"); set.Written() {
 		return configValue(set)
 	}
-	if !strings.HasPrefix(key, e.project.Name+":") && declaration.Get("default").Node == nil {
+	if !strings.HasPrefix(key, e.project.Name+":") && !declaration.Get("default").Written() {
 		return configValue(declaration)
 	}
 	return configValue(declaration.Get("default"))
@@ -103,11 +103,6 @@ func (e *evaluator) configReference(name string) value {
 		}
 		return value{}
 	})
-}
-
-// defaultProvider returns the settings under the kubernetes: keys.
-func (e *evaluator) defaultProvider() plan.Settings {
-	return e.providerSettings(func(name string) value { return e.configured("kubernetes:" + name) })
 }
 
 // providerSettings reads a provider's inputs. A kubeconfig may be the path of a file.

@@ -37,8 +37,8 @@ type evaluator struct {
 	baseCandidates map[string][]string
 	// ownFiles is how many of the stack's first files are the project's own.
 	ownFiles int
-	// lines are the program's, once a fix has needed them.
-	lines []string
+	// lines returns those of the program, which only a fix needs.
+	lines func() []string
 
 	results map[string]value
 	active  map[string]bool
@@ -87,8 +87,8 @@ func (e *evaluator) eval(node discover.Node) value {
 	switch {
 	case node.Is(yaml.ScalarNode) && node.Tag == "!!str":
 		v = e.interpolate(node).via(node.At())
-	case node.Is(yaml.MappingNode) && len(node.Content) == 2 && strings.HasPrefix(strings.ToLower(node.Content[0].Value), "fn::"):
-		v = e.call(node.Content[0].Value, node.Child(node.Content[1])).via(node.At())
+	case isCall(node):
+		v = e.call(node.Content[0].Value, node.Child(1)).via(node.At())
 	default:
 		v = structure(node, e.eval)
 	}
@@ -96,6 +96,10 @@ func (e *evaluator) eval(node discover.Node) value {
 		return value{}
 	}
 	return v
+}
+
+func isCall(node discover.Node) bool {
+	return node.Is(yaml.MappingNode) && len(node.Content) == 2 && strings.HasPrefix(strings.ToLower(node.Content[0].Value), "fn::")
 }
 
 // structure converts a node, and leaves its children to convert.
@@ -109,17 +113,15 @@ func structure(node discover.Node, convert func(discover.Node) value) value {
 		v.unquoted = node.Tag != "!!str"
 		return v
 	case node.Is(yaml.SequenceNode):
-		var items []value
-		for _, item := range node.Items() {
-			items = append(items, convert(item))
+		items := make([]value, len(node.Content))
+		for i := range items {
+			items[i] = convert(node.Child(i))
 		}
 		return list(items)
 	case node.Is(yaml.MappingNode):
 		fields := map[string]value{}
 		for key, field := range node.Entries() {
-			if _, shadowed := fields[key.Value]; !shadowed {
-				fields[key.Value] = convert(field)
-			}
+			fields[key.Value] = convert(field)
 		}
 		return object(fields)
 	default:

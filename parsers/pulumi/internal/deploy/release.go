@@ -15,11 +15,10 @@ import (
 func (e *evaluator) describeRelease(r *resource, state *plan.State, provider *plan.Settings) {
 	state.Chart = r.properties.get("chart").input()
 	state.Name = r.properties.get("name").input()
-	_, imported := plan.SplitID(state.ImportID)
-	switch {
+	switch imported := plan.ImportedAs(state.ImportID).Name; {
 	case state.Name.Set:
-	case imported != "":
-		state.Name = plan.Text(imported)
+	case imported.Set:
+		state.Name = imported
 	case r.kind == plan.ChartType:
 		state.Name = plan.Text(r.name)
 	default:

@@ -28,7 +28,7 @@ func newResource(key, node discover.Node) *resource {
 }
 
 // managed reports whether Pulumi owns the resource, and does not only read it.
-func (r *resource) managed() bool { return r.node.Get("get").Node == nil }
+func (r *resource) managed() bool { return !r.node.Get("get").Written() }
 
 func (e *evaluator) option(r *resource, name string) value {
 	return e.eval(r.node.Get("options").Get(name))
@@ -111,20 +111,24 @@ func (e *evaluator) formerName(r *resource) string {
 // output evaluates ${resource.path}. Only what repeats an input is known.
 func (e *evaluator) output(r *resource, path []string) value {
 	property := strings.Join(path, ".")
+	isNamespaceName := r.kind == plan.NamespaceType && (property == "metadata.name" || property == "id")
+	isOfRelease := func(input string) bool {
+		return r.kind == plan.ReleaseType && r.managed() && strings.TrimPrefix(property, "status.") == input
+	}
 	switch {
 	case property == "":
 		return value{Input: plan.Unknown(r.name), resource: r}
 	case property == "urn":
 		return text(string(e.urn(r)))
 	case r.kind == plan.NamespaceType && !r.managed():
-		if id := e.eval(r.node.Get("get").Get("id")); id.Set && (property == "metadata.name" || property == "id") {
+		if id := e.eval(r.node.Get("get").Get("id")); id.Set && isNamespaceName {
 			return id
 		}
-	case r.kind == plan.NamespaceType && (property == "metadata.name" || property == "id"):
+	case isNamespaceName:
 		return value{Input: e.declare(r).Name}
-	case r.kind == plan.ReleaseType && r.managed() && (property == "namespace" || property == "status.namespace"):
+	case isOfRelease("namespace"):
 		return value{Input: e.declare(r).Namespace}
-	case r.kind == plan.ReleaseType && r.managed() && (property == "name" || property == "status.name"):
+	case isOfRelease("name"):
 		if name := e.declare(r).Name; !name.Generated {
 			return value{Input: name}
 		}
@@ -163,7 +167,7 @@ func (e *evaluator) newState(r *resource) *plan.State {
 		Alias:            func(former plan.URN) []release.Fix { return e.aliasFix(r, former) },
 	}
 	state.ImportID, _ = e.option(r, "import").Plain()
-	if named := r.node.Get("name"); named.Node != nil {
+	if named := r.node.Get("name"); named.Written() {
 		state.Declared = named.At()
 	}
 	if r.kind == plan.ProviderType {

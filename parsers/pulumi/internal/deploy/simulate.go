@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -16,7 +17,6 @@ func Plan(base, head *Stack) *plan.Plan {
 	for _, old := range base.resources {
 		unmatched[old.state.URN.Local()] = old
 	}
-	sim := simulation{base: providers(base), head: providers(head)}
 	for _, now := range head.resources {
 		old := takeOld(unmatched, now, head)
 		switch {
@@ -30,7 +30,7 @@ func Plan(base, head *Stack) *plan.Plan {
 		case old == nil:
 			p.Steps = append(p.Steps, create(now))
 		default:
-			p.Steps = append(p.Steps, sim.step(old, now))
+			p.Steps = append(p.Steps, simulation{base, head}.step(old, now))
 		}
 	}
 	for _, old := range base.resources {
@@ -56,12 +56,12 @@ func takeOld(unmatched map[string]*resource, now *resource, head *Stack) *resour
 func create(now *resource) *plan.Step {
 	state := *now.state
 	// An import keeps what it finds for the inputs that it ignores.
-	if namespace, name := plan.SplitID(state.ImportID); name != "" && now.kind == plan.ReleaseType {
+	if found := plan.ImportedAs(state.ImportID); found.Name.Set && now.kind == plan.ReleaseType {
 		if now.ignores("name") {
-			state.Name = plan.Text(name)
+			state.Name = found.Name
 		}
-		if now.ignores("namespace") && namespace != "" {
-			state.Namespace = plan.Text(namespace)
+		if now.ignores("namespace") && found.Namespace.Set {
+			state.Namespace = found.Namespace
 		}
 	}
 	return &plan.Step{Op: plan.Create, New: &state, Imports: state.ImportID != ""}
@@ -71,30 +71,14 @@ func (r *resource) ignores(paths ...string) bool {
 	return slices.ContainsFunc(r.ignoreChanges, func(ignored string) bool { return ignored == "*" || slices.Contains(paths, ignored) })
 }
 
-type providerSet struct {
-	explicit map[plan.URN]*plan.Settings
-	fallback plan.Settings
+// providerOf returns the settings of a resource's provider.
+func (s *Stack) providerOf(state *plan.State) *plan.Settings {
+	settings := s.Default
+	settings.Version = state.Provider.DefaultVersion()
+	return cmp.Or(s.providers[state.Provider], &settings)
 }
 
-func providers(s *Stack) providerSet {
-	set := providerSet{explicit: map[plan.URN]*plan.Settings{}, fallback: s.Default}
-	for _, r := range s.resources {
-		if r.kind == plan.ProviderType {
-			set.explicit[r.state.URN] = r.state.Settings
-		}
-	}
-	return set
-}
-
-func (p providerSet) of(state *plan.State) *plan.Settings {
-	if settings := p.explicit[state.Provider]; settings != nil {
-		return settings
-	}
-	p.fallback.Version = state.Provider.DefaultVersion()
-	return &p.fallback
-}
-
-type simulation struct{ base, head providerSet }
+type simulation struct{ base, head *Stack }
 
 func (s simulation) step(old, now *resource) *plan.Step {
 	goal := *now.state
@@ -124,7 +108,7 @@ func (s simulation) step(old, now *resource) *plan.Step {
 			step.DeleteFirst = step.DeleteFirst || now.kind == plan.NamespaceType && !goal.Name.Generated
 		}
 	}
-	replaceFor(step, plan.Replaces(s.base.of(old.state), s.head.of(&goal)))
+	replaceFor(step, plan.Replaces(s.base.providerOf(old.state), s.head.providerOf(&goal)))
 	if step.Op == plan.Replace && now.kind == plan.ReleaseType && now.state.Name.Generated {
 		goal.Name = now.state.Name
 	}
@@ -155,7 +139,7 @@ func (s simulation) diffIdentity(step *plan.Step, now *resource) {
 			continue
 		}
 		asked := slices.Contains(goal.ReplaceOnChanges, input.name) || slices.Contains(goal.ReplaceOnChanges, "*")
-		if asked || !s.head.of(goal).OlderThan(plan.ReplacingVersion) {
+		if asked || !s.head.providerOf(goal).OlderThan(plan.ReplacingVersion) {
 			step.Op, step.ReplaceReasons = plan.Replace, append(step.ReplaceReasons, input.name)
 		} else {
 			step.Op = max(step.Op, plan.Update)

@@ -7,9 +7,11 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
@@ -24,12 +26,12 @@ type Stack struct {
 	// Files are the paths that were read, the project file first.
 	Files   []string
 	Secrets []string
-	// UsesEnvironments is set when the stack takes configuration from ESC environments.
-	UsesEnvironments bool
+	Gaps    []release.Gap
 
 	// resources are the releases, Namespaces, providers and charts.
 	resources []*resource
 	urns      map[string]plan.URN
+	providers map[plan.URN]*plan.Settings
 	// candidates holds the files that each path with unknown parts could be.
 	candidates map[string][]string
 }
@@ -39,29 +41,37 @@ func Evaluate(p *discover.Project, name string, base *Stack) (*Stack, *discover.
 	if p.Err != nil {
 		return nil, p.Err
 	}
-	stack := &Stack{Name: name, Files: []string{p.Document.Root.Path}, urns: map[string]plan.URN{}, candidates: map[string][]string{}}
-	var roots [2]discover.Node
+	stack := &Stack{
+		Name: name, Files: []string{p.Top.Path},
+		urns: map[string]plan.URN{}, providers: map[plan.URN]*plan.Settings{}, candidates: map[string][]string{},
+	}
+	var tops [2]discover.Node
 	for i, file := range []string{p.Program, p.Stacks[name]} {
 		if file == "" {
 			continue
 		}
-		document, err := p.Read(file)
-		if err != nil {
-			return nil, err
+		document := p.Read(file)
+		if document.Err != nil {
+			return nil, document.Err
 		}
-		roots[i], stack.Files = document.Root, slices.Compact(append(stack.Files, document.Root.Path))
+		tops[i], stack.Files = document.Top, slices.Compact(append(stack.Files, document.Top.Path))
 	}
 	e := &evaluator{
 		project: p, stack: stack, ownFiles: len(stack.Files),
 		variables: map[string]discover.Node{}, resources: map[string]*resource{},
 		results: map[string]value{}, active: map[string]bool{},
+		lines: sync.OnceValue(func() []string { return source.Lines(p.Tree, p.Program) }),
 	}
 	if base != nil {
 		e.baseURNs, e.baseCandidates = base.urns, base.candidates
 	}
-	e.readConfig(roots[1], p.Document.Root, roots[0])
-	stack.UsesEnvironments, stack.Default = e.config.environment.Set, e.defaultProvider()
-	e.run(roots[0])
+	program, stackFile := tops[0], tops[1]
+	e.readConfig(stackFile, p.Top, program)
+	if e.config.environment.Set {
+		stack.Gaps = []release.Gap{{Path: p.Stacks[name], Reason: "the ESC environments that this stack imports cannot be read offline"}}
+	}
+	stack.Default = e.providerSettings(func(key string) value { return e.configured("kubernetes:" + key) })
+	e.run(program)
 	if e.err != nil {
 		return nil, e.err
 	}
@@ -96,7 +106,7 @@ func (e *evaluator) run(program discover.Node) {
 		}
 		e.stack.urns[urn.Local()] = urn
 		if r.managed() && slices.Contains(relevantTypes, r.kind) {
-			e.declare(r)
+			e.stack.providers[urn] = e.declare(r).Settings
 			e.stack.resources = append(e.stack.resources, r)
 		}
 	}
@@ -124,8 +134,8 @@ func Inspect(p *discover.Project) (releases, readsFiles bool) {
 	mentions := func(pattern *regexp.Regexp) bool {
 		return slices.ContainsFunc(files, func(file string) bool {
 			// A file that is too large to read may hold anything.
-			document, err := p.Read(file)
-			return pattern.Match(document.Text) || document.Text == nil && err != nil && err.Limit
+			document := p.Read(file)
+			return pattern.Match(document.Text) || document.Text == nil && document.Err != nil && document.Err.Limit
 		})
 	}
 	if !mentions(releaseType) {

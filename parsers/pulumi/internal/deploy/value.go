@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
@@ -72,10 +73,7 @@ func (v value) via(at release.Location) value {
 // from marks the value as computed from others.
 func (v value) from(sources ...value) value {
 	for _, source := range sources {
-		v.Secret = v.Secret || source.Secret
-		if v.Assumes == "" {
-			v.Assumes = source.Assumes
-		}
+		v.Secret, v.Assumes = v.Secret || source.Secret, cmp.Or(v.Assumes, source.Assumes)
 		for _, at := range source.From {
 			v = v.via(at)
 		}

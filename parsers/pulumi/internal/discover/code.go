@@ -37,14 +37,14 @@ func (p *Project) UsesReleases() bool {
 }
 
 func (c *Cache) folderUses(tree fs.FS, dir string, depth int) bool {
-	return depth <= maxFolderDepth && c.usesReleases.get(source.ID(tree, dir), func() bool {
+	return depth <= maxFolderDepth && remember(&c.usesReleases, source.ID(tree, dir), func() bool {
 		entries, _ := fs.ReadDir(tree, dir)
 		return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool {
 			name := path.Join(dir, entry.Name())
 			if !entry.IsDir() {
 				return c.FileUsesReleases(tree, name)
 			}
-			isProject := slices.ContainsFunc(projectFiles, func(file string) bool { return isFile(tree, path.Join(name, file)) })
+			isProject := slices.ContainsFunc(projectFiles, func(file string) bool { return IsFile(tree, path.Join(name, file)) })
 			return !isProject && !slices.Contains(vendored, entry.Name()) && c.folderUses(tree, name, depth+1)
 		})
 	})
@@ -56,7 +56,7 @@ func (c *Cache) FileUsesReleases(tree fs.FS, name string) bool {
 		return false
 	}
 	id, _ := contentID(tree, name)
-	return c.usesReleases.get(id, func() bool {
+	return remember(&c.usesReleases, id, func() bool {
 		data, _ := fs.ReadFile(tree, name)
 		text := source.Text(data)
 		return bytes.Contains(text, []byte("Release")) && makesARelease.Match(text) && namesHelm.Match(text) && namesPulumi.Match(text)

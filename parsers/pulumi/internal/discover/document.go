@@ -35,109 +35,79 @@ func NewError(at release.Location, err error) *Error {
 
 func (e *Error) Error() string { return e.At.String() + ": " + e.Reason }
 
+// Invalid reports whether Pulumi would refuse the file too. The Error may be nil.
+func (e *Error) Invalid() bool { return e != nil && !e.Limit }
+
 // Document is a YAML or JSON file.
 type Document struct {
-	Root Node
+	// Top is absent where Err is set, but has the path even then.
+	Top Node
+	// Text is set even if the file does not parse.
 	Text []byte
+	Err  *Error
 }
 
-type parsed struct {
-	root *yaml.Node
-	text []byte
-	err  *Error
-}
-
-// Document reads a file. Its text is set even if it does not parse.
-func (c *Cache) Document(tree fs.FS, name string) (*Document, *Error) {
-	id, name := contentID(tree, name)
-	file := c.documents.get(id, func() parsed { return parse(tree, name) })
-	document := &Document{Root: Node{file.root, name}, Text: file.text}
-	if file.err != nil {
-		return document, &Error{At: release.Location{Path: name, Line: file.err.At.Line}, Reason: file.err.Reason, Limit: file.err.Limit}
+// Read reads a file of the project.
+func (p *Project) Read(name string) Document {
+	id, name := contentID(p.Tree, name)
+	document := remember(&p.cache.documents, id, func() Document { return parse(p.Tree, name) })
+	if document.Err != nil {
+		err := *document.Err
+		err.At.Path, document.Err = name, &err
 	}
-	return document, nil
+	document.Top.Path = name
+	return document
 }
 
-func parse(tree fs.FS, name string) parsed {
+// parse leaves the paths empty, since files with equal content share the result.
+func parse(tree fs.FS, name string) Document {
 	data, err := fs.ReadFile(tree, name)
 	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
 		err = pathErr.Err
 	}
 	if err != nil {
-		return parsed{err: NewError(release.Location{}, err)}
+		return Document{Err: NewError(release.Location{}, err)}
 	}
-	file := parsed{text: source.Text(data)}
-	if len(file.text) > maxDocument {
-		file.err = NewError(release.Location{}, source.Limit("the file is larger than the limit of %d MiB", maxDocument>>20))
-		return file
+	text := source.Text(data)
+	if len(text) > maxDocument {
+		return Document{Text: text, Err: NewError(release.Location{}, source.Limit("the file is larger than the limit of %d MiB", maxDocument>>20))}
 	}
 	var repeated *yamlnode.Error
 	reader := yamlnode.Reader{Limits: limits, Visit: func(node *yaml.Node) { repeated = cmp.Or(repeated, yamlnode.RepeatedKey(node)) }}
-	top, invalid := reader.First(string(file.text))
+	top, invalid := reader.First(string(text))
 	if top.Exists() && !top.IsMapping() {
 		invalid = &yamlnode.Error{Line: top.Line, Reason: "the file is not a mapping"}
 	}
-	if invalid = cmp.Or(invalid, repeated); invalid != nil {
-		file.err = &Error{At: release.Location{Line: invalid.Line}, Reason: invalid.Reason, Limit: invalid.Limit}
-	} else if top.Exists() {
-		file.root = top.Node
+	if first := cmp.Or(invalid, repeated); first != nil {
+		return Document{Text: text, Err: &Error{At: release.Location{Line: first.Line}, Reason: first.Reason, Limit: first.Limit}}
 	}
-	return file
+	return Document{Text: text, Top: Node{Node: top}}
 }
 
-// Node is a place in a document. The zero Node is absent, and has no children.
+// Node is a YAML value that knows its file. The zero Node is absent, and has no children.
 type Node struct {
-	*yaml.Node
+	yamlnode.Node
 	Path string
 }
 
-// Child returns a node of the same document, with an alias followed.
-func (n Node) Child(node *yaml.Node) Node {
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
-	}
-	return Node{node, n.Path}
-}
+// Written reports whether the node is there, even as null.
+func (n Node) Written() bool { return n.Node.Node != nil }
 
 // Is reports whether the node is there, is not null, and has this kind.
-func (n Node) Is(kind yaml.Kind) bool { return n.Node != nil && n.Kind == kind && n.Tag != "!!null" }
+func (n Node) Is(kind yaml.Kind) bool { return n.Exists() && n.Kind == kind }
 
-// Entries yields a mapping's keys and values, those of merge keys last.
+// Child returns an item of a sequence, or one of a mapping's keys and values in turn.
+func (n Node) Child(index int) Node { return Node{yamlnode.Node{Node: n.Content[index]}, n.Path} }
+
+// Entries yields a mapping's keys and values.
 func (n Node) Entries() iter.Seq2[Node, Node] {
-	return func(yield func(Node, Node) bool) { n.entries(yield) }
-}
-
-func (n Node) entries(yield func(Node, Node) bool) bool {
-	if !n.Is(yaml.MappingNode) {
-		return true
-	}
-	var merged []Node
-	for i := 0; i+1 < len(n.Content); i += 2 {
-		key, value := n.Child(n.Content[i]), n.Child(n.Content[i+1])
-		if key.Tag == "!!merge" {
-			merged = append(value.Items(), value)
-		} else if !yield(key, value) {
-			return false
+	return func(yield func(Node, Node) bool) {
+		for i := 0; n.Is(yaml.MappingNode) && i < len(n.Content); i += 2 {
+			if !yield(n.Child(i), n.Child(i+1)) {
+				return
+			}
 		}
 	}
-	for _, mapping := range merged {
-		if !mapping.entries(yield) {
-			return false
-		}
-	}
-	return true
-}
-
-// Items returns a sequence's elements.
-func (n Node) Items() []Node {
-	if !n.Is(yaml.SequenceNode) {
-		return nil
-	}
-	items := make([]Node, len(n.Content))
-	for i, item := range n.Content {
-		items[i] = n.Child(item)
-	}
-	return items
 }
 
 // Get returns the value of a key of Pulumi's own, whose case does not matter.
@@ -150,17 +120,9 @@ func (n Node) Get(name string) Node {
 	return Node{}
 }
 
-// Text returns a scalar's text, and "" for anything else.
-func (n Node) Text() string {
-	if !n.Is(yaml.ScalarNode) {
-		return ""
-	}
-	return n.Value
-}
-
 // At returns where the node is.
 func (n Node) At() release.Location {
-	if n.Node == nil {
+	if !n.Written() {
 		return release.Location{}
 	}
 	at := release.Location{Path: n.Path, Line: n.Line, Column: n.Column}

@@ -5,31 +5,31 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"sync"
+	"sync/atomic"
 
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
 // Cache remembers what it has read by content id, so that the next commit costs
 // only what it changes. The zero Cache is ready, and safe for concurrent use.
 type Cache struct {
-	projects     memo[[]string]
-	documents    memo[parsed]
-	usesReleases memo[bool]
+	projects     memo.Map[string, []string]
+	documents    memo.Map[string, Document]
+	usesReleases memo.Map[string, bool]
+	trees        atomic.Int64
 }
 
-type memo[T any] struct{ entries sync.Map }
+// generation is the number of trees after which what they did not use is forgotten.
+const generation = 64
 
-// get computes a value once for each id. The empty id is never remembered.
-func (m *memo[T]) get(id string, compute func() T) T {
-	if known, ok := m.entries.Load(id); ok {
-		return known.(T)
+// remember computes a value once for each content id. The empty id says nothing of
+// the content, and is not remembered. Compute may ask for what a folder holds, whose id is another.
+func remember[T any](known *memo.Map[string, T], id string, compute func() T) T {
+	if id == "" {
+		return compute()
 	}
-	value := compute()
-	if id != "" {
-		m.entries.Store(id, value)
-	}
-	return value
+	return known.Get(id, compute)
 }
 
 // projectFiles are the names of a project file, in Pulumi's order of preference.
@@ -41,15 +41,25 @@ var vendored = []string{"node_modules", "venv", ".venv", "site-packages", "vendo
 // maxFolderDepth stops a walk through a tree that nests without end.
 const maxFolderDepth = 100
 
-// Find returns the paths of a tree's project files. It reads no file.
-func (c *Cache) Find(tree fs.FS) []string { return c.find(tree, ".", 0) }
+// Projects returns the projects of a tree. Of a tree that has none, it reads no file.
+func (c *Cache) Projects(tree fs.FS) (projects []*Project) {
+	if c.trees.Add(1)%generation == 0 {
+		c.projects.Age()
+		c.documents.Age()
+		c.usesReleases.Age()
+	}
+	for _, file := range c.find(tree, ".", 0) {
+		projects = append(projects, c.Load(tree, file))
+	}
+	return projects
+}
 
 // find returns paths relative to dir, so that they hold wherever its content is.
 func (c *Cache) find(tree fs.FS, dir string, depth int) []string {
 	if depth > maxFolderDepth {
 		return nil
 	}
-	return c.projects.get(source.ID(tree, dir), func() []string {
+	return remember(&c.projects, source.ID(tree, dir), func() []string {
 		entries, _ := fs.ReadDir(tree, dir)
 		var own, below []string
 		for _, entry := range entries {

@@ -3,6 +3,7 @@ package discover
 import (
 	"cmp"
 	"io/fs"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -17,7 +18,8 @@ type Project struct {
 	// File is the path of the project file, which Dir holds.
 	File, Dir     string
 	Name, Runtime string
-	Document      *Document
+	// Top is the content of the project file.
+	Top Node
 	// Err is set when the project file cannot be read.
 	Err *Error
 	// ProgramDir is where the program runs, and "" if that is outside the tree.
@@ -33,21 +35,22 @@ type Project struct {
 // Load reads a project file, and lists the project's stacks.
 func (c *Cache) Load(tree fs.FS, file string) *Project {
 	p := &Project{Tree: tree, File: file, Dir: path.Dir(file), Stacks: map[string]string{}, cache: c}
-	p.Document, p.Err = c.Document(tree, file)
-	top := p.Document.Root
+	document := p.Read(file)
+	top := document.Top
 	runtime := top.Get("runtime")
 	p.Name, p.Runtime = top.Get("name").Text(), cmp.Or(runtime.Text(), runtime.Get("name").Text())
+	p.Top, p.Err = top, document.Err
 	if p.Err == nil && p.Name == "" {
 		p.Err = &Error{At: release.Location{Path: top.Path}, Reason: "the project has no name"}
 	}
 	main := Inside(p.Dir, top.Get("main").Text())
 	p.ProgramDir = main
-	if isFile(tree, main) {
+	if IsFile(tree, main) {
 		p.ProgramDir = path.Dir(main)
 	}
 	if p.Runtime == "yaml" && main != "" && runtime.Get("options").Get("compiler").Text() == "" {
 		candidates := []string{main, path.Join(main, "Main.json"), path.Join(main, "Main.yaml"), path.Join(main, path.Base(file))}
-		if i := slices.IndexFunc(candidates, func(name string) bool { return isFile(tree, name) }); i >= 0 {
+		if i := slices.IndexFunc(candidates, func(name string) bool { return IsFile(tree, name) }); i >= 0 {
 			p.Program = candidates[i]
 		}
 	}
@@ -65,7 +68,8 @@ func Inside(dir, name string) string {
 	return joined
 }
 
-func isFile(tree fs.FS, name string) bool {
+// IsFile reports whether a path leads to a file.
+func IsFile(tree fs.FS, name string) bool {
 	info, err := fs.Stat(tree, name)
 	return err == nil && !info.IsDir()
 }
@@ -75,7 +79,8 @@ func (p *Project) listStacks(dir string) {
 	for _, entry := range entries {
 		extension := path.Ext(entry.Name())
 		stack, ok := strings.CutPrefix(strings.TrimSuffix(entry.Name(), extension), "Pulumi.")
-		if !ok || entry.IsDir() || strings.HasSuffix(stack, ".deploy") || !slices.Contains(projectFiles, "Pulumi"+extension) {
+		isSettings := ok && !entry.IsDir() && slices.Contains(projectFiles, "Pulumi"+extension)
+		if !isSettings || strings.HasSuffix(stack, ".deploy") {
 			continue
 		}
 		if p.Stacks[stack] == "" || extension == path.Ext(p.File) {
@@ -84,9 +89,6 @@ func (p *Project) listStacks(dir string) {
 	}
 }
 
-// Read reads another document of the project.
-func (p *Project) Read(name string) (*Document, *Error) { return p.cache.Document(p.Tree, name) }
-
 // SameFiles reports whether two sides of a project have equal project, program and stack files.
 func SameFiles(base, head *Project) bool {
 	same := func(baseFile, headFile string) bool {
@@ -94,10 +96,5 @@ func SameFiles(base, head *Project) bool {
 		headID, _ := contentID(head.Tree, headFile)
 		return baseFile == headFile && (headFile == "" || baseID == headID)
 	}
-	for stack, file := range head.Stacks {
-		if !same(base.Stacks[stack], file) {
-			return false
-		}
-	}
-	return len(base.Stacks) == len(head.Stacks) && same(base.File, head.File) && same(base.Program, head.Program)
+	return maps.EqualFunc(base.Stacks, head.Stacks, same) && same(base.File, head.File) && same(base.Program, head.Program)
 }

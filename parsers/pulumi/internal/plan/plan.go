@@ -3,7 +3,7 @@
 package plan
 
 import (
-	"slices"
+	"cmp"
 
 	"github.com/helmguard/helmguard/release"
 )
@@ -66,15 +66,7 @@ type Step struct {
 const ForProvider = "provider"
 
 // Subject returns the new state, or else the old.
-func (s *Step) Subject() *State {
-	if s.New != nil {
-		return s.New
-	}
-	return s.Old
-}
-
-// Because reports whether an input is among the reasons for a Replace.
-func (s *Step) Because(reason string) bool { return slices.Contains(s.ReplaceReasons, reason) }
+func (s *Step) Subject() *State { return cmp.Or(s.New, s.Old) }
 
 // State is a resource as it is deployed, or as the program wants it.
 type State struct {
@@ -101,6 +93,12 @@ type State struct {
 	Install   *release.Install
 	// Alias returns the edit that gives the resource its former URN. It may be nil.
 	Alias func(former URN) []release.Fix
+}
+
+// ImportedAs returns what an import id says of a release. Without a namespace, all are searched.
+func ImportedAs(id string) *State {
+	namespace, name := SplitID(id)
+	return &State{Namespace: Input{Value: release.Known(namespace), Set: namespace != ""}, Name: Input{Value: release.Known(name), Set: name != ""}}
 }
 
 // Object is a plain Kubernetes object, or a whole chart where Kind is empty.

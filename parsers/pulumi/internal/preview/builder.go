@@ -21,8 +21,9 @@ const (
 )
 
 var (
-	errTooMany = source.Limit("it has more than the limit of 100,000 steps that bear on a release, or 1,000,000 other resources")
-	errNoURN   = errors.New("it has a step without a valid URN")
+	errTooMany = source.Limit("it has more than the limit of %d,000 steps that bear on a release, or %d,000,000 other resources",
+		maxSteps/1000, maxRecords/1_000_000)
+	errNoURN = errors.New("it has a step without a valid URN")
 )
 
 // builder folds the steps of one preview into one step for each resource.

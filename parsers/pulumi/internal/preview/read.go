@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
+	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -160,9 +162,7 @@ func (r *reader) closeStream() error {
 
 func (r *reader) add(b *builder) {
 	r.file.Stacks = append(r.file.Stacks, b.finish())
-	for secret := range b.secrets {
-		r.file.Secrets = append(r.file.Secrets, secret)
-	}
+	r.file.Secrets = slices.AppendSeq(r.file.Secrets, maps.Keys(b.secrets))
 }
 
 // members calls visit before each value of an object, which visit must read.

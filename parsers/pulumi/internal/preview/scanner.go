@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	errTooLarge   = source.Limit("it is larger than the limit of 4 GiB")
-	errLargeValue = source.Limit("it has a single value larger than the limit of 64 MiB")
+	errTooLarge   = source.Limit("it is larger than the limit of %d GiB", maxSize>>30)
+	errLargeValue = source.Limit("it has a single value larger than the limit of %d MiB", maxValue>>20)
 )
 
 // scanner finds the JSON objects that begin a line, among lines of text.

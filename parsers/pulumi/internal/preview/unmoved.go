@@ -34,8 +34,7 @@ type unmoved struct {
 // asUnmoved returns nil for a step that must be kept in full.
 func asUnmoved(op plan.Op, w *wireStep) *unmoved {
 	old, now := w.OldState, w.NewState
-	if op != plan.Same && op != plan.Update || old == nil || now == nil || old.URN != now.URN || old.Provider != now.Provider ||
-		!bytes.Equal(old.Inputs.Name, now.Inputs.Name) || !bytes.Equal(old.Inputs.Namespace, now.Inputs.Namespace) {
+	if inPlace := op == plan.Same || op == plan.Update; !inPlace || !sameIdentity(old, now) {
 		return nil
 	}
 	name, plainName := decode(now.Inputs.Name).Plain()
@@ -51,6 +50,11 @@ func asUnmoved(op plan.Op, w *wireStep) *unmoved {
 		chart:     unique.Make(chart),
 		positions: unique.Make(strings.Join(slices.Concat(now.positions(), old.positions()), "\n")),
 	}
+}
+
+func sameIdentity(old, now *wireState) bool {
+	return old != nil && now != nil && old.URN == now.URN && old.Provider == now.Provider &&
+		bytes.Equal(old.Inputs.Name, now.Inputs.Name) && bytes.Equal(old.Inputs.Namespace, now.Inputs.Namespace)
 }
 
 func (u *unmoved) step() *plan.Step {

@@ -99,17 +99,12 @@ const (
 var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 // get returns the property at a path. A secret has no value yet.
-func (v values) get(path ...string) plan.Input {
-	if len(path) == 1 {
-		return decode(v[path[0]])
-	}
-	return member(v[path[0]], path[1:]...)
-}
+func (v values) get(path ...string) plan.Input { return member(v[path[0]], path[1:]...) }
 
 // member looks into an object, which a provider's inputs hold as JSON text.
 func member(object value, path ...string) plan.Input {
 	whole := decode(object)
-	if !whole.Set || whole.Secret || whole.Pending {
+	if len(path) == 0 || !whole.Set || whole.Secret || whole.Pending {
 		return whole
 	}
 	var members values
