@@ -1,6 +1,6 @@
 // Package pulumi finds what a change does to the Helm releases of Pulumi stacks.
 //
-// It judges previews, in any language. Without one it evaluates programs of the
+// It reads previews, in any language. Without one it evaluates programs of the
 // YAML runtime, and compares the stack files of all others.
 package pulumi
 

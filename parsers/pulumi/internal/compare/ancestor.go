@@ -9,7 +9,7 @@ import (
 )
 
 // ancestor returns the stack as it was before it broke, or nil. The error is
-// the fault of base, or the limit that ended the search.
+// that of base, or the limit that ended the search.
 func (c *comparison) ancestor(file, name string, baseErr *discover.Error) (*deploy.Stack, *discover.Error) {
 	evaluateIn := func(tree fs.FS) (*deploy.Stack, *discover.Error) {
 		if source.ID(tree, file) == "" {

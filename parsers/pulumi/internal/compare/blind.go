@@ -9,7 +9,7 @@ import (
 )
 
 // hiddenHarm returns a problem for each step that may harm a release which the preview hides.
-// Providers are left out when the program itself can be read.
+// Providers says whether their steps count: they need not where the program itself is compared.
 func (s *stackDiff) hiddenHarm(providers bool) []release.Problem {
 	if s.Hidden == 0 {
 		return nil
@@ -66,7 +66,7 @@ func (s *stackDiff) defaultChange() (release.Location, bool) {
 	return s.cause([]plan.Input{old.Context, old.Cluster, old.Driver}, []plan.Input{now.Context, now.Cluster, now.Driver}), true
 }
 
-// defaultProviderProblem returns the problem of a stack file that moves the releases of a program which cannot be read.
+// defaultProviderProblem returns the problem of a stack file that moves the releases of a program which is not run.
 func (s *stackDiff) defaultProviderProblem(remedy string) (release.Problem, bool) {
 	old, now := &s.OldDefault, &s.NewDefault
 	at, changed := s.defaultChange()
@@ -99,7 +99,7 @@ func (c *comparison) compareStackFiles(project projectPair) {
 		head, headErr := deploy.Evaluate(project.head, name, nil)
 		switch {
 		case baseErr.Invalid() && !newlyFails(baseErr, headErr):
-			// The edit is named as not checked already.
+			// addUnpreviewed has reported the edit as unread.
 			c.Gaps = append(c.Gaps, brokenGap(baseErr))
 		case baseErr != nil || headErr != nil:
 			c.addUnevaluated(project, name, baseErr, headErr)

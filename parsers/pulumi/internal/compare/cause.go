@@ -48,7 +48,7 @@ func touchesProvider(change *release.Change) bool {
 }
 
 // cause returns the first edited line that feeds a changed input, or else the
-// place where such a line was deleted, or else where the input is written.
+// location where such a line was deleted, or else where the input is written.
 func (s *stackDiff) cause(before, after []plan.Input) release.Location {
 	var baseLines, headLines []release.Location
 	for i := range after {
@@ -76,7 +76,7 @@ func (s *stackDiff) deletionLocation(old *plan.State) release.Location {
 	return s.delta.InHead(old.Declared)
 }
 
-// related points at a resource that is the cause of a release's fate.
+// related points at another resource that explains an effect.
 func (s *stackDiff) related(step *plan.Step, label string) []release.Related {
 	at := step.Subject().Declared
 	if step.New == nil {

@@ -61,7 +61,7 @@ func (s *stackDiff) describe(change *release.Change, p pair.Pair[*releaseState])
 	}
 }
 
-// compareKept judges a release that keeps its URN, or has an alias for the old one.
+// compareKept states the facts of a release that keeps its URN, or has an alias for the old one.
 func (s *stackDiff) compareKept(change *release.Change, step *plan.Step) {
 	compareNames(change, step.Old, step.New)
 	renamed := change.Differs != 0
@@ -97,7 +97,7 @@ func (s *stackDiff) compareKept(change *release.Change, step *plan.Step) {
 func compareNames(change *release.Change, old, now *plan.State) {
 	// The provider always keeps Helm's records in the release's namespace.
 	relations := map[release.Field]release.Relation{release.Namespace | release.StorageNamespace: plan.Relate(old.Namespace, now.Namespace)}
-	// A name that is not given stays, or is drawn anew for a replacement that has another reason.
+	// A name that is not given stays, or is generated anew for a replacement that has another reason.
 	if now.Name.Set && !now.Name.Generated {
 		relations[release.Name] = plan.Relate(old.Name, now.Name)
 	}

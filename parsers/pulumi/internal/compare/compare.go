@@ -13,7 +13,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// Trees returns what the step from base to head does to releases. A preview
+// Trees returns what the change from base to head does to releases. A preview
 // takes the place of its stack's program. The error is for a preview whose
 // project cannot be told.
 func Trees(cache *discover.Cache, trees release.Trees, previews []Preview) (release.Comparison, error) {
@@ -57,7 +57,7 @@ type comparison struct {
 	delta    *source.Delta
 	projects []projectPair
 	counts   release.Counts
-	// changed returns every changed path, and changed those that a program may read.
+	// changed returns every changed path, and changedSources those that a program may read.
 	changed, changedSources func() []string
 	// previewed holds, for each stack with a preview, the resources that it shows, by [plan.URN.Local].
 	previewed map[stackKey]map[string]bool
@@ -95,7 +95,7 @@ func (c *comparison) addProgram(project projectPair) {
 	}
 }
 
-// compareStack returns nil, and notes why, if a side cannot be evaluated.
+// compareStack returns nil, and reports why, if a side cannot be evaluated.
 func (c *comparison) compareStack(project projectPair, name string, previewed bool) *stackDiff {
 	base, baseErr := evaluate(project.base, name, nil)
 	wasBroken := baseErr

@@ -10,7 +10,8 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// newlyFails reports whether head's error is the change's own. Going past a limit is, even from an invalid base.
+// newlyFails reports whether the change brings head's error. An invalid base does
+// not excuse a head that is past a limit, since Pulumi may deploy that head.
 func newlyFails(baseErr, headErr *discover.Error) bool {
 	return headErr != nil && (baseErr == nil || headErr.Limit && baseErr.Invalid())
 }
@@ -38,7 +39,7 @@ func (c *comparison) addUnevaluated(project projectPair, stack string, baseErr, 
 	c.Unread = append(c.Unread, edit)
 }
 
-// addFailure reports a fault once, however many stacks share it.
+// addFailure reports an error once, however many stacks share it.
 func (c *comparison) addFailure(p *discover.Project, root string, err *discover.Error) {
 	if slices.ContainsFunc(c.Failures, func(known release.Problem) bool { return known.Location == err.At }) {
 		return

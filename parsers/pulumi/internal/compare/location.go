@@ -18,7 +18,7 @@ import (
 type locator struct {
 	*comparison
 	project *discover.Project
-	// declared holds the places of a YAML program's resources, for which a preview has none.
+	// declared holds the locations of a YAML program's resources, for which a preview has none.
 	declared map[string]release.Location
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// updated is the fate of a release whose name or namespace changes in an update.
+// updated returns the effect on a release whose name or namespace changes in an update.
 func (s *stackDiff) updated(step *plan.Step, differs release.Field) *release.Effect {
 	const reason = "A Kubernetes provider before " + plan.ReplacingVersion + " plans this as an update"
 	effect := &release.Effect{
@@ -29,7 +29,7 @@ func (s *stackDiff) updated(step *plan.Step, differs release.Field) *release.Eff
 	return effect
 }
 
-// moved is the fate of a release that is replaced under another identity.
+// moved returns the effect on a release that is replaced under another identity.
 func (s *stackDiff) moved(step *plan.Step, differs release.Field, forProvider bool) *release.Effect {
 	effect := s.replaced(step, forProvider && !s.sameServer(step))
 	switch {
@@ -57,7 +57,7 @@ func (s *stackDiff) moved(step *plan.Step, differs release.Field, forProvider bo
 	return effect
 }
 
-// replaced is the fate of any replaced release. It has no remedy where the
+// replaced returns the effect on any replaced release. It has no remedy where the
 // replacement works, or fails only because the name is in use.
 func (s *stackDiff) replaced(step *plan.Step, otherCluster bool) *release.Effect {
 	old, now := step.Old, step.New
@@ -145,7 +145,7 @@ func inputNames(fields release.Field) []string {
 
 func quoted(names []string) string { return `"` + strings.Join(names, `", "`) + `"` }
 
-// replacedInPlace is the fate of a release that is replaced under the same identity.
+// replacedInPlace returns the effect on a release that is replaced under the same identity.
 func (s *stackDiff) replacedInPlace(step *plan.Step) *release.Effect {
 	if step.Imports {
 		if step.Old.Retain {

@@ -50,7 +50,7 @@ func (s *stackDiff) prunedNamespace(old *plan.State) []release.Object {
 
 const goesWithNamespace = "The release goes with it, volumes and all, while the stack still lists it and `pulumi up` succeeds."
 
-// namespaceLoss is the fate of a release that stays where it is, if its Namespace does not.
+// namespaceLoss returns the effect on a release that stays where it is, if its Namespace does not.
 func (s *stackDiff) namespaceLoss(step *plan.Step) *release.Effect {
 	deleted, certain := s.deletedNamespace(step.Old)
 	if deleted == nil {
@@ -108,7 +108,7 @@ func (s *stackDiff) namespaceSuccessor(deleted *plan.Step) *plan.Step {
 	return candidates[i]
 }
 
-// createdBeforeDeleted is what happens when a Namespace is made before its namesake is deleted.
+// createdBeforeDeleted corrects the effect where the successor is created while the old Namespace is still there.
 func (s *stackDiff) createdBeforeDeleted(effect *release.Effect, deleted, successor *plan.Step) {
 	if successor.Imports || s.upserts(successor.New) {
 		effect.Detail = "A new resource adopts the Namespace, and Pulumi then deletes it as the old resource. " + goesWithNamespace

@@ -8,7 +8,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// compareSuccessor judges a deleted release together with the new resource that takes its place.
+// compareSuccessor states the facts of a deleted release and the new resource that succeeds it.
 func (s *stackDiff) compareSuccessor(change *release.Change, old *plan.State, step *plan.Step) {
 	now := step.New
 	if change.BadImport = badImport(step); change.BadImport != nil {

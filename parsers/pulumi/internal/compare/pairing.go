@@ -19,7 +19,7 @@ type releaseState struct {
 
 func (r *releaseState) isOld() bool { return r.State == r.step.Old }
 
-// pairKey groups releases. Each way of pairing fills the parts that it compares.
+// pairKey groups releases. Each criterion fills the parts that it compares.
 type pairKey struct {
 	cluster, driver, namespace, name, chart release.Value
 	values                                  string
@@ -60,7 +60,7 @@ func (s *stackDiff) pairs() []pair.Pair[*releaseState] {
 	)...)
 }
 
-// sameValues prefers equal values, and does not ask for them.
+// sameValues scores a pair with equal values higher, and rules none out.
 func sameValues(before, after *releaseState) float64 {
 	if before.Values == after.Values {
 		return 2

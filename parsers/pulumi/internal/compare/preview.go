@@ -39,7 +39,7 @@ func (c *comparison) addPreview(given Preview) error {
 }
 
 // projectOf finds a preview's project. Where the repository has none of that
-// name, it stands in with one at the top.
+// name, it returns a placeholder in the top folder.
 func (c *comparison) projectOf(p *preview.Stack, dir string) (projectPair, error) {
 	candidates := slices.DeleteFunc(slices.Clone(c.projects), func(project projectPair) bool {
 		if dir != "" {

@@ -5,7 +5,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// removed judges a deleted release that no other release succeeds.
+// removed states the facts of a deleted release that no other release succeeds.
 func (s *stackDiff) removed(change *release.Change, old *plan.State) {
 	effect := &release.Effect{
 		Outcome: release.Uninstalled,
@@ -50,7 +50,7 @@ func (s *stackDiff) objectSuccessor(old *plan.State) (plan.Object, bool) {
 	return plan.Object{}, false
 }
 
-// handoverToObjects is the fate of a release whose objects pass to a Chart or to plain resources.
+// handoverToObjects returns the effect on a release whose objects pass to a Chart or to plain resources.
 func handoverToObjects(upserts bool) *release.Effect {
 	effect := refused("Pulumi creates the release's objects as resources of their own while they are still there, which fails with \"already exists\".",
 		"Set `retainOnDelete: true` on the Release and run `pulumi up`. Then make this change with the provider's "+

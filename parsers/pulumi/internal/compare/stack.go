@@ -10,13 +10,13 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// stackDiff is a plan and its place in the repository.
+// stackDiff turns the plan of one stack into changes to releases.
 type stackDiff struct {
 	*plan.Plan
 	root string
 	// files are the paths that feed every release of the stack, the project file first.
 	files []string
-	// delta is needed only for Changes.
+	// delta is needed only to find causes.
 	delta *source.Delta
 	// previewed is set when the plan comes from a preview.
 	previewed bool
@@ -30,7 +30,7 @@ type stackDiff struct {
 	replacedClusters           map[plan.URN]plan.URN
 }
 
-// newStackDiff prepares a stack for judging.
+// newStackDiff indexes the steps. The caller sets the fields from Plan to previewed.
 func newStackDiff(s stackDiff) *stackDiff {
 	s.oldProviders, s.newProviders = map[plan.URN]*plan.Step{}, map[plan.URN]*plan.Step{}
 	s.oldNamespaces, s.newNamespaces = map[release.Value][]*plan.Step{}, map[release.Value][]*plan.Step{}

@@ -11,8 +11,8 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// addProgramsNotRun covers the programs that cannot be evaluated: their stack files
-// are compared, and a change to their code is not checked unless it has a preview.
+// addProgramsNotRun covers the programs in other languages than YAML: their stack files
+// are compared, and an edit to their code is unread unless the stack has a preview.
 func (c *comparison) addProgramsNotRun() {
 	unpreviewed := false
 	for _, project := range c.projects {
@@ -87,7 +87,7 @@ func (c *comparison) editedData(p *discover.Project) string {
 	return ""
 }
 
-// addUnpreviewed names the edits that feed a stack of a program which cannot be read, and that has no preview.
+// addUnpreviewed reports as unread the edits that feed a stack which has no preview.
 func (c *comparison) addUnpreviewed(project projectPair) {
 	p := project.subject()
 	var files []string

@@ -52,7 +52,7 @@ func scalar(text string) string {
 	return strconv.Quote(text)
 }
 
-// aliasWriter inserts aliases in the style of the place where they go.
+// aliasWriter inserts aliases in the style of the text around them.
 type aliasWriter struct {
 	lines []string
 	block []string

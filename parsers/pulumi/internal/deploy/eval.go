@@ -71,7 +71,7 @@ func (e *evaluator) once(name string, at release.Location, compute func() value)
 	return result
 }
 
-// withinLimits reports whether a value of this weight stays within the limits.
+// withinLimits reports whether a value of this size stays within the limits.
 func (e *evaluator) withinLimits(size int, at release.Location) bool {
 	if e.work += size; size > maxValue || e.work > maxWork {
 		e.fail(at, "%w", source.Limit("expressions expand beyond the limit of %d MiB for one value, or %d MiB for all", maxValue>>20, maxWork>>20))
@@ -102,7 +102,7 @@ func isCall(node discover.Node) bool {
 	return node.Is(yaml.MappingNode) && len(node.Content) == 2 && strings.HasPrefix(strings.ToLower(node.Content[0].Value), "fn::")
 }
 
-// structure converts a node, and leaves its children to convert.
+// structure converts a node, and passes its children to convert.
 func structure(node discover.Node, convert func(discover.Node) value) value {
 	switch {
 	case node.Is(yaml.ScalarNode):

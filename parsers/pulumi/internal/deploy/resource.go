@@ -51,7 +51,7 @@ func (e *evaluator) urn(r *resource) plan.URN {
 	return plan.NewURN(cmp.Or(e.stack.Name, anyStack), e.project.Name, e.types(r), r.name)
 }
 
-// aliases returns the other URNs that a resource answers to, as [plan.URN.Local] has them.
+// aliases returns the former URNs that a resource claims, as [plan.URN.Local] has them.
 func (e *evaluator) aliases(r *resource) []string {
 	return e.once("the aliases of "+r.key.Value, r.key.At(), func() value {
 		var aliases []value

@@ -41,7 +41,7 @@ func Plan(base, head *Stack) *plan.Plan {
 	return p
 }
 
-// takeOld takes the old resource that has a new one's URN, or one of its aliases.
+// takeOld removes and returns the old resource that has a new one's URN, or one of its aliases.
 func takeOld(unmatched map[string]*resource, now *resource, head *Stack) *resource {
 	for i, local := range append([]string{now.state.URN.Local()}, now.aliases...) {
 		_, inHead := head.urns[local]

@@ -30,6 +30,7 @@ type Stack struct {
 
 	// resources are the releases, Namespaces, providers and charts.
 	resources []*resource
+	// urns holds the URN of every resource, by [plan.URN.Local].
 	urns      map[string]plan.URN
 	providers map[plan.URN]*plan.Settings
 	// candidates holds the files that each path with unknown parts could be.

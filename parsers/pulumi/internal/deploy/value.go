@@ -22,7 +22,7 @@ type value struct {
 	unquoted bool
 	// resource is set for a reference to a whole resource.
 	resource *resource
-	// contentSize is the weight of all that a list or an object holds.
+	// contentSize is the size of all that a list or an object holds.
 	contentSize int
 }
 

@@ -19,16 +19,16 @@ const maxDocument = 8 << 20
 
 var limits = yamlnode.Limits{Values: 2_000_000, Depth: 200}
 
-// Error is a fault in one of a project's files.
+// Error is something wrong in one of a project's files.
 type Error struct {
 	At release.Location
 	// Reason is a clause that quotes no value.
 	Reason string
-	// Limit is set where the cause is a limit of helmguard, and Pulumi may take the file.
+	// Limit is set where the reason is a limit of helmguard, and Pulumi may take the file.
 	Limit bool
 }
 
-// NewError places an error, whose text must quote no value.
+// NewError gives a location to an error, whose text must quote no value.
 func NewError(at release.Location, err error) *Error {
 	return &Error{At: at, Reason: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
 }

@@ -78,7 +78,7 @@ func (c *Cache) find(tree fs.FS, dir string, depth int) []string {
 	})
 }
 
-// contentID returns the id of what a path leads to, and that place.
+// contentID returns the id of what a path leads to, and its path without symlinks.
 func contentID(tree fs.FS, name string) (id, resolved string) {
 	resolved, err := source.Resolve(tree, name)
 	if err != nil {

@@ -30,7 +30,7 @@ func Text(text string) Input { return Input{Value: release.Known(text), Set: tru
 // Unknown returns the input that is set to an expression which cannot be evaluated.
 func Unknown(expression string) Input { return Input{Value: release.Unknown(expression), Set: true} }
 
-// GeneratedName returns the name that Pulumi is going to draw for a resource.
+// GeneratedName returns the name that Pulumi is going to generate for a resource.
 func GeneratedName(logical string) Input {
 	return Input{Value: release.Join(release.Known(logical+"-"), release.Unknown("random")), Set: true, Generated: true}
 }

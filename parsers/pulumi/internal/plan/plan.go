@@ -25,7 +25,7 @@ type Plan struct {
 	Hidden int
 	// Streamed is set for the forms of preview that lack resource options.
 	Streamed bool
-	// Errors lists the resources for which the preview failed; "" stands for none.
+	// Errors lists the resources for which the preview failed; "" stands for the stack as a whole.
 	Errors []URN
 	// Assumes names what the whole plan rests on, as a clause.
 	Assumes string

@@ -64,7 +64,7 @@ func (u URN) Local() string { return u.Types() + "::" + u.Name() }
 
 var defaultName = regexp.MustCompile(`^default(_\d+_\d+_\d+.*)?$`)
 
-// IsDefault reports whether a provider is one that Pulumi makes unasked.
+// IsDefault reports whether a provider is one that Pulumi makes for resources which name none.
 func (u URN) IsDefault() bool { return u == "" || defaultName.MatchString(u.Name()) }
 
 // DefaultVersion returns the version that a default provider carries in its name.
@@ -76,7 +76,7 @@ func (u URN) DefaultVersion() string {
 	return strings.Join(parts[1:4], ".")
 }
 
-// Generates reports whether a name is one that Pulumi draws for this resource.
+// Generates reports whether a name is one that Pulumi generates for this resource.
 func (u URN) Generates(name string) bool {
 	suffix, ok := strings.CutPrefix(name, u.Name()+"-")
 	return ok && len(suffix) == 8 && strings.Trim(suffix, "0123456789abcdef") == ""

@@ -36,7 +36,7 @@ type builder struct {
 	mismatched   []plan.URN
 	config       values
 	secrets      map[string]bool
-	// shown and counted are the same steps in the preview, and in its summary.
+	// shown is the number of unchanged steps in the preview, and counted that in its summary.
 	shown, counted int
 	// complete is set once there are steps, a summary or a failure.
 	complete bool

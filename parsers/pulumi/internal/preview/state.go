@@ -87,7 +87,8 @@ func (b *builder) inputPair(w *wireStep, key, fromID string, old, now plan.Input
 	return sides[0], sides[1]
 }
 
-// resolveSecrets gives secrets, which all look alike, stand-ins that compare as the step's diff says.
+// resolveSecrets gives values to masked secrets, which a preview prints all alike.
+// The two values are equal unless the step's diff names the input.
 func (w *wireStep) resolveSecrets(key, oldText string, old, now plan.Input) [2]plan.Input {
 	masked := func(in plan.Input) bool { return in.Secret && in.Value == release.Value{} }
 	var difference release.Value
@@ -121,8 +122,8 @@ func (w *wireStep) changes(key string) bool {
 	return slices.Contains(slices.Concat(w.DiffReasons, w.Diffs, w.ReplaceReasons, w.Keys), key)
 }
 
-// markGenerated finds the names that Pulumi drew. It draws again for each
-// replacement, and again for the real run, so a new one says nothing.
+// markGenerated finds the names with a random suffix. Pulumi makes another for each
+// replacement, and again for the real run, so a new one is no change of name.
 func markGenerated(w *wireStep, old, now *plan.State) {
 	old.Name.Generated = old.URN.Generates(old.Name.Value.String())
 	if !now.URN.Generates(now.Name.Value.String()) || w.changes("name") {

@@ -13,21 +13,21 @@ import (
 
 // Stack is the preview of one stack.
 type Stack struct {
-	// Plan lacks the idle releases until Wake adds them.
+	// Plan lacks the unmoved releases until Expand adds them.
 	plan.Plan
 	unmoved []*unmoved
 }
 
 // unmoved is a release whose own step changes nothing of its identity. Most of a
 // large stack is like that, and only a later step can tell whether it is at
-// risk, so it waits in a form that takes a fifth of the memory.
+// risk, so it is kept in a form that takes a fifth of the memory.
 type unmoved struct {
 	op              plan.Op
 	urn             plan.URN
 	name, namespace string
 	resourceNames   value
 	provider, chart unique.Handle[string]
-	// positions has one on each line.
+	// positions holds the source positions, joined by line ends.
 	positions unique.Handle[string]
 }
 
@@ -67,7 +67,7 @@ func (u *unmoved) step() *plan.Step {
 	return &plan.Step{Op: u.op, Old: &old, New: &now}
 }
 
-// Expand returns the plan with the idle releases that another step may harm, or with all.
+// Expand returns the plan with the unmoved releases that another step may harm, or with all.
 func (s *Stack) Expand(all bool) plan.Plan {
 	providers, namespaces, names := map[plan.URN]bool{}, map[release.Value]bool{}, map[release.Value]bool{}
 	for _, step := range s.Steps {
