@@ -1,12 +1,14 @@
 package pulumi_test
 
 import (
+	"encoding/binary"
 	"fmt"
 	"io/fs"
 	"strings"
 	"sync"
 	"testing"
 	"testing/fstest"
+	"unicode/utf16"
 
 	"github.com/helmguard/helmguard/internal/app/edit"
 	"github.com/helmguard/helmguard/parsers/pulumi"
@@ -158,7 +160,7 @@ func TestPrograms(t *testing.T) {
 	}
 }
 
-func TestBrokenBaseIsLookedPast(t *testing.T) {
+func TestABrokenBaseUsesItsAncestor(t *testing.T) {
 	trees := release.Trees{
 		Base: tree("Pulumi.yaml", plain+"["), Head: tree("Pulumi.yaml", program("name: site", "namespace: new")),
 		Ancestors: func(yield func(fs.FS) bool) { yield(tree("Pulumi.yaml", plain)) },
@@ -280,12 +282,15 @@ func TestChartName(t *testing.T) {
 func TestAliasFixLeavesSharedTextAlone(t *testing.T) {
 	const variables = "variables:\n  options: &options {protect: false}\n  aliases: &aliases []\n  body: &body {type: 'kubernetes:helm.sh/v3:Release'}\n"
 	for name, text := range map[string]string{
-		"anchored resource": strings.Replace(plain, "web:", "web: &web", 1),
-		"anchored options":  plain + "    options: &own {protect: false}\n",
-		"anchored aliases":  plain + options("aliases: &own []"),
-		"aliased resource":  variables + "name: shop\nruntime: yaml\nresources:\n  web: *body\n",
-		"aliased options":   variables + plain + "    options: *options\n",
-		"aliased aliases":   variables + plain + options("aliases: *aliases"),
+		"anchored resource":         strings.Replace(plain, "web:", "web: &web", 1),
+		"anchored options":          plain + "    options: &own {protect: false}\n",
+		"anchored aliases":          plain + options("aliases: &own []"),
+		"aliased resource":          variables + "name: shop\nruntime: yaml\nresources:\n  web: *body\n",
+		"aliased options":           variables + plain + "    options: *options\n",
+		"merged options":            "variables:\n  common: &common {options: {protect: false}}\n" + plain + "    <<: *common\n",
+		"merged aliases":            "variables:\n  common: &common {aliases: []}\n" + plain + options("<<: *common"),
+		"options that others merge": plain + "    <<: &common {options: {protect: false}}\n",
+		"aliased aliases":           variables + plain + options("aliases: *aliases"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			base, head := change{program: text, edit: newKey}.trees()
@@ -293,6 +298,14 @@ func TestAliasFixLeavesSharedTextAlone(t *testing.T) {
 				t.Errorf("got %+v, want a change of owner without a fix", found)
 			}
 		})
+	}
+}
+
+func TestAPathInAUTF16FileIsFollowed(t *testing.T) {
+	text, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\uFEFF"+program("namespace: {fn::readFile: ../data/ns.txt}")+"a: b: c\n")))
+	at := func(namespace string) fs.FS { return tree("infra/Pulumi.yaml", string(text), "data/ns.txt", namespace) }
+	if got, _ := new(pulumi.Parser).Compare(release.Trees{Base: at("old"), Head: at("new")}); len(got.Unread) != 1 {
+		t.Errorf("got %+v, want the edit to the broken program's data as unread", got)
 	}
 }
 

@@ -5,7 +5,7 @@ import (
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 )
 
-// touchesProgram reports whether the change can bear on the releases of a YAML program.
+// touchesProgram reports whether the change can affect the releases of a YAML program.
 func (c *comparison) touchesProgram(project projectPair) bool {
 	if !project.hasReleases || project.base == nil || project.head == nil {
 		return project.hasReleases

@@ -84,8 +84,8 @@ func (w aliasWriter) edit(r *resource) (release.Edit, bool) {
 	}
 }
 
-// editable reports whether a node is absent, or can take an entry. One with an anchor
-// may serve other resources too, and one that an alias stands for has that anchor.
+// editable reports whether a node is absent, or can take an entry. One with an anchor,
+// or inside one, may serve other resources too.
 func editable(node discover.Node, kind yaml.Kind) bool {
 	return !node.Written() || node.Is(kind) && node.Anchor == ""
 }

@@ -97,7 +97,7 @@ func NamedPaths(p *discover.Project) []string {
 			continue
 		}
 		data, _ := fs.ReadFile(p.Tree, resolved)
-		for _, match := range writtenPath.FindAllStringSubmatch(string(data), -1) {
+		for _, match := range writtenPath.FindAllStringSubmatch(string(source.Text(data)), -1) {
 			written := match[1] + match[2]
 			if match[3] != "" {
 				written, _ = path.Split(written)

@@ -73,7 +73,10 @@ func parse(tree fs.FS, name string) Document {
 		return Document{Text: text, Err: NewError(release.Location{}, source.Limit("the file is larger than the limit of %d MiB", maxDocument>>20))}
 	}
 	var repeated *yamlnode.Error
-	reader := yamlnode.Reader{Limits: limits, Visit: func(node *yaml.Node) { repeated = cmp.Or(repeated, yamlnode.RepeatedKey(node)) }}
+	reader := yamlnode.Reader{Limits: limits, Visit: func(node *yaml.Node) {
+		repeated = cmp.Or(repeated, yamlnode.RepeatedKey(node))
+		spreadAnchor(node)
+	}}
 	top, invalid := reader.First(string(text))
 	if top.Exists() && !top.IsMapping() {
 		invalid = &yamlnode.Error{Line: top.Line, Reason: "the file is not a mapping"}
@@ -82,6 +85,16 @@ func parse(tree fs.FS, name string) Document {
 		return Document{Text: text, Err: &Error{At: release.Location{Line: first.Line}, Reason: first.Reason, Limit: first.Limit}}
 	}
 	return Document{Text: text, Top: Node{Node: top}}
+}
+
+// spreadAnchor gives a node's anchor to the collections in it, which a merge key can share too.
+func spreadAnchor(node *yaml.Node) {
+	for _, child := range node.Content {
+		if node.Anchor != "" && child.Anchor == "" && child.Kind != yaml.ScalarNode {
+			child.Anchor = node.Anchor
+			spreadAnchor(child)
+		}
+	}
 }
 
 // Node is a YAML value that knows its file. The zero Node is absent, and has no children.

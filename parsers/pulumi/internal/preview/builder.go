@@ -21,8 +21,8 @@ const (
 )
 
 var (
-	errTooMany = source.Limit("it has more than the limit of %d,000 steps that bear on a release, or %d,000,000 other resources",
-		maxSteps/1000, maxRecords/1_000_000)
+	errTooMany = source.Limit("it has more than the limit of %d steps that bear on a release, or %d other resources",
+		maxSteps, maxRecords)
 	errNoURN = errors.New("it has a step without a valid URN")
 )
 
