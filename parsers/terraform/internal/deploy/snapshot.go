@@ -288,3 +288,21 @@ func (s *Snapshot) readImports() {
 		}
 	}
 }
+
+// List evaluates every root of a side.
+func List(side discover.Side) release.Inventory {
+	inventory := release.Inventory{Gaps: append(side.AbsentRoots(), discover.UnreadGaps(side.Terragrunt(), side.Stacks())...)}
+	for _, root := range discover.Roots(side)[0] {
+		snapshot := Take(side.Tree, root)
+		if known := summarise(snapshot); known.Matters {
+			inventory.Roots = append(inventory.Roots, known.Root)
+			inventory.Gaps = append(inventory.Gaps, known.Gaps...)
+		}
+		inventory.Secrets = append(inventory.Secrets, snapshot.Secrets...)
+		for _, r := range snapshot.Releases {
+			inventory.Releases = append(inventory.Releases, snapshot.Model(r))
+		}
+	}
+	inventory.Gaps = discover.SortedGaps(inventory.Gaps)
+	return inventory
+}

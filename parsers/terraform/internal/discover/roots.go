@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 )
 
@@ -34,13 +35,34 @@ func (r Root) Name() string {
 	return r.Dir + " (" + strings.Join(names, ", ") + ")"
 }
 
-// Side is a tree with what the configuration says about it.
-type Side struct {
-	*Tree
+// Options are what helmguard's configuration says about a tree.
+type Options struct {
 	// Configured roots take the place of the environments found in their folders.
 	Configured []Root
 	// Ignore may be nil.
 	Ignore func(path string) bool
+}
+
+// Side is a tree with its options.
+type Side struct {
+	*Tree
+	Options
+}
+
+// NewSide looks for each configured variable file in its root's folder, and then in the repository.
+func NewSide(tree *Tree, options Options) Side {
+	side := Side{tree, Options{Ignore: options.Ignore}}
+	for _, given := range options.Configured {
+		root := Root{Dir: path.Clean(given.Dir), FoundBy: "the configuration"}
+		for _, name := range given.VarFiles {
+			if inRoot := path.Join(root.Dir, name); source.ID(tree.FS, inRoot) != "" || source.ID(tree.FS, path.Clean(name)) == "" {
+				name = inRoot
+			}
+			root.VarFiles = append(root.VarFiles, path.Clean(name))
+		}
+		side.Configured = append(side.Configured, root)
+	}
+	return side
 }
 
 func (s Side) ignored(name string) bool { return s.Ignore != nil && s.Ignore(name) }

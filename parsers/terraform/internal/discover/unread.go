@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -12,6 +13,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/release"
 )
 
 const terragruntFile = "terragrunt.hcl"
@@ -146,4 +148,36 @@ func (t *Tree) Owner(name string) string {
 // Loads reports whether a root takes variables from a file.
 func (t *Tree) Loads(root Root, name string) bool {
 	return slices.ContainsFunc(t.varFilesOf(root), func(own string) bool { return t.resolve(own).path == name })
+}
+
+// AbsentRoots names the configured roots that the tree lacks.
+func (s Side) AbsentRoots() []release.Gap {
+	var gaps []release.Gap
+	for _, root := range s.Configured {
+		if !s.Has(root.Dir) {
+			gaps = append(gaps, release.Gap{Path: root.Dir, Reason: "the configured root has no Terraform files"})
+		}
+	}
+	return gaps
+}
+
+// SortedGaps sorts gaps in place, and drops those that repeat.
+func SortedGaps(gaps []release.Gap) []release.Gap {
+	slices.SortFunc(gaps, func(a, b release.Gap) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason))
+	})
+	return slices.Compact(gaps)
+}
+
+// UnreadGaps names files of Terragrunt and of Stacks.
+func UnreadGaps(lists ...[]string) []release.Gap {
+	var gaps []release.Gap
+	for _, name := range slices.Concat(lists...) {
+		gap := release.Gap{Path: name, Reason: "Terragrunt is not read: pass its plans with --terraform-plan"}
+		if IsStack(name) {
+			gap.Reason = "Terraform Stacks are not read"
+		}
+		gaps = append(gaps, gap)
+	}
+	return gaps
 }

@@ -1,4 +1,4 @@
-package terraform
+package compare
 
 import (
 	"cmp"
@@ -10,30 +10,28 @@ import (
 	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/compare"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
 
-// Compare states what the step from base to head does to each release. A plan
-// takes the place of the evaluation of its root. The error is for a plan that
-// fits no root, or several.
-func (p *Parser) Compare(trees release.Trees, base, head Options, plans ...Plan) (release.Comparison, error) {
+// Trees states what the change from base to head does to each release. The error
+// is for a plan that fits no root, or several.
+func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options, plans []Plan) (release.Comparison, error) {
 	c := &comparer{
-		Parser: p, trees: trees, options: base, delta: source.NewDelta(trees.Base, trees.Head),
-		base: p.open(trees.Base, trees.Checkout, base), head: p.open(trees.Head, trees.Checkout, head),
+		cache: cache, trees: trees, options: base, delta: source.NewDelta(trees.Base, trees.Head),
+		base: cache.Open(trees.Base, trees.Checkout, base), head: cache.Open(trees.Head, trees.Checkout, head),
 		full: trees.Full || len(plans) > 0, reported: map[reported]bool{},
 	}
 	c.changed = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
 	c.addUnreadFiles(len(plans) > 0)
-	if len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(head.Roots) == 0 ||
-		!c.full && len(head.Roots) == 0 && len(base.Roots) == 0 && discover.Untouched(c.base.Tree, c.head.Tree) {
+	if len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(head.Configured) == 0 ||
+		!c.full && len(head.Configured) == 0 && len(base.Configured) == 0 && discover.Untouched(c.base.Tree, c.head.Tree) {
 		return c.result, nil
 	}
-	if p.snapshots.Age(); c.full {
-		p.snapshots.Age()
+	if cache.AgeSnapshots(); c.full {
+		cache.AgeSnapshots()
 	}
 	steps := c.steps()
 	for _, plan := range plans {
@@ -47,9 +45,9 @@ func (p *Parser) Compare(trees release.Trees, base, head Options, plans ...Plan)
 
 // comparer holds the state of one call of Compare.
 type comparer struct {
-	*Parser
+	cache      *deploy.Cache
 	trees      release.Trees
-	options    Options
+	options    discover.Options
 	base, head discover.Side
 	delta      *source.Delta
 	full       bool
@@ -61,12 +59,12 @@ type comparer struct {
 	counts release.Counts
 	// unchanged holds the roots that read the same in both trees.
 	unchanged []discover.Root
-	planned   map[*compare.Step]Plan
+	planned   map[*Step]Plan
 	reported  map[reported]bool
 }
 
 // steps evaluates both sides of each root that may have changed.
-func (c *comparer) steps() []*compare.Step {
+func (c *comparer) steps() []*Step {
 	roots := discover.Roots(c.base, c.head)
 	c.roots = roots
 	inBase, skipped := map[string]bool{}, map[string]bool{}
@@ -75,43 +73,43 @@ func (c *comparer) steps() []*compare.Step {
 	}
 	var before, after []*deploy.Snapshot
 	for _, root := range roots[1] {
-		known := c.evaluated(c.head.Tree, root)
+		known := c.cache.Evaluated(c.head.Tree, root)
 		if known == nil || c.full {
-			known = c.remember(c.snapshot(c.head.Tree, root))
+			known = c.cache.Remember(c.cache.Snapshot(c.head.Tree, root))
 		}
 		c.cover(known)
-		if !c.full && inBase[fmt.Sprint(root)] && known.inputs.HoldIn(c.base.Tree) {
+		if !c.full && inBase[fmt.Sprint(root)] && known.Inputs.HoldIn(c.base.Tree) {
 			c.unchanged, skipped[root.Name()] = append(c.unchanged, root), true
-			c.counts.Base += known.releases
+			c.counts.Base += known.Releases
 			continue
 		}
-		after = append(after, c.snapshot(c.head.Tree, root))
+		after = append(after, c.cache.Snapshot(c.head.Tree, root))
 	}
 	for _, root := range roots[0] {
 		if !skipped[root.Name()] {
-			before = append(before, c.snapshot(c.base.Tree, root))
-			c.counts.Base += c.remember(before[len(before)-1]).releases
+			before = append(before, c.cache.Snapshot(c.base.Tree, root))
+			c.counts.Base += c.cache.Remember(before[len(before)-1]).Releases
 		}
 	}
-	return compare.Steps(before, after, c.delta)
+	return Steps(before, after, c.delta)
 }
 
-func (c *comparer) cover(known *summary) {
-	c.counts.Head += known.releases
-	if known.matters {
-		c.result.Roots = append(c.result.Roots, known.root)
-		c.result.Gaps = append(c.result.Gaps, known.gaps...)
+func (c *comparer) cover(known *deploy.Summary) {
+	c.counts.Head += known.Releases
+	if known.Matters {
+		c.result.Roots = append(c.result.Roots, known.Root)
+		c.result.Gaps = append(c.result.Gaps, known.Gaps...)
 	}
 }
 
-func (c *comparer) conclude(steps []*compare.Step) release.Comparison {
+func (c *comparer) conclude(steps []*Step) release.Comparison {
 	if len(steps) > 0 {
 		c.result.Counts = &c.counts
 	}
-	steps = slices.DeleteFunc(steps, func(step *compare.Step) bool { return !c.judgeable(step) })
-	c.result.Changes = compare.Changes(steps, func() (others []*deploy.Snapshot) {
+	steps = slices.DeleteFunc(steps, func(step *Step) bool { return !c.judgeable(step) })
+	c.result.Changes = Changes(steps, func() (others []*deploy.Snapshot) {
 		for _, root := range c.unchanged {
-			others = append(others, c.snapshot(c.head.Tree, root))
+			others = append(others, c.cache.Snapshot(c.head.Tree, root))
 		}
 		return others
 	})
@@ -128,13 +126,13 @@ func (c *comparer) conclude(steps []*compare.Step) release.Comparison {
 	c.reportErroredPlans()
 	slices.Sort(c.result.Secrets)
 	c.result.Secrets = slices.Compact(c.result.Secrets)
-	c.result.Gaps = sortedGaps(slices.Concat(c.result.Gaps, absentRoots(c.head)))
+	c.result.Gaps = discover.SortedGaps(slices.Concat(c.result.Gaps, c.head.AbsentRoots()))
 	return c.result
 }
 
 // judgeable reports whether both sides of a step are known. It reports a head
 // that newly fails, and looks past a base that does.
-func (c *comparer) judgeable(step *compare.Step) bool {
+func (c *comparer) judgeable(step *Step) bool {
 	if step.Planned() {
 		return true
 	}
@@ -158,7 +156,7 @@ func (c *comparer) judgeable(step *compare.Step) bool {
 }
 
 // lookAround compares the rest of a root in which the same files are broken on both sides.
-func (c *comparer) lookAround(step *compare.Step) bool {
+func (c *comparer) lookAround(step *Step) bool {
 	base, head := step.Base.Lenient(), step.Head.Lenient()
 	if head.Fault != nil && head.Fault.Limit && (base.Fault == nil || !base.Fault.Limit) {
 		c.fail(step, head.Fault)
@@ -196,10 +194,10 @@ func (c *comparer) lookAround(step *compare.Step) bool {
 }
 
 // lookPast puts the last ancestor that evaluates in the place of a broken base.
-func (c *comparer) lookPast(step *compare.Step) bool {
+func (c *comparer) lookPast(step *Step) bool {
 	root, fault := step.Base.Root, step.Base.Fault
 	take := func(tree fs.FS) *deploy.Snapshot {
-		if side := c.open(tree, c.trees.Checkout, c.options); side.Has(root.Dir) {
+		if side := c.cache.Open(tree, c.trees.Checkout, c.options); side.Has(root.Dir) {
 			return deploy.Take(side.Tree, root)
 		}
 		return deploy.Empty(root)
@@ -226,7 +224,7 @@ func (c *comparer) lookPast(step *compare.Step) bool {
 }
 
 // fail reports a fault once, however many roots read the file.
-func (c *comparer) fail(step *compare.Step, fault *config.Fault) {
+func (c *comparer) fail(step *Step, fault *config.Fault) {
 	head := step.Head
 	at := release.Location{Path: cmp.Or(fault.At.Filename, head.Root.Dir), Line: fault.At.Start.Line, Column: fault.At.Start.Column}
 	if lines := len(c.delta.File(at.Path).Head); at.Line > lines {

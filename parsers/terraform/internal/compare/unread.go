@@ -1,11 +1,10 @@
-package terraform
+package compare
 
 import (
 	"cmp"
 	"fmt"
 	"slices"
 
-	"github.com/helmguard/helmguard/parsers/terraform/internal/compare"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
@@ -14,23 +13,10 @@ import (
 
 const passPlan = "Pass its plans with --terraform-plan."
 
-// unreadGaps names files of Terragrunt and of Stacks.
-func unreadGaps(lists ...[]string) []release.Gap {
-	var gaps []release.Gap
-	for _, name := range slices.Concat(lists...) {
-		gap := release.Gap{Path: name, Reason: "Terragrunt is not read: pass its plans with --terraform-plan"}
-		if discover.IsStack(name) {
-			gap.Reason = "Terraform Stacks are not read"
-		}
-		gaps = append(gaps, gap)
-	}
-	return gaps
-}
-
 // addUnreadFiles names the edits to Stacks, and to Terragrunt's files unless there are plans.
 func (c *comparer) addUnreadFiles(planned bool) {
 	names := discover.EditedUnread(c.base.Tree, c.head.Tree)
-	c.result.Gaps = unreadGaps(names)
+	c.result.Gaps = discover.UnreadGaps(names)
 	for _, name := range names {
 		if discover.IsStack(name) {
 			c.addFile(name, "It configures a Terraform Stack, and Stacks are not read.", "Look for a replaced helm_release in the Stack's plan.")
@@ -71,7 +57,7 @@ func (c *comparer) isChanged(name string) bool {
 	return found
 }
 
-func (c *comparer) addEncrypted(step *compare.Step) {
+func (c *comparer) addEncrypted(step *Step) {
 	for _, name := range slices.Concat(step.Base.Encrypted, step.Head.Encrypted) {
 		if c.isChanged(name) && !step.Planned() && !step.Head.Root.Sample {
 			c.addFile(name, "The file is encrypted.", "Pass a plan with --terraform-plan.")
@@ -80,7 +66,7 @@ func (c *comparer) addEncrypted(step *compare.Step) {
 }
 
 // unjudged names an edit that feeds a root which cannot be compared.
-func (c *comparer) unjudged(step *compare.Step, fault *config.Fault) {
+func (c *comparer) unjudged(step *Step, fault *config.Fault) {
 	var files []string
 	for _, side := range []*deploy.Snapshot{step.Head, step.Base} {
 		if side.Exists() {
@@ -94,7 +80,7 @@ func (c *comparer) unjudged(step *compare.Step, fault *config.Fault) {
 	}
 }
 
-func (c *comparer) unread(step *compare.Step, name string, fault *config.Fault) {
+func (c *comparer) unread(step *Step, name string, fault *config.Fault) {
 	root := step.Head.Root
 	if root.Sample {
 		return

@@ -1,4 +1,4 @@
-package terraform
+package compare
 
 import (
 	"cmp"
@@ -8,7 +8,6 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/compare"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
@@ -25,11 +24,11 @@ const maxAssumptions = 64
 
 // outcomeOf compares two snapshots apart from all others. It keeps the changes that are harmful.
 func (c *comparer) outcomeOf(base, head *deploy.Snapshot, delta *source.Delta) release.Comparison {
-	step := &compare.Step{Base: base, Head: head, Delta: delta, Apart: true}
-	changes := compare.Changes([]*compare.Step{step}, func() []*deploy.Snapshot { return nil })
+	step := &Step{Base: base, Head: head, Delta: delta, Apart: true}
+	changes := Changes([]*Step{step}, func() []*deploy.Snapshot { return nil })
 	found := step.Modules()
 	found.Changes = slices.DeleteFunc(append(changes, found.Changes...), func(change release.Change) bool {
-		return change.Before == nil || compare.Harm(&change) == nil
+		return change.Before == nil || Harm(&change) == nil
 	})
 	c.result.Secrets = append(c.result.Secrets, step.Secrets()...)
 	c.result.Sensitive = append(c.result.Sensitive, step.Sensitive()...)
@@ -37,7 +36,7 @@ func (c *comparer) outcomeOf(base, head *deploy.Snapshot, delta *source.Delta) r
 }
 
 // addUnknownPaths follows each changed file that a path with unknown parts could be.
-func (c *comparer) addUnknownPaths(step *compare.Step) {
+func (c *comparer) addUnknownPaths(step *Step) {
 	if step.Planned() || !step.Base.Exists() || !step.Head.Exists() || len(step.Head.Paths) == 0 {
 		return
 	}
@@ -70,7 +69,7 @@ func blockOf(r *release.Release) string {
 	return address.Blocks().String()
 }
 
-func (c *comparer) addAssumed(step *compare.Step, name string, assumption eval.Assumption, judged map[string]bool) {
+func (c *comparer) addAssumed(step *Step, name string, assumption eval.Assumption, judged map[string]bool) {
 	base, head := step.Base.Assuming(assumption), step.Head.Assuming(assumption)
 	if fault := cmp.Or(base.Fault, head.Fault); fault != nil {
 		c.unread(step, name, fault)
@@ -84,7 +83,7 @@ func (c *comparer) addAssumed(step *compare.Step, name string, assumption eval.A
 	changes := found.Changes
 	found.Changes = nil
 	for _, change := range changes {
-		harm := compare.Harm(&change)
+		harm := Harm(&change)
 		// Two paths may lead to one edit, as a fileset and a file of each of its names do.
 		key := reported{harm.Cause, change.Before.Root + " " + change.Before.String()}
 		if !judged[blockOf(change.Before)] && !c.reported[key] {
@@ -182,7 +181,7 @@ func (c *comparer) addIfHarmful(name, dir string, varFiles []string, reason stri
 func causesOf(found release.Comparison) []release.Location {
 	var causes []release.Location
 	for i := range found.Changes {
-		if harm := compare.Harm(&found.Changes[i]); harm != nil {
+		if harm := Harm(&found.Changes[i]); harm != nil {
 			causes = append(causes, harm.Cause)
 		}
 	}

@@ -1,0 +1,87 @@
+package deploy
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
+	"github.com/helmguard/helmguard/release"
+)
+
+// Cache keeps what has been parsed and evaluated, by content. The zero Cache is empty.
+type Cache struct {
+	files     discover.Cache
+	summaries discover.Memo[string, []*Summary]
+	// snapshots holds those of the last comparison: in a history, one of its
+	// trees is a side of the next.
+	snapshots discover.Memo[[2]string, *Snapshot]
+	opened    int
+}
+
+// generation is the number of opened trees after which what they did not use is forgotten.
+const generation = 32
+
+// Open finds the Terraform files of a tree. Checkout, which may be nil, holds the installed modules.
+func (c *Cache) Open(tree, checkout fs.FS, options discover.Options) discover.Side {
+	if c.opened++; c.opened%generation == 0 {
+		c.files.Age()
+		c.summaries.Age()
+	}
+	return discover.NewSide(c.files.Open(tree, checkout), options)
+}
+
+// AgeSnapshots forgets the snapshots that have not been asked for since the call before.
+func (c *Cache) AgeSnapshots() { c.snapshots.Age() }
+
+// Summary is what is kept of an evaluation, for the trees in which it holds.
+type Summary struct {
+	Inputs   discover.Inputs
+	Root     release.Root
+	Releases int
+	Gaps     []release.Gap
+	// Matters is false for a root that neither has a release nor may hide one.
+	Matters bool
+}
+
+func summarise(snapshot *Snapshot) *Summary {
+	root := snapshot.Root
+	s := &Summary{
+		Inputs: snapshot.Inputs, Releases: len(snapshot.Releases), Gaps: slices.Clip(snapshot.Gaps),
+		Root: release.Root{Tool: release.Terraform, Name: root.Name(), Path: root.Dir, FoundBy: root.FoundBy},
+	}
+	if fault := snapshot.Fault; fault != nil {
+		s.Gaps = append(s.Gaps, release.Gap{
+			Path:   cmp.Or(fault.At.Filename, root.Dir),
+			Reason: fmt.Sprintf("%s cannot be loaded: %s", root.Name(), fault),
+		})
+	}
+	s.Matters = s.Releases > 0 || len(s.Gaps) > 0
+	return s
+}
+
+// Snapshot evaluates a root, unless this or the last comparison has done so in an equal tree.
+func (c *Cache) Snapshot(tree *discover.Tree, root discover.Root) *Snapshot {
+	return c.snapshots.Load([2]string{tree.ID, fmt.Sprint(root)}, func() *Snapshot { return Take(tree, root) })
+}
+
+// keptSummaries covers both sides of a change, and a revert of it.
+const keptSummaries = 3
+
+// Evaluated returns a summary that holds in the tree, or nil.
+func (c *Cache) Evaluated(tree *discover.Tree, root discover.Root) *Summary {
+	known, _ := c.summaries.Get(fmt.Sprint(root))
+	if i := slices.IndexFunc(known, func(s *Summary) bool { return s.Inputs.HoldIn(tree) }); i >= 0 {
+		return known[i]
+	}
+	return nil
+}
+
+// Remember keeps the summary of a snapshot, and returns it.
+func (c *Cache) Remember(snapshot *Snapshot) *Summary {
+	key, s := fmt.Sprint(snapshot.Root), summarise(snapshot)
+	known, _ := c.summaries.Get(key)
+	c.summaries.Put(key, append([]*Summary{s}, known[:min(len(known), keptSummaries-1)]...))
+	return s
+}
