@@ -8,6 +8,7 @@ import (
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/planfile"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
 )
@@ -233,4 +234,89 @@ func shellWord(address string) string {
 		return "'" + address + "'"
 	}
 	return address
+}
+
+// replacedFeeder returns the replaced resource behind a release's provider, or nil.
+func (p *planned) replacedFeeder(after *item) *planfile.Resource {
+	if len(p.replaced) == 0 {
+		return nil
+	}
+	feeders := slices.Clone(after.Target.Feeders)
+	if after.Target.Cluster != nil {
+		feeders = append(feeders, after.Target.Cluster.Owner)
+	}
+	if after.Target.Block == nil {
+		_, feeders = p.ProviderOf(after.Address)
+	}
+	var unlisted *planfile.Resource
+	for _, resource := range p.replaced {
+		_, listed := catalog.Clusters[resource.Type]
+		for _, feeder := range feeders {
+			direct := resource.Name == feeder || after.Target.Block == nil && resource.Address.Blocks().String() == feeder
+			// Of a module that was not read, only its cluster counts.
+			if listed && (direct || strings.HasPrefix(resource.Name, feeder+".")) {
+				return resource
+			} else if direct && !strings.HasPrefix(resource.Type, "local_") {
+				unlisted = cmp.Or(unlisted, resource)
+			}
+		}
+	}
+	return unlisted
+}
+
+func (s *Step) plannedClusterLoss(after *item) (*release.Effect, bool) {
+	cluster := s.plan.replacedFeeder(after)
+	if cluster == nil {
+		return s.plannedClusterSwap(after)
+	}
+	if after.planned.Triggered() {
+		return nil, true
+	}
+	effect := &release.Effect{
+		Outcome: release.Missing, Cause: cmp.Or(s.plannedCause(cluster), after.declared()),
+		Detail: "The plan replaces " + cluster.Name + " and leaves the release in the state, so it is not installed on the new cluster.",
+		Remedy: fmt.Sprintf(twoApplies, shellWord(cluster.Name)),
+	}
+	if _, listed := catalog.Clusters[cluster.Type]; !listed {
+		effect.Outcome = release.UnknownOutcome
+		effect.Detail = "The plan replaces " + cluster.Name + ", which feeds the provider. If that is a new cluster, the release's data is lost; if not, its install may fail."
+	} else if after.planned.Does("create") {
+		effect.Outcome = release.Reinstalled
+		effect.Detail = "The plan replaces " + cluster.Name + ", and installs the release on the new cluster without its data."
+	}
+	if managed := after.Target.Cluster; managed != nil && managed.Owner == cluster.Name && after.Instance != nil && after.Instance.Name == after.Owner {
+		if _, _, helps := clusterOutcome(after.Target, untied); helps {
+			effect.Remedy, effect.Fixes = s.triggerRemedy(after, managed)
+		}
+	}
+	return effect, true
+}
+
+// plannedClusterSwap finds a cluster that is deleted at one address and created at another.
+func (s *Step) plannedClusterSwap(after *item) (*release.Effect, bool) {
+	cluster := after.Target.Cluster
+	if cluster == nil || s.Base.Has(cluster.Address) {
+		return nil, false
+	}
+	var created, deleted *planfile.Resource
+	for _, resource := range s.plan.Changes {
+		if resource.Name == cluster.Owner && resource.Does("create") {
+			created = resource
+		} else if resource.Type == cluster.Address.Last().Type() && resource.Does("delete") {
+			deleted = resource
+		}
+	}
+	if created == nil || deleted == nil {
+		return nil, false
+	}
+	effect := &release.Effect{
+		Outcome: release.Missing, Cause: deploy.Location(cluster.Declared()),
+		Detail: "The plan deletes " + deleted.Name + " and creates " + created.Name + ". The release's data is lost.",
+		Remedy: movedRemedy(deleted.Name, created.Name),
+		Fixes:  movedFix(s, deleted.Address, &cluster.Resource),
+	}
+	if after.planned.Does("create") {
+		effect.Outcome = release.Reinstalled
+	}
+	return effect, true
 }

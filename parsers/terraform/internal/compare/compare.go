@@ -1,16 +1,13 @@
+// Package compare pairs the releases of base and head, and states what an apply
+// does to each.
 package compare
 
 import (
-	"cmp"
 	"fmt"
-	"io/fs"
-	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/release"
@@ -130,118 +127,39 @@ func (c *comparer) conclude(steps []*Step) release.Comparison {
 	return c.result
 }
 
-// judgeable reports whether both sides of a step are known. It reports a head
-// that newly fails, and looks past a base that does.
-func (c *comparer) judgeable(step *Step) bool {
-	if step.Planned() {
-		return true
+// add takes what no other root, environment or instance has reported.
+func (c *comparer) add(found release.Comparison) {
+	c.result.Changes = append(c.result.Changes, found.Changes...)
+	for _, problem := range found.Blind {
+		if key := (reported{problem.Location, problem.Message}); !c.reported[key] {
+			c.reported[key], c.result.Blind = true, append(c.result.Blind, problem)
+		}
 	}
-	switch was, is := step.Base.Fault, step.Head.Fault; {
-	case was != nil && was.Limit:
-		c.unjudged(step, was)
-		return false
-	case was != nil && is != nil && !is.Limit:
-		return c.lookAround(step)
+	for _, edit := range found.Unread {
+		if key := (reported{edit.Location, edit.Edit + edit.Limit}); !c.reported[key] {
+			c.reported[key], c.result.Unread = true, append(c.result.Unread, edit)
+		}
 	}
-	if fault := step.Failure(); fault != nil {
-		c.fail(step, fault)
-		return false
-	}
-	deleted := func(name string) bool { return c.delta.File(name).Deleted }
-	if !step.Head.Exists() && c.head.Has(step.Base.Root.Dir) && !slices.ContainsFunc(step.Base.Root.VarFiles, deleted) {
-		// The folder is still there, and is now judged in other environments.
-		return false
-	}
-	return step.Base.Fault == nil || step.Head.Exists() && c.lookPast(step)
 }
 
-// lookAround compares the rest of a root in which the same files are broken on both sides.
-func (c *comparer) lookAround(step *Step) bool {
-	base, head := step.Base.Lenient(), step.Head.Lenient()
-	if head.Fault != nil && head.Fault.Limit && (base.Fault == nil || !base.Fault.Limit) {
-		c.fail(step, head.Fault)
-		return false
-	}
-	if fault := cmp.Or(base.Fault, head.Fault); fault != nil {
-		c.unjudged(step, fault)
-		return false
-	}
-	for _, name := range slices.Sorted(maps.Keys(head.Skipped)) {
-		if fault := head.Skipped[name].Fault; fault != nil && base.Skipped[name] == nil {
-			c.fail(step, fault)
-			return false
-		}
-		if len(c.delta.File(name).Hunks) > 0 {
-			step.Assumes = name + ", which cannot be read, has no part in it"
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(base.Skipped)) {
-		if fault := base.Skipped[name].Fault; fault != nil && c.isChanged(name) {
-			c.unread(step, name, fault)
-		}
-	}
-	if len(base.Skipped) != len(head.Skipped) {
-		c.unjudged(step, step.Head.Fault)
-		return false
-	}
-	// What only a skipped file names was not read either.
-	read := slices.Concat(base.Files(), head.Files())
-	if i := slices.IndexFunc(c.changed(), func(name string) bool { return step.Head.MayRead(name) && !slices.Contains(read, name) }); i >= 0 {
-		c.unread(step, c.changed()[i], step.Head.Fault)
-	}
-	step.Base, step.Head = base, head
-	return true
+type reported struct {
+	at   release.Location
+	text string
 }
 
-// lookPast puts the last ancestor that evaluates in the place of a broken base.
-func (c *comparer) lookPast(step *Step) bool {
-	root, fault := step.Base.Root, step.Base.Fault
-	take := func(tree fs.FS) *deploy.Snapshot {
-		if side := c.cache.Open(tree, c.trees.Checkout, c.options); side.Has(root.Dir) {
-			return deploy.Take(side.Tree, root)
-		}
-		return deploy.Empty(root)
-	}
-	tree, err := source.LastWorking(c.trees.Ancestors, func(tree fs.FS) bool {
-		fault := take(tree).Fault
-		return fault == nil || fault.Limit
-	})
-	if err != nil {
-		fault = config.NewFault(err, fault.At)
-	} else if tree != nil {
-		snapshot := take(tree)
-		if fault = snapshot.Fault; fault == nil {
-			step.Base, step.Delta = snapshot, source.NewDelta(tree, c.trees.Head)
-			return true
-		}
-	}
-	c.result.Gaps = append(c.result.Gaps, release.Gap{
-		Path:   cmp.Or(fault.At.Filename, root.Dir),
-		Reason: fmt.Sprintf("%s has no earlier state to be compared with, since base is broken: %s", root.Name(), fault),
-	})
-	c.unjudged(step, fault)
-	return false
+func (c *comparer) isChanged(name string) bool {
+	_, found := slices.BinarySearch(c.changed(), name)
+	return found
 }
 
-// fail reports a fault once, however many roots read the file.
-func (c *comparer) fail(step *Step, fault *config.Fault) {
-	head := step.Head
-	at := release.Location{Path: cmp.Or(fault.At.Filename, head.Root.Dir), Line: fault.At.Start.Line, Column: fault.At.Start.Column}
-	if lines := len(c.delta.File(at.Path).Head); at.Line > lines {
-		at.Line, at.Column = lines, 0
+// Sensitive returns the other values of sensitive variables.
+func (s *Step) Sensitive() []string { return slices.Concat(s.Base.Sensitive, s.Head.Sensitive) }
+
+// Secrets returns the values that the step has seen marked as sensitive.
+func (s *Step) Secrets() []string {
+	secrets := slices.Concat(s.Base.Secrets, s.Head.Secrets)
+	if s.plan != nil {
+		secrets = append(secrets, s.plan.secrets...)
 	}
-	c.result.Secrets = append(c.result.Secrets, head.Secrets...)
-	c.result.Gaps = slices.DeleteFunc(c.result.Gaps, func(gap release.Gap) bool { return strings.HasSuffix(gap.Reason, fault.String()) })
-	for i, reported := range c.result.Failures {
-		if reported.Location == at {
-			c.result.Failures[i].Files = slices.Concat(reported.Files, head.Files())
-			c.result.Failures[i].NoRelease = reported.NoRelease && !head.MentionsHelm()
-			return
-		}
-	}
-	c.result.Failures = append(c.result.Failures, release.Problem{
-		Tool: release.Terraform, Owner: head.Root.Name(), Location: at, Files: head.Files(), NoRelease: !step.Base.MentionsHelm() && !head.MentionsHelm(),
-		Message: fmt.Sprintf("The configuration of %s cannot be loaded: %s.", head.Root.Name(), fault.Reason),
-		Remedy:  "Correct the file. Until then, the releases of this root are not checked.",
-	})
+	return secrets
 }

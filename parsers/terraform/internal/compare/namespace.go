@@ -90,16 +90,6 @@ func (s *Step) findLostNamespaces() {
 	}
 }
 
-// unreadAt reports whether an address lies in a module of head that cannot be read.
-func (s *Step) unreadAt(address addr.Address) bool {
-	for n := 1; n < len(address); n++ {
-		if call := s.Head.Calls[address[:n].String()]; call != nil && call.Module == nil {
-			return true
-		}
-	}
-	return false
-}
-
 func (s *Step) editedNamespace(before, after *deploy.Namespace) *release.Effect {
 	switch {
 	case before.Address.Last().Type() != after.Address.Last().Type():
@@ -177,4 +167,33 @@ func (s *Step) namespaceLoss(before, after *item) *release.Effect {
 		effect.Detail = "Terraform replaces " + lost.replaced + ", and the release with it. All volumes in the Namespace are deleted."
 	}
 	return &effect
+}
+
+func (s *Step) findPlannedNamespaces() {
+	// The configuration knows the successor of a deleted resource, and so the remedy.
+	s.findLostNamespaces()
+	declared := s.lostNamespaces
+	s.lostNamespaces = map[release.Value][]*lostNamespace{}
+	targets := map[string]*deploy.Target{}
+	for _, namespace := range s.Base.Namespaces {
+		targets[namespace.Owner] = namespace.Target
+	}
+	for _, resource := range s.plan.Changes {
+		if !eval.IsNamespaceType(resource.Type) || !resource.Does("delete") {
+			continue
+		}
+		name := release.Known(resource.Change.Before.Name.Text)
+		lost := &lostNamespace{target: targets[resource.Previous.String()], effect: release.Effect{
+			Outcome: release.Missing, Cause: s.plannedCause(resource),
+			Detail: "The plan deletes " + resource.Name + ". " + namespaceGone,
+			Remedy: "Plan again without deleting or replacing the Namespace.",
+		}}
+		if known := declared[name]; len(known) > 0 && known[0].effect.Outcome == release.Missing {
+			lost.effect, lost.effect.Assumes = known[0].effect, ""
+		}
+		if resource.Replaced() {
+			lost.replaced = resource.Name
+		}
+		s.lostNamespaces[name] = append(s.lostNamespaces[name], lost)
+	}
 }

@@ -51,18 +51,6 @@ func (s *Step) Beside(plan *planfile.Plan) *Step {
 // Planned reports whether a plan decides what happens in the step.
 func (s *Step) Planned() bool { return s.plan != nil }
 
-// Sensitive returns the other values of sensitive variables.
-func (s *Step) Sensitive() []string { return slices.Concat(s.Base.Sensitive, s.Head.Sensitive) }
-
-// Secrets returns the values that the step has seen marked as sensitive.
-func (s *Step) Secrets() []string {
-	secrets := slices.Concat(s.Base.Secrets, s.Head.Secrets)
-	if s.plan != nil {
-		secrets = append(secrets, s.plan.secrets...)
-	}
-	return secrets
-}
-
 // adoptPlan puts the plan's releases in the place of the configuration's.
 func (s *Step) adoptPlan() {
 	inBase, inHead := map[string]*deploy.Release{}, byOwner(s.Head)

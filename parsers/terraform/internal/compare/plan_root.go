@@ -2,16 +2,15 @@ package compare
 
 import (
 	"cmp"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/planfile"
-	"github.com/helmguard/helmguard/release"
 )
 
 // Plan is a plan as the user has given it.
@@ -95,20 +94,52 @@ func (c *comparer) extraStep(plan Plan, taken []*Step) *Step {
 	return step
 }
 
-// reportErroredPlans fails each plan that did, unless a finding explains why.
-func (c *comparer) reportErroredPlans() {
-	for _, step := range slices.SortedFunc(maps.Keys(c.planned), func(a, b *Step) int { return cmp.Compare(c.planned[a].Name, c.planned[b].Name) }) {
-		root := step.Head.Root
-		explained := slices.ContainsFunc(c.result.Failures, func(p release.Problem) bool { return p.Owner == root.Name() }) ||
-			slices.ContainsFunc(c.result.Changes, func(change release.Change) bool {
-				return change.Subject().Root == root.Name() && Fails(&change)
-			})
-		if plan := c.planned[step]; plan.Errored && !explained {
-			c.result.Failures = append(c.result.Failures, release.Problem{
-				Tool: release.Terraform, Owner: root.Name(), Location: step.Head.Start(),
-				Message: fmt.Sprintf("The plan %s failed, so it may leave releases out.", plan.Name),
-				Remedy:  "Correct what `terraform plan` reports, and plan again.",
-			})
+// Likeness rates how well a plan fits a root. It is 0 if they share no block.
+func Likeness(plan *planfile.Plan, root *deploy.Snapshot) int {
+	module := root.Top()
+	if module == nil {
+		return 0
+	}
+	planned, shared, declared := plan.Blocks(), 0, 0
+	for _, name := range planned {
+		if module.Blocks[name] != nil {
+			shared++
 		}
 	}
+	for _, block := range module.Blocks {
+		if block.Type == "resource" || block.Type == "data" || block.Type == "module" {
+			declared++
+		}
+	}
+	if shared == 0 && len(planned)+declared > 0 {
+		return 0
+	}
+	const weight = 1 << 20
+	return weight*(1+1000*(2*shared+1)/(len(planned)+declared+1)) + agreement(plan, root)
+}
+
+// agreement counts the values that a plan and a root share, less those in which they differ.
+func agreement(plan *planfile.Plan, root *deploy.Snapshot) (score int) {
+	rate := func(field deploy.Field, agrees func(string) bool) {
+		if text, known := field.Text.Known(); known && field.Set && agrees(text) {
+			score++
+		} else if known && field.Set {
+			score--
+		}
+	}
+	for name, variable := range plan.Variables {
+		var given planfile.Leaf
+		if json.Unmarshal(variable.Value, &given) == nil && given.IsText {
+			rate(root.Variable(name), func(text string) bool { return text == given.Text })
+		}
+	}
+	releases, constants := byOwner(root), plan.Constants()
+	for _, resource := range plan.Changes {
+		if r := releases[resource.Name]; r != nil {
+			rate(r.Name, func(text string) bool { return text == resource.Change.After.Name.Text })
+			rate(r.Namespace, func(text string) bool { return text == resource.Change.After.Namespace.Text })
+			rate(r.Target.Context, func(text string) bool { return slices.Contains(constants, text) })
+		}
+	}
+	return score
 }

@@ -32,31 +32,6 @@ func (c *comparer) addFile(name, reason, remedy string) {
 	}}})
 }
 
-// add takes what no other root, environment or instance has reported.
-func (c *comparer) add(found release.Comparison) {
-	c.result.Changes = append(c.result.Changes, found.Changes...)
-	for _, problem := range found.Blind {
-		if key := (reported{problem.Location, problem.Message}); !c.reported[key] {
-			c.reported[key], c.result.Blind = true, append(c.result.Blind, problem)
-		}
-	}
-	for _, edit := range found.Unread {
-		if key := (reported{edit.Location, edit.Edit + edit.Limit}); !c.reported[key] {
-			c.reported[key], c.result.Unread = true, append(c.result.Unread, edit)
-		}
-	}
-}
-
-type reported struct {
-	at   release.Location
-	text string
-}
-
-func (c *comparer) isChanged(name string) bool {
-	_, found := slices.BinarySearch(c.changed(), name)
-	return found
-}
-
 func (c *comparer) addEncrypted(step *Step) {
 	for _, name := range slices.Concat(step.Base.Encrypted, step.Head.Encrypted) {
 		if c.isChanged(name) && !step.Planned() && !step.Head.Root.Sample {

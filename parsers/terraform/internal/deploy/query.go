@@ -110,3 +110,15 @@ func (s *Snapshot) Failed() bool {
 		return slices.ContainsFunc([]Field{r.Name, r.Namespace, r.Target.Host, r.Target.Context}, lacks)
 	})
 }
+
+// Watch evaluates the resource that has the address of another commit's feeder.
+// It returns nil if the root has none.
+func (s *Snapshot) Watch(like *Feeder) *Feeder {
+	if like == nil {
+		return nil
+	}
+	if in := s.Nearest(like.Address); in != nil && in.Name == like.Owner {
+		s.ev.Guard(func() { s.feeder(in) })
+	}
+	return s.Feeders[like.Owner]
+}

@@ -229,15 +229,3 @@ func (s *Snapshot) Model(r *Release) release.Release {
 	}
 	return model
 }
-
-// Watch evaluates the resource that has the address of another commit's feeder.
-// It returns nil if the root has none.
-func (s *Snapshot) Watch(like *Feeder) *Feeder {
-	if like == nil {
-		return nil
-	}
-	if in := s.Nearest(like.Address); in != nil && in.Name == like.Owner {
-		s.ev.Guard(func() { s.feeder(in) })
-	}
-	return s.Feeders[like.Owner]
-}

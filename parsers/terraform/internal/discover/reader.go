@@ -189,20 +189,6 @@ func Relative(from, to string) string {
 	return path.Clean(up + to)
 }
 
-// varFilesOf returns the paths of a root's variable files, weakest first.
-func (t *Tree) varFilesOf(root Root) []string {
-	var first, rest []string
-	for _, name := range slices.Sorted(maps.Keys(t.folders[root.Dir].files)) {
-		switch {
-		case name == "terraform.tfvars" || name == "terraform.tfvars.json":
-			first = append(first, path.Join(root.Dir, name))
-		case isAutomatic(name):
-			rest = append(rest, path.Join(root.Dir, name))
-		}
-	}
-	return slices.Concat(first, rest, root.VarFiles)
-}
-
 // EncryptedVarFiles returns the variable files in or under a folder that cannot be read.
 func (r *Reader) EncryptedVarFiles(dir string) []string {
 	var names []string

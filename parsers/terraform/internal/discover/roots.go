@@ -184,19 +184,3 @@ func (t *Tree) environments(dir string) []Root {
 	}
 	return roots
 }
-
-// configures reports whether a variable file can be meant for a module.
-func configures(file *config.File, module *config.Module) bool {
-	for name := range file.Body.Attributes {
-		if module.Blocks["var."+name] != nil {
-			return true
-		}
-	}
-	return !file.Encrypted && (len(file.Body.Attributes) == 0 || module.Fault != nil)
-}
-
-// isAutomatic reports whether Terraform loads a file of the root's folder unasked.
-func isAutomatic(name string) bool {
-	name = strings.TrimSuffix(name, ".json")
-	return name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars") && !strings.Contains(name, "/")
-}

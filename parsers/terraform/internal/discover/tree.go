@@ -79,10 +79,6 @@ func (c *Cache) Open(tree, checkout fs.FS) *Tree {
 	return t
 }
 
-func isVarFile(name string) bool {
-	return strings.HasSuffix(strings.TrimSuffix(name, ".json"), ".tfvars")
-}
-
 // list returns nil for a folder without Terraform files.
 func (t *Tree) list(dir string) *listing {
 	return t.cache.listings.Load(source.ID(t.FS, dir), func() *listing {
@@ -227,4 +223,46 @@ func (t *Tree) parse(name string, content blob) *config.File {
 		}
 		return config.Parse(name, content.path, data)
 	})
+}
+
+// bearing returns the folders that may hold a release, directly or through calls.
+func (t *Tree) bearing() map[string]bool {
+	if t.mayHold == nil {
+		t.mayHold = t.callersOf(func(f *folder) bool { return f.helm || f.unread })
+	}
+	return t.mayHold
+}
+
+// MentionsHelm reports whether a folder, or one that it calls, has a release or the provider in its text.
+func (t *Tree) MentionsHelm(dir string) bool {
+	if t.mentionHelm == nil {
+		t.mentionHelm = t.callersOf(func(f *folder) bool { return f.helm })
+	}
+	return t.mentionHelm[dir]
+}
+
+// callersOf returns the folders that pass a test, and all that call them.
+func (t *Tree) callersOf(is func(*folder) bool) map[string]bool {
+	callers := map[string][]string{}
+	var seeds []string
+	for dir, f := range t.folders {
+		for _, callee := range f.callees {
+			callers[callee] = append(callers[callee], dir)
+		}
+		if is(f) {
+			seeds = append(seeds, dir)
+		}
+	}
+	return reach(seeds, func(dir string) []string { return callers[dir] })
+}
+
+func reach(queue []string, next func(string) []string) map[string]bool {
+	reached := map[string]bool{}
+	for ; len(queue) > 0; queue = queue[1:] {
+		if dir := queue[0]; !reached[dir] {
+			reached[dir] = true
+			queue = append(queue, next(dir)...)
+		}
+	}
+	return reached
 }

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -85,69 +84,6 @@ func (t *Tree) unitMayHoldRelease(unit string, bearing map[string]bool) bool {
 		dir = path.Join(dir, address)
 	}
 	return !t.Has(dir) || bearing[dir]
-}
-
-// EditedVarFile is a variable file that differs between two trees.
-type EditedVarFile struct {
-	Path string
-	// Variables are those that either side sets. They are nil if a side cannot be read.
-	Variables []string
-}
-
-var notAVarFile = regexp.MustCompile(`(?i)(^|[._/-])(examples?|samples?|templates?|tests|fixtures?)([._/-]|$)`)
-
-// EditedVarFiles leaves out examples, and files that only move.
-func EditedVarFiles(base, head *Tree) []EditedVarFile {
-	names := differing(base.varFiles, head.varFiles)
-	one := map[string]int{}
-	for _, name := range names {
-		one[base.varFiles[name]]--
-		one[head.varFiles[name]]++
-	}
-	var files []EditedVarFile
-	for _, name := range names {
-		was, is := base.varFiles[name], head.varFiles[name]
-		if notAVarFile.MatchString(name) || (was == "" || is == "") && one[was+is] == 0 {
-			continue
-		}
-		file, readable := EditedVarFile{Path: name, Variables: []string{}}, true
-		for _, t := range []*Tree{base, head} {
-			if id := t.varFiles[name]; id != "" {
-				parsed := t.parse(name, blob{name, id})
-				file.Variables = slices.AppendSeq(file.Variables, maps.Keys(parsed.Body.Attributes))
-				readable = readable && !parsed.Encrypted && parsed.Fault == nil
-			}
-		}
-		if !readable {
-			file.Variables = nil
-		}
-		files = append(files, file)
-	}
-	return files
-}
-
-// Declares reports whether a folder has a variable that the file sets, or may set.
-func (t *Tree) Declares(dir string, file EditedVarFile) bool {
-	module := t.module(dir)
-	return module != nil && slices.ContainsFunc(module.Names, func(block string) bool {
-		name, isVariable := strings.CutPrefix(block, "var.")
-		return isVariable && (file.Variables == nil || slices.Contains(file.Variables, name))
-	})
-}
-
-// Owner returns the nearest folder with configuration at or above a file, or "".
-func (t *Tree) Owner(name string) string {
-	for name != "." {
-		if name = path.Dir(name); t.Has(name) {
-			return name
-		}
-	}
-	return ""
-}
-
-// Loads reports whether a root takes variables from a file.
-func (t *Tree) Loads(root Root, name string) bool {
-	return slices.ContainsFunc(t.varFilesOf(root), func(own string) bool { return t.resolve(own).path == name })
 }
 
 // AbsentRoots names the configured roots that the tree lacks.

@@ -15,27 +15,6 @@ import (
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
 
-func fileFunction(name string) (own, bool) {
-	switch name {
-	case "file":
-		return own{1, file}, true
-	case "fileexists":
-		return own{1, fileExists}, true
-	case "fileset":
-		return own{2, fileSet}, true
-	case "templatefile":
-		return own{2, templateFile}, true
-	case "abspath", "basename", "dirname":
-		return own{1, pathFunction(name)}, true
-	case "yamldecode", "jsondecode":
-		return own{1, decoder(name)}, true
-	}
-	if suffix, ok := strings.CutPrefix(name, "file"); ok && digests[suffix] != nil {
-		return own{1, fileDigest(suffix)}, true
-	}
-	return own{}, false
-}
-
 // document is a file that a function has read.
 type document struct {
 	// path is empty for a file of an installed module.

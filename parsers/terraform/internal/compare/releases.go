@@ -3,14 +3,11 @@ package compare
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
 
-	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -55,42 +52,6 @@ func Changes(steps []*Step, unchanged func() []*deploy.Snapshot) []release.Chang
 func turnedOff(p matched) bool {
 	return p.Before != nil && p.After != nil && p.Before.Presence != eval.Disabled && p.After.Presence == eval.Disabled &&
 		p.Before.owner == p.After.owner && p.Before.namespace == p.After.namespace && p.Before.name == p.After.name
-}
-
-func judge(p matched, rival *item) release.Change {
-	change := release.Change{PairedBy: p.By}
-	switch {
-	case p.After == nil:
-		change.Removal = p.Before.removal()
-		return change
-	case p.Before != nil:
-		change = transition(p.Before, p.After)
-		change.PairedBy = p.By
-	default:
-		change.Causes = map[release.Field]release.Location{
-			release.Name:      p.After.written(p.After.Name),
-			release.Namespace: p.After.written(p.After.Namespace),
-		}
-	}
-	change.BadImport = p.After.badImport(&change)
-	if rival != nil {
-		change.Collision = p.After.collision(rival, p.Before)
-	}
-	return change
-}
-
-func effects(c *release.Change) []*release.Effect {
-	all := []*release.Effect{c.BadImport, c.Move, c.Handover, c.ClusterLoss, c.NamespaceLoss, c.Collision, c.Replacement, c.Doubt, c.Removal}
-	return slices.DeleteFunc(all, func(effect *release.Effect) bool { return effect == nil })
-}
-
-// Harm returns the first fact of a change that is worth more than a note, or nil.
-func Harm(change *release.Change) *release.Effect {
-	facts := effects(change)
-	if i := slices.IndexFunc(facts, func(fact *release.Effect) bool { return !fact.Harmless && fact.Policy == "" }); i >= 0 {
-		return facts[i]
-	}
-	return nil
 }
 
 // describe adds the releases to a change, and what their root means for its facts.
@@ -171,34 +132,4 @@ func importID(id release.Identity) []byte {
 	namespace, _ := id.Namespace.Text()
 	name, _ := id.Name.Text()
 	return hclwrite.TokensForValue(cty.StringVal(cmp.Or(namespace, "NAMESPACE") + "/" + cmp.Or(name, "NAME"))).Bytes()
-}
-
-// Failure returns what makes Terraform refuse head and did not in base, or nil.
-func (s *Step) Failure() *config.Fault {
-	if s.Head.Fault != nil || !s.Head.Exists() {
-		return s.Head.Fault
-	}
-	for _, address := range slices.Sorted(maps.Keys(s.Head.Calls)) {
-		if call, was := s.Head.Calls[address], s.Base.Calls[address]; call.Missing && was != nil && was.Module != nil {
-			return &config.Fault{
-				Reason: fmt.Sprintf("the source of %s, %s, is no folder with Terraform files", address, call.Source),
-				At:     config.Attr(call.Instance.Block, "source").Range(),
-			}
-		}
-	}
-	for _, from := range slices.Sorted(maps.Keys(s.Head.Moves)) {
-		move := s.Head.Moves[from]
-		stays := s.Head.Has(move.From) || move.From.Last().Key == "" && move.To.Last().Key == "" && s.Head.Declares(move.From)
-		nested := strings.HasPrefix(move.To.String(), from+".")
-		if stays && !nested && s.Base.Moves[from] == nil && move.At.Filename != "" && !s.Head.Root.Library {
-			return &config.Fault{Reason: "a moved block moves from " + from + ", which is still declared", At: move.At}
-		}
-	}
-	return nil
-}
-
-// Fails reports whether a change is certain to make Terraform fail.
-func Fails(change *release.Change) bool {
-	facts := effects(change)
-	return len(facts) > 0 && (change.Subject().Refused != "" || facts[0].Outcome == release.Fails && facts[0].Assumes == "" && !facts[0].Harmless)
 }

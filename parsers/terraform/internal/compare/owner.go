@@ -111,16 +111,3 @@ func (it *item) contradicts(id release.Value) bool {
 	}
 	return !ignoresNamespace && !ignoresName && id.Compare(release.Join(it.namespace, release.Known("/"), it.name)) == release.Different
 }
-
-func (it *item) collision(rival, before *item) *release.Effect {
-	effect := &release.Effect{
-		Outcome: release.Fails, Cause: it.written(it.Name),
-		Detail:  "The install fails, because the name is in use.",
-		Remedy:  "Give the new release another name or namespace.",
-		Related: []release.Related{{Location: rival.declared(), Label: rival.Owner + " has that name"}},
-	}
-	if before == nil && it.adopts() {
-		effect.Outcome, effect.Detail = release.UnknownOutcome, "It takes the release over, and the two overwrite each other at every apply."
-	}
-	return effect
-}

@@ -12,6 +12,7 @@ import (
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/planfile"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
 )
@@ -237,4 +238,15 @@ func (s *Step) removalCause(before *deploy.Resource, now addr.Address) release.L
 		return s.Delta.InHead(deploy.Location(at))
 	}
 	return release.Location{Path: s.Head.Root.Dir}
+}
+
+// plannedCause returns the edit for which a plan replaces a resource, or else its block.
+func (s *Step) plannedCause(resource *planfile.Resource) release.Location {
+	before, after := s.Base.Nearest(resource.Previous), s.Head.Nearest(resource.Address)
+	for _, name := range resource.ReplacedBy() {
+		if at := s.edit(s.Base.Argument(before, name), s.Head.Argument(after, name)); at.Path != "" {
+			return at
+		}
+	}
+	return deploy.Location((&deploy.Resource{Instance: after}).Declared())
 }

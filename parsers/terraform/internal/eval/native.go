@@ -148,3 +148,24 @@ func format(e Env, args []value.Value) (value.Value, bool) {
 	}
 	return e.Concat(parts...), true
 }
+
+func fileFunction(name string) (own, bool) {
+	switch name {
+	case "file":
+		return own{1, file}, true
+	case "fileexists":
+		return own{1, fileExists}, true
+	case "fileset":
+		return own{2, fileSet}, true
+	case "templatefile":
+		return own{2, templateFile}, true
+	case "abspath", "basename", "dirname":
+		return own{1, pathFunction(name)}, true
+	case "yamldecode", "jsondecode":
+		return own{1, decoder(name)}, true
+	}
+	if suffix, ok := strings.CutPrefix(name, "file"); ok && digests[suffix] != nil {
+		return own{1, fileDigest(suffix)}, true
+	}
+	return own{}, false
+}
