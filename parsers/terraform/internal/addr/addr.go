@@ -12,10 +12,10 @@ import (
 )
 
 // Address is a chain of module calls, which may end in a resource.
-type Address []Step
+type Address []Segment
 
-// Step is one block and one of its instances.
-type Step struct {
+// Segment is one block and one of its instances.
+type Segment struct {
 	// Block is "module.NAME", "TYPE.NAME" or "data.TYPE.NAME".
 	Block string
 	// Key is empty, or as Terraform prints it, with its brackets.
@@ -40,33 +40,33 @@ func StringKey(s string) string {
 }
 
 // IsModule reports whether the step is a module call.
-func (s Step) IsModule() bool { return strings.HasPrefix(s.Block, "module.") }
+func (s Segment) IsModule() bool { return strings.HasPrefix(s.Block, "module.") }
 
 // Type returns a resource's type, with "data." before that of a data source.
-func (s Step) Type() string { return s.Block[:max(0, strings.LastIndexByte(s.Block, '.'))] }
+func (s Segment) Type() string { return s.Block[:max(0, strings.LastIndexByte(s.Block, '.'))] }
 
 // String returns the address as Terraform prints it.
 func (a Address) String() string {
 	var text strings.Builder
-	for i, step := range a {
+	for i, segment := range a {
 		if i > 0 {
 			text.WriteByte('.')
 		}
-		text.WriteString(step.Block)
-		text.WriteString(step.Key)
+		text.WriteString(segment.Block)
+		text.WriteString(segment.Key)
 	}
 	return text.String()
 }
 
 // Last returns the final step of an address that is not empty.
-func (a Address) Last() Step { return a[len(a)-1] }
+func (a Address) Last() Segment { return a[len(a)-1] }
 
 // Join returns a followed by the steps.
-func (a Address) Join(steps ...Step) Address { return slices.Concat(a, steps) }
+func (a Address) Join(segments ...Segment) Address { return slices.Concat(a, segments) }
 
 // WithKey returns a with another key on its last step.
 func (a Address) WithKey(key string) Address {
-	return a[:len(a)-1].Join(Step{a.Last().Block, key})
+	return a[:len(a)-1].Join(Segment{a.Last().Block, key})
 }
 
 // Without returns a without the keys that match.
@@ -85,7 +85,7 @@ func (a Address) Blocks() Address { return a.Without(func(string) bool { return 
 
 // Symbolic reports whether a stands for instances whose keys are unknown.
 func (a Address) Symbolic() bool {
-	return slices.ContainsFunc(a, func(s Step) bool { return s.Key == AnyKey })
+	return slices.ContainsFunc(a, func(s Segment) bool { return s.Key == AnyKey })
 }
 
 // Parse reads an address that [Address.String] or Terraform printed.
@@ -110,7 +110,7 @@ func FromTraversal(traversal hcl.Traversal) (Address, bool) {
 		case hcl.TraverseAttr:
 			names = append(names, part.Name)
 			if len(names) == 3 || len(names) == 2 && names[0] != "data" {
-				address, names = append(address, Step{Block: strings.Join(names, ".")}), nil
+				address, names = append(address, Segment{Block: strings.Join(names, ".")}), nil
 			}
 			continue
 		case hcl.TraverseIndex:

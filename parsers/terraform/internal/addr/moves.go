@@ -8,8 +8,8 @@ type Move struct {
 	At       hcl.Range
 }
 
-// whole reports whether the block moves every instance and keeps their keys.
-func (m *Move) whole() bool { return m.From.Last().Key == "" && m.To.Last().Key == "" }
+// movesAll reports whether the block moves every instance and keeps their keys.
+func (m *Move) movesAll() bool { return m.From.Last().Key == "" && m.To.Last().Key == "" }
 
 // Moves holds moved blocks by the address that they move from.
 type Moves map[string]*Move
@@ -25,7 +25,7 @@ func (ms Moves) Apply(address Address) (Address, []*Move) {
 	}
 	seen := map[*Move]bool{}
 	for {
-		move, next := ms.step(address, seen)
+		move, next := ms.applyOne(address, seen)
 		if move == nil {
 			return address, used
 		}
@@ -34,14 +34,14 @@ func (ms Moves) Apply(address Address) (Address, []*Move) {
 	}
 }
 
-// step applies the most specific move that has not been used.
-func (ms Moves) step(address Address, seen map[*Move]bool) (*Move, Address) {
+// applyOne applies the most specific move that has not been used.
+func (ms Moves) applyOne(address Address, seen map[*Move]bool) (*Move, Address) {
 	for n := len(address); n > 0; n-- {
 		prefix, rest := address[:n], address[n:]
 		if move := ms[prefix.String()]; move != nil && !seen[move] {
 			return move, move.To.Join(rest...)
 		}
-		if move := ms[prefix.WithKey("").String()]; move != nil && !seen[move] && move.whole() {
+		if move := ms[prefix.WithKey("").String()]; move != nil && !seen[move] && move.movesAll() {
 			return move, move.To.WithKey(prefix.Last().Key).Join(rest...)
 		}
 	}

@@ -26,17 +26,17 @@ type Attribute struct {
 	Path string
 	// Replaces judges a change between known values, where "" is unset. Without
 	// it, any other value replaces, and setting or unsetting it may.
-	Replaces func(from, to string) Verdict
+	Replaces func(from, to string) Impact
 	// Normal, if set, makes equal the spellings of one value.
 	Normal func(string) string
 }
 
-// Verdict says whether a change replaces a cluster.
-type Verdict int
+// Impact says whether a change replaces a cluster.
+type Impact int
 
 // The verdicts, in rising order.
 const (
-	Keeps Verdict = iota
+	Keeps Impact = iota
 	MayReplace
 	Replaces
 )
@@ -112,8 +112,8 @@ func always(paths string) []Attribute {
 	return attributes
 }
 
-// Judge says what a change between two known values does, where "" is unset.
-func (a Attribute) Judge(from, to string) Verdict {
+// ImpactOf says what a change between two known values does, where "" is unset.
+func (a Attribute) ImpactOf(from, to string) Impact {
 	if a.Normal != nil && from != "" && to != "" {
 		from, to = a.Normal(from), a.Normal(to)
 	}
@@ -130,27 +130,27 @@ func (a Attribute) Judge(from, to string) Verdict {
 	}
 }
 
-func when(replaces bool) Verdict {
+func when(replaces bool) Impact {
 	if replaces {
 		return Replaces
 	}
 	return Keeps
 }
 
-func switchedOff(from, to string) Verdict {
+func switchedOff(from, to string) Impact {
 	if from == "true" && to == "" {
 		return MayReplace
 	}
 	return when(from == "true")
 }
 
-func removed(_, to string) Verdict { return when(to == "0") }
+func removed(_, to string) Impact { return when(to == "0") }
 
-func onceSet(from, to string) Verdict { return when(from != "" && to != "") }
+func onceSet(from, to string) Impact { return when(from != "" && to != "") }
 
-func decidedAtPlan(_, _ string) Verdict { return MayReplace }
+func decidedAtPlan(_, _ string) Impact { return MayReplace }
 
-func azurePlugin(from, to string) Verdict {
+func azurePlugin(from, to string) Impact {
 	if from == "" || to == "" || from == "kubenet" && to == "azure" {
 		// That move is in place only with network_plugin_mode = "overlay".
 		return MayReplace
@@ -158,7 +158,7 @@ func azurePlugin(from, to string) Verdict {
 	return Replaces
 }
 
-func azurePolicy(from, to string) Verdict {
+func azurePolicy(from, to string) Impact {
 	if from != "" && to == "" {
 		return MayReplace
 	}
@@ -179,7 +179,7 @@ func sortedNames(list string) string {
 	return strings.Join(names, ",")
 }
 
-func lowered(from, to string) Verdict {
+func lowered(from, to string) Impact {
 	numbers := func(version string) (parts []int) {
 		for part := range strings.FieldsFuncSeq(version, func(r rune) bool { return r < '0' || r > '9' }) {
 			n, _ := strconv.Atoi(part)

@@ -11,32 +11,32 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// lookPast puts the last ancestor that evaluates in the place of a broken base.
-func (c *comparer) lookPast(step *Step) bool {
-	root, fault := step.Base.Root, step.Base.Fault
+// useAncestor puts the last ancestor that evaluates in the place of a broken base.
+func (c *comparer) useAncestor(diff *RootDiff) bool {
+	root, err := diff.Base.Root, diff.Base.Err
 	take := func(tree fs.FS) *deploy.Snapshot {
 		if side := c.cache.Open(tree, c.trees.Checkout, c.options); side.Has(root.Dir) {
-			return deploy.Take(side.Tree, root)
+			return deploy.Evaluate(side.Tree, root)
 		}
 		return deploy.Empty(root)
 	}
-	tree, err := source.LastWorking(c.trees.Ancestors, func(tree fs.FS) bool {
-		fault := take(tree).Fault
-		return fault == nil || fault.Limit
+	tree, tooFar := source.LastWorking(c.trees.Ancestors, func(tree fs.FS) bool {
+		err := take(tree).Err
+		return err == nil || err.Limit
 	})
-	if err != nil {
-		fault = config.NewFault(err, fault.At)
+	if tooFar != nil {
+		err = config.NewError(tooFar, err.At)
 	} else if tree != nil {
 		snapshot := take(tree)
-		if fault = snapshot.Fault; fault == nil {
-			step.Base, step.Delta = snapshot, source.NewDelta(tree, c.trees.Head)
+		if err = snapshot.Err; err == nil {
+			diff.Base, diff.Delta = snapshot, source.NewDelta(tree, c.trees.Head)
 			return true
 		}
 	}
 	c.result.Gaps = append(c.result.Gaps, release.Gap{
-		Path:   cmp.Or(fault.At.Filename, root.Dir),
-		Reason: fmt.Sprintf("%s has no earlier state to be compared with, since base is broken: %s", root.Name(), fault),
+		Path:   cmp.Or(err.At.Filename, root.Dir),
+		Reason: fmt.Sprintf("%s has no earlier state to be compared with, since base is broken: %s", root.Name(), err),
 	})
-	c.unjudged(step, fault)
+	c.addUncompared(diff, err)
 	return false
 }

@@ -21,33 +21,33 @@ import (
 // maxAssumptions bounds the further evaluations for one root.
 const maxAssumptions = 64
 
-// outcomeOf compares two snapshots apart from all others. It keeps the changes that are harmful.
-func (c *comparer) outcomeOf(base, head *deploy.Snapshot, delta *source.Delta) release.Comparison {
-	step := &Step{Base: base, Head: head, Delta: delta, Apart: true}
-	changes := Changes([]*Step{step}, func() []*deploy.Snapshot { return nil })
-	found := step.Modules()
+// harmfulChanges compares two snapshots apart from all others. It keeps the changes that are harmful.
+func (c *comparer) harmfulChanges(base, head *deploy.Snapshot, delta *source.Delta) release.Comparison {
+	diff := &RootDiff{Base: base, Head: head, Delta: delta, Standalone: true}
+	changes := releaseChanges([]*RootDiff{diff}, func() []*deploy.Snapshot { return nil })
+	found := diff.compareCalls()
 	found.Changes = slices.DeleteFunc(append(changes, found.Changes...), func(change release.Change) bool {
-		return change.Before == nil || Harm(&change) == nil
+		return change.Before == nil || firstHarm(&change) == nil
 	})
-	c.result.Secrets = append(c.result.Secrets, step.Secrets()...)
-	c.result.Sensitive = append(c.result.Sensitive, step.Sensitive()...)
+	c.result.Secrets = append(c.result.Secrets, diff.Secrets()...)
+	c.result.Sensitive = append(c.result.Sensitive, diff.Sensitive()...)
 	return found
 }
 
 // addUnknownPaths follows each changed file that a path with unknown parts could be.
-func (c *comparer) addUnknownPaths(step *Step) {
-	if step.Planned() || !step.Base.Exists() || !step.Head.Exists() || len(step.Head.Paths) == 0 {
+func (c *comparer) addUnknownPaths(diff *RootDiff) {
+	if diff.Planned() || !diff.Base.Exists() || !diff.Head.Exists() || len(diff.Head.Paths) == 0 {
 		return
 	}
 	// A block that has a finding under no assumption needs no other.
-	judged := map[string]bool{}
+	covered := map[string]bool{}
 	for _, change := range c.result.Changes {
-		if change.Before != nil && change.Before.Root == step.Base.Root.Name() {
-			judged[blockOf(change.Before)] = true
+		if change.Before != nil && change.Before.Root == diff.Base.Root.Name() {
+			covered[blockOf(change.Before)] = true
 		}
 	}
 	tried := map[string]bool{}
-	for _, unknown := range step.Head.Paths {
+	for _, unknown := range diff.Head.Paths {
 		assume := unknown.Matcher()
 		for _, name := range c.changed() {
 			assumption, fits := assume(name)
@@ -55,10 +55,10 @@ func (c *comparer) addUnknownPaths(step *Step) {
 				continue
 			}
 			if tried[assumption.Clause] = true; len(tried) > maxAssumptions {
-				c.addFile(name, fmt.Sprintf("It is one of more than %d changed files that a path in %s could be.", maxAssumptions, step.Head.Root.Name()), passPlan)
+				c.addFile(name, fmt.Sprintf("It is one of more than %d changed files that a path in %s could be.", maxAssumptions, diff.Head.Root.Name()), passPlan)
 				return
 			}
-			c.addAssumed(step, name, assumption, judged)
+			c.addAssumed(diff, name, assumption, covered)
 		}
 	}
 }
@@ -68,24 +68,24 @@ func blockOf(r *release.Release) string {
 	return address.Blocks().String()
 }
 
-func (c *comparer) addAssumed(step *Step, name string, assumption eval.Assumption, judged map[string]bool) {
-	base, head := step.Base.Assuming(assumption), step.Head.Assuming(assumption)
-	if fault := cmp.Or(base.Fault, head.Fault); fault != nil {
-		c.unread(step, name, fault)
+func (c *comparer) addAssumed(diff *RootDiff, name string, assumption eval.Assumption, covered map[string]bool) {
+	base, head := diff.Base.Assuming(assumption), diff.Head.Assuming(assumption)
+	if err := cmp.Or(base.Err, head.Err); err != nil {
+		c.addUnloadable(diff, name, err)
 		return
 	}
-	found := c.outcomeOf(base, head, step.Delta)
-	if base.Failed() {
+	found := c.harmfulChanges(base, head, diff.Delta)
+	if base.LacksAssumedFile() {
 		// Base could not be applied so, as for a workspace whose file is new.
 		return
 	}
 	changes := found.Changes
 	found.Changes = nil
 	for _, change := range changes {
-		harm := Harm(&change)
+		harm := firstHarm(&change)
 		// Two paths may lead to one edit, as a fileset and a file of each of its names do.
-		key := reported{harm.Cause, change.Before.Root + " " + change.Before.String()}
-		if !judged[blockOf(change.Before)] && !c.reported[key] {
+		key := reportKey{harm.Cause, change.Before.Root + " " + change.Before.String()}
+		if !covered[blockOf(change.Before)] && !c.reported[key] {
 			c.reported[key] = true
 			found.Changes = append(found.Changes, release.Change{
 				Before: change.Before, After: change.After, PairedBy: change.PairedBy, Causes: change.Causes,

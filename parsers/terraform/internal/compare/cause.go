@@ -20,36 +20,36 @@ import (
 // maxSearched bounds the edited lines of one expression that are searched for a value.
 const maxSearched = 200
 
-// edit returns the line whose edit turned one field into the other, and the zero
+// fieldCause returns the line whose edit turned one field into the other, and the zero
 // Location if there is none.
-func (s *Step) edit(before, after deploy.Field) release.Location {
+func (d *RootDiff) fieldCause(before, after deploy.Field) release.Location {
 	// A known value is written at the far end of its trace. For an unknown one,
 	// the expression nearest to the release is the one that changed.
 	text, known := after.Text.Known()
-	return s.editIn(before.Trace, after.Trace, text, !known)
+	return d.traceCause(before.Trace, after.Trace, text, !known)
 }
 
-// editIn prefers a line that only head's trace has, then one that only base's
+// traceCause prefers a line that only head's trace has, then one that only base's
 // has, then any edit inside an expression of several lines.
-func (s *Step) editIn(before, after *value.Trace, written string, outermostFirst bool) release.Location {
-	old, now := before.Places(outermostFirst), after.Places(outermostFirst)
-	oldLines, newLines := s.lines(old, true), s.lines(now, false)
+func (d *RootDiff) traceCause(before, after *value.Trace, written string, outermostFirst bool) release.Location {
+	old, now := before.Ranges(outermostFirst), after.Ranges(outermostFirst)
+	oldLines, newLines := d.lines(old, true), d.lines(now, false)
 	for _, at := range now {
-		if line := s.holding(at, written); line > 0 {
+		if line := d.editedLineWith(at, written); line > 0 {
 			return release.Location{Path: at.Filename, Line: line}
 		}
-		if location := deploy.Location(at); !isWholeFile(at) && s.Delta.Edited(location) && !oldLines[s.line(at, false)] {
+		if location := deploy.Location(at); !isWholeFile(at) && d.Delta.Edited(location) && !oldLines[d.line(at, false)] {
 			return location
 		}
 	}
 	for _, at := range old {
-		if location := deploy.Location(at); !isWholeFile(at) && s.Delta.Dropped(location) && !newLines[s.line(at, true)] {
-			return s.Delta.InHead(location)
+		if location := deploy.Location(at); !isWholeFile(at) && d.Delta.Dropped(location) && !newLines[d.line(at, true)] {
+			return d.Delta.InHead(location)
 		}
 	}
 	for _, at := range now {
-		if hunks := s.hunksIn(at); len(hunks) > 0 {
-			line := min(max(hunks[0].HeadStart+1, at.Start.Line), len(s.Delta.File(at.Filename).Head))
+		if hunks := d.hunksIn(at); len(hunks) > 0 {
+			line := min(max(hunks[0].HeadStart+1, at.Start.Line), len(d.Delta.File(at.Filename).Head))
 			return release.Location{Path: at.Filename, Line: line}
 		}
 	}
@@ -59,10 +59,10 @@ func (s *Step) editIn(before, after *value.Trace, written string, outermostFirst
 func isWholeFile(at hcl.Range) bool { return at.End.Column == 0 }
 
 // line returns the first line of a place, without the spacing that a formatter changes.
-func (s *Step) line(at hcl.Range, inBase bool) string {
-	lines := s.Delta.File(at.Filename).Head
+func (d *RootDiff) line(at hcl.Range, inBase bool) string {
+	lines := d.Delta.File(at.Filename).Head
 	if inBase {
-		lines = s.Delta.File(at.Filename).Base
+		lines = d.Delta.File(at.Filename).Base
 	}
 	if at.Start.Line > len(lines) {
 		return ""
@@ -77,32 +77,32 @@ func (s *Step) line(at hcl.Range, inBase bool) string {
 // maxCompared keeps a file of one long line from being read once for each release.
 const maxCompared = 400
 
-func (s *Step) lines(places []hcl.Range, inBase bool) map[string]bool {
-	lines := make(map[string]bool, len(places))
-	for i, at := range places {
-		if i == 0 || at.Start != places[i-1].Start || at.Filename != places[i-1].Filename {
-			lines[s.line(at, inBase)] = true
+func (d *RootDiff) lines(ranges []hcl.Range, inBase bool) map[string]bool {
+	lines := make(map[string]bool, len(ranges))
+	for i, at := range ranges {
+		if i == 0 || at.Start != ranges[i-1].Start || at.Filename != ranges[i-1].Filename {
+			lines[d.line(at, inBase)] = true
 		}
 	}
 	return lines
 }
 
 // hunksIn returns the edits that touch a place of head.
-func (s *Step) hunksIn(at hcl.Range) []source.Hunk {
-	hunks := s.Delta.File(at.Filename).Hunks
+func (d *RootDiff) hunksIn(at hcl.Range) []source.Hunk {
+	hunks := d.Delta.File(at.Filename).Hunks
 	first := sort.Search(len(hunks), func(i int) bool { return hunks[i].HeadEnd >= at.Start.Line })
 	end := sort.Search(len(hunks), func(i int) bool { return hunks[i].HeadStart >= at.End.Line })
 	return hunks[first:max(first, end)]
 }
 
-// holding returns an edited line that has the text, inside a place of several
+// editedLineWith returns an edited line that has the text, inside a place of several
 // lines such as a heredoc, or 0.
-func (s *Step) holding(at hcl.Range, text string) int {
+func (d *RootDiff) editedLineWith(at hcl.Range, text string) int {
 	if text == "" || at.End.Line == at.Start.Line {
 		return 0
 	}
-	lines, searched := s.Delta.File(at.Filename).Head, 0
-	for _, hunk := range s.hunksIn(at) {
+	lines, searched := d.Delta.File(at.Filename).Head, 0
+	for _, hunk := range d.hunksIn(at) {
 		for i := max(hunk.HeadStart, at.Start.Line-1); i < min(hunk.HeadEnd, at.End.Line); i++ {
 			if strings.Contains(lines[i], text) {
 				return i + 1
@@ -115,20 +115,20 @@ func (s *Step) holding(at hcl.Range, text string) int {
 	return 0
 }
 
-func (s *Step) causes(before, after *item, differs, unresolved release.Field) map[release.Field]release.Location {
+func (d *RootDiff) causes(before, after *instance, differs, unresolved release.Field) map[release.Field]release.Location {
 	causes := map[release.Field]release.Location{}
 	for _, field := range (differs | unresolved).Each() {
 		switch field {
 		case release.Cluster:
 			old, now := value.Join(before.Route, before.Target.Trace()), value.Join(after.Route, after.Target.Trace())
-			causes[field] = cmp.Or(s.editIn(old, now, "", unresolved.Has(field)), after.declared())
+			causes[field] = cmp.Or(d.traceCause(old, now, "", unresolved.Has(field)), after.declared())
 		case release.StorageDriver:
 			old, now := before.Target.Driver, after.Target.Driver
-			causes[field] = cmp.Or(s.editIn(before.Route, after.Route, "", true), s.edit(old, now), after.declared())
+			causes[field] = cmp.Or(d.traceCause(before.Route, after.Route, "", true), d.fieldCause(old, now), after.declared())
 		case release.Name:
-			causes[field] = cmp.Or(s.fieldEdit(before.Name, after.Name), after.own(after.Name))
+			causes[field] = cmp.Or(d.identityCause(before.Name, after.Name), after.argumentLocation(after.Name))
 		case release.Namespace:
-			causes[field] = cmp.Or(s.fieldEdit(before.Namespace, after.Namespace), after.own(after.Namespace))
+			causes[field] = cmp.Or(d.identityCause(before.Namespace, after.Namespace), after.argumentLocation(after.Namespace))
 		case release.StorageNamespace:
 			causes[field] = causes[release.Namespace]
 		default:
@@ -137,66 +137,66 @@ func (s *Step) causes(before, after *item, differs, unresolved release.Field) ma
 	return causes
 }
 
-// fieldEdit also looks at what replaces the resource that computes a field.
-func (s *Step) fieldEdit(before, after deploy.Field) release.Location {
-	at := s.edit(before, after)
-	if old, now := s.replacedFeeder(after); at.Path == "" && old != nil {
-		return s.edit(old.Replace, now.Replace)
+// identityCause also looks at what replaces the resource that computes a field.
+func (d *RootDiff) identityCause(before, after deploy.Field) release.Location {
+	at := d.fieldCause(before, after)
+	if old, now := d.replacedDependency(after); at.Path == "" && old != nil {
+		return d.fieldCause(old.Replace, now.Replace)
 	}
 	return at
 }
 
-func (it *item) declared() release.Location {
-	return cmp.Or(deploy.Location(it.Declared()), release.Location{Path: it.side().Root.Dir})
+func (inst *instance) declared() release.Location {
+	return cmp.Or(deploy.Location(inst.Declared()), release.Location{Path: inst.side().Root.Dir})
 }
 
-// own returns the place in the repository that is nearest to a release's argument.
-func (it *item) own(field deploy.Field) release.Location {
-	if places := field.Trace.Places(true); len(places) > 0 {
-		return deploy.Location(places[0])
+// argumentLocation returns the place in the repository that is nearest to a release's argument.
+func (inst *instance) argumentLocation(field deploy.Field) release.Location {
+	if ranges := field.Trace.Ranges(true); len(ranges) > 0 {
+		return deploy.Location(ranges[0])
 	}
-	return it.declared()
+	return inst.declared()
 }
 
-// written returns the new line that gives a release of head an argument.
-func (it *item) written(field deploy.Field) release.Location {
-	own := it.own(field)
-	if len(it.Address) == 1 && it.Address.Last().Key == "" && own.Line > 0 && it.step.Delta.Edited(own) {
-		return own
+// addedCause returns the new line that gives a release of head an argument.
+func (inst *instance) addedCause(field deploy.Field) release.Location {
+	nearest := inst.argumentLocation(field)
+	if len(inst.Address) == 1 && inst.Address.Last().Key == "" && nearest.Line > 0 && inst.diff.Delta.Edited(nearest) {
+		return nearest
 	}
 	text, _ := field.Text.Known()
-	if at := it.step.editIn(nil, field.Trace, text, false); at.Path != "" {
+	if at := inst.diff.traceCause(nil, field.Trace, text, false); at.Path != "" {
 		return at
 	}
 	// The name is old, so what is new is a call or a key that leads to it.
-	for _, in := range it.Chain() {
-		if at := it.step.editIn(nil, value.At(config.Header(in.Block), in.Key.Trace), "", true); at.Path != "" {
+	for _, in := range inst.Chain() {
+		if at := inst.diff.traceCause(nil, value.At(config.Header(in.Block), in.Key.Trace), "", true); at.Path != "" {
 			return at
 		}
 	}
-	return own
+	return nearest
 }
 
-func ownerCause(before, after *item) release.Location {
-	if before.step != after.step {
+func ownerCause(before, after *instance) release.Location {
+	if before.diff != after.diff {
 		return after.declared()
 	}
-	return after.step.addressCause(&before.Resource, before.now, &after.Resource)
+	return after.diff.addressCause(&before.Resource, before.headAddress, &after.Resource)
 }
 
 // addressCause returns the label, count or for_each that gives a resource another address.
-func (s *Step) addressCause(before *deploy.Resource, now addr.Address, after *deploy.Resource) release.Location {
+func (d *RootDiff) addressCause(before *deploy.Resource, moved addr.Address, after *deploy.Resource) release.Location {
 	old, fallback := before.Chain(), release.Location{}
 	for i, in := range after.Chain() {
-		if i < len(now) && now[i] == in.Address.Last() {
+		if i < len(moved) && moved[i] == in.Address.Last() {
 			continue
 		}
 		header := deploy.Location(config.Header(in.Block))
-		if i < len(now) && i < len(old) && now[i].Block == in.Address.Last().Block {
-			if at := s.editIn(repetition(s.Base, old[i]), repetition(s.Head, in), "", true); at.Path != "" {
+		if i < len(moved) && i < len(old) && moved[i].Block == in.Address.Last().Block {
+			if at := d.traceCause(repetition(d.Base, old[i]), repetition(d.Head, in), "", true); at.Path != "" {
 				return at
 			}
-		} else if header.Path != "" && s.Delta.Edited(header) {
+		} else if header.Path != "" && d.Delta.Edited(header) {
 			return header
 		}
 		fallback = cmp.Or(fallback, header)
@@ -215,36 +215,36 @@ func repetition(side *deploy.Snapshot, in *eval.Instance) *value.Trace {
 }
 
 // removalCause returns the edit that takes an instance of base away.
-func (s *Step) removalCause(before *deploy.Resource, now addr.Address) release.Location {
+func (d *RootDiff) removalCause(before *deploy.Resource, moved addr.Address) release.Location {
 	chain := before.Chain()
 	for i, in := range chain {
-		if len(now) != len(chain) || i < len(chain)-1 && s.Head.Has(now[:i+1]) {
+		if len(moved) != len(chain) || i < len(chain)-1 && d.Head.Has(moved[:i+1]) {
 			continue
 		}
-		if s.Head.Declares(now[:i+1]) {
-			gone := value.Join(in.Key.Trace, s.Base.Blocks[in.Address.WithKey("").String()])
-			if at := s.editIn(in.Key.Trace, nil, "", false); at.Path != "" {
+		if d.Head.Declares(moved[:i+1]) {
+			gone := value.Join(in.Key.Trace, d.Base.Blocks[in.Address.WithKey("").String()])
+			if at := d.traceCause(in.Key.Trace, nil, "", false); at.Path != "" {
 				return at
 			}
-			if at := s.editIn(gone, s.Head.Blocks[now[:i+1].WithKey("").String()], "", false); at.Path != "" {
+			if at := d.traceCause(gone, d.Head.Blocks[moved[:i+1].WithKey("").String()], "", false); at.Path != "" {
 				return at
 			}
 		}
-		if in.Scope.Editable() {
-			return s.Delta.InHead(deploy.Location(config.Header(in.Block)))
+		if in.Scope.InRepository() {
+			return d.Delta.InHead(deploy.Location(config.Header(in.Block)))
 		}
 	}
 	if at := before.Declared(); at.Filename != "" {
-		return s.Delta.InHead(deploy.Location(at))
+		return d.Delta.InHead(deploy.Location(at))
 	}
-	return release.Location{Path: s.Head.Root.Dir}
+	return release.Location{Path: d.Head.Root.Dir}
 }
 
 // plannedCause returns the edit for which a plan replaces a resource, or else its block.
-func (s *Step) plannedCause(resource *planfile.Resource) release.Location {
-	before, after := s.Base.Nearest(resource.Previous), s.Head.Nearest(resource.Address)
+func (d *RootDiff) plannedCause(resource *planfile.Resource) release.Location {
+	before, after := d.Base.Nearest(resource.Previous), d.Head.Nearest(resource.Address)
 	for _, name := range resource.ReplacedBy() {
-		if at := s.edit(s.Base.Argument(before, name), s.Head.Argument(after, name)); at.Path != "" {
+		if at := d.fieldCause(d.Base.Argument(before, name), d.Head.Argument(after, name)); at.Path != "" {
 			return at
 		}
 	}

@@ -27,45 +27,45 @@ type lostCluster struct {
 }
 
 // lostCluster returns how a cluster is replaced, or nil.
-func (s *Step) lostCluster(before, after *deploy.Cluster) *lostCluster {
+func (d *RootDiff) lostCluster(before, after *deploy.Cluster) *lostCluster {
 	key := [2]*deploy.Cluster{before, after}
-	lost, judged := s.lostClusters[key]
-	if judged {
+	lost, known := d.lostClusters[key]
+	if known {
 		return lost
 	}
-	if now := s.moved(before.Address); now.String() == after.Owner {
-		lost = s.replacedCluster(before, after)
-	} else if _, forgets := s.Head.Forgets(now); !forgets && !s.Head.Has(now) {
+	if moved := d.moved(before.Address); moved.String() == after.Owner {
+		lost = d.replacedCluster(before, after)
+	} else if _, forgets := d.Head.Forgets(moved); !forgets && !d.Head.Has(moved) {
 		lost = &lostCluster{
-			address: after.Owner, cause: s.addressCause(&before.Resource, now, &after.Resource),
+			address: after.Owner, cause: d.addressCause(&before.Resource, moved, &after.Resource),
 			reason: fmt.Sprintf("%s becomes %s without a moved block", before.Owner, after.Owner),
 		}
 	}
-	s.lostClusters[key] = lost
+	d.lostClusters[key] = lost
 	return lost
 }
 
-func (s *Step) replacedCluster(before, after *deploy.Cluster) *lostCluster {
+func (d *RootDiff) replacedCluster(before, after *deploy.Cluster) *lostCluster {
 	if before.Address.Last().Type() != after.Address.Last().Type() {
 		return nil
 	}
 	lost, worst := &lostCluster{address: after.Owner}, catalog.Keeps
 	for i, attribute := range after.Kind.Attributes {
-		verdict := s.judgeAttribute(attribute, before.Values[i], after.Values[i])
-		if verdict == catalog.Keeps || after.Lifecycle.Ignores(attribute.Path) {
+		impact := d.attributeImpact(attribute, before.Values[i], after.Values[i])
+		if impact == catalog.Keeps || after.Lifecycle.Ignores(attribute.Path) {
 			continue
 		}
 		name := strings.TrimSuffix(attribute.Path, ".#")
 		lost.changed = append(lost.changed, name[strings.LastIndexByte(name, '.')+1:])
-		if verdict > worst {
-			worst, lost.reason = verdict, fmt.Sprintf("%s of %s changes", name, after.Owner)
-			lost.cause = cmp.Or(s.edit(before.Values[i], after.Values[i]), deploy.Location(after.Declared()))
+		if impact > worst {
+			worst, lost.reason = impact, fmt.Sprintf("%s of %s changes", name, after.Owner)
+			lost.cause = cmp.Or(d.fieldCause(before.Values[i], after.Values[i]), deploy.Location(after.Declared()))
 		}
 	}
-	switch setting := s.relate(before.Setting, after.Setting); {
+	switch setting := d.relate(before.Setting, after.Setting); {
 	case worst == catalog.Replaces:
 	case before.Setting.Set && after.Setting.Set && setting == release.Different:
-		lost.unverified, lost.cause = true, cmp.Or(s.edit(before.Setting, after.Setting), deploy.Location(after.Declared()))
+		lost.unverified, lost.cause = true, cmp.Or(d.fieldCause(before.Setting, after.Setting), deploy.Location(after.Declared()))
 		lost.reason = fmt.Sprintf("%s of the provider of %s changes", after.Kind.Setting, after.Owner)
 	case worst == catalog.MayReplace:
 		lost.assumes = "the edit does not just restate the cluster's present setting, and cannot be made in place"
@@ -75,22 +75,22 @@ func (s *Step) replacedCluster(before, after *deploy.Cluster) *lostCluster {
 	return lost
 }
 
-func (s *Step) judgeAttribute(attribute catalog.Attribute, before, after deploy.Field) catalog.Verdict {
-	relation := s.relate(before, after)
+func (d *RootDiff) attributeImpact(attribute catalog.Attribute, before, after deploy.Field) catalog.Impact {
+	relation := d.relate(before, after)
 	from, knownFrom := before.Text.Known()
 	to, knownTo := after.Text.Known()
 	switch {
 	case relation == release.Same:
 		return catalog.Keeps
 	case knownFrom && knownTo:
-		return attribute.Judge(from, to)
+		return attribute.ImpactOf(from, to)
 	case relation == release.Different && attribute.Replaces == nil && attribute.Normal == nil:
 		return catalog.Replaces
 	case attribute.Normal != nil && knownFrom != knownTo && sameResource(before.Trace, after.Trace):
 		// A network's name, id and self link are one value to the provider.
 		return catalog.Keeps
 	case attribute.Replaces != nil && !before.Set:
-		return attribute.Judge("", "?")
+		return attribute.ImpactOf("", "?")
 	default:
 		return catalog.MayReplace
 	}
@@ -100,71 +100,71 @@ func sameResource(a, b *value.Trace) bool {
 	return len(a.Refs()) > 0 && slices.EqualFunc(a.Refs(), b.Refs(), func(x, y value.Ref) bool { return x.Address == y.Address })
 }
 
-// tie is what replace_triggered_by does when the cluster is replaced.
-type tie int
+// triggerResult is what replace_triggered_by does when the cluster is replaced.
+type triggerResult int
 
 const (
-	untied tie = iota
-	tied
-	// cyclic fires through a resource that is replaced in turn, which Terraform
+	notTriggered triggerResult = iota
+	triggered
+	// triggerCycle fires through a resource that is replaced in turn, which Terraform
 	// cannot order while the release is in the state.
-	cyclic
+	triggerCycle
 )
 
-func (s *Step) tie(after *item, lost *lostCluster) tie {
+func (d *RootDiff) triggerResult(after *instance, lost *lostCluster) triggerResult {
 	fed := func(field deploy.Field) bool {
 		return slices.Contains(field.Trace.Refs(), value.Ref{Address: lost.address, Computed: true})
 	}
-	result := untied
+	result := notTriggered
 	for _, trigger := range after.Triggers {
 		if trigger.Address == lost.address {
 			// Creating a resource, as at a new address, is no trigger.
 			if lost.changed != nil && (trigger.Attribute == "" || trigger.Computed || slices.Contains(lost.changed, trigger.Attribute)) {
-				result = max(result, tied)
+				result = max(result, triggered)
 			}
 			continue
 		}
-		was, bridge := s.baseFeeder(trigger.Address), s.Head.Feeders[trigger.Address]
-		if was == nil || bridge == nil {
+		was, watched := d.baseDependency(trigger.Address), d.Head.Dependencies[trigger.Address]
+		if was == nil || watched == nil {
 			continue
 		}
 		switch {
-		case fed(bridge.Replace) || s.relate(was.Replace, bridge.Replace) == release.Different:
-			result = cyclic
-		case trigger.Attribute != "id" && (fed(bridge.Input) || s.relate(was.Input, bridge.Input) == release.Different):
-			result = max(result, tied)
+		case fed(watched.Replace) || d.relate(was.Replace, watched.Replace) == release.Different:
+			result = triggerCycle
+		case trigger.Attribute != "id" && (fed(watched.Input) || d.relate(was.Input, watched.Input) == release.Different):
+			result = max(result, triggered)
 		}
 	}
 	return result
 }
 
-// baseFeeder returns what a resource of head was in base, where no release may
+// baseDependency returns what a resource of head was in base, where no release may
 // have watched it yet. It returns nil for a new resource.
-func (s *Step) baseFeeder(address string) *deploy.Feeder {
-	if was := s.Base.Feeders[s.previous[address]]; was != nil {
+func (d *RootDiff) baseDependency(address string) *deploy.Dependency {
+	if was := d.Base.Dependencies[d.baseAddresses[address]]; was != nil {
 		return was
 	}
-	return s.Base.Watch(s.Head.Feeders[address])
+	return d.Base.Counterpart(d.Head.Dependencies[address])
 }
 
-const twoApplies = "Restore the line. If the new cluster is intended, run `terraform apply -target=%s` and then `terraform apply`, which installs every release."
+const twoAppliesRemedy = "Restore the line. If the new cluster is intended, run `terraform apply -target=%s` and then `terraform apply`, which installs every release."
 
 // clusterLoss states what happens to a release when its cluster is replaced, and
 // reports whether it is. The effect is nil if the release follows its cluster.
-func (s *Step) clusterLoss(before, after *item) (*release.Effect, bool) {
-	if s.plan != nil {
-		return s.plannedClusterLoss(after)
+func (d *RootDiff) clusterLoss(before, after *instance) (*release.Effect, bool) {
+	if d.plan != nil {
+		return d.plannedClusterLoss(after)
 	}
 	old, target := before.Target.Cluster, after.Target
 	if old == nil || target.Cluster == nil {
 		return nil, false
 	}
-	lost := s.lostCluster(old, target.Cluster)
+	lost := d.lostCluster(old, target.Cluster)
 	if lost == nil {
 		return nil, false
 	}
 	effect := &release.Effect{
-		Cause: lost.cause, Assumes: lost.assumes, Remedy: fmt.Sprintf(twoApplies, shellWord(lost.address)),
+		Cause: lost.cause, Assumes: lost.assumes, Remedy: fmt.Sprintf(twoAppliesRemedy, shellWord(lost.address)),
 		Related: []release.Related{{Location: deploy.Location(target.Cluster.Declared()), Label: "the cluster"}},
 	}
 	var triggerHelps bool
@@ -172,12 +172,12 @@ func (s *Step) clusterLoss(before, after *item) (*release.Effect, bool) {
 	case lost.unverified:
 		effect.Outcome, effect.Detail = release.UnknownOutcome, "The cluster cannot move, and only a plan shows what Terraform does about it."
 		effect.Remedy = "Restore the line, or pass a plan with --terraform-plan."
-	case target.Cluster.Protected && lost.changed != nil:
+	case target.Cluster.PreventDestroy && lost.changed != nil:
 		effect.Outcome, effect.Detail = release.Fails, "prevent_destroy forbids replacing the cluster, so the plan fails."
 	case old.DeletionProtection:
 		effect.Outcome, effect.Detail = release.Fails, "deletion_protection makes the cluster's deletion fail."
 	default:
-		effect.Outcome, effect.Detail, triggerHelps = clusterOutcome(target, s.tie(after, lost))
+		effect.Outcome, effect.Detail, triggerHelps = clusterOutcome(target, d.triggerResult(after, lost))
 	}
 	if effect.Outcome == release.NoOutcome {
 		return nil, lost.assumes == ""
@@ -186,29 +186,29 @@ func (s *Step) clusterLoss(before, after *item) (*release.Effect, bool) {
 	switch {
 	case lost.changed == nil && !lost.unverified:
 		effect.Remedy = movedRemedy(old.Owner, lost.address)
-		effect.Fixes = movedFix(s, s.moved(old.Address), &target.Cluster.Resource)
+		effect.Fixes = movedFix(d, d.moved(old.Address), &target.Cluster.Resource)
 		if old.Address.Last().Type() != target.Cluster.Address.Last().Type() {
-			effect.Remedy, effect.Fixes = fmt.Sprintf(twoApplies, shellWord(lost.address)), nil
+			effect.Remedy, effect.Fixes = fmt.Sprintf(twoAppliesRemedy, shellWord(lost.address)), nil
 		}
 	case triggerHelps:
-		effect.Remedy, effect.Fixes = s.triggerRemedy(after, target.Cluster)
+		effect.Remedy, effect.Fixes = d.triggerRemedy(after, target.Cluster)
 	}
 	return effect, lost.assumes == ""
 }
 
 // clusterOutcome is what each major version of the provider does. It also
 // reports whether a trigger on the cluster's id would bring the release back.
-func clusterOutcome(target *deploy.Target, tie tie) (outcome release.Outcome, detail string, triggerHelps bool) {
+func clusterOutcome(target *deploy.Target, trigger triggerResult) (outcome release.Outcome, detail string, triggerHelps bool) {
 	const missing = "The release stays in the state and is not installed on the new cluster. depends_on does not change that."
-	computed := target.Feed == deploy.ByAttributes
+	computed := target.Connection == deploy.ByAttributes
 	switch {
-	case target.Major == 1 && tie == untied || target.Feed == deploy.ByStaleHost:
+	case target.Major == 1 && trigger == notTriggered || target.Connection == deploy.ByStaleHost:
 		return release.Missing, missing, false
 	case computed && target.Major == 2:
 		return release.Fails, "Provider 2 cannot reach a cluster whose address is not known yet, so the plan fails, with or without replace_triggered_by.", false
-	case tie == cyclic && !computed && len(target.Feeders) > 0:
+	case trigger == triggerCycle && !computed && len(target.Dependencies) > 0:
 		return release.Fails, "The trigger passes through a resource that is itself replaced, so the plan fails with a cycle. Pass the id as the input of a terraform_data instead.", false
-	case tie != untied:
+	case trigger != notTriggered:
 		return release.NoOutcome, "", false
 	case computed && target.Major >= 3:
 		return release.Reinstalled, "Provider 3 drops the release from the state and installs it on the new cluster, without its data.", true
@@ -217,16 +217,16 @@ func clusterOutcome(target *deploy.Target, tie tie) (outcome release.Outcome, de
 	}
 }
 
-func (s *Step) triggerRemedy(after *item, cluster *deploy.Cluster) (string, []release.Fix) {
+func (d *RootDiff) triggerRemedy(after *instance, cluster *deploy.Cluster) (string, []release.Fix) {
 	const intended = "Restore the line. If the new cluster is intended, "
 	if after.Instance.Scope != cluster.Instance.Scope {
 		return intended + "first merge a terraform_data beside the release whose input is the cluster's id, and name it in the release's replace_triggered_by. " +
 			"Added in the same apply, it does not fire.", nil
 	}
-	step := cluster.Address.Last()
-	id := step.Block + step.Key + ".id"
+	last := cluster.Address.Last()
+	id := last.Block + last.Key + ".id"
 	return intended + "add `replace_triggered_by = [" + id + "]` to the release's lifecycle block.",
-		fix("tie the release to "+id, triggerEdit(s, after, id))
+		fix("tie the release to "+id, triggerEdit(d, after, id))
 }
 
 func shellWord(address string) string {
@@ -236,25 +236,25 @@ func shellWord(address string) string {
 	return address
 }
 
-// replacedFeeder returns the replaced resource behind a release's provider, or nil.
-func (p *planned) replacedFeeder(after *item) *planfile.Resource {
+// replacedCluster returns the replaced resource behind a release's provider, or nil.
+func (p *planState) replacedCluster(after *instance) *planfile.Resource {
 	if len(p.replaced) == 0 {
 		return nil
 	}
-	feeders := slices.Clone(after.Target.Feeders)
+	dependencies := slices.Clone(after.Target.Dependencies)
 	if after.Target.Cluster != nil {
-		feeders = append(feeders, after.Target.Cluster.Owner)
+		dependencies = append(dependencies, after.Target.Cluster.Owner)
 	}
 	if after.Target.Block == nil {
-		_, feeders = p.ProviderOf(after.Address)
+		_, dependencies = p.ProviderOf(after.Address)
 	}
 	var unlisted *planfile.Resource
 	for _, resource := range p.replaced {
 		_, listed := catalog.Clusters[resource.Type]
-		for _, feeder := range feeders {
-			direct := resource.Name == feeder || after.Target.Block == nil && resource.Address.Blocks().String() == feeder
+		for _, dependency := range dependencies {
+			direct := resource.Name == dependency || after.Target.Block == nil && resource.Address.Blocks().String() == dependency
 			// Of a module that was not read, only its cluster counts.
-			if listed && (direct || strings.HasPrefix(resource.Name, feeder+".")) {
+			if listed && (direct || strings.HasPrefix(resource.Name, dependency+".")) {
 				return resource
 			} else if direct && !strings.HasPrefix(resource.Type, "local_") {
 				unlisted = cmp.Or(unlisted, resource)
@@ -264,18 +264,18 @@ func (p *planned) replacedFeeder(after *item) *planfile.Resource {
 	return unlisted
 }
 
-func (s *Step) plannedClusterLoss(after *item) (*release.Effect, bool) {
-	cluster := s.plan.replacedFeeder(after)
+func (d *RootDiff) plannedClusterLoss(after *instance) (*release.Effect, bool) {
+	cluster := d.plan.replacedCluster(after)
 	if cluster == nil {
-		return s.plannedClusterSwap(after)
+		return d.plannedClusterSwap(after)
 	}
 	if after.planned.Triggered() {
 		return nil, true
 	}
 	effect := &release.Effect{
-		Outcome: release.Missing, Cause: cmp.Or(s.plannedCause(cluster), after.declared()),
+		Outcome: release.Missing, Cause: cmp.Or(d.plannedCause(cluster), after.declared()),
 		Detail: "The plan replaces " + cluster.Name + " and leaves the release in the state, so it is not installed on the new cluster.",
-		Remedy: fmt.Sprintf(twoApplies, shellWord(cluster.Name)),
+		Remedy: fmt.Sprintf(twoAppliesRemedy, shellWord(cluster.Name)),
 	}
 	if _, listed := catalog.Clusters[cluster.Type]; !listed {
 		effect.Outcome = release.UnknownOutcome
@@ -285,21 +285,21 @@ func (s *Step) plannedClusterLoss(after *item) (*release.Effect, bool) {
 		effect.Detail = "The plan replaces " + cluster.Name + ", and installs the release on the new cluster without its data."
 	}
 	if managed := after.Target.Cluster; managed != nil && managed.Owner == cluster.Name && after.Instance != nil && after.Instance.Name == after.Owner {
-		if _, _, helps := clusterOutcome(after.Target, untied); helps {
-			effect.Remedy, effect.Fixes = s.triggerRemedy(after, managed)
+		if _, _, helps := clusterOutcome(after.Target, notTriggered); helps {
+			effect.Remedy, effect.Fixes = d.triggerRemedy(after, managed)
 		}
 	}
 	return effect, true
 }
 
 // plannedClusterSwap finds a cluster that is deleted at one address and created at another.
-func (s *Step) plannedClusterSwap(after *item) (*release.Effect, bool) {
+func (d *RootDiff) plannedClusterSwap(after *instance) (*release.Effect, bool) {
 	cluster := after.Target.Cluster
-	if cluster == nil || s.Base.Has(cluster.Address) {
+	if cluster == nil || d.Base.Has(cluster.Address) {
 		return nil, false
 	}
 	var created, deleted *planfile.Resource
-	for _, resource := range s.plan.Changes {
+	for _, resource := range d.plan.Changes {
 		if resource.Name == cluster.Owner && resource.Does("create") {
 			created = resource
 		} else if resource.Type == cluster.Address.Last().Type() && resource.Does("delete") {
@@ -313,7 +313,7 @@ func (s *Step) plannedClusterSwap(after *item) (*release.Effect, bool) {
 		Outcome: release.Missing, Cause: deploy.Location(cluster.Declared()),
 		Detail: "The plan deletes " + deleted.Name + " and creates " + created.Name + ". The release's data is lost.",
 		Remedy: movedRemedy(deleted.Name, created.Name),
-		Fixes:  movedFix(s, deleted.Address, &cluster.Resource),
+		Fixes:  movedFix(d, deleted.Address, &cluster.Resource),
 	}
 	if after.planned.Does("create") {
 		effect.Outcome = release.Reinstalled

@@ -13,61 +13,61 @@ import (
 
 // collisions maps each newcomer to the release that already has its place.
 // Unchanged yields the roots that no step covers.
-func collisions(pairs []matched, unchanged func() []*deploy.Snapshot) map[*item]*item {
-	shared := slices.ContainsFunc(pairs, func(p matched) bool {
-		return p.After != nil && p.After.place().step == nil && (p.Before == nil || p.Before.place() != p.After.place())
+func collisions(pairs []releasePair, unchanged func() []*deploy.Snapshot) map[*instance]*instance {
+	shared := slices.ContainsFunc(pairs, func(p releasePair) bool {
+		return p.After != nil && p.After.storageKey().diff == nil && (p.Before == nil || p.Before.storageKey() != p.After.storageKey())
 	})
-	all := make([]matched, 0, len(pairs))
+	all := make([]releasePair, 0, len(pairs))
 	if shared {
 		for _, snapshot := range unchanged() {
-			step := &Step{Base: snapshot, Head: snapshot}
+			diff := &RootDiff{Base: snapshot, Head: snapshot}
 			for _, r := range snapshot.Releases {
-				it := step.newItem(r, false)
-				all = append(all, matched{Before: it, After: it})
+				inst := diff.newInstance(r, false)
+				all = append(all, releasePair{Before: inst, After: inst})
 			}
 		}
 	}
 	for _, p := range pairs {
 		// A respelled cluster leaves every release where it was.
 		if p.Before != nil && p.After != nil && p.Before.namespace == p.After.namespace && p.Before.name == p.After.name &&
-			p.Before.Presence == p.After.Presence && p.Before.step.relateTargets(p.Before.Target, p.After.Target) != release.Different {
+			p.Before.Presence == p.After.Presence && p.Before.diff.relateTargets(p.Before.Target, p.After.Target) != release.Different {
 			p.Before = p.After
 		}
 		all = append(all, p)
 	}
-	return pair.Collisions(all, nil, func(it *item) (place, bool) {
-		return it.place(), it.Presence == eval.Present && !it.Name.Text.Unreliable() && !it.Namespace.Text.Unreliable()
+	return pair.Collisions(all, nil, func(inst *instance) (storageKey, bool) {
+		return inst.storageKey(), inst.Presence == eval.Present && !inst.Name.Text.Unreliable() && !inst.Namespace.Text.Unreliable()
 	})
 }
 
-func (it *item) collision(rival, before *item) *release.Effect {
+func (inst *instance) collision(holder, before *instance) *release.Effect {
 	effect := &release.Effect{
-		Outcome: release.Fails, Cause: it.written(it.Name),
+		Outcome: release.Fails, Cause: inst.addedCause(inst.Name),
 		Detail:  "The install fails, because the name is in use.",
 		Remedy:  "Give the new release another name or namespace.",
-		Related: []release.Related{{Location: rival.declared(), Label: rival.Owner + " has that name"}},
+		Related: []release.Related{{Location: holder.declared(), Label: holder.Owner + " has that name"}},
 	}
-	if before == nil && it.adopts() {
+	if before == nil && inst.adopts() {
 		effect.Outcome, effect.Detail = release.UnknownOutcome, "It takes the release over, and the two overwrite each other at every apply."
 	}
 	return effect
 }
 
-// place is where Helm stores a release.
-type place struct {
-	// step is nil for a cluster that every root knows by the same name.
-	step                    *Step
+// storageKey is where Helm stores a release.
+type storageKey struct {
+	// diff is nil for a cluster that every root knows by the same name.
+	diff                    *RootDiff
 	cluster                 string
 	namespace, name, driver release.Value
 }
 
-func (it *item) place() place {
-	s, t := it.step, it.Target
-	p := place{step: s, namespace: it.namespace, name: it.name, driver: s.comparable(t.Driver, it.inBase)}
+func (inst *instance) storageKey() storageKey {
+	d, t := inst.diff, inst.Target
+	p := storageKey{diff: d, namespace: inst.namespace, name: inst.name, driver: d.comparable(t.Driver, inst.inBase)}
 	fields := []deploy.Field{t.Context, t.ContextCluster, t.Kubeconfig}
 	switch {
-	case t.Managed && it.inBase:
-		p.cluster = s.moved(t.Cluster.Address).String()
+	case t.Managed && inst.inBase:
+		p.cluster = d.moved(t.Cluster.Address).String()
 		return p
 	case t.Managed:
 		p.cluster = t.Cluster.Owner
@@ -79,22 +79,22 @@ func (it *item) place() place {
 		fields = []deploy.Field{t.Host}
 	}
 	for _, field := range fields {
-		p.cluster += "\x00" + s.comparable(field, it.inBase).String()
+		p.cluster += "\x00" + d.comparable(field, inst.inBase).String()
 	}
-	if it.shared(fields) {
-		p.step = nil
+	if inst.hasSharedKey(fields) {
+		p.diff = nil
 	}
 	return p
 }
 
-// shared reports whether other roots can name the release in the same way.
-func (it *item) shared(cluster []deploy.Field) bool {
-	t, root := it.Target, it.side().Root
+// hasSharedKey reports whether other roots can name the release in the same way.
+func (inst *instance) hasSharedKey(cluster []deploy.Field) bool {
+	t, root := inst.Target, inst.side().Root
 	if kubeconfig, _ := t.Kubeconfig.Text.Known(); !t.Host.Set && t.Kubeconfig.Set && !strings.HasPrefix(kubeconfig, "~") && !path.IsAbs(kubeconfig) {
 		return false
 	}
-	return (t.Host.Set || t.Context.Set || t.ContextCluster.Set) && !root.Library && !root.Sample && !it.step.Apart &&
-		!slices.ContainsFunc(append(cluster, it.Name, it.Namespace), func(field deploy.Field) bool {
+	return (t.Host.Set || t.Context.Set || t.ContextCluster.Set) && !root.Library && !root.Example && !inst.diff.Standalone &&
+		!slices.ContainsFunc(append(cluster, inst.Name, inst.Namespace), func(field deploy.Field) bool {
 			_, known := field.Text.Known()
 			return !known
 		})

@@ -19,7 +19,7 @@ func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options
 	c := &comparer{
 		cache: cache, trees: trees, options: base, delta: source.NewDelta(trees.Base, trees.Head),
 		base: cache.Open(trees.Base, trees.Checkout, base), head: cache.Open(trees.Head, trees.Checkout, head),
-		full: trees.Full || len(plans) > 0, reported: map[reported]bool{},
+		full: trees.Full || len(plans) > 0, reported: map[reportKey]bool{},
 	}
 	c.changed = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
 	c.addUnreadFiles(len(plans) > 0)
@@ -30,14 +30,14 @@ func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options
 	if cache.AgeSnapshots(); c.full {
 		cache.AgeSnapshots()
 	}
-	steps := c.steps()
+	diffs := c.diffRoots()
 	for _, plan := range plans {
 		var err error
-		if steps, err = c.follow(plan, steps); err != nil {
+		if diffs, err = c.assignPlan(plan, diffs); err != nil {
 			return release.Comparison{}, err
 		}
 	}
-	return c.conclude(steps), nil
+	return c.compareRoots(diffs), nil
 }
 
 // comparer holds the state of one call of Compare.
@@ -56,12 +56,12 @@ type comparer struct {
 	counts release.Counts
 	// unchanged holds the roots that read the same in both trees.
 	unchanged []discover.Root
-	planned   map[*Step]Plan
-	reported  map[reported]bool
+	planned   map[*RootDiff]Plan
+	reported  map[reportKey]bool
 }
 
-// steps evaluates both sides of each root that may have changed.
-func (c *comparer) steps() []*Step {
+// diffRoots evaluates both sides of each root that may have changed.
+func (c *comparer) diffRoots() []*RootDiff {
 	roots := discover.Roots(c.base, c.head)
 	c.roots = roots
 	inBase, skipped := map[string]bool{}, map[string]bool{}
@@ -74,8 +74,8 @@ func (c *comparer) steps() []*Step {
 		if known == nil || c.full {
 			known = c.cache.Remember(c.cache.Snapshot(c.head.Tree, root))
 		}
-		c.cover(known)
-		if !c.full && inBase[fmt.Sprint(root)] && known.Inputs.HoldIn(c.base.Tree) {
+		c.addRoot(known)
+		if !c.full && inBase[fmt.Sprint(root)] && known.ReadSet.SameIn(c.base.Tree) {
 			c.unchanged, skipped[root.Name()] = append(c.unchanged, root), true
 			c.counts.Base += known.Releases
 			continue
@@ -88,34 +88,34 @@ func (c *comparer) steps() []*Step {
 			c.counts.Base += c.cache.Remember(before[len(before)-1]).Releases
 		}
 	}
-	return Steps(before, after, c.delta)
+	return pairRoots(before, after, c.delta)
 }
 
-func (c *comparer) cover(known *deploy.Summary) {
+func (c *comparer) addRoot(known *deploy.Summary) {
 	c.counts.Head += known.Releases
-	if known.Matters {
+	if known.Listed {
 		c.result.Roots = append(c.result.Roots, known.Root)
 		c.result.Gaps = append(c.result.Gaps, known.Gaps...)
 	}
 }
 
-func (c *comparer) conclude(steps []*Step) release.Comparison {
-	if len(steps) > 0 {
+func (c *comparer) compareRoots(diffs []*RootDiff) release.Comparison {
+	if len(diffs) > 0 {
 		c.result.Counts = &c.counts
 	}
-	steps = slices.DeleteFunc(steps, func(step *Step) bool { return !c.judgeable(step) })
-	c.result.Changes = Changes(steps, func() (others []*deploy.Snapshot) {
+	diffs = slices.DeleteFunc(diffs, func(diff *RootDiff) bool { return !c.canCompare(diff) })
+	c.result.Changes = releaseChanges(diffs, func() (others []*deploy.Snapshot) {
 		for _, root := range c.unchanged {
 			others = append(others, c.cache.Snapshot(c.head.Tree, root))
 		}
 		return others
 	})
-	for _, step := range steps {
-		c.add(step.Modules())
-		c.addEncrypted(step)
-		c.addUnknownPaths(step)
-		c.result.Secrets = append(c.result.Secrets, step.Secrets()...)
-		c.result.Sensitive = append(c.result.Sensitive, step.Sensitive()...)
+	for _, diff := range diffs {
+		c.add(diff.compareCalls())
+		c.addEncrypted(diff)
+		c.addUnknownPaths(diff)
+		c.result.Secrets = append(c.result.Secrets, diff.Secrets()...)
+		c.result.Sensitive = append(c.result.Sensitive, diff.Sensitive()...)
 	}
 	if len(c.planned) == 0 {
 		c.addVarFiles()
@@ -131,18 +131,18 @@ func (c *comparer) conclude(steps []*Step) release.Comparison {
 func (c *comparer) add(found release.Comparison) {
 	c.result.Changes = append(c.result.Changes, found.Changes...)
 	for _, problem := range found.Blind {
-		if key := (reported{problem.Location, problem.Message}); !c.reported[key] {
+		if key := (reportKey{problem.Location, problem.Message}); !c.reported[key] {
 			c.reported[key], c.result.Blind = true, append(c.result.Blind, problem)
 		}
 	}
 	for _, edit := range found.Unread {
-		if key := (reported{edit.Location, edit.Edit + edit.Limit}); !c.reported[key] {
+		if key := (reportKey{edit.Location, edit.Edit + edit.Limit}); !c.reported[key] {
 			c.reported[key], c.result.Unread = true, append(c.result.Unread, edit)
 		}
 	}
 }
 
-type reported struct {
+type reportKey struct {
 	at   release.Location
 	text string
 }
@@ -153,13 +153,13 @@ func (c *comparer) isChanged(name string) bool {
 }
 
 // Sensitive returns the other values of sensitive variables.
-func (s *Step) Sensitive() []string { return slices.Concat(s.Base.Sensitive, s.Head.Sensitive) }
+func (d *RootDiff) Sensitive() []string { return slices.Concat(d.Base.Sensitive, d.Head.Sensitive) }
 
 // Secrets returns the values that the step has seen marked as sensitive.
-func (s *Step) Secrets() []string {
-	secrets := slices.Concat(s.Base.Secrets, s.Head.Secrets)
-	if s.plan != nil {
-		secrets = append(secrets, s.plan.secrets...)
+func (d *RootDiff) Secrets() []string {
+	secrets := slices.Concat(d.Base.Secrets, d.Head.Secrets)
+	if d.plan != nil {
+		secrets = append(secrets, d.plan.secrets...)
 	}
 	return secrets
 }

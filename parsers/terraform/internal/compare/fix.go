@@ -35,34 +35,34 @@ func movedRemedy(from, to string) string {
 
 // movedFix returns the moved block that takes an instance to a resource of head.
 // It goes in the innermost module that has both, and moves as much as it can.
-func movedFix(s *Step, from addr.Address, after *deploy.Resource) []release.Fix {
+func movedFix(d *RootDiff, from addr.Address, after *deploy.Resource) []release.Fix {
 	to, chain := after.Address, after.Chain()
 	shared := 0
-	for shared < min(len(from), len(to), len(chain))-1 && from[shared] == to[shared] && chain[shared+1].Scope.Editable() {
+	for shared < min(len(from), len(to), len(chain))-1 && from[shared] == to[shared] && chain[shared+1].Scope.InRepository() {
 		shared++
 	}
 	for len(from) > shared+1 && len(to) > shared+1 && from.Last() == to.Last() {
 		call, successor := from[:len(from)-1], to[:len(to)-1]
-		if s.Head.Has(call) || s.Base.Has(successor) {
+		if d.Head.Has(call) || d.Base.Has(successor) {
 			break
 		}
 		from, to = call, successor
 	}
-	if from.Last().Key == to.Last().Key && !s.Head.Declares(from) && !s.Base.Declares(to) {
+	if from.Last().Key == to.Last().Key && !d.Head.Declares(from) && !d.Base.Declares(to) {
 		from, to = from.WithKey(""), to.WithKey("")
 	}
 	if len(chain) <= shared || from[shared:].Symbolic() || to[shared:].Symbolic() {
 		return nil
 	}
-	edit := s.topLevel(chain[shared].Scope.Module, chain[shared].Block,
+	edit := d.topLevel(chain[shared].Scope.Module, chain[shared].Block,
 		"moved {", "\tfrom = "+from[shared:].String(), "\tto   = "+to[shared:].String(), "}")
 	return fix(fmt.Sprintf("add a moved block from %s to %s", from[shared:], to[shared:]), edit)
 }
 
 // forgetEdit returns the removed block that leaves an object running. It goes
 // beside the successor, if there is one.
-func forgetEdit(s *Step, address addr.Address, successor *deploy.Resource) *release.Edit {
-	if !s.Head.Exists() || s.Head.Declares(address) {
+func forgetEdit(d *RootDiff, address addr.Address, successor *deploy.Resource) *release.Edit {
+	if !d.Head.Exists() || d.Head.Declares(address) {
 		// A removed block cannot name one instance.
 		return nil
 	}
@@ -70,12 +70,12 @@ func forgetEdit(s *Step, address addr.Address, successor *deploy.Resource) *rele
 	if successor != nil && successor.Instance != nil {
 		beside = successor.Chain()[0].Block
 	}
-	return s.topLevel(s.Head.Top(), beside,
+	return d.topLevel(d.Head.RootModule(), beside,
 		"removed {", "\tfrom = "+address.Blocks().String(), "", "\tlifecycle {", "\t\tdestroy = false", "\t}", "}")
 }
 
 // importEdit returns the import block whose id is the parts joined by slashes.
-func importEdit(s *Step, resource *deploy.Resource, parts ...deploy.Field) *release.Edit {
+func importEdit(d *RootDiff, resource *deploy.Resource, parts ...deploy.Field) *release.Edit {
 	var id []string
 	for _, part := range parts {
 		text, known := part.Shown().Text()
@@ -88,33 +88,33 @@ func importEdit(s *Step, resource *deploy.Resource, parts ...deploy.Field) *rele
 		return nil
 	}
 	quoted := hclwrite.TokensForValue(cty.StringVal(strings.Join(id, "/"))).Bytes()
-	return s.topLevel(s.Head.Top(), resource.Chain()[0].Block, "import {", "\tto = "+resource.Owner, "\tid = "+string(quoted), "}")
+	return d.topLevel(d.Head.RootModule(), resource.Chain()[0].Block, "import {", "\tto = "+resource.Owner, "\tid = "+string(quoted), "}")
 }
 
 // topLevel adds a block to a module, after another block if that is in native
 // syntax, and else to the end of moved.tf. Tabs stand for levels of indentation.
-func (s *Step) topLevel(module *config.Module, after *config.Block, lines ...string) *release.Edit {
+func (d *RootDiff) topLevel(module *config.Module, after *config.Block, lines ...string) *release.Edit {
 	edit := &release.Edit{Path: path.Join(module.Dir, "moved.tf")}
-	if s.isNative(after) && path.Dir(after.TypeRange.Filename) == module.Dir {
+	if d.isNative(after) && path.Dir(after.TypeRange.Filename) == module.Dir {
 		edit.Path, edit.Line = after.TypeRange.Filename, after.CloseBraceRange.End.Line+1
 	} else {
-		edit.Line = len(s.Delta.File(edit.Path).Head) + 1
+		edit.Line = len(d.Delta.File(edit.Path).Head) + 1
 	}
 	if edit.Line > 1 {
 		edit.Insert = []string{""}
 	}
-	edit.Insert = append(edit.Insert, indented(s.indentation(after), lines)...)
+	edit.Insert = append(edit.Insert, indented(d.indentation(after), lines)...)
 	return edit
 }
 
-func (s *Step) isNative(block *config.Block) bool {
+func (d *RootDiff) isNative(block *config.Block) bool {
 	return block != nil && block.TypeRange.Filename != "" && block.CloseBraceRange.End.Line > 0
 }
 
 // indentation returns what a block puts before its arguments.
-func (s *Step) indentation(block *config.Block) string {
-	if s.isNative(block) {
-		lines := s.Delta.File(block.TypeRange.Filename).Head
+func (d *RootDiff) indentation(block *config.Block) string {
+	if d.isNative(block) {
+		lines := d.Delta.File(block.TypeRange.Filename).Head
 		for _, line := range lines[block.OpenBraceRange.Start.Line:max(block.OpenBraceRange.Start.Line, block.CloseBraceRange.Start.Line-1)] {
 			if text := strings.TrimLeft(line, " \t"); text != "" && text != line {
 				return line[:len(line)-len(text)]
@@ -134,16 +134,16 @@ func indented(unit string, lines []string) []string {
 }
 
 // triggerEdit adds a reference to a release's replace_triggered_by.
-func triggerEdit(s *Step, after *item, reference string) *release.Edit {
+func triggerEdit(d *RootDiff, after *instance, reference string) *release.Edit {
 	block, lifecycle := after.Instance.Block, after.Lifecycle.Block
-	if !s.isNative(block) || lifecycle != nil && !s.isNative(lifecycle) || after.Protected || strings.Contains(reference, addr.AnyKey) {
+	if !d.isNative(block) || lifecycle != nil && !d.isNative(lifecycle) || after.PreventDestroy || strings.Contains(reference, addr.AnyKey) {
 		return nil
 	}
-	argument, unit := "replace_triggered_by = ["+reference+"]", s.indentation(block)
+	argument, unit := "replace_triggered_by = ["+reference+"]", d.indentation(block)
 	list, isList := config.Attr(lifecycle, "replace_triggered_by").(*hclsyntax.TupleConsExpr)
 	switch {
 	case isList:
-		return s.prepend(list, reference, unit)
+		return d.prepend(list, reference, unit)
 	case lifecycle == nil && block.OpenBraceRange.Start.Line < block.CloseBraceRange.Start.Line:
 		lines := indented(unit, []string{"", "\tlifecycle {", "\t\t" + argument, "\t}"})
 		return &release.Edit{Path: block.TypeRange.Filename, Line: block.CloseBraceRange.Start.Line, Insert: lines}
@@ -160,7 +160,7 @@ func triggerEdit(s *Step, after *item, reference string) *release.Edit {
 }
 
 // prepend makes an item the first of a list.
-func (s *Step) prepend(list *hclsyntax.TupleConsExpr, item, unit string) *release.Edit {
+func (d *RootDiff) prepend(list *hclsyntax.TupleConsExpr, item, unit string) *release.Edit {
 	open := list.OpenRange
 	edit := &release.Edit{Path: open.Filename, Line: open.Start.Line}
 	if len(list.Exprs) > 0 && list.Exprs[0].Range().Start.Line > open.Start.Line {
@@ -170,6 +170,6 @@ func (s *Step) prepend(list *hclsyntax.TupleConsExpr, item, unit string) *releas
 	if len(list.Exprs) > 0 {
 		item += ", "
 	}
-	edit.Remove, edit.Insert = 1, []string{strings.Replace(s.Delta.File(open.Filename).Head[edit.Line-1], "[", "["+item, 1)}
+	edit.Remove, edit.Insert = 1, []string{strings.Replace(d.Delta.File(open.Filename).Head[edit.Line-1], "[", "["+item, 1)}
 	return edit
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-func (s *Step) move(before, after *item, differs release.Field) *release.Effect {
+func (d *RootDiff) move(before, after *instance, differs release.Field) *release.Effect {
 	switch {
 	case differs.Has(release.Cluster):
 		return &release.Effect{
@@ -25,7 +25,7 @@ func (s *Step) move(before, after *item, differs release.Field) *release.Effect 
 			Detail:  "Terraform no longer finds the Helm record, and installs revision 1 over the live objects. The old record and its history stay behind.",
 			Remedy:  "Restore helm_driver, or copy the Helm records to the new backend before you apply.",
 		}
-	case after.Protected:
+	case after.PreventDestroy:
 		return &release.Effect{
 			Outcome: release.Fails,
 			Detail:  "This replaces the release, which prevent_destroy forbids, so the plan fails.",
@@ -36,34 +36,34 @@ func (s *Step) move(before, after *item, differs release.Field) *release.Effect 
 		Outcome:       release.Reinstalled,
 		Detail:        "Terraform uninstalls the release and installs a new one. Volumes that the chart made are deleted.",
 		Remedy:        "Restore the old value: Helm cannot rename or move a release. To keep the data, install the new one beside it and copy the data over.",
-		InstallsFirst: after.CreatesFirst,
+		InstallsFirst: after.CreateBeforeDestroy,
 	}
 	if effect.InstallsFirst {
 		effect.Detail = "Terraform installs a new release and then uninstalls the old one, with the volumes that its chart made. " +
 			"create_before_destroy only changes the order, and the install fails if the chart has a cluster-scoped object."
 	}
-	if s.lostNamespaceOf(before) != nil {
+	if d.lostNamespaceOf(before) != nil {
 		effect.Pruned = []release.Object{prunedNamespace(before)}
 	}
 	return effect
 }
 
-func (s *Step) doubt(before, after *item, unresolved release.Field) *release.Effect {
+func (d *RootDiff) doubt(before, after *instance, unresolved release.Field) *release.Effect {
 	effect := &release.Effect{
 		Outcome: release.UnknownOutcome,
 		Detail:  "If the value differs, Terraform uninstalls the release and installs a new one.",
 	}
-	if !unresolved.Has(named) {
+	if !unresolved.Has(nameFields) {
 		effect.Detail = "If the provider now reaches another cluster or backend, Terraform installs the release there and leaves the old one running."
 	}
-	if s.plan != nil {
+	if d.plan != nil {
 		effect.Detail = "The plan cannot know the value before the apply, and so uninstalls the release and installs a new one."
 		effect.Remedy = "Use a value that is known when Terraform plans, such as a resource's configured name in place of its id."
 		return effect
 	}
 	var unknowns []string
 	old, now := before.side().Model(before.Release), after.side().Model(after.Release)
-	for _, field := range (unresolved & (named | release.StorageDriver)).Each() {
+	for _, field := range (unresolved & (nameFields | release.StorageDriver)).Each() {
 		for _, v := range []release.Value{old.Get(field), now.Get(field)} {
 			if !v.IsSecret() {
 				unknowns = append(unknowns, v.Unknowns()...)
@@ -89,12 +89,12 @@ func (s *Step) doubt(before, after *item, unresolved release.Field) *release.Eff
 }
 
 // replacement states that a release is replaced though its identity stays.
-func (s *Step) replacement(after *item) *release.Effect {
+func (d *RootDiff) replacement(after *instance) *release.Effect {
 	effect := &release.Effect{
-		Outcome: release.Reinstalled, InstallsFirst: after.CreatesFirst,
+		Outcome: release.Reinstalled, InstallsFirst: after.CreateBeforeDestroy,
 		Detail: "Terraform uninstalls the release and installs it again. Volumes that the chart made are deleted.",
 	}
-	if s.plan != nil {
+	if d.plan != nil {
 		if !after.planned.Replaced() {
 			return nil
 		}
@@ -103,19 +103,19 @@ func (s *Step) replacement(after *item) *release.Effect {
 			effect.Cause = cmp.Or(deploy.Location(after.Lifecycle.Triggers[0].Range()), effect.Cause)
 		}
 	} else {
-		old, now := s.replacedFeeder(deploy.Field{Trace: value.Join(after.Name.Trace, after.Namespace.Trace)})
+		old, now := d.replacedDependency(deploy.Field{Trace: value.Join(after.Name.Trace, after.Namespace.Trace)})
 		if old == nil || after.Lifecycle.Ignores("name") || after.Lifecycle.Ignores("namespace") {
 			return nil
 		}
-		effect.Remedy, effect.Cause = computedRemedy, cmp.Or(s.edit(old.Replace, now.Replace), after.declared())
+		effect.Remedy, effect.Cause = computedRemedy, cmp.Or(d.fieldCause(old.Replace, now.Replace), after.declared())
 	}
 	switch {
-	case after.CreatesFirst && after.Upgrades:
+	case after.CreateBeforeDestroy && after.UpgradeInstall:
 		effect.Outcome = release.Missing
 		effect.Detail = "With create_before_destroy and upgrade_install, Terraform upgrades the release and then uninstalls it. The apply succeeds, and the release is gone."
-	case after.CreatesFirst:
+	case after.CreateBeforeDestroy:
 		effect.Outcome, effect.Detail = release.Fails, "With create_before_destroy, the install comes first and fails, because the name is in use."
-	case after.Protected:
+	case after.PreventDestroy:
 		effect.Outcome, effect.Detail = release.Fails, "prevent_destroy forbids the replacement, so the plan fails."
 	}
 	return effect

@@ -26,21 +26,21 @@ type lostNamespace struct {
 }
 
 // lostNamespaceOf returns the deleted Namespace that holds a release of base, or nil.
-func (s *Step) lostNamespaceOf(before *item) *lostNamespace {
+func (d *RootDiff) lostNamespaceOf(before *instance) *lostNamespace {
 	if name, _ := before.namespace.Text(); kube.Undeletable(name) {
 		return nil
 	}
-	if s.lostNamespaces == nil {
-		s.lostNamespaces = map[release.Value][]*lostNamespace{}
-		if s.plan != nil {
-			s.findPlannedNamespaces()
-		} else if s.Head.Exists() {
-			s.findLostNamespaces()
+	if d.lostNamespaces == nil {
+		d.lostNamespaces = map[release.Value][]*lostNamespace{}
+		if d.plan != nil {
+			d.findPlannedNamespaces()
+		} else if d.Head.Exists() {
+			d.findLostNamespaces()
 		}
 	}
-	within := &Step{Base: s.Base, Head: s.Base, renamed: map[string]string{}}
-	for _, lost := range s.lostNamespaces[before.namespace] {
-		if lost.resource != nil && !comesWith(lost.resource, before) {
+	within := &RootDiff{Base: d.Base, Head: d.Base, movedText: map[string]string{}}
+	for _, lost := range d.lostNamespaces[before.namespace] {
+		if lost.resource != nil && !enabledTogether(lost.resource, before) {
 			continue
 		}
 		if lost.target == nil || within.relateTargets(lost.target, before.Target) != release.Different {
@@ -50,9 +50,9 @@ func (s *Step) lostNamespaceOf(before *item) *lostNamespace {
 	return nil
 }
 
-// comesWith reports whether whoever has a release also has a Namespace resource,
+// enabledTogether reports whether whoever has a release also has a Namespace resource,
 // which a library may leave off by default.
-func comesWith(namespace *deploy.Namespace, r *item) bool {
+func enabledTogether(namespace *deploy.Namespace, r *instance) bool {
 	for _, in := range slices.Backward(namespace.Chain()) {
 		if in.Off {
 			refers := func(ref value.Ref) bool { return ref.Address == namespace.Owner }
@@ -62,54 +62,54 @@ func comesWith(namespace *deploy.Namespace, r *item) bool {
 	return true
 }
 
-func prunedNamespace(before *item) release.Object {
+func prunedNamespace(before *instance) release.Object {
 	return release.Object{Kind: "Namespace", Name: before.Namespace.Shown().String(), Fate: release.Pruned}
 }
 
 const namespaceGone = "The release is deleted with it, with all its volumes, and Terraform does not install it again in that apply."
 
-func (s *Step) findLostNamespaces() {
+func (d *RootDiff) findLostNamespaces() {
 	byOwner, byName := map[string]*deploy.Namespace{}, map[release.Value]*deploy.Namespace{}
-	for _, namespace := range s.Head.Namespaces {
+	for _, namespace := range d.Head.Namespaces {
 		byOwner[namespace.Owner] = namespace
-		if !s.Base.Has(namespace.Address) {
-			byName[s.comparable(namespace.Name, false)] = namespace
+		if !d.Base.Has(namespace.Address) {
+			byName[d.comparable(namespace.Name, false)] = namespace
 		}
 	}
-	for _, before := range s.Base.Namespaces {
-		name, now := s.comparable(before.Name, true), s.moved(before.Address)
+	for _, before := range d.Base.Namespaces {
+		name, moved := d.comparable(before.Name, true), d.moved(before.Address)
 		var effect *release.Effect
-		if after := byOwner[now.String()]; after != nil {
-			effect = s.editedNamespace(before, after)
-		} else if _, forgets := s.Head.Forgets(now); !forgets && !s.unreadAt(now) && s.Head.Skipped[before.Declared().Filename] == nil {
-			effect = s.droppedNamespace(before, now, byName[name])
+		if after := byOwner[moved.String()]; after != nil {
+			effect = d.editedNamespace(before, after)
+		} else if _, forgets := d.Head.Forgets(moved); !forgets && !d.unreadAt(moved) && d.Head.Skipped[before.Declared().Filename] == nil {
+			effect = d.droppedNamespace(before, moved, byName[name])
 		}
 		if effect != nil {
-			s.lostNamespaces[name] = append(s.lostNamespaces[name], &lostNamespace{target: before.Target, resource: before, effect: *effect})
+			d.lostNamespaces[name] = append(d.lostNamespaces[name], &lostNamespace{target: before.Target, resource: before, effect: *effect})
 		}
 	}
 }
 
-func (s *Step) editedNamespace(before, after *deploy.Namespace) *release.Effect {
+func (d *RootDiff) editedNamespace(before, after *deploy.Namespace) *release.Effect {
 	switch {
 	case before.Address.Last().Type() != after.Address.Last().Type():
-		_, used := s.Head.Moves.Apply(before.Address)
+		_, used := d.Head.Moves.Apply(before.Address)
 		return &release.Effect{
 			Outcome: release.Fails, Cause: deploy.Location(used[len(used)-1].At),
 			Detail: "The provider cannot move a Namespace to another resource type, so the plan fails.",
 			Remedy: "Replace the moved block by a removed block with `destroy = false` and an import block.",
 		}
 	case before.Presence == eval.Present && after.Presence == eval.Disabled:
-		return s.droppedNamespace(before, after.Address, nil)
-	case s.relate(before.Name, after.Name) != release.Different || after.Lifecycle.Ignores("metadata.name"):
+		return d.droppedNamespace(before, after.Address, nil)
+	case d.relate(before.Name, after.Name) != release.Different || after.Lifecycle.Ignores("metadata.name"):
 		return nil
 	}
 	effect := &release.Effect{
-		Outcome: release.Missing, Cause: cmp.Or(s.edit(before.Name, after.Name), deploy.Location(after.Declared())),
+		Outcome: release.Missing, Cause: cmp.Or(d.fieldCause(before.Name, after.Name), deploy.Location(after.Declared())),
 		Detail: "Terraform replaces the Namespace to rename it. " + namespaceGone,
 		Remedy: "Restore the name, and declare the other Namespace as a second resource.",
 	}
-	if after.Protected {
+	if after.PreventDestroy {
 		effect.Outcome, effect.Detail = release.Fails, "prevent_destroy forbids replacing the Namespace, so the plan fails."
 	}
 	return effect
@@ -117,33 +117,33 @@ func (s *Step) editedNamespace(before, after *deploy.Namespace) *release.Effect 
 
 // droppedNamespace states the deletion of a resource. Its successor, which may be
 // nil, declares the same Namespace at another address.
-func (s *Step) droppedNamespace(before *deploy.Namespace, now addr.Address, successor *deploy.Namespace) *release.Effect {
+func (d *RootDiff) droppedNamespace(before *deploy.Namespace, moved addr.Address, successor *deploy.Namespace) *release.Effect {
 	effect := &release.Effect{
-		Outcome: release.Missing, Cause: s.removalCause(&before.Resource, now),
+		Outcome: release.Missing, Cause: d.removalCause(&before.Resource, moved),
 		Detail: "Terraform deletes the Namespace, because its resource is gone. " + namespaceGone,
-		Remedy: fmt.Sprintf("Keep the Namespace: add a removed block for %s with `destroy = false`.", now.Blocks()),
+		Remedy: fmt.Sprintf("Keep the Namespace: add a removed block for %s with `destroy = false`.", moved.Blocks()),
 	}
 	switch {
-	case successor != nil && mayBeOne(now, successor.Address), before.Presence == eval.Disabled && s.Head.Declares(now):
+	case successor != nil && mayBeSameInstance(moved, successor.Address), before.Presence == eval.Disabled && d.Head.Declares(moved):
 		return nil
 	case successor == nil:
-		if now.Symbolic() && s.Head.Declares(now) || s.Head.Has(now.WithKey(addr.AnyKey)) {
+		if moved.Symbolic() && d.Head.Declares(moved) || d.Head.Has(moved.WithKey(addr.AnyKey)) {
 			return nil
 		}
-		effect.Fixes = fix("keep the Namespace with a removed block", forgetEdit(s, now, nil))
-	case successor.Address.Last().Type() == now.Last().Type():
-		effect.Remedy = movedRemedy(now.String(), successor.Owner)
-		effect.Fixes = movedFix(s, now, &successor.Resource)
+		effect.Fixes = fix("keep the Namespace with a removed block", forgetEdit(d, moved, nil))
+	case successor.Address.Last().Type() == moved.Last().Type():
+		effect.Remedy = movedRemedy(moved.String(), successor.Owner)
+		effect.Fixes = movedFix(d, moved, &successor.Resource)
 	default:
 		effect.Remedy += fmt.Sprintf(" Then import it at %s. A moved block cannot change the type.", successor.Owner)
-		edits := []*release.Edit{forgetEdit(s, now, &successor.Resource)}
-		if s.Head.Imports[successor.Owner] == nil {
-			edits = append(edits, importEdit(s, &successor.Resource, successor.Name))
+		edits := []*release.Edit{forgetEdit(d, moved, &successor.Resource)}
+		if d.Head.Imports[successor.Owner] == nil {
+			edits = append(edits, importEdit(d, &successor.Resource, successor.Name))
 		}
 		effect.Fixes = fix("hand the Namespace over with removed and import blocks", edits...)
 	}
 	if successor != nil {
-		effect.Cause = s.addressCause(&before.Resource, now, &successor.Resource)
+		effect.Cause = d.addressCause(&before.Resource, moved, &successor.Resource)
 		effect.Detail = "Terraform deletes the Namespace at its old address, while the plan shows no change for the release. " + namespaceGone
 	}
 	if before.Presence == eval.Possible && successor == nil {
@@ -153,8 +153,8 @@ func (s *Step) droppedNamespace(before *deploy.Namespace, now addr.Address, succ
 }
 
 // namespaceLoss states that the Namespace of a release that stays is deleted.
-func (s *Step) namespaceLoss(before, after *item) *release.Effect {
-	lost := s.lostNamespaceOf(before)
+func (d *RootDiff) namespaceLoss(before, after *instance) *release.Effect {
+	lost := d.lostNamespaceOf(before)
 	if lost == nil {
 		return nil
 	}
@@ -169,22 +169,22 @@ func (s *Step) namespaceLoss(before, after *item) *release.Effect {
 	return &effect
 }
 
-func (s *Step) findPlannedNamespaces() {
+func (d *RootDiff) findPlannedNamespaces() {
 	// The configuration knows the successor of a deleted resource, and so the remedy.
-	s.findLostNamespaces()
-	declared := s.lostNamespaces
-	s.lostNamespaces = map[release.Value][]*lostNamespace{}
+	d.findLostNamespaces()
+	declared := d.lostNamespaces
+	d.lostNamespaces = map[release.Value][]*lostNamespace{}
 	targets := map[string]*deploy.Target{}
-	for _, namespace := range s.Base.Namespaces {
+	for _, namespace := range d.Base.Namespaces {
 		targets[namespace.Owner] = namespace.Target
 	}
-	for _, resource := range s.plan.Changes {
+	for _, resource := range d.plan.Changes {
 		if !eval.IsNamespaceType(resource.Type) || !resource.Does("delete") {
 			continue
 		}
 		name := release.Known(resource.Change.Before.Name.Text)
 		lost := &lostNamespace{target: targets[resource.Previous.String()], effect: release.Effect{
-			Outcome: release.Missing, Cause: s.plannedCause(resource),
+			Outcome: release.Missing, Cause: d.plannedCause(resource),
 			Detail: "The plan deletes " + resource.Name + ". " + namespaceGone,
 			Remedy: "Plan again without deleting or replacing the Namespace.",
 		}}
@@ -194,6 +194,6 @@ func (s *Step) findPlannedNamespaces() {
 		if resource.Replaced() {
 			lost.replaced = resource.Name
 		}
-		s.lostNamespaces[name] = append(s.lostNamespaces[name], lost)
+		d.lostNamespaces[name] = append(d.lostNamespaces[name], lost)
 	}
 }

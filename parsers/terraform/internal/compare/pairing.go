@@ -13,10 +13,10 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-type matched = pair.Pair[*item]
+type releasePair = pair.Pair[*instance]
 
 type pairingKey struct {
-	place
+	storageKey
 	address string
 }
 
@@ -26,135 +26,139 @@ const (
 	byName     = "same name, as far as it is known"
 )
 
-// match pairs releases by address after moves, then by identity. Only within
+// pairReleases pairs releases by address after moves, then by identity. Only within
 // one block does identity come first: an index that shifts renames nothing.
-func match(before, after []*item) []matched {
-	named := func(it *item, address string) (pairingKey, bool) {
-		return pairingKey{place{step: it.step, namespace: it.namespace, name: it.name}, address}, !it.Name.Text.Unreliable()
+func pairReleases(before, after []*instance) []releasePair {
+	named := func(inst *instance, address string) (pairingKey, bool) {
+		return pairingKey{storageKey{diff: inst.diff, namespace: inst.namespace, name: inst.name}, address}, !inst.Name.Text.Unreliable()
 	}
-	oneCluster := func(before, after *item) float64 {
-		return map[release.Relation]float64{release.Same: 2, release.Unresolved: 1}[before.step.relateTargets(before.Target, after.Target)]
+	oneCluster := func(before, after *instance) float64 {
+		return map[release.Relation]float64{release.Same: 2, release.Unresolved: 1}[before.diff.relateTargets(before.Target, after.Target)]
 	}
-	type step = pair.Criterion[*item, pairingKey]
+	type criterion = pair.Criterion[*instance, pairingKey]
 	pairs := pair.Match(before, after,
-		step{Name: byAddress, Key: func(it *item) (pairingKey, bool) { return named(it, it.owner) }},
-		step{Name: byIdentity, Score: oneCluster, Key: func(it *item) (pairingKey, bool) {
-			key, ok := named(it, it.now.Blocks().String())
-			return key, ok && !it.now.Symbolic() && !it.Lifecycle.Ignores("name")
+		criterion{Name: byAddress, Key: func(inst *instance) (pairingKey, bool) { return named(inst, inst.headOwner) }},
+		criterion{Name: byIdentity, Score: oneCluster, Key: func(inst *instance) (pairingKey, bool) {
+			key, ok := named(inst, inst.headAddress.Blocks().String())
+			return key, ok && !inst.headAddress.Symbolic() && !inst.Lifecycle.Ignores("name")
 		}},
-		step{Name: byAddress, Key: func(it *item) (pairingKey, bool) { return pairingKey{place{step: it.step}, it.owner}, true }},
-		step{Name: byIdentity, Score: oneCluster, Key: func(it *item) (pairingKey, bool) { return named(it, "") }},
-		step{Name: byIdentity, Key: func(it *item) (pairingKey, bool) { return pairingKey{place: it.place()}, it.place().step == nil }},
-		step{Name: byName, Score: mayBeSame, Key: likelyName},
+		criterion{Name: byAddress, Key: func(inst *instance) (pairingKey, bool) {
+			return pairingKey{storageKey{diff: inst.diff}, inst.headOwner}, true
+		}},
+		criterion{Name: byIdentity, Score: oneCluster, Key: func(inst *instance) (pairingKey, bool) { return named(inst, "") }},
+		criterion{Name: byIdentity, Key: func(inst *instance) (pairingKey, bool) {
+			return pairingKey{storageKey: inst.storageKey()}, inst.storageKey().diff == nil
+		}},
+		criterion{Name: byName, Score: likelyScore, Key: likelyName},
 	)
-	return matchUnknownKeys(pairs)
+	return pairUnknownKeys(pairs)
 }
 
 // likelyName groups releases by their name, or by the fallback of an unknown one.
-func likelyName(it *item) (pairingKey, bool) {
-	name := it.name
-	if text := it.Name.Text; len(text) == 1 && text[0].Symbol != nil && text[0].Symbol.Fallback != "" {
+func likelyName(inst *instance) (pairingKey, bool) {
+	name := inst.name
+	if text := inst.Name.Text; len(text) == 1 && text[0].Symbol != nil && text[0].Symbol.Fallback != "" {
 		name = release.Known(text[0].Symbol.Fallback)
 	}
-	return pairingKey{place: place{step: it.step, name: name}}, !it.Name.Text.Unreliable() && !it.now.Symbolic()
+	return pairingKey{storageKey: storageKey{diff: inst.diff, name: name}}, !inst.Name.Text.Unreliable() && !inst.headAddress.Symbolic()
 }
 
-func mayBeSame(before, after *item) float64 {
-	if before.namespace.Compare(after.namespace) == release.Different || before.step.relateTargets(before.Target, after.Target) == release.Different {
+func likelyScore(before, after *instance) float64 {
+	if before.namespace.Compare(after.namespace) == release.Different || before.diff.relateTargets(before.Target, after.Target) == release.Different {
 		return 0
 	}
 	return 1
 }
 
-// matchUnknownKeys pairs the instances of a for_each that only one side can
+// pairUnknownKeys pairs the instances of a for_each that only one side can
 // evaluate. One unknown instance may stand for many known ones.
-func matchUnknownKeys(pairs []matched) []matched {
+func pairUnknownKeys(pairs []releasePair) []releasePair {
 	type block struct {
-		step    *Step
+		diff    *RootDiff
 		address string
 	}
-	arrivals := map[block]*item{}
+	added := map[block]*instance{}
 	for _, p := range pairs {
 		if p.Before == nil {
-			if key := (block{p.After.step, p.After.now.Blocks().String()}); arrivals[key] == nil || p.After.now.Symbolic() {
-				arrivals[key] = p.After
+			if key := (block{p.After.diff, p.After.headAddress.Blocks().String()}); added[key] == nil || p.After.headAddress.Symbolic() {
+				added[key] = p.After
 			}
 		}
 	}
 	for i, p := range pairs {
-		if p.After != nil || len(arrivals) == 0 {
+		if p.After != nil || len(added) == 0 {
 			continue
 		}
-		after := arrivals[block{p.Before.step, p.Before.now.Blocks().String()}]
-		if after != nil && mayBeOne(p.Before.now, after.now) && p.Before.Presence != eval.Disabled && after.Presence != eval.Disabled {
+		after := added[block{p.Before.diff, p.Before.headAddress.Blocks().String()}]
+		if after != nil && mayBeSameInstance(p.Before.headAddress, after.headAddress) && p.Before.Presence != eval.Disabled && after.Presence != eval.Disabled {
 			pairs[i].After, pairs[i].By = after, byAddress
 		}
 	}
 	return pairs
 }
 
-// mayBeOne reports whether two addresses can name one instance, once their
+// mayBeSameInstance reports whether two addresses can name one instance, once their
 // unknown keys are known.
-func mayBeOne(a, b addr.Address) bool {
+func mayBeSameInstance(a, b addr.Address) bool {
 	named := func(key string) bool { return key == addr.AnyKey || strings.HasPrefix(key, `["`) }
-	return slices.EqualFunc(a, b, func(x, y addr.Step) bool {
+	return slices.EqualFunc(a, b, func(x, y addr.Segment) bool {
 		return x == y || x.Block == y.Block && named(x.Key) && named(y.Key) && (x.Key == addr.AnyKey || y.Key == addr.AnyKey)
 	})
 }
 
-// Steps pairs the roots of two commits: by name, then by a unique equal
+// pairRoots pairs the roots of two commits: by name, then by a unique equal
 // backend, then by the releases that they hold.
-func Steps(base, head []*deploy.Snapshot, delta *source.Delta) []*Step {
-	type step = pair.Criterion[*deploy.Snapshot, string]
-	var steps []*Step
+func pairRoots(base, head []*deploy.Snapshot, delta *source.Delta) []*RootDiff {
+	type criterion = pair.Criterion[*deploy.Snapshot, string]
+	var diffs []*RootDiff
 	const guessed = "its releases"
 	for _, p := range pair.Match(base, head,
-		step{Key: func(s *deploy.Snapshot) (string, bool) { return s.Root.Name(), true }},
-		step{Key: func(s *deploy.Snapshot) (string, bool) {
-			return s.State + strings.TrimPrefix(s.Root.Name(), s.Root.Dir), s.StateNamed
+		criterion{Key: func(side *deploy.Snapshot) (string, bool) { return side.Root.Name(), true }},
+		criterion{Key: func(side *deploy.Snapshot) (string, bool) {
+			return side.State + strings.TrimPrefix(side.Root.Name(), side.Root.Dir), side.StateNamed
 		}},
-		step{Name: guessed, Score: sharedReleases, Key: func(s *deploy.Snapshot) (string, bool) { return s.Root.Dir, true }},
-		step{Name: guessed, Score: sharedReleases, Key: func(s *deploy.Snapshot) (string, bool) {
-			if s.Top().Backend == nil {
+		criterion{Name: guessed, Score: sharedReleases, Key: func(side *deploy.Snapshot) (string, bool) { return side.Root.Dir, true }},
+		criterion{Name: guessed, Score: sharedReleases, Key: func(side *deploy.Snapshot) (string, bool) {
+			if side.RootModule().Backend == nil {
 				return "", true
 			}
-			return s.State, true
+			return side.State, true
 		}},
 	) {
-		s := &Step{Base: p.Before, Head: p.After, Delta: delta}
+		d := &RootDiff{Base: p.Before, Head: p.After, Delta: delta}
 		switch {
-		case s.Base == nil:
-			s.Base = deploy.Empty(s.Head.Root)
-		case s.Head == nil:
-			s.Head = deploy.Empty(s.Base.Root)
+		case d.Base == nil:
+			d.Base = deploy.Empty(d.Head.Root)
+		case d.Head == nil:
+			d.Head = deploy.Empty(d.Base.Root)
 		case p.By == guessed:
-			s.Assumes = fmt.Sprintf("%s has the state of %s", s.Head.Root.Name(), s.Base.Root.Name())
+			d.Assumes = fmt.Sprintf("%s has the state of %s", d.Head.Root.Name(), d.Base.Root.Name())
 		}
-		steps = append(steps, s)
+		diffs = append(diffs, d)
 	}
-	return steps
+	return diffs
 }
 
 // sharedReleases rates two roots by the releases that have one address and
 // name in both. Releases on clusters that differ rule the pair out.
 func sharedReleases(base, head *deploy.Snapshot) float64 {
-	step := &Step{Base: base, Head: head, renamed: map[string]string{}}
+	diff := &RootDiff{Base: base, Head: head, movedText: map[string]string{}}
 	byOwner := map[string]*deploy.Release{}
 	for _, r := range head.Releases {
 		byOwner[r.Owner] = r
 	}
 	score := 0.0
 	for _, before := range base.Releases {
-		after := byOwner[step.moved(before.Address).String()]
+		after := byOwner[diff.moved(before.Address).String()]
 		if after == nil {
 			continue
 		}
-		if step.relateTargets(before.Target, after.Target) == release.Different {
+		if diff.relateTargets(before.Target, after.Target) == release.Different {
 			return 0
 		}
-		if step.relate(before.Name, after.Name) == release.Same {
+		if diff.relate(before.Name, after.Name) == release.Same {
 			score++
-			if step.relate(before.Namespace, after.Namespace) == release.Same {
+			if diff.relate(before.Namespace, after.Namespace) == release.Same {
 				score++
 			}
 		}

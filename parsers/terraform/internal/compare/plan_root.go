@@ -20,9 +20,9 @@ type Plan struct {
 	Name, Dir string
 }
 
-// follow gives a plan to the step of its root. A plan of a configuration that
+// assignPlan gives a plan to the step of its root. A plan of a configuration that
 // is not in the repository gets a step of its own.
-func (c *comparer) follow(plan Plan, steps []*Step) ([]*Step, error) {
+func (c *comparer) assignPlan(plan Plan, diffs []*RootDiff) ([]*RootDiff, error) {
 	if plan.Plan == nil {
 		return nil, errors.New("the plan was not made by ReadPlan")
 	}
@@ -32,37 +32,37 @@ func (c *comparer) follow(plan Plan, steps []*Step) ([]*Step, error) {
 			return nil, fmt.Errorf("the plan %s is given for %s, which has no Terraform files", plan.Name, plan.Dir)
 		}
 	}
-	best := c.fittest(plan, steps)
-	if i := slices.IndexFunc(best, func(s *Step) bool { return s.Head.Root.Dir != best[0].Head.Root.Dir }); i >= 0 {
+	best := c.bestFits(plan, diffs)
+	if i := slices.IndexFunc(best, func(d *RootDiff) bool { return d.Head.Root.Dir != best[0].Head.Root.Dir }); i >= 0 {
 		return nil, fmt.Errorf("the plan %s fits both %s and %s: name its root, as in --terraform-plan %s=%s",
 			plan.Name, best[0].Head.Root.Dir, best[i].Head.Root.Dir, best[0].Head.Root.Dir, plan.Name)
 	}
-	var step *Step
-	if i := slices.IndexFunc(best, func(s *Step) bool { return c.planned[s].Plan == nil }); i >= 0 {
-		step = best[i]
+	var diff *RootDiff
+	if i := slices.IndexFunc(best, func(d *RootDiff) bool { return c.planned[d].Plan == nil }); i >= 0 {
+		diff = best[i]
 	} else {
-		step = c.extraStep(plan, best)
-		steps = append(steps, step)
+		diff = c.extraDiff(plan, best)
+		diffs = append(diffs, diff)
 	}
 	if plan.Partial() {
-		steps = append(steps, step.Beside(plan.Plan))
+		diffs = append(diffs, diff.splitForPlan(plan.Plan))
 	} else {
-		step.Follow(plan.Plan)
+		diff.usePlan(plan.Plan)
 	}
 	if c.planned == nil {
-		c.planned = map[*Step]Plan{}
+		c.planned = map[*RootDiff]Plan{}
 	}
-	c.planned[step] = plan
-	return steps, nil
+	c.planned[diff] = plan
+	return diffs, nil
 }
 
-// fittest returns the steps whose head is most like the plan's configuration.
-func (c *comparer) fittest(plan Plan, steps []*Step) []*Step {
-	var best []*Step
+// bestFits returns the steps whose head is most like the plan's configuration.
+func (c *comparer) bestFits(plan Plan, diffs []*RootDiff) []*RootDiff {
+	var best []*RootDiff
 	top := 1
-	for _, step := range steps {
-		score := Likeness(plan.Plan, step.Head)
-		if plan.Dir != "" && step.Head.Root.Dir == plan.Dir && step.Head.Exists() {
+	for _, diff := range diffs {
+		score := planScore(plan.Plan, diff.Head)
+		if plan.Dir != "" && diff.Head.Root.Dir == plan.Dir && diff.Head.Exists() {
 			score++
 		} else if plan.Dir != "" {
 			continue
@@ -71,32 +71,32 @@ func (c *comparer) fittest(plan Plan, steps []*Step) []*Step {
 			top, best = score, nil
 		}
 		if score == top {
-			best = append(best, step)
+			best = append(best, diff)
 		}
 	}
 	return best
 }
 
-// extraStep returns a step for a further workspace of a root, for a folder that
+// extraDiff returns a step for a further workspace of a root, for a folder that
 // was not taken for a root, or for a plan that has no configuration here.
-func (c *comparer) extraStep(plan Plan, taken []*Step) *Step {
+func (c *comparer) extraDiff(plan Plan, taken []*RootDiff) *RootDiff {
 	if len(taken) > 0 {
-		return &Step{Base: taken[0].Base, Head: taken[0].Head, Delta: c.delta, Apart: true}
+		return &RootDiff{Base: taken[0].Base, Head: taken[0].Head, Delta: c.delta, Standalone: true}
 	}
 	root := discover.Root{Dir: cmp.Or(plan.Dir, plan.Name)}
-	step := &Step{Base: deploy.Empty(root), Head: deploy.Empty(root), Delta: c.delta, Apart: true}
+	diff := &RootDiff{Base: deploy.Empty(root), Head: deploy.Empty(root), Delta: c.delta, Standalone: true}
 	if plan.Dir != "" {
-		step.Head = deploy.Take(c.head.Tree, root)
+		diff.Head = deploy.Evaluate(c.head.Tree, root)
 		if c.base.Has(plan.Dir) {
-			step.Base = deploy.Take(c.base.Tree, root)
+			diff.Base = deploy.Evaluate(c.base.Tree, root)
 		}
 	}
-	return step
+	return diff
 }
 
-// Likeness rates how well a plan fits a root. It is 0 if they share no block.
-func Likeness(plan *planfile.Plan, root *deploy.Snapshot) int {
-	module := root.Top()
+// planScore rates how well a plan fits a root. It is 0 if they share no block.
+func planScore(plan *planfile.Plan, root *deploy.Snapshot) int {
+	module := root.RootModule()
 	if module == nil {
 		return 0
 	}
@@ -115,11 +115,11 @@ func Likeness(plan *planfile.Plan, root *deploy.Snapshot) int {
 		return 0
 	}
 	const weight = 1 << 20
-	return weight*(1+1000*(2*shared+1)/(len(planned)+declared+1)) + agreement(plan, root)
+	return weight*(1+1000*(2*shared+1)/(len(planned)+declared+1)) + sharedValues(plan, root)
 }
 
-// agreement counts the values that a plan and a root share, less those in which they differ.
-func agreement(plan *planfile.Plan, root *deploy.Snapshot) (score int) {
+// sharedValues counts the values that a plan and a root share, less those in which they differ.
+func sharedValues(plan *planfile.Plan, root *deploy.Snapshot) (score int) {
 	rate := func(field deploy.Field, agrees func(string) bool) {
 		if text, known := field.Text.Known(); known && field.Set && agrees(text) {
 			score++

@@ -11,62 +11,62 @@ import (
 )
 
 // comparable returns a field in a form that is equal on both sides for equal values.
-func (s *Step) comparable(field deploy.Field, inBase bool) release.Value {
+func (d *RootDiff) comparable(field deploy.Field, inBase bool) release.Value {
 	return field.Text.Comparable(func(text string) string {
 		if inBase {
-			if s.renamed[text] == "" {
-				s.renamed[text] = text
+			if d.movedText[text] == "" {
+				d.movedText[text] = text
 				if address, ok := addr.Parse(text); ok {
-					s.renamed[text] = s.moved(address).String()
+					d.movedText[text] = d.moved(address).String()
 				}
 			}
-			text = s.renamed[text]
+			text = d.movedText[text]
 		}
 		// A resource keeps its state when it gains or loses count = 1.
 		return strings.ReplaceAll(text, addr.First, "")
 	})
 }
 
-func (s *Step) relate(before, after deploy.Field) release.Relation {
-	return s.comparable(before, true).Compare(s.comparable(after, false))
+func (d *RootDiff) relate(before, after deploy.Field) release.Relation {
+	return d.comparable(before, true).Compare(d.comparable(after, false))
 }
 
 // relateTargets says whether two provider configurations reach one cluster.
-func (s *Step) relateTargets(before, after *deploy.Target) release.Relation {
+func (d *RootDiff) relateTargets(before, after *deploy.Target) release.Relation {
 	switch {
-	case before == after || s.Base.Root.Library != s.Head.Root.Library:
+	case before == after || d.Base.Root.Library != d.Head.Root.Library:
 		return release.Same
 	case before.Managed && after.Managed:
-		now := s.moved(before.Cluster.Address)
+		moved := d.moved(before.Cluster.Address)
 		// A cluster that gives way to a new one is replaced, which is another fact.
-		return relation(now.String() == after.Cluster.Owner || !s.Head.Has(now) && !s.Base.Has(after.Cluster.Address))
+		return relation(moved.String() == after.Cluster.Owner || !d.Head.Has(moved) && !d.Base.Has(after.Cluster.Address))
 	case before.Lookup.Set && after.Lookup.Set && before.LookupType == after.LookupType:
-		if names := s.relate(before.Lookup, after.Lookup); names != release.Same || s.relate(before.Host, after.Host) == release.Same {
+		if names := d.relate(before.Lookup, after.Lookup); names != release.Same || d.relate(before.Host, after.Host) == release.Same {
 			return names
 		}
 		return release.Unresolved
 	case before.Host.Set && after.Host.Set:
-		return s.relate(before.Host, after.Host)
+		return d.relate(before.Host, after.Host)
 	case before.Host.Set || after.Host.Set:
 		return release.Unresolved
 	default:
-		return s.relateContexts(before, after)
+		return d.relateContexts(before, after)
 	}
 }
 
-func (s *Step) relateContexts(before, after *deploy.Target) release.Relation {
+func (d *RootDiff) relateContexts(before, after *deploy.Target) release.Relation {
 	old, now := before.Context, after.Context
 	if before.ContextCluster.Set || after.ContextCluster.Set {
 		old, now = before.ContextCluster, after.ContextCluster
 	}
-	switch contexts := s.relate(old, now); {
+	switch contexts := d.relate(old, now); {
 	case old.Set != now.Set:
 		return release.Unresolved
 	case contexts != release.Same:
 		return contexts
-	case s.relate(before.Kubeconfig, after.Kubeconfig) != release.Same:
+	case d.relate(before.Kubeconfig, after.Kubeconfig) != release.Same:
 		return release.Unresolved
-	case before.Server.Set && after.Server.Set && s.relate(before.Server, after.Server) != release.Same:
+	case before.Server.Set && after.Server.Set && d.relate(before.Server, after.Server) != release.Same:
 		return release.Unresolved
 	case before.Block == nil && after.Block == nil && before.Provider != after.Provider:
 		return release.Unresolved
@@ -83,24 +83,24 @@ func relation(same bool) release.Relation {
 }
 
 // differences compares each field, as the provider would.
-func (s *Step) differences(before, after *item) (differs, unresolved release.Field) {
-	if before.step != s {
+func (d *RootDiff) differences(before, after *instance) (differs, unresolved release.Field) {
+	if before.diff != d {
 		return 0, 0
 	}
-	relations := s.relations(before.Release, after.Release)
-	if s.plan == nil {
-		s.settleInIsolation(before, after, relations)
+	relations := d.relations(before.Release, after.Release)
+	if d.plan == nil {
+		d.recompareIsolated(before, after, relations)
 	}
 	for field, relation := range relations {
 		switch {
-		case relation == release.Different && before.now.Symbolic() == after.now.Symbolic():
+		case relation == release.Different && before.headAddress.Symbolic() == after.headAddress.Symbolic():
 			differs |= field
 		case relation != release.Same && field != release.Chart:
 			unresolved |= field
 		}
 	}
-	if s.plan == nil {
-		differs |= s.regenerated(after)
+	if d.plan == nil {
+		differs |= d.regenerated(after)
 		unresolved &^= differs
 		// An ignored argument takes its new value only when another replaces the release.
 		var ignored release.Field
@@ -109,7 +109,7 @@ func (s *Step) differences(before, after *item) (differs, unresolved release.Fie
 				ignored |= field
 			}
 		}
-		if !(differs &^ ignored).Has(named) {
+		if !(differs &^ ignored).Has(nameFields) {
 			differs, unresolved = differs&^ignored, unresolved&^ignored
 		}
 	}
@@ -123,13 +123,13 @@ func withStorage(fields release.Field) release.Field {
 	return fields
 }
 
-func (s *Step) relations(before, after *deploy.Release) map[release.Field]release.Relation {
+func (d *RootDiff) relations(before, after *deploy.Release) map[release.Field]release.Relation {
 	relations := map[release.Field]release.Relation{
-		release.Cluster:       s.relateTargets(before.Target, after.Target),
-		release.Namespace:     s.relate(before.Namespace, after.Namespace),
-		release.Name:          s.relate(before.Name, after.Name),
-		release.StorageDriver: s.relate(before.Target.Driver, after.Target.Driver),
-		release.Chart:         s.relate(before.Chart, after.Chart),
+		release.Cluster:       d.relateTargets(before.Target, after.Target),
+		release.Namespace:     d.relate(before.Namespace, after.Namespace),
+		release.Name:          d.relate(before.Name, after.Name),
+		release.StorageDriver: d.relate(before.Target.Driver, after.Target.Driver),
+		release.Chart:         d.relate(before.Chart, after.Chart),
 	}
 	// An expression that failed installed nothing, so its repair changes nothing.
 	if before.Name.Text.Failed() {
@@ -139,30 +139,30 @@ func (s *Step) relations(before, after *deploy.Release) map[release.Field]releas
 		relations[release.Namespace] = release.Same
 	}
 	for _, field := range []release.Field{release.Cluster, release.StorageDriver} {
-		if s.plan != nil && relations[field] == release.Unresolved {
+		if d.plan != nil && relations[field] == release.Unresolved {
 			relations[field] = release.Same
 		}
 	}
 	return relations
 }
 
-// settleInIsolation compares again with the outputs of other roots unknown. That
+// recompareIsolated compares again with the outputs of other roots unknown. That
 // keeps an unchanged expression silent when only one side can tell which root it
 // reads from, or when a required variable gains a default. And it finds the
 // fields that read an output which is unknown and altered.
-func (s *Step) settleInIsolation(before, after *item, relations map[release.Field]release.Relation) {
+func (d *RootDiff) recompareIsolated(before, after *instance, relations map[release.Field]release.Relation) {
 	for field, relation := range relations {
-		if relation == release.Different || relation == release.Same && len(s.altered) == 0 {
+		if relation == release.Different || relation == release.Same && len(d.altered) == 0 {
 			continue
 		}
-		if s.isolated == nil {
-			s.isolated = &[2]map[string]*deploy.Release{byOwner(s.Base.Isolated(nil, nil)), byOwner(s.Head.Isolated(s.newlyOptional(), s.altered))}
+		if d.isolated == nil {
+			d.isolated = &[2]map[string]*deploy.Release{byOwner(d.Base.Isolated(nil, nil)), byOwner(d.Head.Isolated(d.newlyOptional(), d.altered))}
 		}
-		old, now := s.isolated[0][before.Owner], s.isolated[1][after.Owner]
+		old, now := d.isolated[0][before.Owner], d.isolated[1][after.Owner]
 		if old == nil || now == nil {
 			continue
 		}
-		if relations[field] = release.Same; s.relations(old, now)[field] != release.Same {
+		if relations[field] = release.Same; d.relations(old, now)[field] != release.Same {
 			relations[field] = release.Unresolved
 		}
 	}
@@ -170,10 +170,10 @@ func (s *Step) settleInIsolation(before, after *item, relations map[release.Fiel
 
 // alteredOutputs returns the outputs of other roots that are not known on both
 // sides, and that change in an environment which both have.
-func (s *Step) alteredOutputs() map[eval.Output]bool {
+func (d *RootDiff) alteredOutputs() map[eval.Output]bool {
 	altered := map[eval.Output]bool{}
-	for output, now := range s.Head.Outputs {
-		was := s.Base.Outputs[output]
+	for output, now := range d.Head.Outputs {
+		was := d.Base.Outputs[output]
 		for environment, key := range was.Keys {
 			if other, stays := now.Keys[environment]; stays && other != key && (!was.Known || !now.Known) {
 				altered[output] = true
@@ -185,21 +185,21 @@ func (s *Step) alteredOutputs() map[eval.Output]bool {
 
 // newlyOptional returns the root variables that gain a default. Whoever applied
 // base had to supply them, and still does.
-func (s *Step) newlyOptional() map[string]bool {
+func (d *RootDiff) newlyOptional() map[string]bool {
 	names := map[string]bool{}
-	for name, block := range s.Head.Top().Blocks {
-		if block.Type == "variable" && config.Attr(block, "default") != nil && config.Attr(s.Base.Top().Blocks[name], "default") == nil {
+	for name, block := range d.Head.RootModule().Blocks {
+		if block.Type == "variable" && config.Attr(block, "default") != nil && config.Attr(d.Base.RootModule().Blocks[name], "default") == nil {
 			names[block.Labels[0]] = true
 		}
 	}
 	return names
 }
 
-// replacedFeeder returns both sides of a replaced resource that computes a field.
-func (s *Step) replacedFeeder(field deploy.Field) (before, after *deploy.Feeder) {
+// replacedDependency returns both sides of a replaced resource that computes a field.
+func (d *RootDiff) replacedDependency(field deploy.Field) (before, after *deploy.Dependency) {
 	for _, ref := range field.Trace.Refs() {
-		before, after = s.Base.Feeders[s.previous[ref.Address]], s.Head.Feeders[ref.Address]
-		if ref.Computed && before != nil && after != nil && s.relate(before.Replace, after.Replace) == release.Different && after.Lifecycle.Block == nil {
+		before, after = d.Base.Dependencies[d.baseAddresses[ref.Address]], d.Head.Dependencies[ref.Address]
+		if ref.Computed && before != nil && after != nil && d.relate(before.Replace, after.Replace) == release.Different && after.Lifecycle.Block == nil {
 			return before, after
 		}
 	}
@@ -207,10 +207,10 @@ func (s *Step) replacedFeeder(field deploy.Field) (before, after *deploy.Feeder)
 }
 
 // regenerated returns the unknown fields that a replaced resource computes anew.
-func (s *Step) regenerated(after *item) (fields release.Field) {
+func (d *RootDiff) regenerated(after *instance) (fields release.Field) {
 	for field, argument := range map[release.Field]deploy.Field{release.Name: after.Name, release.Namespace: after.Namespace} {
 		if _, known := argument.Text.Known(); !known {
-			if feeder, _ := s.replacedFeeder(argument); feeder != nil {
+			if dependency, _ := d.replacedDependency(argument); dependency != nil {
 				fields |= field
 			}
 		}

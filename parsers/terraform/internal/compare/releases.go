@@ -14,58 +14,58 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// Changes states what the steps do to each release. Unchanged yields the other
+// releaseChanges states what the steps do to each release. Unchanged yields the other
 // roots of head; it is called only if a release may collide with one of theirs.
-func Changes(steps []*Step, unchanged func() []*deploy.Snapshot) []release.Change {
-	var before, after []*item
-	for _, s := range steps {
-		s.prepare()
-		if s.plan != nil {
-			s.adoptPlan()
+func releaseChanges(diffs []*RootDiff, unchanged func() []*deploy.Snapshot) []release.Change {
+	var before, after []*instance
+	for _, d := range diffs {
+		d.prepare()
+		if d.plan != nil {
+			d.readPlanReleases()
 		}
-		before, after = append(before, s.before...), append(after, s.after...)
+		before, after = append(before, d.before...), append(after, d.after...)
 	}
-	pairs := match(before, after)
-	rivals := collisions(pairs, unchanged)
-	var changes, samples []release.Change
+	pairs := pairReleases(before, after)
+	holders := collisions(pairs, unchanged)
+	var changes, examples []release.Change
 	for _, p := range pairs {
 		if turnedOff(p) {
 			p.After = nil
 		}
 		subject := cmp.Or(p.After, p.Before)
-		if subject.step.settled[subject.owner] {
+		if subject.diff.takenByPlan[subject.headOwner] {
 			continue
 		}
-		change := judge(p, rivals[p.After])
+		change := changeOf(p, holders[p.After])
 		switch facts := effects(&change); {
-		case len(facts) == 0 && (p.Before != nil || subject.side().Root.Sample):
-		case subject.side().Root.Sample:
-			samples = append(samples, describe(p, change))
+		case len(facts) == 0 && (p.Before != nil || subject.side().Root.Example):
+		case subject.side().Root.Example:
+			examples = append(examples, describe(p, change))
 		default:
 			changes = append(changes, describe(p, change))
 		}
 	}
-	return append(changes, withoutRepeats(samples, changes)...)
+	return append(changes, withoutRepeats(examples, changes)...)
 }
 
 // turnedOff reports whether all that a library does is to switch a release off by default.
-func turnedOff(p matched) bool {
+func turnedOff(p releasePair) bool {
 	return p.Before != nil && p.After != nil && p.Before.Presence != eval.Disabled && p.After.Presence == eval.Disabled &&
-		p.Before.owner == p.After.owner && p.Before.namespace == p.After.namespace && p.Before.name == p.After.name
+		p.Before.headOwner == p.After.headOwner && p.Before.namespace == p.After.namespace && p.Before.name == p.After.name
 }
 
 // describe adds the releases to a change, and what their root means for its facts.
-func describe(p matched, change release.Change) release.Change {
+func describe(p releasePair, change release.Change) release.Change {
 	facts, subject := effects(&change), cmp.Or(p.After, p.Before)
 	root := subject.side().Root
 	for _, effect := range facts {
-		effect.Assumes = cmp.Or(effect.Assumes, subject.step.Assumes)
+		effect.Assumes = cmp.Or(effect.Assumes, subject.diff.Assumes)
 		switch {
-		case root.Sample && subject.step.plan == nil && (len(subject.Address) > 1 || effect == change.Removal):
+		case root.Example && subject.diff.plan == nil && (len(subject.Address) > 1 || effect == change.Removal):
 			effect.Harmless = true
-		case root.Sample && subject.step.plan == nil:
+		case root.Example && subject.diff.plan == nil:
 			effect.Assumes = cmp.Or(effect.Assumes, "this example is applied somewhere")
-		case root.Library && subject.step.Head.Exists() && subject.step.plan == nil && subject.Presence == eval.Disabled:
+		case root.Library && subject.diff.Head.Exists() && subject.diff.plan == nil && subject.Presence == eval.Disabled:
 			effect.Detail += " That holds for every user of this module who turns the release on."
 		}
 	}
@@ -79,7 +79,7 @@ func describe(p matched, change release.Change) release.Change {
 }
 
 // withoutRepeats drops the changes of examples whose line already has a finding.
-func withoutRepeats(samples, others []release.Change) []release.Change {
+func withoutRepeats(examples, others []release.Change) []release.Change {
 	line := func(change *release.Change) (release.Location, bool) {
 		facts := effects(change)
 		if len(facts) == 0 {
@@ -88,35 +88,35 @@ func withoutRepeats(samples, others []release.Change) []release.Change {
 		return release.Location{Path: facts[0].Cause.Path, Line: facts[0].Cause.Line}, true
 	}
 	reported := map[release.Location]bool{}
-	for i := 0; i < len(others) && len(samples) > 0; i++ {
+	for i := 0; i < len(others) && len(examples) > 0; i++ {
 		if at, ok := line(&others[i]); ok {
 			reported[at] = true
 		}
 	}
-	return slices.DeleteFunc(samples, func(change release.Change) bool {
+	return slices.DeleteFunc(examples, func(change release.Change) bool {
 		at, _ := line(&change)
 		return reported[at]
 	})
 }
 
-func (it *item) model(facts []*release.Effect) *release.Release {
-	model := it.side().Model(it.Release)
-	trace := value.Join(value.Join(it.Name.Trace, it.Namespace.Trace), value.Join(it.Route, it.Target.Trace()))
-	if it.inBase {
+func (inst *instance) model(facts []*release.Effect) *release.Release {
+	model := inst.side().Model(inst.Release)
+	trace := value.Join(value.Join(inst.Name.Trace, inst.Namespace.Trace), value.Join(inst.Route, inst.Target.Trace()))
+	if inst.inBase {
 		var values *value.Trace
-		model.Install, values = it.side().Install(it.Release)
+		model.Install, values = inst.side().Install(inst.Release)
 		trace = value.Join(trace, values)
 		model.Custody.ToForget = fmt.Sprintf("Replace the Terraform block by a removed block with `from = %s` and `lifecycle { destroy = false }`, "+
-			"so that Terraform forgets the release and leaves it running.", it.Address.Blocks())
+			"so that Terraform forgets the release and leaves it running.", inst.Address.Blocks())
 	} else {
-		model.Custody.Adopts = it.adopts()
-		model.Custody.ToAdopt = fmt.Sprintf("Add an import block with `to = %s` and `id = %s`, so that Terraform takes the release over.", it.Owner, importID(model.Identity))
+		model.Custody.Adopts = inst.adopts()
+		model.Custody.ToAdopt = fmt.Sprintf("Add an import block with `to = %s` and `id = %s`, so that Terraform takes the release over.", inst.Owner, importID(model.Identity))
 	}
-	model.Files = []string{it.side().Root.Dir}
-	for _, at := range trace.Places(true) {
+	model.Files = []string{inst.side().Root.Dir}
+	for _, at := range trace.Ranges(true) {
 		model.Files = append(model.Files, at.Filename)
 	}
-	for _, in := range it.Chain() {
+	for _, in := range inst.Chain() {
 		model.Files = append(model.Files, cmp.Or(in.Block.TypeRange.Filename, model.Declared.Path))
 	}
 	for _, effect := range facts {

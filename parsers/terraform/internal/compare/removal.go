@@ -17,75 +17,75 @@ import (
 
 // stillProtected reports whether prevent_destroy guards a release of base, which
 // it does only while head has the block.
-func (it *item) stillProtected() bool {
-	s := it.step
-	if !s.Head.Declares(it.now) {
+func (inst *instance) stillProtected() bool {
+	d := inst.diff
+	if !d.Head.Declares(inst.headAddress) {
 		return false
 	}
-	module := s.Head.Top()
-	if len(it.now) > 1 {
-		module = s.Head.Calls[it.now[:len(it.now)-1].String()].Module
+	module := d.Head.RootModule()
+	if len(inst.headAddress) > 1 {
+		module = d.Head.Calls[inst.headAddress[:len(inst.headAddress)-1].String()].Module
 	}
-	protection, ok := config.Attr(config.Nested(module.Blocks[it.now.Last().Block], "lifecycle"), "prevent_destroy").(*hclsyntax.LiteralValueExpr)
+	protection, ok := config.Attr(config.Nested(module.Blocks[inst.headAddress.Last().Block], "lifecycle"), "prevent_destroy").(*hclsyntax.LiteralValueExpr)
 	return ok && protection.Val.RawEquals(cty.True)
 }
 
 // removal states what happens to a release that head does not declare. It is nil
 // where that cannot be known, or where nothing was there.
-func (it *item) removal() *release.Effect {
-	s := it.step
-	if s.plan == nil && it.hidden() {
+func (inst *instance) removal() *release.Effect {
+	d := inst.diff
+	if d.plan == nil && inst.absenceIsUncertain() {
 		return nil
 	}
 	effect := &release.Effect{
-		Outcome: release.Uninstalled, Cause: s.removalCause(&it.Resource, it.now),
+		Outcome: release.Uninstalled, Cause: d.removalCause(&inst.Resource, inst.headAddress),
 		Detail: "Terraform uninstalls it. Volumes that the chart made are deleted.",
 		Remedy: "To leave it running, add a removed block with `destroy = false`. If it only has a new address, add a moved block.",
 	}
-	switch at, _ := s.Head.Forgets(it.now); {
-	case !s.Head.Exists() && s.plan == nil:
-		s.rootRemoval(effect)
-	case it.forgotten:
+	switch at, _ := d.Head.Forgets(inst.headAddress); {
+	case !d.Head.Exists() && d.plan == nil:
+		d.rootRemoval(effect)
+	case inst.forgotten:
 		effect.Outcome, effect.Policy, effect.Cause = release.Orphaned, "a removed block that forgets it", cmp.Or(deploy.Location(at), effect.Cause)
 		effect.Detail, effect.Remedy = "Terraform forgets it, and it keeps running.", "To uninstall it, set `destroy = true` in the removed block."
-	case s.plan != nil:
-	case it.stillProtected():
+	case d.plan != nil:
+	case inst.stillProtected():
 		effect.Outcome, effect.Detail = release.Fails, "prevent_destroy forbids the uninstall, so the plan fails."
 		effect.Remedy = "Restore the instance, or drop prevent_destroy."
-	case it.lostProvider():
+	case inst.lostProvider():
 		effect.Outcome, effect.Detail = release.Fails, "Its provider configuration is removed with it. Terraform needs that to uninstall it, so the plan fails."
 		effect.Remedy = "Keep the provider block until the removal has been applied."
 	default:
-		it.intoUnreadModule(effect)
+		inst.intoUnreadModule(effect)
 	}
-	if effect.Outcome == release.Uninstalled && s.lostNamespaceOf(it) != nil {
-		effect.Pruned = []release.Object{prunedNamespace(it)}
+	if effect.Outcome == release.Uninstalled && d.lostNamespaceOf(inst) != nil {
+		effect.Pruned = []release.Object{prunedNamespace(inst)}
 	}
 	return effect
 }
 
-func (s *Step) rootRemoval(effect *release.Effect) {
-	if s.Base.Root.Library {
+func (d *RootDiff) rootRemoval(effect *release.Effect) {
+	if d.Base.Root.Library {
 		effect.Outcome, effect.Detail = release.UnknownOutcome, "Its module is gone, and nothing in this repository called it."
 		effect.Remedy = "Tell the module's users, or restore the folder."
 		return
 	}
 	effect.Outcome, effect.Detail = release.Orphaned, "Its root is gone, so nobody applies the removal. It keeps running, and nothing manages it."
 	effect.Remedy = "Run `terraform destroy` there before you delete the root. If the root only moved, keep its backend settings."
-	if files := s.Base.Root.VarFiles; len(files) > 0 && s.Delta.File(files[len(files)-1]).Deleted && !s.Delta.File(effect.Cause.Path).Deleted {
+	if files := d.Base.Root.VarFiles; len(files) > 0 && d.Delta.File(files[len(files)-1]).Deleted && !d.Delta.File(effect.Cause.Path).Deleted {
 		effect.Cause = release.Location{Path: files[len(files)-1], Line: 1, InBase: true}
 	}
 }
 
-// hidden reports whether a release of base is absent only because head cannot
+// absenceIsUncertain reports whether a release of base is absent only because head cannot
 // be read there, or was itself only a possibility.
-func (it *item) hidden() bool {
-	s := it.step
-	if it.Presence == eval.Disabled && s.Head.Declares(it.now) || s.Head.Skipped[it.Declared().Filename] != nil {
+func (inst *instance) absenceIsUncertain() bool {
+	d := inst.diff
+	if inst.Presence == eval.Disabled && d.Head.Declares(inst.headAddress) || d.Head.Skipped[inst.Declared().Filename] != nil {
 		return true
 	}
-	for n := 1; n < len(it.now) && n < len(it.Address); n++ {
-		was, call := s.Base.Calls[it.Address[:n].String()], s.Head.Calls[it.now[:n].String()]
+	for n := 1; n < len(inst.headAddress) && n < len(inst.Address); n++ {
+		was, call := d.Base.Calls[inst.Address[:n].String()], d.Head.Calls[inst.headAddress[:n].String()]
 		if was != nil && call != nil && was.Source == call.Source && (call.Module == nil || was.Instance.Inner().IsStandIn() != call.Instance.Inner().IsStandIn()) {
 			return true
 		}
@@ -94,30 +94,30 @@ func (it *item) hidden() bool {
 }
 
 // lostProvider reports whether head lacks the provider block that made a release.
-func (it *item) lostProvider() bool {
-	block, s := it.Target.Block, it.step
+func (inst *instance) lostProvider() bool {
+	block, d := inst.Target.Block, inst.diff
 	if block == nil {
 		return false
 	}
 	name := block.Address.Last().Block
 	if block.Scope.Call == nil {
-		return it.Target.Provider != "helm" && s.Head.Top().Blocks[name] == nil
+		return inst.Target.Provider != "helm" && d.Head.RootModule().Blocks[name] == nil
 	}
-	call := s.Head.Calls[block.Scope.Call.Name]
-	return call == nil && !s.Head.Has(s.moved(block.Scope.Address())) || call != nil && call.Module != nil && call.Module.Blocks[name] == nil && it.Target.Provider != "helm"
+	call := d.Head.Calls[block.Scope.Call.Name]
+	return call == nil && !d.Head.Has(d.moved(block.Scope.Address())) || call != nil && call.Module != nil && call.Module.Blocks[name] == nil && inst.Target.Provider != "helm"
 }
 
 // intoUnreadModule notes that a module which cannot be read may now hold a release.
-func (it *item) intoUnreadModule(effect *release.Effect) {
-	s := it.step
-	for n := 1; n < len(it.now); n++ {
-		if call := s.Head.Calls[it.now[:n].String()]; call != nil && call.Module == nil {
+func (inst *instance) intoUnreadModule(effect *release.Effect) {
+	d := inst.diff
+	for n := 1; n < len(inst.headAddress); n++ {
+		if call := d.Head.Calls[inst.headAddress[:n].String()]; call != nil && call.Module == nil {
 			effect.Outcome, effect.Detail = release.UnknownOutcome, "It is kept only if the module has a release at that address, with the same namespace and name."
 			effect.Assumes, effect.Remedy = call.Owner+", which cannot be read, does not keep it", unreadRemedy
 			return
 		}
 	}
-	if call := s.newUnreadCall(); call != nil {
+	if call := d.newUnreadCall(); call != nil {
 		effect.Assumes = call.Owner + ", which is new and cannot be read, installs it again"
 		effect.Related = []release.Related{{Location: deploy.Location(call.Declared()), Label: "the module that was not read"}}
 		effect.Remedy = "If the module takes the release over, add a moved block into it. " + unreadRemedy
@@ -127,21 +127,21 @@ func (it *item) intoUnreadModule(effect *release.Effect) {
 const unreadRemedy = "Run `terraform init` before the check, or pass a plan with --terraform-plan."
 
 // newUnreadCall returns a module that head adds and that cannot be read, or nil.
-func (s *Step) newUnreadCall() *deploy.Call {
-	if s.unread == nil {
+func (d *RootDiff) newUnreadCall() *deploy.Call {
+	if d.unread == nil {
 		known := map[string]bool{}
-		for _, call := range s.Base.Calls {
-			known[s.moved(call.Address).Blocks().String()] = true
+		for _, call := range d.Base.Calls {
+			known[d.moved(call.Address).Blocks().String()] = true
 		}
-		s.unread = []*deploy.Call{}
-		for _, address := range slices.Sorted(maps.Keys(s.Head.Calls)) {
-			if call := s.Head.Calls[address]; call.Module == nil && !known[call.Address.Blocks().String()] && !catalog.Unrelated(call.Source) {
-				s.unread = append(s.unread, call)
+		d.unread = []*deploy.Call{}
+		for _, address := range slices.Sorted(maps.Keys(d.Head.Calls)) {
+			if call := d.Head.Calls[address]; call.Module == nil && !known[call.Address.Blocks().String()] && !catalog.Unrelated(call.Source) {
+				d.unread = append(d.unread, call)
 			}
 		}
 	}
-	if len(s.unread) == 0 {
+	if len(d.unread) == 0 {
 		return nil
 	}
-	return s.unread[0]
+	return d.unread[0]
 }

@@ -11,23 +11,23 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// Step is one root in base and in head. A side that lacks it is [deploy.Empty].
-type Step struct {
+// RootDiff is one root in base and in head. A side that lacks it is [deploy.Empty].
+type RootDiff struct {
 	Base, Head *deploy.Snapshot
 	Delta      *source.Delta
 	// Assumes is set where it is a guess that both sides have one state.
 	Assumes string
-	// Apart is set for a further plan, whose releases share no known cluster with others.
-	Apart bool
+	// Standalone is set for a further plan, whose releases share no known cluster with others.
+	Standalone bool
 
 	// plan is nil unless a plan decides what happens.
-	plan *planned
-	// settled holds the addresses that another step takes from a plan.
-	settled        map[string]bool
-	before, after  []*item
-	inBase         map[string]bool
-	renamed        map[string]string
-	previous       map[string]string
+	plan *planState
+	// takenByPlan holds the addresses that another step takes from a plan.
+	takenByPlan    map[string]bool
+	before, after  []*instance
+	baseOwners     map[string]bool
+	movedText      map[string]string
+	baseAddresses  map[string]string
 	lostClusters   map[[2]*deploy.Cluster]*lostCluster
 	lostNamespaces map[release.Value][]*lostNamespace
 	altered        map[eval.Output]bool
@@ -35,13 +35,13 @@ type Step struct {
 	unread         []*deploy.Call
 }
 
-// item is a release on one side of a step.
-type item struct {
+// instance is a release on one side of a step.
+type instance struct {
 	*deploy.Release
-	step *Step
-	// now is the address after head's moves, and owner its text.
-	now   addr.Address
-	owner string
+	diff *RootDiff
+	// headAddress is the address after head's moves, and owner its text.
+	headAddress addr.Address
+	headOwner   string
 	// forgotten is set when the apply drops a release of base from the state and
 	// leaves it running.
 	forgotten bool
@@ -53,67 +53,67 @@ type item struct {
 }
 
 // prepare lists the releases of both sides, with head's moves applied.
-func (s *Step) prepare() {
-	s.inBase, s.renamed, s.previous = map[string]bool{}, map[string]string{}, map[string]string{}
-	s.altered = s.alteredOutputs()
-	s.lostClusters = map[[2]*deploy.Cluster]*lostCluster{}
-	for _, r := range s.Base.Releases {
-		it := s.newItem(r, true)
-		it.now = s.moved(r.Address)
-		it.owner = it.now.String()
-		_, forgets := s.Head.Forgets(it.now)
-		it.forgotten = !s.Head.Exists() || forgets && !s.Head.Has(it.now)
-		s.before, s.inBase[it.owner] = append(s.before, it), true
+func (d *RootDiff) prepare() {
+	d.baseOwners, d.movedText, d.baseAddresses = map[string]bool{}, map[string]string{}, map[string]string{}
+	d.altered = d.alteredOutputs()
+	d.lostClusters = map[[2]*deploy.Cluster]*lostCluster{}
+	for _, r := range d.Base.Releases {
+		inst := d.newInstance(r, true)
+		inst.headAddress = d.moved(r.Address)
+		inst.headOwner = inst.headAddress.String()
+		_, forgets := d.Head.Forgets(inst.headAddress)
+		inst.forgotten = !d.Head.Exists() || forgets && !d.Head.Has(inst.headAddress)
+		d.before, d.baseOwners[inst.headOwner] = append(d.before, inst), true
 	}
-	for _, r := range s.Head.Releases {
-		s.after = append(s.after, s.newItem(r, false))
+	for _, r := range d.Head.Releases {
+		d.after = append(d.after, d.newInstance(r, false))
 	}
-	for address, feeder := range s.Base.Feeders {
-		s.previous[s.moved(feeder.Address).String()] = address
+	for address, dependency := range d.Base.Dependencies {
+		d.baseAddresses[d.moved(dependency.Address).String()] = address
 	}
 }
 
-func (s *Step) newItem(r *deploy.Release, inBase bool) *item {
-	return &item{
-		Release: r, step: s, now: r.Address, owner: r.Owner, inBase: inBase,
-		namespace: s.comparable(r.Namespace, inBase), name: s.comparable(r.Name, inBase),
+func (d *RootDiff) newInstance(r *deploy.Release, inBase bool) *instance {
+	return &instance{
+		Release: r, diff: d, headAddress: r.Address, headOwner: r.Owner, inBase: inBase,
+		namespace: d.comparable(r.Namespace, inBase), name: d.comparable(r.Name, inBase),
 	}
 }
 
 // moved returns where an instance of base is after head's moved blocks and the
 // moves that need none.
-func (s *Step) moved(address addr.Address) addr.Address {
-	now, used := s.Head.Moves.Apply(address)
+func (d *RootDiff) moved(address addr.Address) addr.Address {
+	moved, used := d.Head.Moves.Apply(address)
 	if len(used) > 0 {
 		// Terraform does not move onto an instance that stays in the state, and a
 		// block that base has, too, has been applied already.
-		_, onward := s.Head.Moves.Apply(now)
-		if s.Base.Has(now) && len(onward) == 0 || s.Base.Moves[used[0].From.String()] != nil && s.Head.Has(address) {
-			now = address
+		_, onward := d.Head.Moves.Apply(moved)
+		if d.Base.Has(moved) && len(onward) == 0 || d.Base.Moves[used[0].From.String()] != nil && d.Head.Has(address) {
+			moved = address
 		}
 	}
-	now = slices.Clone(now)
-	for i := range now {
-		at := now[:i+1]
-		if now[i].IsModule() && !s.Head.Tofu || now[i].Key != "" && now[i].Key != addr.First || s.Head.Has(at) {
+	moved = slices.Clone(moved)
+	for i := range moved {
+		at := moved[:i+1]
+		if moved[i].IsModule() && !d.Head.Tofu || moved[i].Key != "" && moved[i].Key != addr.First || d.Head.Has(at) {
 			continue
 		}
 		other := addr.First
-		if now[i].Key == addr.First {
+		if moved[i].Key == addr.First {
 			other = ""
 		}
-		if s.Head.Has(at.WithKey(other)) {
-			now[i].Key = other
+		if d.Head.Has(at.WithKey(other)) {
+			moved[i].Key = other
 		}
 	}
-	return now
+	return moved
 }
 
-func (it *item) side() *deploy.Snapshot {
-	if it.inBase {
-		return it.step.Base
+func (inst *instance) side() *deploy.Snapshot {
+	if inst.inBase {
+		return inst.diff.Base
 	}
-	return it.step.Head
+	return inst.diff.Head
 }
 
 func byOwner(snapshot *deploy.Snapshot) map[string]*deploy.Release {
@@ -125,9 +125,9 @@ func byOwner(snapshot *deploy.Snapshot) map[string]*deploy.Release {
 }
 
 // unreadAt reports whether an address lies in a module of head that cannot be read.
-func (s *Step) unreadAt(address addr.Address) bool {
+func (d *RootDiff) unreadAt(address addr.Address) bool {
 	for n := 1; n < len(address); n++ {
-		if call := s.Head.Calls[address[:n].String()]; call != nil && call.Module == nil {
+		if call := d.Head.Calls[address[:n].String()]; call != nil && call.Module == nil {
 			return true
 		}
 	}

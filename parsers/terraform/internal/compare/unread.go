@@ -32,42 +32,42 @@ func (c *comparer) addFile(name, reason, remedy string) {
 	}}})
 }
 
-func (c *comparer) addEncrypted(step *Step) {
-	for _, name := range slices.Concat(step.Base.Encrypted, step.Head.Encrypted) {
-		if c.isChanged(name) && !step.Planned() && !step.Head.Root.Sample {
+func (c *comparer) addEncrypted(diff *RootDiff) {
+	for _, name := range slices.Concat(diff.Base.Encrypted, diff.Head.Encrypted) {
+		if c.isChanged(name) && !diff.Planned() && !diff.Head.Root.Example {
 			c.addFile(name, "The file is encrypted.", "Pass a plan with --terraform-plan.")
 		}
 	}
 }
 
-// unjudged names an edit that feeds a root which cannot be compared.
-func (c *comparer) unjudged(step *Step, fault *config.Fault) {
+// addUncompared names an edit that feeds a root which cannot be compared.
+func (c *comparer) addUncompared(diff *RootDiff, err *config.Error) {
 	var files []string
-	for _, side := range []*deploy.Snapshot{step.Head, step.Base} {
+	for _, side := range []*deploy.Snapshot{diff.Head, diff.Base} {
 		if side.Exists() {
 			files = append(files, side.Files()...)
 		}
 	}
 	if i := slices.IndexFunc(files, c.isChanged); i >= 0 {
-		c.unread(step, files[i], fault)
-	} else if i := slices.IndexFunc(c.changed(), func(name string) bool { return step.Head.MayRead(name) || step.Base.MayRead(name) }); i >= 0 {
-		c.unread(step, c.changed()[i], fault)
+		c.addUnloadable(diff, files[i], err)
+	} else if i := slices.IndexFunc(c.changed(), func(name string) bool { return diff.Head.MayRead(name) || diff.Base.MayRead(name) }); i >= 0 {
+		c.addUnloadable(diff, c.changed()[i], err)
 	}
 }
 
-func (c *comparer) unread(step *Step, name string, fault *config.Fault) {
-	root := step.Head.Root
-	if root.Sample {
+func (c *comparer) addUnloadable(diff *RootDiff, name string, err *config.Error) {
+	root := diff.Head.Root
+	if root.Example {
 		return
 	}
 	edit := release.Unread{
 		Tool: release.Terraform, Owner: root.Dir, Edit: name, Location: c.delta.FirstEdit(name), Files: []string{root.Dir},
-		Reason: fmt.Sprintf("It feeds %s, which cannot be loaded: %s.", root.Name(), fault), Remedy: "Correct that file.",
+		Reason: fmt.Sprintf("It feeds %s, which cannot be loaded: %s.", root.Name(), err), Remedy: "Correct that file.",
 	}
-	if fault.Limit {
+	if err.Limit {
 		edit.Remedy = "Make that smaller, or pass a plan with --terraform-plan."
-		if step.Base.MentionsHelm() || step.Head.MentionsHelm() {
-			edit.Limit = cmp.Or(fault.At.Filename, root.Dir)
+		if diff.Base.MentionsHelm() || diff.Head.MentionsHelm() {
+			edit.Limit = cmp.Or(err.At.Filename, root.Dir)
 		}
 	}
 	c.add(release.Comparison{Unread: []release.Unread{edit}})

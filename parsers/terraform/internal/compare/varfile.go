@@ -21,7 +21,7 @@ func (c *comparer) addVarFiles() {
 			users = append(users, slices.DeleteFunc(slices.Clone(c.roots[i]), func(root discover.Root) bool { return !side.Loads(root, file.Path) })...)
 		}
 		if len(users) == 0 {
-			c.addUnowned(file)
+			c.addUnusedVarFile(file)
 			continue
 		}
 		dir := users[0].Dir
@@ -34,15 +34,15 @@ func (c *comparer) addVarFiles() {
 	}
 }
 
-func (c *comparer) addUnowned(file discover.EditedVarFile) {
+func (c *comparer) addUnusedVarFile(file discover.EditedVarFile) {
 	var dirs []string
 	for _, root := range c.roots[1] {
-		if !root.Sample && c.head.Declares(root.Dir, file) && !slices.Contains(dirs, root.Dir) {
+		if !root.Example && c.head.Declares(root.Dir, file) && !slices.Contains(dirs, root.Dir) {
 			dirs = append(dirs, root.Dir)
 		}
 	}
 	// The folder that it lies in has the first claim, even if that has no release.
-	if owner := c.head.Owner(file.Path); c.head.Declares(owner, file) {
+	if owner := c.head.NearestModule(file.Path); c.head.Declares(owner, file) {
 		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir != owner })
 	}
 	for _, dir := range dirs {
@@ -62,11 +62,11 @@ func (c *comparer) addIfHarmful(name, dir string, varFiles []string, reason stri
 		if !side.Has(dir) {
 			return
 		}
-		if sides = append(sides, deploy.Take(side.Tree, root)); sides[len(sides)-1].Fault != nil {
+		if sides = append(sides, deploy.Evaluate(side.Tree, root)); sides[len(sides)-1].Err != nil {
 			return
 		}
 	}
-	found := c.outcomeOf(sides[0], sides[1], c.delta)
+	found := c.harmfulChanges(sides[0], sides[1], c.delta)
 	if source.ID(c.trees.Base, name) == "" {
 		// What base needed and did not have came from elsewhere, and a new file may just restate it.
 		found = release.Comparison{Changes: slices.DeleteFunc(found.Changes, func(change release.Change) bool {
@@ -75,9 +75,9 @@ func (c *comparer) addIfHarmful(name, dir string, varFiles []string, reason stri
 			})
 		})}
 	}
-	judged := causesOf(c.result)
+	covered := causesOf(c.result)
 	for _, at := range causesOf(found) {
-		if at.Path == name && !slices.Contains(judged, at) {
+		if at.Path == name && !slices.Contains(covered, at) {
 			c.add(release.Comparison{Unread: []release.Unread{{
 				Tool: release.Terraform, Edit: name, Location: at, Files: []string{dir},
 				Reason: fmt.Sprintf("%s Applied to %s, this line may move or remove a release.", reason, dir),
@@ -91,7 +91,7 @@ func (c *comparer) addIfHarmful(name, dir string, varFiles []string, reason stri
 func causesOf(found release.Comparison) []release.Location {
 	var causes []release.Location
 	for i := range found.Changes {
-		if harm := Harm(&found.Changes[i]); harm != nil {
+		if harm := firstHarm(&found.Changes[i]); harm != nil {
 			causes = append(causes, harm.Cause)
 		}
 	}

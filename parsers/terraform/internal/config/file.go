@@ -23,11 +23,11 @@ type File struct {
 	// Body is empty if the file is encrypted or has a fault.
 	Body      *hclsyntax.Body
 	Encrypted bool
-	Fault     *Fault
+	Err       *Error
 }
 
-// Fault is a reason for which Terraform, or a limit, refuses a configuration.
-type Fault struct {
+// Error is a reason for which Terraform, or a limit, refuses a configuration.
+type Error struct {
 	// Reason is a clause.
 	Reason string
 	At     hcl.Range
@@ -35,13 +35,13 @@ type Fault struct {
 	Limit bool
 }
 
-// NewFault places an error, whose text must quote no value.
-func NewFault(err error, at hcl.Range) *Fault {
-	return &Fault{Reason: err.Error(), At: at, Limit: errors.Is(err, source.ErrLimit)}
+// NewError places an error, whose text must quote no value.
+func NewError(err error, at hcl.Range) *Error {
+	return &Error{Reason: err.Error(), At: at, Limit: errors.Is(err, source.ErrLimit)}
 }
 
 // String returns the reason, after its place if there is one.
-func (f *Fault) String() string {
+func (f *Error) String() string {
 	switch {
 	case f.At.Filename == "":
 		return f.Reason
@@ -54,14 +54,14 @@ func (f *Fault) String() string {
 
 // Broken returns a file that has only a fault.
 func Broken(path string, err error) *File {
-	return &File{Path: path, Body: &hclsyntax.Body{}, Fault: NewFault(err, hcl.Range{Filename: path})}
+	return &File{Path: path, Body: &hclsyntax.Body{}, Err: NewError(err, hcl.Range{Filename: path})}
 }
 
 // Parse reads data in the syntax that name implies. Ranges carry path.
 func Parse(name, path string, data []byte) (file *File) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			file = Broken(path, errors.New("the HCL parser gave up: "+redact.Panic(cause)))
+		if recovered := recover(); recovered != nil {
+			file = Broken(path, errors.New("the HCL parser gave up: "+redact.Panic(recovered)))
 		}
 	}()
 	text := source.Text(data)
@@ -87,19 +87,19 @@ func Parse(name, path string, data []byte) (file *File) {
 		body, _ = parsed.Body.(*hclsyntax.Body)
 	}
 	if diags.HasErrors() {
-		return &File{Path: path, Body: &hclsyntax.Body{}, Fault: faultOf(diags, path)}
+		return &File{Path: path, Body: &hclsyntax.Body{}, Err: errorOf(diags, path)}
 	}
 	return &File{Path: path, Body: body}
 }
 
 // ParseTemplate reads a file for templatefile.
-func ParseTemplate(path string, text []byte) (hclsyntax.Expression, *Fault) {
+func ParseTemplate(path string, text []byte) (hclsyntax.Expression, *Error) {
 	if err := exceededLimit(text, hclsyntax.LexTemplate); err != nil {
-		return nil, Broken(path, err).Fault
+		return nil, Broken(path, err).Err
 	}
 	template, diags := hclsyntax.ParseTemplate(text, path, hcl.InitialPos)
 	if diags.HasErrors() {
-		return nil, faultOf(diags, path)
+		return nil, errorOf(diags, path)
 	}
 	return template, nil
 }
@@ -132,19 +132,19 @@ var plainDetails = []string{
 	"Unclosed configuration block", "Unterminated template string",
 }
 
-func faultOf(diags hcl.Diagnostics, path string) *Fault {
+func errorOf(diags hcl.Diagnostics, path string) *Error {
 	first := diags[0]
-	fault := &Fault{Reason: first.Summary, At: hcl.Range{Filename: path}}
-	if err, ok := first.Extra.(error); ok {
-		fault.Limit = errors.Is(err, source.ErrLimit)
+	err := &Error{Reason: first.Summary, At: hcl.Range{Filename: path}}
+	if extra, ok := first.Extra.(error); ok {
+		err.Limit = errors.Is(extra, source.ErrLimit)
 	}
 	if first.Detail != "" && slices.Contains(plainDetails, first.Summary) {
-		fault.Reason += ": " + strings.Join(strings.Fields(strings.TrimSuffix(first.Detail, ".")), " ")
+		err.Reason += ": " + strings.Join(strings.Fields(strings.TrimSuffix(first.Detail, ".")), " ")
 	}
 	if first.Subject != nil {
-		fault.At = *first.Subject
+		err.At = *first.Subject
 	}
-	return fault
+	return err
 }
 
 // Literal returns the text of an expression that is a plain quoted string.

@@ -33,8 +33,8 @@ type Module struct {
 	HasProvider bool
 	// Skipped lists the files that are encrypted or have a fault.
 	Skipped []*File
-	// Fault is the first reason for which Terraform refuses the module.
-	Fault *Fault
+	// Err is the first reason for which Terraform refuses the module.
+	Err *Error
 }
 
 // IsConfig reports whether Terraform or OpenTofu loads a file of this name.
@@ -81,10 +81,10 @@ func NewModule(dir string, names []string, parse func(name string) *File) *Modul
 	for _, name := range names {
 		file := parse(name)
 		// A limit must not hide behind a fault that is taken as already there.
-		if m.Fault == nil || file.Fault != nil && file.Fault.Limit && !m.Fault.Limit {
-			m.Fault = file.Fault
+		if m.Err == nil || file.Err != nil && file.Err.Limit && !m.Err.Limit {
+			m.Err = file.Err
 		}
-		if file.Encrypted || file.Fault != nil {
+		if file.Encrypted || file.Err != nil {
 			m.Skipped = append(m.Skipped, file)
 		}
 		for _, block := range file.Body.Blocks {
@@ -167,8 +167,8 @@ func (m *Module) declare(name string, block *Block, labels int, override bool) {
 }
 
 func (m *Module) refuse(reason string, block *Block) {
-	if m.Fault == nil {
-		m.Fault = &Fault{Reason: reason, At: Header(block)}
+	if m.Err == nil {
+		m.Err = &Error{Reason: reason, At: Header(block)}
 	}
 }
 
@@ -245,12 +245,12 @@ func Dotted(expr hclsyntax.Expression) string {
 	}
 	traversal, _ := hcl.AbsTraversalForExpr(Unquote(expr))
 	var names []string
-	for _, step := range traversal {
-		switch step := step.(type) {
+	for _, traverser := range traversal {
+		switch traverser := traverser.(type) {
 		case hcl.TraverseRoot:
-			names = append(names, step.Name)
+			names = append(names, traverser.Name)
 		case hcl.TraverseAttr:
-			names = append(names, step.Name)
+			names = append(names, traverser.Name)
 		}
 	}
 	return strings.Join(names, ".")

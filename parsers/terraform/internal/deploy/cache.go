@@ -37,33 +37,33 @@ func (c *Cache) AgeSnapshots() { c.snapshots.Age() }
 
 // Summary is what is kept of an evaluation, for the trees in which it holds.
 type Summary struct {
-	Inputs   discover.Inputs
+	ReadSet  discover.ReadSet
 	Root     release.Root
 	Releases int
 	Gaps     []release.Gap
-	// Matters is false for a root that neither has a release nor may hide one.
-	Matters bool
+	// Listed is false for a root that neither has a release nor may hide one.
+	Listed bool
 }
 
 func summarise(snapshot *Snapshot) *Summary {
 	root := snapshot.Root
 	s := &Summary{
-		Inputs: snapshot.Inputs, Releases: len(snapshot.Releases), Gaps: slices.Clip(snapshot.Gaps),
+		ReadSet: snapshot.ReadSet, Releases: len(snapshot.Releases), Gaps: slices.Clip(snapshot.Gaps),
 		Root: release.Root{Tool: release.Terraform, Name: root.Name(), Path: root.Dir, FoundBy: root.FoundBy},
 	}
-	if fault := snapshot.Fault; fault != nil {
+	if err := snapshot.Err; err != nil {
 		s.Gaps = append(s.Gaps, release.Gap{
-			Path:   cmp.Or(fault.At.Filename, root.Dir),
-			Reason: fmt.Sprintf("%s cannot be loaded: %s", root.Name(), fault),
+			Path:   cmp.Or(err.At.Filename, root.Dir),
+			Reason: fmt.Sprintf("%s cannot be loaded: %s", root.Name(), err),
 		})
 	}
-	s.Matters = s.Releases > 0 || len(s.Gaps) > 0
+	s.Listed = s.Releases > 0 || len(s.Gaps) > 0
 	return s
 }
 
 // Snapshot evaluates a root, unless this or the last comparison has done so in an equal tree.
 func (c *Cache) Snapshot(tree *discover.Tree, root discover.Root) *Snapshot {
-	return c.snapshots.Load([2]string{tree.ID, fmt.Sprint(root)}, func() *Snapshot { return Take(tree, root) })
+	return c.snapshots.Load([2]string{tree.ID, fmt.Sprint(root)}, func() *Snapshot { return Evaluate(tree, root) })
 }
 
 // keptSummaries covers both sides of a change, and a revert of it.
@@ -72,7 +72,7 @@ const keptSummaries = 3
 // Evaluated returns a summary that holds in the tree, or nil.
 func (c *Cache) Evaluated(tree *discover.Tree, root discover.Root) *Summary {
 	known, _ := c.summaries.Get(fmt.Sprint(root))
-	if i := slices.IndexFunc(known, func(s *Summary) bool { return s.Inputs.HoldIn(tree) }); i >= 0 {
+	if i := slices.IndexFunc(known, func(s *Summary) bool { return s.ReadSet.SameIn(tree) }); i >= 0 {
 		return known[i]
 	}
 	return nil

@@ -23,57 +23,59 @@ type Call struct {
 	Module *config.Module
 	// Missing is set for a local source that names no folder.
 	Missing bool
-	// Feeds is set where an output that is not known is part of a release's identity.
-	Feeds bool
+	// FeedsIdentity is set where an output that is not known is part of a release's identity.
+	FeedsIdentity bool
 
-	// Unlikely is set where the root names its providers, none is for a cluster, and
+	// UnlikelyHelm is set where the root names its providers, none is for a cluster, and
 	// nothing about the call hints at one. [Snapshot.ReadInputs] sets the fields below, at once for any other unread call.
-	Unlikely bool
+	UnlikelyHelm bool
 
 	Inputs map[string]Field
-	// Naming holds the parts of inputs that name a release or a namespace, by their dotted paths.
-	Naming map[string]Field
+	// NameInputs holds the parts of inputs that name a release or a namespace, by their dotted paths.
+	NameInputs map[string]Field
 	// Target is what the module's Helm provider reaches. GivenHelm is set where the call names that provider.
 	Target    *Target
 	Route     *value.Trace
 	GivenHelm bool
-	// Fault is why the inputs could not be evaluated.
-	Fault *config.Fault
+	// Err is why the inputs could not be evaluated.
+	Err *config.Error
 }
 
 // Unread reports whether the module cannot be read, and may make releases or feeds one.
-func (c *Call) Unread() bool { return c.Module == nil && (c.Feeds || !catalog.Unrelated(c.Source)) }
+func (c *Call) Unread() bool {
+	return c.Module == nil && (c.FeedsIdentity || !catalog.Unrelated(c.Source))
+}
 
 // markFeeding finds the calls whose outputs are part of a release's identity.
 func (s *Snapshot) markFeeding() {
 	for _, r := range s.Releases {
 		for _, ref := range slices.Concat(r.Name.Trace.Refs(), r.Namespace.Trace.Refs(), r.Target.Trace().Refs()) {
 			if call := s.Calls[ref.Address]; call != nil {
-				call.Feeds = true
+				call.FeedsIdentity = true
 			}
 		}
 	}
 }
 
 // MakesReleases reports whether the call shows that an unread module makes releases.
-func (c *Call) MakesReleases() bool { return c.GivenHelm || len(c.Naming) > 0 }
+func (c *Call) MakesReleases() bool { return c.GivenHelm || len(c.NameInputs) > 0 }
 
-// speaksOfClusters reports whether the name of a provider or an input does. Databases
+// mentionsCluster reports whether the name of a provider or an input does. Databases
 // have clusters too, so that word counts only in front or after a service's name.
-func speaksOfClusters(name string) bool {
+func mentionsCluster(name string) bool {
 	name = strings.ToLower(name)
 	words := []string{"helm", "chart", "k8s", "kube", "namespace", "release", "ks_cluster", "gke_cluster"}
 	return strings.HasPrefix(name, "cluster") || slices.ContainsFunc(words, func(word string) bool { return strings.Contains(name, word) })
 }
 
-// unlikely reports whether a module would have to bring a provider of its own to make a release.
-func (s *Snapshot) unlikely(call *Call) bool {
-	hinted := call.Feeds || len(s.versions) == 0 || s.MentionsHelm() || catalog.MentionsKubernetes(call.Source)
+// unlikelyHelm reports whether a module would have to bring a provider of its own to make a release.
+func (s *Snapshot) unlikelyHelm(call *Call) bool {
+	hinted := call.FeedsIdentity || len(s.versions) == 0 || s.MentionsHelm() || catalog.MentionsKubernetes(call.Source)
 	for provider := range s.versions {
-		hinted = hinted || speaksOfClusters(provider)
+		hinted = hinted || mentionsCluster(provider)
 	}
 	for name, argument := range call.Instance.Block.Body.Attributes {
-		hinted = hinted || speaksOfClusters(name)
+		hinted = hinted || mentionsCluster(name)
 		_ = hclsyntax.VisitAll(argument.Expr, func(node hclsyntax.Node) hcl.Diagnostics {
 			if key, ok := node.(*hclsyntax.ObjectConsKeyExpr); ok && !hinted {
 				name := strings.ToLower(config.Dotted(key))
@@ -90,8 +92,8 @@ const maxNamingDepth = 5
 
 // ReadInputs evaluates the inputs of an unread call, once.
 func (s *Snapshot) ReadInputs(call *Call) {
-	if call.Inputs == nil && call.Fault == nil {
-		call.Fault = s.ev.Guard(func() { s.readInputs(call) })
+	if call.Inputs == nil && call.Err == nil {
+		call.Err = s.ev.Guard(func() { s.readInputs(call) })
 	}
 }
 
@@ -99,7 +101,7 @@ func (s *Snapshot) readInputs(call *Call) {
 	in := call.Instance
 	var provider eval.Provider
 	provider, call.GivenHelm = in.HelmProvider()
-	call.Target, call.Route, call.Inputs, call.Naming = s.target(provider), provider.Route, map[string]Field{}, map[string]Field{}
+	call.Target, call.Route, call.Inputs, call.NameInputs = s.target(provider), provider.Route, map[string]Field{}, map[string]Field{}
 	var visit func(keys []string, v value.Value)
 	visit = func(keys []string, v value.Value) {
 		switch shape := v.Shape.(type) {
@@ -113,7 +115,7 @@ func (s *Snapshot) readInputs(call *Call) {
 		// The order of a list may mean nothing, so an edit there is only noted.
 		default:
 			if _, isSwitch := v.AsBool(); !isSwitch && !v.IsNull() && namesRelease(keys, call) {
-				call.Naming[strings.Join(keys, ".")] = s.field(v)
+				call.NameInputs[strings.Join(keys, ".")] = s.field(v)
 			}
 		}
 	}
@@ -144,8 +146,8 @@ func namesRelease(keys []string, call *Call) bool {
 	}
 }
 
-// LocksOutHelm reports whether the root's lock file shows that no module of it uses the Helm provider.
-func (s *Snapshot) LocksOutHelm() bool {
+// LockLacksHelm reports whether the root's lock file shows that no module of it uses the Helm provider.
+func (s *Snapshot) LockLacksHelm() bool {
 	return s.Exists() && len(s.ev.Lock.Versions) > 0 && s.ev.Lock.Versions["helm"] == "" && !s.MentionsHelm()
 }
 

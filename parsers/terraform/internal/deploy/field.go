@@ -35,9 +35,9 @@ func (f Field) Shown() release.Value {
 	return f.Text.Shown()
 }
 
-// edited returns f with each literal part passed through edit, which is told
+// mapLiterals returns f with each literal part passed through edit, which is told
 // whether the part is the first and the last.
-func (f Field) edited(edit func(literal string, first, last bool) string) Field {
+func (f Field) mapLiterals(edit func(literal string, first, last bool) string) Field {
 	var text value.Text
 	for i, part := range f.Text {
 		if part.Symbol != nil {

@@ -22,8 +22,8 @@ func (s *Snapshot) Install(r *Release) (*release.Install, *value.Trace) {
 		return &release.Install{Unknown: []string{"the chart and values, which are in a module that was not read"}}, nil
 	}
 	b := &installer{Snapshot: s, in: in}
-	if fault := s.ev.Guard(func() { b.chart(); b.values(); b.sets() }); fault != nil {
-		b.unknown("the values, since " + fault.Reason)
+	if err := s.ev.Guard(func() { b.chart(); b.values(); b.sets() }); err != nil {
+		b.unknown("the values, since " + err.Reason)
 	}
 	s.Secrets = s.ev.Secrets
 	return &b.install, b.trace

@@ -20,8 +20,8 @@ import (
 var writtenPath = regexp.MustCompile(`(?:(?:file\w*\(|filename\s*=)\s*"(?:\$\{path\.\w+\}/)?|"\$\{path\.\w+\}/)([^"$\n]*)(\$?)` +
 	`|"(\.\.?/[^"$\n]*)(\$?)|fileset\(\s*path\.`)
 
-// noteUnreached adds to Inputs the modules and files that the root's text names.
-func (s *Snapshot) noteUnreached() {
+// noteMentioned adds to Inputs the modules and files that the root's text names.
+func (s *Snapshot) noteMentioned() {
 	reader := s.tree.NewReader()
 	dirs := []string{s.Root.Dir}
 	for i := 0; i < len(dirs); i++ {
@@ -46,8 +46,8 @@ func (s *Snapshot) noteUnreached() {
 			}
 		}
 	}
-	s.unreached = reader.Files()
-	maps.Copy(s.Inputs, reader.Inputs())
+	s.mentioned = reader.Files()
+	maps.Copy(s.ReadSet, reader.ReadSet())
 }
 
 // pathsIn returns the matches of writtenPath in a folder's configuration.
@@ -65,5 +65,5 @@ func pathsIn(tree fs.FS, dir string) [][]string {
 
 // MayRead reports whether a root with a fault names a file, or a folder above it.
 func (s *Snapshot) MayRead(name string) bool {
-	return slices.ContainsFunc(s.unreached, func(named string) bool { return named != "" && source.Under(name, named) })
+	return slices.ContainsFunc(s.mentioned, func(named string) bool { return named != "" && source.Under(name, named) })
 }

@@ -34,12 +34,12 @@ func (s *Snapshot) Declares(address addr.Address) bool {
 	return declared
 }
 
-// Top returns the root module, and nil if the root does not exist.
-func (s *Snapshot) Top() *config.Module {
+// RootModule returns the root module, and nil if the root does not exist.
+func (s *Snapshot) RootModule() *config.Module {
 	if !s.Exists() {
 		return nil
 	}
-	return s.ev.Top.Module
+	return s.ev.RootScope.Module
 }
 
 // Majors returns the major versions that a provider may have.
@@ -52,23 +52,23 @@ func (s *Snapshot) Majors(provider string) config.Majors {
 
 // Nearest returns the instance at an address, or else the nearest call above it, or nil.
 func (s *Snapshot) Nearest(address addr.Address) (found *eval.Instance) {
-	if !s.Exists() || s.Fault != nil {
+	if !s.Exists() || s.Err != nil {
 		return nil
 	}
 	s.ev.Guard(func() {
-		scope := s.ev.Top
-		for _, step := range address {
-			if scope == nil || scope.Module.Blocks[step.Block] == nil {
+		scope := s.ev.RootScope
+		for _, segment := range address {
+			if scope == nil || scope.Module.Blocks[segment.Block] == nil {
 				return
 			}
-			instances := scope.Instances(step.Block)
-			exact := s.ev.Instance(scope.Address().Join(step).String())
+			instances := scope.Instances(segment.Block)
+			exact := s.ev.Instance(scope.Address().Join(segment).String())
 			if exact == nil && len(instances) == 0 {
 				return
 			} else if exact == nil {
 				exact = instances[len(instances)-1]
 			}
-			if found, scope = exact, nil; step.IsModule() {
+			if found, scope = exact, nil; segment.IsModule() {
 				scope = exact.Inner()
 			}
 		}
@@ -86,39 +86,39 @@ func (s *Snapshot) Argument(in *eval.Instance, name string) (field Field) {
 
 // Variable evaluates a variable of the root module.
 func (s *Snapshot) Variable(name string) (field Field) {
-	s.ev.Guard(func() { field = s.field(s.ev.Top.Variable(name)) })
+	s.ev.Guard(func() { field = s.field(s.ev.RootScope.Variable(name)) })
 	return field
 }
 
-// Start returns a place that stands for the whole root.
-func (s *Snapshot) Start() release.Location {
+// Location returns a place that stands for the whole root.
+func (s *Snapshot) Location() release.Location {
 	if len(s.Releases) > 0 {
 		return Location(s.Releases[0].Declared())
 	}
 	return release.Location{Path: s.Root.Dir}
 }
 
-// Failed reports whether a file that the root was assumed to read is not there, and an identity lacks it.
-func (s *Snapshot) Failed() bool {
+// LacksAssumedFile reports whether a file that the root was assumed to read is not there, and an identity lacks it.
+func (s *Snapshot) LacksAssumedFile() bool {
 	lacks := func(field Field) bool { return field.Text.Unreliable() }
 	for _, call := range s.Calls {
 		if slices.ContainsFunc(slices.Collect(maps.Values(call.Inputs)), lacks) {
-			return s.ev.Missed
+			return s.ev.AssumedFileMissing
 		}
 	}
-	return s.ev.Missed && slices.ContainsFunc(s.Releases, func(r *Release) bool {
+	return s.ev.AssumedFileMissing && slices.ContainsFunc(s.Releases, func(r *Release) bool {
 		return slices.ContainsFunc([]Field{r.Name, r.Namespace, r.Target.Host, r.Target.Context}, lacks)
 	})
 }
 
-// Watch evaluates the resource that has the address of another commit's feeder.
+// Counterpart evaluates the resource that has the address of another commit's feeder.
 // It returns nil if the root has none.
-func (s *Snapshot) Watch(like *Feeder) *Feeder {
+func (s *Snapshot) Counterpart(like *Dependency) *Dependency {
 	if like == nil {
 		return nil
 	}
 	if in := s.Nearest(like.Address); in != nil && in.Name == like.Owner {
-		s.ev.Guard(func() { s.feeder(in) })
+		s.ev.Guard(func() { s.addDependency(in) })
 	}
-	return s.Feeders[like.Owner]
+	return s.Dependencies[like.Owner]
 }

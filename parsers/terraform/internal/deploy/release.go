@@ -26,9 +26,9 @@ type Release struct {
 	Target                 *Target
 	// Route holds the arguments that choose the provider.
 	Route *value.Trace
-	// Upgrades is upgrade_install: a create takes over a release that exists.
-	Upgrades bool
-	Triggers []Trigger
+	// UpgradeInstall is upgrade_install: a create takes over a release that exists.
+	UpgradeInstall bool
+	Triggers       []Trigger
 }
 
 // Trigger is one resource that replace_triggered_by watches.
@@ -40,8 +40,8 @@ type Trigger struct {
 	Computed bool
 }
 
-// Feeder is a resource that a release's name or triggers depend on.
-type Feeder struct {
+// Dependency is a resource that a release's name or triggers depend on.
+type Dependency struct {
 	Resource
 	// Input holds the arguments whose change updates it, and Replace those whose
 	// change replaces it.
@@ -53,7 +53,7 @@ func (s *Snapshot) release(in *eval.Instance) *Release {
 	r := &Release{
 		Resource: s.resource(in), Name: s.field(in.Argument("name")), Namespace: s.field(in.Namespace()),
 		Chart: chartName(s.field(in.Argument("chart"))), Target: s.target(provider), Route: provider.Route,
-		Upgrades: in.Argument("upgrade_install").IsTrue(),
+		UpgradeInstall: in.Argument("upgrade_install").IsTrue(),
 	}
 	if len(r.Name.Text) == 0 && s.Root.Library {
 		// An empty default asks the module's user for a name.
@@ -67,7 +67,7 @@ func (s *Snapshot) release(in *eval.Instance) *Release {
 	for _, field := range []Field{r.Name, r.Namespace} {
 		for _, ref := range field.Trace.Refs() {
 			if origin := s.ev.Instance(ref.Address); ref.Computed && replacingArgument(origin.Type()) != "" {
-				s.feeder(origin)
+				s.addDependency(origin)
 			}
 		}
 		if text, known := field.Text.Known(); known && field.Secret && text != "" {
@@ -108,7 +108,7 @@ func (s *Snapshot) triggers(in *eval.Instance, expr hclsyntax.Expression) []Trig
 		if watched := s.ev.Instance(trigger.Address); watched != nil && watched.Scope == in.Scope && watched.Address.Last().Block == block.String() {
 			triggers = append(triggers, trigger)
 			if s.Clusters[trigger.Address] == nil {
-				s.feeder(watched)
+				s.addDependency(watched)
 			}
 		}
 	}
@@ -128,15 +128,15 @@ func (s *Snapshot) triggers(in *eval.Instance, expr hclsyntax.Expression) []Trig
 
 // lastName returns the attribute that ends a reference.
 func lastName(expr hclsyntax.Expression) string {
-	var steps hcl.Traversal
+	var traversal hcl.Traversal
 	switch expr := expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr:
-		steps = expr.Traversal
+		traversal = expr.Traversal
 	case *hclsyntax.RelativeTraversalExpr:
-		steps = expr.Traversal
+		traversal = expr.Traversal
 	}
-	for _, step := range slices.Backward(steps) {
-		if attr, ok := step.(hcl.TraverseAttr); ok {
+	for _, traverser := range slices.Backward(traversal) {
+		if attr, ok := traverser.(hcl.TraverseAttr); ok {
 			return attr.Name
 		}
 	}
@@ -160,20 +160,20 @@ func replacingArgument(resourceType string) string {
 	}
 }
 
-func (s *Snapshot) feeder(in *eval.Instance) {
-	if s.Feeders[in.Name] != nil {
+func (s *Snapshot) addDependency(in *eval.Instance) {
+	if s.Dependencies[in.Name] != nil {
 		return
 	}
-	feeder := &Feeder{Resource: s.resource(in)}
+	dependency := &Dependency{Resource: s.resource(in)}
 	switch argument := replacingArgument(in.Type()); argument {
 	case "":
-		feeder.Input = s.field(in.Env.Body(in.Block))
+		dependency.Input = s.field(in.Env.Body(in.Block))
 	case everyArgument:
-		feeder.Replace = s.field(in.Env.Body(in.Block))
+		dependency.Replace = s.field(in.Env.Body(in.Block))
 	default:
-		feeder.Input, feeder.Replace = s.field(in.Argument("input")), s.field(in.Argument(argument))
+		dependency.Input, dependency.Replace = s.field(in.Argument("input")), s.field(in.Argument(argument))
 	}
-	s.Feeders[in.Name] = feeder
+	s.Dependencies[in.Name] = dependency
 }
 
 // Chain returns the calls that lead to a resource, and the resource itself.
@@ -189,7 +189,7 @@ func (r *Resource) Chain() []*eval.Instance {
 // Declared returns the innermost block of the repository that leads to a resource.
 func (r *Resource) Declared() hcl.Range {
 	for in := r.Instance; in != nil; in = in.Scope.Call {
-		if in.Scope.Editable() {
+		if in.Scope.InRepository() {
 			return config.Header(in.Block)
 		}
 	}
@@ -218,8 +218,8 @@ func (s *Snapshot) Model(r *Release) release.Release {
 	if model.Declared.Path == "" {
 		model.Declared.Path = s.Root.Dir
 	}
-	for _, step := range r.Address[:len(r.Address)-1] {
-		model.Via = append(model.Via, step.Block+step.Key)
+	for _, segment := range r.Address[:len(r.Address)-1] {
+		model.Via = append(model.Via, segment.Block+segment.Key)
 	}
 	if r.Presence == eval.Disabled {
 		model.Via = append(model.Via, "off by default")

@@ -22,14 +22,14 @@ import (
 // when it is taken, so that Inputs is complete.
 type Snapshot struct {
 	Root discover.Root
-	// Fault is set if Terraform or a limit refuses the root. It then has no releases.
-	Fault      *config.Fault
+	// Err is set if Terraform or a limit refuses the root. It then has no releases.
+	Err        *config.Error
 	Releases   []*Release
 	Namespaces []*Namespace
 	// Clusters, Feeders and Calls are by address.
-	Clusters map[string]*Cluster
-	Feeders  map[string]*Feeder
-	Calls    map[string]*Call
+	Clusters     map[string]*Cluster
+	Dependencies map[string]*Dependency
+	Calls        map[string]*Call
 	// Blocks holds the count or for_each of each release, Namespace, cluster and
 	// module block, by its address without the last key.
 	Blocks map[string]*value.Trace
@@ -49,7 +49,7 @@ type Snapshot struct {
 	Gaps []release.Gap
 	// Secrets were read for a release. Sensitive are the other values of sensitive variables.
 	Secrets, Sensitive []string
-	Inputs             discover.Inputs
+	ReadSet            discover.ReadSet
 	// Encrypted, Paths and Outputs are the evaluator's.
 	Encrypted []string
 	Paths     []eval.UnknownPath
@@ -62,8 +62,8 @@ type Snapshot struct {
 	versions map[string][]string
 	targets  map[any]*Target
 	files    []*eval.Instance
-	// unreached holds the paths that the text of a root with a fault names.
-	unreached []string
+	// mentioned holds the paths that the text of a root with a fault names.
+	mentioned []string
 }
 
 // Resource is what all instances have in common.
@@ -76,8 +76,8 @@ type Resource struct {
 	// a resource of a plan that the configuration does not show.
 	Instance  *eval.Instance
 	Lifecycle config.Lifecycle
-	// Protected is prevent_destroy, and CreatesFirst is create_before_destroy.
-	Protected, CreatesFirst bool
+	// PreventDestroy is prevent_destroy, and CreatesFirst is create_before_destroy.
+	PreventDestroy, CreateBeforeDestroy bool
 }
 
 // Namespace is a kubernetes_namespace or kubernetes_namespace_v1.
@@ -101,15 +101,19 @@ type Import struct {
 	At hcl.Range
 }
 
-// Take evaluates a root.
-func Take(tree *discover.Tree, root discover.Root) *Snapshot { return take(tree, root, eval.Options{}) }
+// Evaluate evaluates a root.
+func Evaluate(tree *discover.Tree, root discover.Root) *Snapshot {
+	return evaluateWith(tree, root, eval.Options{})
+}
 
-// Lenient evaluates the root again, without the files that do not parse.
-func (s *Snapshot) Lenient() *Snapshot { return take(s.tree, s.Root, eval.Options{Lenient: true}) }
+// WithoutBrokenFiles evaluates the root again, without the files that do not parse.
+func (s *Snapshot) WithoutBrokenFiles() *Snapshot {
+	return evaluateWith(s.tree, s.Root, eval.Options{SkipBrokenFiles: true})
+}
 
 // Assuming evaluates the root again, with a text for the unknown parts of paths.
 func (s *Snapshot) Assuming(assumption eval.Assumption) *Snapshot {
-	return take(s.tree, s.Root, eval.Options{Lenient: s.ev.Lenient, Assumed: assumption.Texts})
+	return evaluateWith(s.tree, s.Root, eval.Options{SkipBrokenFiles: s.ev.SkipBrokenFiles, Assumed: assumption.Texts})
 }
 
 // Isolated evaluates the root again, with the outputs of other roots unknown,
@@ -120,50 +124,50 @@ func (s *Snapshot) Isolated(supplied map[string]bool, altered map[eval.Output]bo
 	}
 	options := s.ev.Options
 	options.Isolated, options.Supplied, options.Altered = true, supplied, altered
-	return take(s.tree, s.Root, options)
+	return evaluateWith(s.tree, s.Root, options)
 }
 
 // Empty returns the snapshot of a root that has no configuration.
 func Empty(root discover.Root) *Snapshot {
 	return &Snapshot{
-		Root: root, Clusters: map[string]*Cluster{}, Feeders: map[string]*Feeder{}, Calls: map[string]*Call{},
+		Root: root, Clusters: map[string]*Cluster{}, Dependencies: map[string]*Dependency{}, Calls: map[string]*Call{},
 		Blocks: map[string]*value.Trace{}, Moves: addr.Moves{}, Removed: map[string]Removed{}, Imports: map[string]*Import{},
 		Skipped: map[string]*config.File{}, versions: map[string][]string{}, targets: map[any]*Target{},
 	}
 }
 
-func take(tree *discover.Tree, root discover.Root, options eval.Options) *Snapshot {
+func evaluateWith(tree *discover.Tree, root discover.Root, options eval.Options) *Snapshot {
 	s := Empty(root)
 	s.tree, s.reader = tree, tree.NewReader()
 	s.ev = eval.New(s.reader, root)
 	s.ev.Options = options
 	s.Tofu = s.ev.Lock.Tofu
-	if s.Fault = s.ev.Guard(s.evaluate); s.Fault != nil {
+	if s.Err = s.ev.Guard(s.readResources); s.Err != nil {
 		s.Releases, s.Namespaces = nil, nil
 	} else {
-		s.readAside()
+		s.readOptional()
 	}
-	s.Gaps, s.Secrets, s.Inputs = s.ev.Gaps, s.ev.Secrets, s.reader.Inputs()
+	s.Gaps, s.Secrets, s.ReadSet = s.ev.Gaps, s.ev.Secrets, s.reader.ReadSet()
 	s.Encrypted, s.Paths, s.Outputs = s.ev.Encrypted, s.ev.Paths, s.ev.Outputs
-	if s.Fault != nil {
-		s.noteUnreached()
+	if s.Err != nil {
+		s.noteMentioned()
 	}
 	return s
 }
 
-// readAside evaluates what feeds no release that can be seen. A fault there does not fail the root.
-func (s *Snapshot) readAside() {
+// readOptional evaluates what feeds no release that can be seen. A fault there does not fail the root.
+func (s *Snapshot) readOptional() {
 	feeding := len(s.ev.Secrets)
 	s.markFeeding()
 	for _, address := range slices.Sorted(maps.Keys(s.Calls)) {
 		if call := s.Calls[address]; call.Unread() {
-			if call.Unlikely = s.unlikely(call); !call.Unlikely {
+			if call.UnlikelyHelm = s.unlikelyHelm(call); !call.UnlikelyHelm {
 				s.ReadInputs(call)
 			}
 		}
 	}
 	for _, scope := range s.scopes {
-		s.ev.Guard(scope.ConcealVariables)
+		s.ev.Guard(scope.NoteSensitiveVariables)
 	}
 	s.Sensitive, s.ev.Secrets = slices.Clone(s.ev.Secrets[feeding:]), s.ev.Secrets[:feeding]
 }
@@ -174,11 +178,11 @@ func (s *Snapshot) Exists() bool { return s.ev != nil }
 // Files returns the paths that the root reads.
 func (s *Snapshot) Files() []string { return append(s.reader.Files(), s.Root.VarFiles...) }
 
-func (s *Snapshot) evaluate() {
+func (s *Snapshot) readResources() {
 	s.ev.Check()
 	s.State, s.StateNamed = s.ev.State()
 	var releases, namespaces []*eval.Instance
-	s.walk(s.ev.Top, func(in *eval.Instance) {
+	s.walk(s.ev.RootScope, func(in *eval.Instance) {
 		switch {
 		case in.Type() == "helm_release":
 			releases = append(releases, in)
@@ -215,14 +219,14 @@ func (s *Snapshot) walk(scope *eval.Scope, visit func(*eval.Instance)) {
 	}
 	scope.Spend(len(scope.Module.Names) / 16)
 	for _, name := range scope.Module.Names {
-		step := addr.Step{Block: name}
-		_, isCluster := catalog.Clusters[step.Type()]
-		if kind := step.Type(); !step.IsModule() && !isCluster && kind != "helm_release" && !eval.IsNamespaceType(kind) && !isFile(kind) {
+		segment := addr.Segment{Block: name}
+		_, isCluster := catalog.Clusters[segment.Type()]
+		if kind := segment.Type(); !segment.IsModule() && !isCluster && kind != "helm_release" && !eval.IsNamespaceType(kind) && !isFile(kind) {
 			continue
 		}
-		s.Blocks[scope.Address().Join(step).String()] = scope.Control(name)
+		s.Blocks[scope.Address().Join(segment).String()] = scope.RepetitionTrace(name)
 		for _, in := range scope.Instances(name) {
-			if !step.IsModule() {
+			if !segment.IsModule() {
 				visit(in)
 				continue
 			}
@@ -243,8 +247,8 @@ func (s *Snapshot) resource(in *eval.Instance) Resource {
 	lifecycle := config.LifecycleOf(in.Block)
 	return Resource{
 		Address: in.Address, Owner: in.Name, Presence: in.Presence, Instance: in, Lifecycle: lifecycle,
-		Protected:    in.Env.Eval(config.Attr(lifecycle.Block, "prevent_destroy")).IsTrue(),
-		CreatesFirst: in.Env.Eval(config.Attr(lifecycle.Block, "create_before_destroy")).IsTrue(),
+		PreventDestroy:      in.Env.Eval(config.Attr(lifecycle.Block, "prevent_destroy")).IsTrue(),
+		CreateBeforeDestroy: in.Env.Eval(config.Attr(lifecycle.Block, "create_before_destroy")).IsTrue(),
 	}
 }
 
@@ -266,8 +270,8 @@ func (s *Snapshot) readRefactoring(scope *eval.Scope) {
 }
 
 func (s *Snapshot) readImports() {
-	for _, block := range s.ev.Top.Module.Imports {
-		for _, env := range s.ev.Top.Each(block) {
+	for _, block := range s.ev.RootScope.Module.Imports {
+		for _, env := range s.ev.RootScope.Each(block) {
 			to, ok := env.Address(config.Attr(block, "to"))
 			if !ok || to.Last().Type() != "helm_release" && !eval.IsNamespaceType(to.Last().Type()) {
 				break
@@ -293,8 +297,8 @@ func (s *Snapshot) readImports() {
 func List(side discover.Side) release.Inventory {
 	inventory := release.Inventory{Gaps: append(side.AbsentRoots(), discover.UnreadGaps(side.Terragrunt(), side.Stacks())...)}
 	for _, root := range discover.Roots(side)[0] {
-		snapshot := Take(side.Tree, root)
-		if known := summarise(snapshot); known.Matters {
+		snapshot := Evaluate(side.Tree, root)
+		if known := summarise(snapshot); known.Listed {
 			inventory.Roots = append(inventory.Roots, known.Root)
 			inventory.Gaps = append(inventory.Gaps, known.Gaps...)
 		}

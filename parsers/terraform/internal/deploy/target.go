@@ -30,21 +30,21 @@ type Target struct {
 	// Cluster is the cluster of this root that feeds the provider, if any.
 	Cluster *Cluster
 	// Managed is set when the host or kubeconfig comes from Cluster, and not only credentials.
-	Managed bool
-	Feed    Feed
-	// Feeders lists the resources and unread modules behind the host or kubeconfig.
-	Feeders []string
+	Managed    bool
+	Connection Connection
+	// Dependencies lists the resources and unread modules behind the host or kubeconfig.
+	Dependencies []string
 	// Major is the provider's major version, or 0 if it is not known.
 	Major int
 }
 
-// Feed is how a provider learns of a cluster that is being replaced.
-type Feed int
+// Connection is how a provider learns of a cluster that is being replaced.
+type Connection int
 
 // The ways in which a cluster feeds a provider.
 const (
 	// ByKubeconfig is a file whose path is known at plan time.
-	ByKubeconfig Feed = iota
+	ByKubeconfig Connection = iota
 	// ByAttributes are unknown until the new cluster exists.
 	ByAttributes
 	// ByStaleHost is known at plan time, and is the old cluster's.
@@ -67,8 +67,8 @@ func (s *Snapshot) cluster(in *eval.Instance) *Cluster {
 	return &Cluster{Resource: s.resource(in), Kind: catalog.Clusters[in.Type()]}
 }
 
-// inspect evaluates a cluster once a provider turns out to depend on it.
-func (s *Snapshot) inspect(c *Cluster) {
+// readCluster evaluates a cluster once a provider turns out to depend on it.
+func (s *Snapshot) readCluster(c *Cluster) {
 	if c.Values != nil {
 		return
 	}
@@ -107,7 +107,7 @@ func (s *Snapshot) configure(t *Target) {
 	settings := in.Env.Body(in.Block)
 	if in.Block.Labels[0] == "helm" {
 		settings = in.Argument("kubernetes")
-		t.Driver = s.field(in.Argument("helm_driver")).edited(normalDriver)
+		t.Driver = s.field(in.Argument("helm_driver")).mapLiterals(normalDriver)
 		t.Major = s.helmMajor(in, settings)
 	}
 	get := func(name string) Field {
@@ -115,7 +115,7 @@ func (s *Snapshot) configure(t *Target) {
 		field.Set = len(field.Text) > 0
 		return field
 	}
-	t.Host, t.Context, t.ContextCluster = withoutUser(get("host")).edited(normalHost), get("config_context"), get("config_context_cluster")
+	t.Host, t.Context, t.ContextCluster = withoutUser(get("host")).mapLiterals(normalHost), get("config_context"), get("config_context_cluster")
 	if t.Kubeconfig = get("config_path"); !t.Kubeconfig.Set {
 		t.Kubeconfig = get("config_paths")
 		if paths := in.Env.Path(settings, "config_paths").Items(); len(paths) == 1 {
@@ -125,7 +125,7 @@ func (s *Snapshot) configure(t *Target) {
 	if !t.Host.Set && t.Kubeconfig.Set {
 		t.Server = s.server(t)
 	}
-	t.Kubeconfig = t.Kubeconfig.edited(normalPath)
+	t.Kubeconfig = t.Kubeconfig.mapLiterals(normalPath)
 	s.connect(t, s.ev.Origins(settings).Trace.Refs())
 }
 
@@ -195,7 +195,7 @@ func (t *Target) Trace() *value.Trace {
 func (s *Snapshot) connect(t *Target, every []value.Ref) {
 	named := t.Trace().Refs()
 	for _, file := range s.files {
-		if t.Kubeconfig.Set && sameText(t.Kubeconfig, s.field(file.Argument("filename")).edited(normalPath)) {
+		if t.Kubeconfig.Set && sameText(t.Kubeconfig, s.field(file.Argument("filename")).mapLiterals(normalPath)) {
 			named = slices.Concat(named, file.Argument("content").Trace.Refs(), file.Argument("sensitive_content").Trace.Refs())
 		}
 	}
@@ -206,23 +206,23 @@ func (s *Snapshot) connect(t *Target, every []value.Ref) {
 		if _, isCluster := catalog.Clusters[kind]; isCluster && in.IsData() {
 			t.Lookup, t.LookupType = s.field(in.Argument("name")), kind
 			deferred = config.Attr(in.Block, "depends_on") != nil
-		} else if !in.IsData() && !isFile(kind) && !slices.Contains(t.Feeders, ref.Address) {
-			t.Feeders = append(t.Feeders, ref.Address)
+		} else if !in.IsData() && !isFile(kind) && !slices.Contains(t.Dependencies, ref.Address) {
+			t.Dependencies = append(t.Dependencies, ref.Address)
 		}
 	}
-	if t.Cluster = cmp.Or(s.onlyCluster(named), s.clusterLike(t)); t.Cluster != nil {
+	if t.Cluster = cmp.Or(s.onlyCluster(named), s.clusterNamedBy(t)); t.Cluster != nil {
 		t.Managed = true
 	} else if t.Cluster = s.onlyCluster(every); t.Cluster == nil {
 		return
 	}
-	s.inspect(t.Cluster)
+	s.readCluster(t.Cluster)
 	// Terraform reads a data source only at apply time if it refers to a resource that changes.
 	refers := slices.ContainsFunc(every, func(ref value.Ref) bool { return ref.Address == t.Cluster.Owner })
 	switch {
 	case slices.Contains(every, value.Ref{Address: t.Cluster.Owner, Computed: true}), deferred, refers && t.LookupType != "":
-		t.Feed = ByAttributes
+		t.Connection = ByAttributes
 	case t.Host.Set:
-		t.Feed = ByStaleHost
+		t.Connection = ByStaleHost
 	}
 }
 
@@ -239,8 +239,8 @@ func (s *Snapshot) onlyCluster(refs []value.Ref) *Cluster {
 	return only
 }
 
-// clusterLike returns the one cluster that a provider names without a reference.
-func (s *Snapshot) clusterLike(t *Target) *Cluster {
+// clusterNamedBy returns the one cluster that a provider names without a reference.
+func (s *Snapshot) clusterNamedBy(t *Target) *Cluster {
 	var matches []value.Ref
 	for _, address := range slices.Sorted(maps.Keys(s.Clusters)) {
 		in := s.Clusters[address].Instance
@@ -252,7 +252,7 @@ func (s *Snapshot) clusterLike(t *Target) *Cluster {
 		case in.Type() == "kind_cluster" && t.Context.Set:
 			like = sameText(t.Context, s.field(s.ev.Concat(value.String("kind-"), name)))
 		case in.Type() == "kind_cluster":
-			like = sameText(t.Kubeconfig, s.field(in.Argument("kubeconfig_path")).edited(normalPath))
+			like = sameText(t.Kubeconfig, s.field(in.Argument("kubeconfig_path")).mapLiterals(normalPath))
 		}
 		if like {
 			matches = append(matches, value.Ref{Address: address})
@@ -289,9 +289,9 @@ func (t *Target) Shown() release.Value {
 func (s *Snapshot) RootTarget(name string) *Target {
 	provider := eval.Provider{Name: name}
 	target := &Target{Provider: name}
-	if s.Exists() && s.Fault == nil && s.Top().Blocks["provider."+name] != nil {
+	if s.Exists() && s.Err == nil && s.RootModule().Blocks["provider."+name] != nil {
 		s.ev.Guard(func() {
-			if instances := s.ev.Top.Instances("provider." + name); len(instances) == 1 {
+			if instances := s.ev.RootScope.Instances("provider." + name); len(instances) == 1 {
 				provider.Instance = instances[0]
 			}
 			target = s.target(provider)

@@ -17,9 +17,9 @@ import (
 type hints struct {
 	// helm is set if the text declares releases, or sets up the provider.
 	helm bool
-	// reaches is set if evaluation may read other files or another root.
-	reaches bool
-	backend bool
+	// readsOutside is set if evaluation may read other files or another root.
+	readsOutside bool
+	backend      bool
 	// unread is set if it may call a module that is not in the repository, or is encrypted.
 	unread bool
 	// sources are the local modules that it calls.
@@ -37,10 +37,10 @@ var (
 func scan(text []byte) *hints {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	h := &hints{
-		helm:    has("helm_release") || has("helm") && helmProvider.Match(text),
-		reaches: has("terraform_remote_state") || has("tfe_outputs") || has("file") || has("config_path"),
-		unread:  config.IsEncrypted(text),
-		backend: has("backend") && has("terraform") || has("workspaces"),
+		helm:         has("helm_release") || has("helm") && helmProvider.Match(text),
+		readsOutside: has("terraform_remote_state") || has("tfe_outputs") || has("file") || has("config_path"),
+		unread:       config.IsEncrypted(text),
+		backend:      has("backend") && has("terraform") || has("workspaces"),
 	}
 	if !has("module") {
 		return h
@@ -51,7 +51,7 @@ func scan(text []byte) *hints {
 		if match == nil || bytes.Contains(match[1], []byte("${")) {
 			// Only evaluation can tell where such a source leads.
 			if sourceArgument.Match(rest) {
-				h.unread, h.reaches = true, true
+				h.unread, h.readsOutside = true, true
 			}
 			continue
 		}
@@ -85,7 +85,7 @@ func afterWord(text []byte, word string) iter.Seq[[]byte] {
 
 func (h *hints) add(other *hints) {
 	h.helm = h.helm || other.helm
-	h.reaches = h.reaches || other.reaches
+	h.readsOutside = h.readsOutside || other.readsOutside
 	h.backend = h.backend || other.backend
 	h.unread = h.unread || other.unread
 	h.sources = append(h.sources, other.sources...)

@@ -120,7 +120,7 @@ func (in *Installation) load(dir string) *config.Module {
 		}
 		return in.cache.files.Load(fileKey{name: name, id: string(data)}, func() *config.File { return config.Parse(name, "", data) })
 	})
-	if len(names) == 0 || module.Fault != nil {
+	if len(names) == 0 || module.Err != nil {
 		module = nil
 	}
 	in.modules[dir] = module

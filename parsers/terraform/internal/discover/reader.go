@@ -17,12 +17,12 @@ import (
 
 // Reader reads a tree for one evaluation, and notes all that it reads.
 type Reader struct {
-	tree   *Tree
-	inputs Inputs
+	tree *Tree
+	read ReadSet
 }
 
-// Inputs holds the state of everything that an evaluation has read.
-type Inputs map[input]string
+// ReadSet holds the state of everything that an evaluation has read.
+type ReadSet map[input]string
 
 type input struct {
 	kind inputKind
@@ -39,14 +39,14 @@ const (
 )
 
 // NewReader returns a Reader that has read nothing.
-func (t *Tree) NewReader() *Reader { return &Reader{tree: t, inputs: Inputs{}} }
+func (t *Tree) NewReader() *Reader { return &Reader{tree: t, read: ReadSet{}} }
 
-// Inputs returns what has been read so far.
-func (r *Reader) Inputs() Inputs { return maps.Clone(r.inputs) }
+// ReadSet returns what has been read so far.
+func (r *Reader) ReadSet() ReadSet { return maps.Clone(r.read) }
 
-// HoldIn reports whether an evaluation would read the same in another tree.
-func (inputs Inputs) HoldIn(t *Tree) bool {
-	for in, state := range inputs {
+// SameIn reports whether an evaluation would read the same in another tree.
+func (read ReadSet) SameIn(t *Tree) bool {
+	for in, state := range read {
 		if t.state(in) != state {
 			return false
 		}
@@ -70,15 +70,15 @@ func (t *Tree) state(in input) string {
 }
 
 func (r *Reader) note(kind inputKind, name string) {
-	if in := (input{kind, name}); r.inputs[in] == "" {
-		r.inputs[in] = r.tree.state(in)
+	if in := (input{kind, name}); r.read[in] == "" {
+		r.read[in] = r.tree.state(in)
 	}
 }
 
 // Files returns the paths of the files that have been read.
 func (r *Reader) Files() []string {
 	var files []string
-	for in := range r.inputs {
+	for in := range r.read {
 		resolved := r.tree.resolve(in.path).path
 		if in.kind == aFile {
 			files = append(files, resolved)
@@ -137,7 +137,7 @@ func (r *Reader) ReadFile(name string) (resolved string, data []byte, err error)
 	if resolved, err = source.Resolve(r.tree.FS, name); err == nil {
 		data, err = fs.ReadFile(r.tree.FS, resolved)
 	}
-	return resolved, data, cause(err)
+	return resolved, data, withoutPath(err)
 }
 
 // Data decodes YAML or JSON.
@@ -241,8 +241,8 @@ func (r *Reader) StatefulRoots(further string) [][]Root {
 	return roots
 }
 
-// cause drops the path from an error, which the caller names in its own way.
-func cause(err error) error {
+// withoutPath drops the path from an error, which the caller names in its own way.
+func withoutPath(err error) error {
 	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathError.Err
 	}

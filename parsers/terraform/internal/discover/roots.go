@@ -18,8 +18,8 @@ type Root struct {
 	VarFiles []string
 	// Library is set for a module that nothing in the repository calls.
 	Library bool
-	// Sample is set for an example or a test fixture.
-	Sample  bool
+	// Example is set for an example or a test fixture.
+	Example bool
 	FoundBy string
 }
 
@@ -73,7 +73,7 @@ func (s Side) ignored(name string) bool { return s.Ignore != nil && s.Ignore(nam
 func Roots(sides ...Side) [][]Root {
 	candidates := map[string]bool{}
 	for _, side := range sides {
-		maps.Copy(candidates, side.bearing())
+		maps.Copy(candidates, side.mayHoldRelease())
 	}
 	dirs := slices.Sorted(maps.Keys(candidates))
 	called := map[string]bool{}
@@ -115,7 +115,7 @@ func (s Side) roots(dirs []string, called map[string]bool) []Root {
 func (t *Tree) markCalled(dir string, called map[string]bool) {
 	module := t.module(dir)
 	callees := t.folders[dir].callees
-	if module.Fault == nil {
+	if module.Err == nil {
 		callees = nil
 		for _, name := range module.Names {
 			if address, ok := config.LiteralAttr(module.Blocks[name], "source"); ok && strings.HasPrefix(name, "module.") && IsLocal(address) {
@@ -123,27 +123,27 @@ func (t *Tree) markCalled(dir string, called map[string]bool) {
 			}
 		}
 	}
-	sample := t.samples(dir)
+	examples := t.exampleFolder(dir)
 	for _, callee := range callees {
-		if callee != dir && (sample == "" || strings.HasPrefix(callee+"/", sample+"/")) {
+		if callee != dir && (examples == "" || strings.HasPrefix(callee+"/", examples+"/")) {
 			called[callee] = true
 		}
 	}
 }
 
 var (
-	sampleFolder = regexp.MustCompile(`^(_?examples?|validation|test.*)$`)
-	stageFolder  = regexp.MustCompile(`^(prod|prd|stag|stg|dev|live|qa|uat)`)
-	notForApply  = regexp.MustCompile(`(?i)(^|[._/-])(examples?|samples?|templates?|backends?|tests|fixtures?)([._/-]|$)`)
+	exampleName = regexp.MustCompile(`^(_?examples?|validation|test.*)$`)
+	stageFolder = regexp.MustCompile(`^(prod|prd|stag|stg|dev|live|qa|uat)`)
+	notForApply = regexp.MustCompile(`(?i)(^|[._/-])(examples?|samples?|templates?|backends?|tests|fixtures?)([._/-]|$)`)
 )
 
-// samples returns the folder of examples or tests that dir lies in, or "". A
+// exampleFolder returns the folder of examples or tests that dir lies in, or "". A
 // folder named test is a stage if it lies beside one named prod, or has a
 // backend and is not at the top of the repository.
-func (t *Tree) samples(dir string) string {
+func (t *Tree) exampleFolder(dir string) string {
 	parts := strings.Split(dir, "/")
 	for i, part := range parts {
-		if !sampleFolder.MatchString(part) {
+		if !exampleName.MatchString(part) {
 			continue
 		}
 		if strings.HasPrefix(part, "test") && (i > 0 && t.module(dir).Backend != nil || t.hasStage(path.Join(parts[:i]...))) {
@@ -162,7 +162,7 @@ func (t *Tree) hasStage(parent string) bool {
 // bare folder if it has none.
 func (t *Tree) environments(dir string) []Root {
 	module := t.module(dir)
-	bare := Root{Dir: dir, Sample: t.samples(dir) != ""}
+	bare := Root{Dir: dir, Example: t.exampleFolder(dir) != ""}
 	switch {
 	case module.Backend != nil:
 		bare.FoundBy = "its backend"
@@ -176,7 +176,7 @@ func (t *Tree) environments(dir string) []Root {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if isVarFile(name) && !isAutomatic(name) && !notForApply.MatchString(name) &&
 			files[name].id != "" && configures(t.parse(name, files[name]), module) {
-			roots = append(roots, Root{Dir: dir, VarFiles: []string{path.Join(dir, name)}, Sample: bare.Sample, FoundBy: "its variable file"})
+			roots = append(roots, Root{Dir: dir, VarFiles: []string{path.Join(dir, name)}, Example: bare.Example, FoundBy: "its variable file"})
 		}
 	}
 	if len(roots) == 0 {

@@ -8,14 +8,14 @@ import (
 // Untouched reports whether it is certain, without parsing anything, that no
 // release differs between two trees.
 func Untouched(base, head *Tree) bool {
-	bearing := head.bearing()
-	if !maps.Equal(bearing, base.bearing()) || len(bearing) > 0 && !maps.Equal(base.varFiles, head.varFiles) {
+	mayHold := head.mayHoldRelease()
+	if !maps.Equal(mayHold, base.mayHoldRelease()) || len(mayHold) > 0 && !maps.Equal(base.varFiles, head.varFiles) {
 		return false
 	}
 	if base.view == head.view {
 		return true
 	}
-	read := reach(slices.Collect(maps.Keys(bearing)), func(dir string) []string {
+	read := reachable(slices.Collect(maps.Keys(mayHold)), func(dir string) []string {
 		if f := head.folders[dir]; f != nil {
 			return f.callees
 		}
@@ -23,7 +23,7 @@ func Untouched(base, head *Tree) bool {
 	})
 	for dir := range read {
 		f := head.folders[dir]
-		if base.folderDigest(dir) != head.folderDigest(dir) || f != nil && (f.reaches || f.unread && head.installation(dir) != nil) {
+		if base.folderDigest(dir) != head.folderDigest(dir) || f != nil && (f.readsOutside || f.unread && head.installation(dir) != nil) {
 			return false
 		}
 	}

@@ -106,13 +106,13 @@ func (t *Tree) list(dir string) *listing {
 
 // gather gives each file to the nearest folder with configuration, which is
 // owner, at prefix, unless dir has its own.
-func (t *Tree) gather(dir string, found *listing, owner *folder, prefix string) {
+func (t *Tree) gather(dir string, found *listing, nearest *folder, prefix string) {
 	if found == nil {
 		return
 	}
 	if slices.ContainsFunc(found.files, func(f listed) bool { return config.IsConfig(f.name) }) {
-		owner, prefix = &folder{files: map[string]blob{}}, ""
-		t.folders[dir] = owner
+		nearest, prefix = &folder{files: map[string]blob{}}, ""
+		t.folders[dir] = nearest
 	}
 	for _, file := range found.files {
 		other := path.Ext(file.name) == ".hcl" && file.name != lockFile
@@ -121,16 +121,16 @@ func (t *Tree) gather(dir string, found *listing, owner *folder, prefix string) 
 		} else if isVarFile(file.name) && !file.link {
 			t.varFiles[path.Join(dir, file.name)] = file.id
 		}
-		if owner == nil || other {
+		if nearest == nil || other {
 			continue
 		}
 		content := blob{path.Join(dir, file.name), file.id}
 		if file.link {
 			content = t.resolve(content.path)
 		}
-		owner.files[prefix+file.name] = content
+		nearest.files[prefix+file.name] = content
 		if config.IsConfig(file.name) && content.id != "" {
-			owner.add(t.cache.hints.Load(content.id, func() *hints {
+			nearest.add(t.cache.hints.Load(content.id, func() *hints {
 				data, err := fs.ReadFile(t.FS, content.path)
 				if err != nil {
 					// What cannot be searched may hold anything.
@@ -141,7 +141,7 @@ func (t *Tree) gather(dir string, found *listing, owner *folder, prefix string) 
 		}
 	}
 	for name, below := range found.folders {
-		t.gather(path.Join(dir, name), below, owner, prefix+name+"/")
+		t.gather(path.Join(dir, name), below, nearest, prefix+name+"/")
 	}
 }
 
@@ -219,14 +219,14 @@ func (t *Tree) parse(name string, content blob) *config.File {
 	return t.cache.files.Load(fileKey{name, content.path, content.id}, func() *config.File {
 		data, err := fs.ReadFile(t.FS, content.path)
 		if err != nil {
-			return config.Broken(content.path, fmt.Errorf("the file cannot be read: %w", cause(err)))
+			return config.Broken(content.path, fmt.Errorf("the file cannot be read: %w", withoutPath(err)))
 		}
 		return config.Parse(name, content.path, data)
 	})
 }
 
-// bearing returns the folders that may hold a release, directly or through calls.
-func (t *Tree) bearing() map[string]bool {
+// mayHoldRelease returns the folders that may hold a release, directly or through calls.
+func (t *Tree) mayHoldRelease() map[string]bool {
 	if t.mayHold == nil {
 		t.mayHold = t.callersOf(func(f *folder) bool { return f.helm || f.unread })
 	}
@@ -253,10 +253,10 @@ func (t *Tree) callersOf(is func(*folder) bool) map[string]bool {
 			seeds = append(seeds, dir)
 		}
 	}
-	return reach(seeds, func(dir string) []string { return callers[dir] })
+	return reachable(seeds, func(dir string) []string { return callers[dir] })
 }
 
-func reach(queue []string, next func(string) []string) map[string]bool {
+func reachable(queue []string, next func(string) []string) map[string]bool {
 	reached := map[string]bool{}
 	for ; len(queue) > 0; queue = queue[1:] {
 		if dir := queue[0]; !reached[dir] {

@@ -67,11 +67,11 @@ func (t *Tree) feedsTerragrunt(name string) bool {
 	if path.Base(name) == terragruntFile {
 		units = slices.DeleteFunc(units, func(unit string) bool { return !source.Under(unit, path.Dir(name)) })
 	}
-	bearing := t.bearing()
-	return slices.ContainsFunc(units, func(unit string) bool { return t.unitMayHoldRelease(unit, bearing) })
+	mayHold := t.mayHoldRelease()
+	return slices.ContainsFunc(units, func(unit string) bool { return t.unitMayHoldRelease(unit, mayHold) })
 }
 
-func (t *Tree) unitMayHoldRelease(unit string, bearing map[string]bool) bool {
+func (t *Tree) unitMayHoldRelease(unit string, mayHold map[string]bool) bool {
 	dir := path.Dir(unit)
 	for _, block := range t.parse(unit, t.resolve(unit)).Body.Blocks {
 		if block.Type != "terraform" || config.Attr(block, "source") == nil {
@@ -83,7 +83,7 @@ func (t *Tree) unitMayHoldRelease(unit string, bearing map[string]bool) bool {
 		}
 		dir = path.Join(dir, address)
 	}
-	return !t.Has(dir) || bearing[dir]
+	return !t.Has(dir) || mayHold[dir]
 }
 
 // AbsentRoots names the configured roots that the tree lacks.

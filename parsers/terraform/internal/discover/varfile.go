@@ -22,15 +22,15 @@ var notAVarFile = regexp.MustCompile(`(?i)(^|[._/-])(examples?|samples?|template
 // EditedVarFiles leaves out examples, and files that only move.
 func EditedVarFiles(base, head *Tree) []EditedVarFile {
 	names := differing(base.varFiles, head.varFiles)
-	one := map[string]int{}
+	balance := map[string]int{}
 	for _, name := range names {
-		one[base.varFiles[name]]--
-		one[head.varFiles[name]]++
+		balance[base.varFiles[name]]--
+		balance[head.varFiles[name]]++
 	}
 	var files []EditedVarFile
 	for _, name := range names {
 		was, is := base.varFiles[name], head.varFiles[name]
-		if notAVarFile.MatchString(name) || (was == "" || is == "") && one[was+is] == 0 {
+		if notAVarFile.MatchString(name) || (was == "" || is == "") && balance[was+is] == 0 {
 			continue
 		}
 		file, readable := EditedVarFile{Path: name, Variables: []string{}}, true
@@ -38,7 +38,7 @@ func EditedVarFiles(base, head *Tree) []EditedVarFile {
 			if id := t.varFiles[name]; id != "" {
 				parsed := t.parse(name, blob{name, id})
 				file.Variables = slices.AppendSeq(file.Variables, maps.Keys(parsed.Body.Attributes))
-				readable = readable && !parsed.Encrypted && parsed.Fault == nil
+				readable = readable && !parsed.Encrypted && parsed.Err == nil
 			}
 		}
 		if !readable {
@@ -58,8 +58,8 @@ func (t *Tree) Declares(dir string, file EditedVarFile) bool {
 	})
 }
 
-// Owner returns the nearest folder with configuration at or above a file, or "".
-func (t *Tree) Owner(name string) string {
+// NearestModule returns the nearest folder with configuration at or above a file, or "".
+func (t *Tree) NearestModule(name string) string {
 	for name != "." {
 		if name = path.Dir(name); t.Has(name) {
 			return name
@@ -94,7 +94,7 @@ func configures(file *config.File, module *config.Module) bool {
 			return true
 		}
 	}
-	return !file.Encrypted && (len(file.Body.Attributes) == 0 || module.Fault != nil)
+	return !file.Encrypted && (len(file.Body.Attributes) == 0 || module.Err != nil)
 }
 
 // isAutomatic reports whether Terraform loads a file of the root's folder unasked.

@@ -27,7 +27,7 @@ func (e Env) call(expr *hclsyntax.FunctionCallExpr) value.Value {
 	if expr.ExpandFinal {
 		last := args[len(args)-1]
 		if _, isList := last.Shape.(value.List); !isList {
-			return e.Apply(name+"...", args...)
+			return e.UnknownCall(name+"...", args...)
 		}
 		args = args[:len(args)-1]
 		for _, item := range last.Items() {
@@ -45,15 +45,15 @@ func (e Env) apply(name string, args []value.Value) value.Value {
 	if slices.Contains(impure, name) {
 		return value.Impure(name)
 	}
-	if own, ok := ownFunction(name); ok && len(args) >= own.required {
-		if result, handled := own.call(e, args); handled {
+	if native, ok := nativeFunction(name); ok && len(args) >= native.required {
+		if result, handled := native.call(e, args); handled {
 			return result
 		}
 	}
 	if f, ok := library()[name]; ok {
 		return e.callLibrary(name, f, args)
 	}
-	return e.Apply(name, args...)
+	return e.UnknownCall(name, args...)
 }
 
 // try evaluates try and can. An unknown argument may or may not fail, so all
@@ -108,7 +108,7 @@ func (e Env) callLibrary(name string, f function.Function, args []value.Value) v
 	for i, arg := range args {
 		var ok bool
 		if known[i], ok = e.Cty(arg); !ok {
-			return e.Apply(name, args...)
+			return e.UnknownCall(name, args...)
 		}
 		parameter := f.VarParam()
 		if parameters := f.Params(); i < len(parameters) {
@@ -121,7 +121,7 @@ func (e Env) callLibrary(name string, f function.Function, args []value.Value) v
 		}
 	}
 	origins := e.Origins(args...)
-	e.SpendBytes(growth(name, known))
+	e.SpendBytes(maxResultBytes(name, known))
 	result, err := f.Call(known)
 	if err != nil {
 		// The library's message may quote a secret.

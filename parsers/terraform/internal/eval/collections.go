@@ -23,7 +23,7 @@ func merge(e Env, args []value.Value) (value.Value, bool) {
 			return value.Fail("merge takes only maps").From(arg), true
 		}
 		if _, ok := arg.Shape.(*value.Choice); ok && len(args) <= maxBranchedMerge {
-			return e.distribute(arg, func(branch value.Value) value.Value {
+			return e.eachBranch(arg, func(branch value.Value) value.Value {
 				return e.apply("merge", slices.Concat(args[:i], []value.Value{branch}, args[i+1:]))
 			}), true
 		}
@@ -46,7 +46,7 @@ func merge(e Env, args []value.Value) (value.Value, bool) {
 	if len(rests) == 1 {
 		merged.Rest = e.Symbol(rests[0])
 	} else if len(rests) > 1 {
-		merged.Rest = e.Symbol(e.Apply("merge", rests...))
+		merged.Rest = e.Symbol(e.UnknownCall("merge", rests...))
 	}
 	return origin.With(merged), true
 }
@@ -59,7 +59,7 @@ func lookup(e Env, args []value.Value) (value.Value, bool) {
 	if len(args) == 2 {
 		return e.Index(args[0], args[1]), true
 	}
-	return e.distribute(args[0], func(collection value.Value) value.Value {
+	return e.eachBranch(args[0], func(collection value.Value) value.Value {
 		name, known := args[1].AsString()
 		table, isMap := collection.Shape.(*value.Map)
 		_, isObject := collection.Shape.(value.Object)
@@ -109,7 +109,7 @@ func concat(e Env, args []value.Value) (value.Value, bool) {
 	var items []value.Value
 	for i, arg := range args {
 		if _, ok := arg.Shape.(*value.Choice); ok && len(args) <= maxBranchedMerge {
-			return e.distribute(arg, func(branch value.Value) value.Value {
+			return e.eachBranch(arg, func(branch value.Value) value.Value {
 				return e.apply("concat", slices.Concat(args[:i], []value.Value{branch}, args[i+1:]))
 			}), true
 		}
@@ -193,7 +193,7 @@ func one(_ Env, args []value.Value) (value.Value, bool) {
 	}
 }
 
-func column(keys bool) func(Env, []value.Value) (value.Value, bool) {
+func keysOrValues(keys bool) func(Env, []value.Value) (value.Value, bool) {
 	return func(e Env, args []value.Value) (value.Value, bool) {
 		table, ok := args[0].Shape.(*value.Map)
 		if !ok || table.Rest != nil {
@@ -219,7 +219,7 @@ func length(e Env, args []value.Value) (value.Value, bool) {
 	case *value.Map:
 		return args[0].With(value.Int(len(shape.Entries)).Shape), shape.Rest == nil
 	case *value.Choice:
-		return e.distribute(args[0], func(branch value.Value) value.Value { return e.apply("length", []value.Value{branch}) }), true
+		return e.eachBranch(args[0], func(branch value.Value) value.Value { return e.apply("length", []value.Value{branch}) }), true
 	default:
 		return value.Value{}, false
 	}
@@ -243,7 +243,7 @@ func zipmap(e Env, args []value.Value) (value.Value, bool) {
 }
 
 func toSet(e Env, args []value.Value) (value.Value, bool) {
-	return e.distribute(args[0], func(list value.Value) value.Value {
+	return e.eachBranch(args[0], func(list value.Value) value.Value {
 		if isList(list) {
 			return list.With(e.Set(unified(list.Items())))
 		}

@@ -14,15 +14,15 @@ func (in *Instance) localFile(attribute string) (value.Value, bool) {
 	if attribute == "id" {
 		function = "filesha1"
 	}
-	own, ok := fileFunction(function)
+	native, ok := fileFunction(function)
 	if !ok || !strings.HasPrefix(attribute, "content") && attribute != "id" {
 		return value.Value{}, false
 	}
-	v, known := own.call(in.Env, []value.Value{in.Argument("filename")})
+	v, known := native.call(in.Env, []value.Value{in.Argument("filename")})
 	if known && strings.Contains(in.Type(), "sensitive") && strings.HasPrefix(attribute, "content") {
-		v = in.Scope.conceal(v)
+		v = in.Scope.markSecret(v)
 	}
-	return in.read(v, false), known
+	return in.withRef(v, false), known
 }
 
 // sopsFile returns an attribute of the SOPS provider's data source. SOPS keeps the
@@ -45,8 +45,8 @@ func (in *Instance) sopsFile(attribute string) (value.Value, bool) {
 	return whole.With(value.Object{Symbol: e.Symbol(whole), Attr: func(key string) value.Value {
 		symbol := e.Symbol(whole).Computed(key)
 		encrypted := e.apply("yamldecode", []value.Value{e.apply("file", []value.Value{name})})
-		for step := range strings.SplitSeq(key, ".") {
-			encrypted = e.Attr(encrypted, step)
+		for part := range strings.SplitSeq(key, ".") {
+			encrypted = e.Attr(encrypted, part)
 		}
 		ciphertext, known := encrypted.AsString()
 		if !known {

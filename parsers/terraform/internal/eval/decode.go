@@ -63,11 +63,11 @@ func (d decoding) decode(function, text string) value.Value {
 	if !data.Valid {
 		return value.Fail("%s cannot read its argument", function)
 	}
-	return d.place(data.Value, data.Positions)
+	return d.convert(data.Value, data.Positions)
 }
 
-// place converts a decoded value, with the positions of node, which may be nil.
-func (d decoding) place(v cty.Value, node *yaml.Node) value.Value {
+// convert converts a decoded value, with the positions of node, which may be nil.
+func (d decoding) convert(v cty.Value, node *yaml.Node) value.Value {
 	at := node
 	if node != nil && node.Alias != nil {
 		node = node.Alias
@@ -81,7 +81,7 @@ func (d decoding) place(v cty.Value, node *yaml.Node) value.Value {
 		entries := map[string]*value.Entry{}
 		for name, element := range v.AsValueMap() {
 			pair := pairs[name]
-			entries[name] = value.Lazy(d.trace(pair[0], nil), func() value.Value { return d.place(element, pair[1]) })
+			entries[name] = value.Lazy(d.trace(pair[0], nil), func() value.Value { return d.convert(element, pair[1]) })
 		}
 		return value.MapOf(entries)
 	case t.IsTupleType():
@@ -91,7 +91,7 @@ func (d decoding) place(v cty.Value, node *yaml.Node) value.Value {
 			if node != nil && i < len(node.Content) {
 				child = node.Content[i]
 			}
-			items = append(items, d.place(element, child))
+			items = append(items, d.convert(element, child))
 		}
 		return value.ListOf(items...)
 	default:

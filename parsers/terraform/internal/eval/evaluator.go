@@ -20,18 +20,18 @@ import (
 // must be called inside [Evaluator.Guard].
 type Evaluator struct {
 	*value.Meter
-	// Top is the root module.
-	Top  *Scope
-	Lock config.Lock
-	Gaps []release.Gap
+	// RootScope is the root module.
+	RootScope *Scope
+	Lock      config.Lock
+	Gaps      []release.Gap
 	// Secrets holds the strings inside the sensitive values that were read.
 	Secrets []string
 	// Encrypted lists the files that were needed and cannot be read.
 	Encrypted []string
 	// Paths are the partly unknown paths that file functions were given.
 	Paths []UnknownPath
-	// Missed is set once a path that was only assumed has led to no file.
-	Missed bool
+	// AssumedFileMissing is set once a path that was only assumed has led to no file.
+	AssumedFileMissing bool
 	// Outputs holds what each output of another root that was read is in each of its environments.
 	Outputs map[Output]Outputs
 	Options
@@ -52,11 +52,11 @@ type Evaluator struct {
 	documents  map[string]document
 	notedPaths map[string]bool
 	// sources maps the content of each file that was read to its path.
-	sources   map[string]string
-	templates map[document]hclsyntax.Expression
-	decoded   map[decodedKey]value.Value
-	columns   map[columnKey][]value.Value
-	siblings  map[string]*Evaluator
+	sources    map[string]string
+	templates  map[document]hclsyntax.Expression
+	decoded    map[decodedKey]value.Value
+	columns    map[columnKey][]value.Value
+	otherRoots map[string]*Evaluator
 }
 
 // Options are what an evaluation takes for granted.
@@ -67,8 +67,8 @@ type Options struct {
 	Altered  map[Output]bool
 	// Supplied names root variables that are given from outside, whatever their default.
 	Supplied map[string]bool
-	// Lenient leaves out the configuration files that do not parse.
-	Lenient bool
+	// SkipBrokenFiles leaves out the configuration files that do not parse.
+	SkipBrokenFiles bool
 	// Assumed gives the unknown parts of paths their text, by their keys.
 	Assumed map[string]string
 }
@@ -79,25 +79,25 @@ func New(reader *discover.Reader, root discover.Root) *Evaluator {
 		Meter: &value.Meter{}, Lock: reader.Lock(root.Dir), root: root, reader: reader, varFiles: reader.VarFiles(root),
 		Outputs: map[Output]Outputs{}, instances: map[string]*Instance{}, unread: map[string]bool{}, columns: map[columnKey][]value.Value{},
 		documents: map[string]document{}, notedPaths: map[string]bool{}, sources: map[string]string{},
-		templates: map[document]hclsyntax.Expression{}, decoded: map[decodedKey]value.Value{}, siblings: map[string]*Evaluator{},
+		templates: map[document]hclsyntax.Expression{}, decoded: map[decodedKey]value.Value{}, otherRoots: map[string]*Evaluator{},
 	}
 	module, _ := reader.Module(root.Dir)
-	ev.Top = newScope(ev, module, inRepository)
+	ev.RootScope = newScope(ev, module, inRepository)
 	return ev
 }
 
 // Guard runs work, and returns the fault, limit or panic that ended it.
-func (ev *Evaluator) Guard(work func()) (fault *config.Fault) {
+func (ev *Evaluator) Guard(work func()) (err *config.Error) {
 	defer func() {
-		switch cause := recover().(type) {
+		switch recovered := recover().(type) {
 		case nil:
 			return
-		case *config.Fault:
-			fault = cause
+		case *config.Error:
+			err = recovered
 		case *value.Abort:
-			fault = config.NewFault(cause.Err, ev.at)
+			err = config.NewError(recovered.Err, ev.at)
 		default:
-			fault = &config.Fault{Reason: "evaluation gave up: " + redact.Panic(cause), At: ev.at}
+			err = &config.Error{Reason: "evaluation gave up: " + redact.Panic(recovered), At: ev.at}
 		}
 		ev.depth, ev.at = 0, hcl.Range{}
 	}()
@@ -108,8 +108,8 @@ func (ev *Evaluator) Guard(work func()) (fault *config.Fault) {
 // Check refuses a root whose own files do not parse.
 func (ev *Evaluator) Check() {
 	for _, file := range ev.varFiles {
-		if file.Fault != nil {
-			panic(file.Fault)
+		if file.Err != nil {
+			panic(file.Err)
 		}
 		if file.Encrypted {
 			ev.Encrypted = append(ev.Encrypted, file.Path)
@@ -118,12 +118,12 @@ func (ev *Evaluator) Check() {
 	for _, name := range slices.Concat(ev.Encrypted, ev.reader.EncryptedVarFiles(ev.root.Dir)) {
 		ev.gap(name, "the file is encrypted, so the variables that it may set are unknown")
 	}
-	ev.admit(ev.Top.Module)
+	ev.checkModule(ev.RootScope.Module)
 }
 
-func (ev *Evaluator) admit(module *config.Module) {
-	if module.Fault != nil && (!ev.Lenient || module.Fault.Limit) {
-		panic(module.Fault)
+func (ev *Evaluator) checkModule(module *config.Module) {
+	if module.Err != nil && (!ev.SkipBrokenFiles || module.Err.Limit) {
+		panic(module.Err)
 	}
 	for _, file := range module.Skipped {
 		if file.Encrypted {
@@ -152,8 +152,8 @@ func (ev *Evaluator) installation() *discover.Installation {
 // Instance returns the resource that a [value.Ref] names.
 func (ev *Evaluator) Instance(address string) *Instance { return ev.instances[address] }
 
-// conceal marks a value as secret, and notes its text for redaction.
-func (ev *Evaluator) conceal(v value.Value) value.Value {
+// markSecret marks a value as secret, and notes its text for redaction.
+func (ev *Evaluator) markSecret(v value.Value) value.Value {
 	ev.Walk(v, func(inner value.Value) {
 		_, isBool := inner.AsBool()
 		_, isNumber := inner.AsInt()
@@ -165,20 +165,20 @@ func (ev *Evaluator) conceal(v value.Value) value.Value {
 	return v
 }
 
-// ConcealVariables notes the values of a module's sensitive variables, whether or
+// NoteSensitiveVariables notes the values of a module's sensitive variables, whether or
 // not anything reads them: also the defaults and assignments that are overridden.
-func (s *Scope) ConcealVariables() {
-	constant := Env{Scope: s, closed: true}
+func (s *Scope) NoteSensitiveVariables() {
+	constant := Env{Scope: s, boundOnly: true}
 	for _, block := range s.Module.Names {
 		name, isVariable := strings.CutPrefix(block, "var.")
 		if !isVariable || !constant.Eval(config.Attr(s.Module.Blocks[block], "sensitive")).IsTrue() {
 			continue
 		}
 		s.variable(name)
-		s.conceal(constant.Eval(config.Attr(s.Module.Blocks[block], "default")))
+		s.markSecret(constant.Eval(config.Attr(s.Module.Blocks[block], "default")))
 		for _, file := range s.varFiles {
 			if attribute := file.Body.Attributes[name]; attribute != nil && s.Call == nil {
-				s.conceal(constant.Eval(attribute.Expr))
+				s.markSecret(constant.Eval(attribute.Expr))
 			}
 		}
 	}

@@ -44,8 +44,8 @@ type expansion struct {
 // Instances returns the instances of a resource or module block.
 func (s *Scope) Instances(name string) []*Instance { return s.expand(name).instances }
 
-// Control returns the origin of a block's count or for_each.
-func (s *Scope) Control(name string) *value.Trace { return s.expand(name).control.Trace }
+// RepetitionTrace returns the origin of a block's count or for_each.
+func (s *Scope) RepetitionTrace(name string) *value.Trace { return s.expand(name).control.Trace }
 
 func (s *Scope) expand(name string) *expansion {
 	if x := s.expansions[name]; x != nil {

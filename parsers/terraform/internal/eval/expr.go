@@ -16,8 +16,8 @@ const maxDepth = 5000
 type Env struct {
 	*Scope
 	bound *binding
-	// closed is set in a template file, which sees only what is bound.
-	closed bool
+	// boundOnly is set in a template file, which sees only what is bound.
+	boundOnly bool
 }
 
 type binding struct {
@@ -121,13 +121,13 @@ func (e Env) all(exprs []hclsyntax.Expression) []value.Value {
 	return values
 }
 
-func (e Env) traverse(v value.Value, steps hcl.Traversal) value.Value {
-	for _, step := range steps {
-		switch step := step.(type) {
+func (e Env) traverse(v value.Value, traversal hcl.Traversal) value.Value {
+	for _, traverser := range traversal {
+		switch traverser := traverser.(type) {
 		case hcl.TraverseAttr:
-			v = e.Attr(v, step.Name)
+			v = e.Attr(v, traverser.Name)
 		case hcl.TraverseIndex:
-			v = e.Index(v, e.FromCty(step.Key, nil))
+			v = e.Index(v, e.FromCty(traverser.Key, nil))
 		}
 	}
 	return v
@@ -145,10 +145,10 @@ func (e Env) splat(source value.Value, each hclsyntax.Expression) value.Value {
 	case *value.Symbol, *value.Choice:
 		elements, _ := e.Elements(source)
 		one := e.with(splatItem, elements[0].Value).Eval(each)
-		return e.Sampled(e.Apply("splat", one), elements[0].Key, one)
+		return e.Sampled(e.UnknownCall("splat", one), elements[0].Key, one)
 	}
-	if steps := plainSteps(each); steps != nil && len(items) > 1 {
-		return source.With(value.List{Items: e.column(items, steps)})
+	if traversal := plainTraversal(each); traversal != nil && len(items) > 1 {
+		return source.With(value.List{Items: e.column(items, traversal)})
 	}
 	results := make([]value.Value, len(items))
 	for i, item := range items {
@@ -157,8 +157,8 @@ func (e Env) splat(source value.Value, each hclsyntax.Expression) value.Value {
 	return source.With(value.List{Items: results})
 }
 
-// plainSteps returns the steps of a splat that evaluates nothing else.
-func plainSteps(each hclsyntax.Expression) hcl.Traversal {
+// plainTraversal returns the steps of a splat that evaluates nothing else.
+func plainTraversal(each hclsyntax.Expression) hcl.Traversal {
 	if relative, ok := each.(*hclsyntax.RelativeTraversalExpr); ok {
 		if _, direct := relative.Source.(*hclsyntax.AnonSymbolExpr); direct {
 			return relative.Traversal
@@ -168,26 +168,26 @@ func plainSteps(each hclsyntax.Expression) hcl.Traversal {
 }
 
 type columnKey struct {
-	first *value.Value
-	count int
-	steps string
+	first     *value.Value
+	count     int
+	traversal string
 }
 
 // column follows the same steps from each item. Every instance of a block tends
 // to ask for the same column, so it is kept.
-func (e Env) column(items []value.Value, steps hcl.Traversal) []value.Value {
+func (e Env) column(items []value.Value, traversal hcl.Traversal) []value.Value {
 	key := columnKey{first: &items[0], count: len(items)}
-	for _, step := range steps {
-		switch step := step.(type) {
+	for _, traverser := range traversal {
+		switch traverser := traverser.(type) {
 		case hcl.TraverseAttr:
-			key.steps += "." + step.Name
+			key.traversal += "." + traverser.Name
 		case hcl.TraverseIndex:
-			key.steps += addr.KeyOf(step.Key)
+			key.traversal += addr.KeyOf(traverser.Key)
 		}
 	}
 	if e.columns[key] == nil {
 		for _, item := range items {
-			e.columns[key] = append(e.columns[key], e.traverse(item, steps))
+			e.columns[key] = append(e.columns[key], e.traverse(item, traversal))
 		}
 	}
 	return e.columns[key]
@@ -209,7 +209,7 @@ func (e Env) object(expr *hclsyntax.ObjectConsExpr) value.Value {
 		}
 	}
 	if unnamed != nil {
-		rest := e.Sampled(e.Apply("map", unnamed...), unnamed[0], unnamed[1])
+		rest := e.Sampled(e.UnknownCall("map", unnamed...), unnamed[0], unnamed[1])
 		built.Rest, secret = e.Symbol(rest), secret || rest.Secret
 	}
 	return value.Value{Shape: built, Secret: secret}

@@ -59,7 +59,7 @@ const bytesPerReadStep = 256
 func (e Env) text(argument value.Value) (document, bool) {
 	found, ok := e.read(argument)
 	if found.tooLarge || found.id == "" && len(found.text) > config.MaxFileSize {
-		panic(&config.Fault{
+		panic(&config.Error{
 			Reason: fmt.Sprintf("the file is larger than the limit of %d MiB", config.MaxFileSize>>20),
 			At:     hcl.Range{Filename: found.path}, Limit: true,
 		})
@@ -75,7 +75,7 @@ func (e Env) text(argument value.Value) (document, bool) {
 func (e Env) absent(argument value.Value) (value.Value, bool) {
 	_, literal := argument.AsString()
 	_, resolved := e.pathOf(argument)
-	e.Missed = e.Missed || resolved && !literal
+	e.AssumedFileMissing = e.AssumedFileMissing || resolved && !literal
 	return value.Fail("the file is not in the repository").From(argument), resolved && !literal
 }
 
@@ -160,7 +160,7 @@ func templateFile(e Env, args []value.Value) (value.Value, bool) {
 	case !ok:
 		return e.absent(args[0])
 	case found.id != "":
-		return e.Apply("templatefile", found.unknown("file"), args[1]).From(args[0]), true
+		return e.UnknownCall("templatefile", found.unknown("file"), args[1]).From(args[0]), true
 	}
 	return e.template(found, args[1]).From(args[0]), true
 }
@@ -178,16 +178,16 @@ func (e Env) template(found document, variables value.Value) value.Value {
 	template, parsed := e.templates[found]
 	if !parsed {
 		e.Spend(len(found.text) / 4)
-		var fault *config.Fault
-		if template, fault = config.ParseTemplate(found.path, []byte(found.text)); fault != nil && fault.Limit {
-			panic(fault)
+		var err *config.Error
+		if template, err = config.ParseTemplate(found.path, []byte(found.text)); err != nil && err.Limit {
+			panic(err)
 		}
 		e.templates[found] = template
 	}
 	if template == nil {
 		return value.Fail("the template %s does not parse", found.path).From(value.Value{Trace: found.whole()})
 	}
-	inside := Env{Scope: e.Scope, closed: true}
+	inside := Env{Scope: e.Scope, boundOnly: true}
 	for _, reference := range template.Variables() {
 		if _, bound := inside.lookup(reference.RootName()); !bound {
 			inside = inside.with(reference.RootName(), e.Attr(variables, reference.RootName()))

@@ -13,7 +13,7 @@ const stepsPerIteration = 8
 
 func (e Env) comprehension(expr *hclsyntax.ForExpr) value.Value {
 	collection := e.Eval(expr.CollExpr)
-	return e.distribute(collection, func(collection value.Value) value.Value {
+	return e.eachBranch(collection, func(collection value.Value) value.Value {
 		elements, ok := e.Elements(collection)
 		if !ok {
 			return value.Fail("a for expression needs a collection").From(collection)
@@ -27,11 +27,11 @@ func (e Env) comprehension(expr *hclsyntax.ForExpr) value.Value {
 	})
 }
 
-// distribute applies f to each branch of a conditional whose condition is unknown.
-func (e Env) distribute(v value.Value, f func(value.Value) value.Value) value.Value {
+// eachBranch applies f to each branch of a conditional whose condition is unknown.
+func (e Env) eachBranch(v value.Value, f func(value.Value) value.Value) value.Value {
 	if choice, ok := v.Shape.(*value.Choice); ok {
 		e.Spend(1)
-		return e.Choose(choice.If, e.distribute(choice.Then, f), e.distribute(choice.Else, f)).From(v)
+		return e.Choose(choice.If, e.eachBranch(choice.Then, f), e.eachBranch(choice.Else, f)).From(v)
 	}
 	if v.Failed() {
 		return v
@@ -100,10 +100,10 @@ func (c *comprehension) value(e Env) value.Value {
 		return sure
 	}
 	if c.expr.KeyExpr == nil {
-		return e.Sampled(e.Apply("for", append(c.unsure, sure)...), c.unsure[0], c.unsure[1])
+		return e.Sampled(e.UnknownCall("for", append(c.unsure, sure)...), c.unsure[0], c.unsure[1])
 	}
 	if len(c.possible)*3 < len(c.unsure) {
-		rest := e.Sampled(e.Apply("for", c.unsure...), c.unsure[0], c.unsure[1])
+		rest := e.Sampled(e.UnknownCall("for", c.unsure...), c.unsure[0], c.unsure[1])
 		return sure.With(&value.Map{Entries: c.entries, Rest: e.Symbol(rest)}).From(rest)
 	}
 	// Every key is known, and only the filter is not.
@@ -112,5 +112,5 @@ func (c *comprehension) value(e Env) value.Value {
 	for i := 2; i < len(c.unsure); i += 3 {
 		conditions = append(conditions, c.unsure[i])
 	}
-	return e.Choose(e.Apply("filter", conditions...), c.origin.With(&value.Map{Entries: c.possible}), sure)
+	return e.Choose(e.UnknownCall("filter", conditions...), c.origin.With(&value.Map{Entries: c.possible}), sure)
 }

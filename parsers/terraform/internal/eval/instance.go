@@ -70,7 +70,7 @@ func (e Env) Path(v value.Value, dotted string) value.Value {
 		return v
 	}
 	name, rest, _ := strings.Cut(dotted, ".")
-	return e.distribute(v, func(v value.Value) value.Value {
+	return e.eachBranch(v, func(v value.Value) value.Value {
 		if name == "#" && !v.Opaque() {
 			if _, single := v.Shape.(*value.Map); single {
 				return v.With(value.Int(1).Shape)
@@ -115,7 +115,7 @@ func (e Env) dynamic(block *config.Block) value.Value {
 	if name == "" {
 		name = block.Labels[0]
 	}
-	return e.distribute(e.Eval(config.Attr(block, "for_each")), func(collection value.Value) value.Value {
+	return e.eachBranch(e.Eval(config.Attr(block, "for_each")), func(collection value.Value) value.Value {
 		elements, ok := e.Elements(collection)
 		if !ok || content == nil {
 			return value.Fail("the dynamic block %s is not valid", block.Labels[0])
@@ -124,7 +124,7 @@ func (e Env) dynamic(block *config.Block) value.Value {
 		for _, element := range elements {
 			blocks = append(blocks, e.with(name, iterator(element)).Body(content))
 			if element.Sample {
-				return e.Choose(e.Apply("any", collection), value.ListOf(blocks...), value.ListOf(blocks[:len(blocks)-1]...))
+				return e.Choose(e.UnknownCall("any", collection), value.ListOf(blocks...), value.ListOf(blocks[:len(blocks)-1]...))
 			}
 		}
 		return collection.With(value.List{Items: blocks})
@@ -170,7 +170,7 @@ func (in *Instance) attribute(name string) value.Value {
 	case configured.IsNull():
 		return in.computed(name)
 	default:
-		return in.read(configured, false)
+		return in.withRef(configured, false)
 	}
 }
 
@@ -179,11 +179,11 @@ func (in *Instance) derived(name string) (value.Value, bool) {
 	switch kind := strings.TrimPrefix(in.Type(), "data."); {
 	case IsNamespaceType(kind) && name == "id":
 		namespace := in.Path("metadata.name")
-		return in.read(namespace, true), !namespace.IsNull()
+		return in.withRef(namespace, true), !namespace.IsNull()
 	case kind == "helm_release" && name == "id":
-		return in.read(in.Argument("name"), true), true
+		return in.withRef(in.Argument("name"), true), true
 	case kind == "helm_release" && name == "namespace":
-		return in.read(in.Namespace(), false), true
+		return in.withRef(in.Namespace(), false), true
 	case kind == "helm_release" && name == "metadata":
 		return in.block(name, func(field string) value.Value {
 			if field == "name" || field == "namespace" {
@@ -196,10 +196,10 @@ func (in *Instance) derived(name string) (value.Value, bool) {
 	case in.IsData() && kind == "sops_file":
 		return in.sopsFile(name)
 	case kind == "terraform_data" && name == "output":
-		return in.read(in.Argument("input"), true), true
+		return in.withRef(in.Argument("input"), true), true
 	case kind == "terraform_remote_state" && name == "outputs",
 		kind == "tfe_outputs" && (name == "values" || name == "nonsensitive_values"):
-		return in.siblingOutputs(name), true
+		return in.remoteOutputs(name), true
 	default:
 		return value.Value{}, false
 	}
@@ -207,7 +207,7 @@ func (in *Instance) derived(name string) (value.Value, bool) {
 
 // Namespace returns the effective namespace of a helm_release.
 func (in *Instance) Namespace() value.Value {
-	return in.Env.distribute(in.Argument("namespace"), func(v value.Value) value.Value {
+	return in.Env.eachBranch(in.Argument("namespace"), func(v value.Value) value.Value {
 		if v.IsNull() {
 			return v.With(value.String("default").Shape)
 		}
@@ -219,14 +219,14 @@ func (in *Instance) Namespace() value.Value {
 func (in *Instance) block(name string, configured func(field string) value.Value) value.Value {
 	return value.Value{Shape: value.Object{Symbol: value.AtAddress(in.Name).Attr(name), Attr: func(field string) value.Value {
 		if v := configured(field); !v.IsNull() {
-			return in.read(v, false)
+			return in.withRef(v, false)
 		}
 		whole := in.computed(name)
 		return whole.With(in.Scope.Symbol(whole).Computed(field))
 	}}}
 }
 
-func (in *Instance) read(v value.Value, computed bool) value.Value {
+func (in *Instance) withRef(v value.Value, computed bool) value.Value {
 	v.Trace = value.Join(v.Trace, value.Using(value.Ref{Address: in.Name, Computed: computed}))
 	return v
 }
@@ -235,10 +235,10 @@ func (in *Instance) read(v value.Value, computed bool) value.Value {
 // address, and a data source by what it asks for.
 func (in *Instance) computed(name string) value.Value {
 	if !in.IsData() {
-		return in.read(value.Value{Shape: value.AtAddress(in.Name).Computed(name)}, true)
+		return in.withRef(value.Value{Shape: value.AtAddress(in.Name).Computed(name)}, true)
 	}
 	query := in.query()
-	return in.read(query.With(in.Scope.Symbol(query).Computed(name)), true)
+	return in.withRef(query.With(in.Scope.Symbol(query).Computed(name)), true)
 }
 
 func (in *Instance) query() value.Value {
@@ -247,7 +247,7 @@ func (in *Instance) query() value.Value {
 		if in.Type() == "data.terraform_remote_state" {
 			arguments = in.remoteState().value()
 		}
-		query := in.Scope.Apply(in.Type(), arguments)
+		query := in.Scope.UnknownCall(in.Type(), arguments)
 		return query.With(&value.Symbol{Key: in.Scope.Symbol(query).Key, Label: in.Name})
 	})
 }

@@ -106,8 +106,8 @@ var formatWidth = regexp.MustCompile(`%[-+# 0]*(\d*)\.?(\d*)`)
 // bytesPerElement is roughly what cty holds for one element of a collection.
 const bytesPerElement = 256
 
-// growth bounds, in bytes, the result of a function that can give far more than it takes.
-func growth(name string, args []cty.Value) int {
+// maxResultBytes bounds, in bytes, the result of a function that can give far more than it takes.
+func maxResultBytes(name string, args []cty.Value) int {
 	size := func(i int) float64 {
 		switch {
 		case i >= len(args) || args[i].IsNull():
@@ -140,12 +140,12 @@ func growth(name string, args []cty.Value) int {
 			bytes *= size(i)
 		}
 	case "format", "formatlist":
-		bytes = formatGrowth(name, args, size)
+		bytes = maxFormatBytes(name, args, size)
 	}
 	return int(min(bytes, math.MaxInt32))
 }
 
-func formatGrowth(name string, args []cty.Value, size func(int) float64) float64 {
+func maxFormatBytes(name string, args []cty.Value, size func(int) float64) float64 {
 	if len(args) == 0 || args[0].IsNull() || args[0].Type() != cty.String {
 		return 0
 	}

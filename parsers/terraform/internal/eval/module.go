@@ -23,8 +23,8 @@ type callee struct {
 	// module is nil where it cannot be read.
 	module *config.Module
 	origin origin
-	// pack is the source without its version or credentials.
-	pack string
+	// source is the source without its version or credentials.
+	source string
 	// version is the ref or the constraint of a remote module, or a submodule's commit.
 	version string
 	// missing is set for a local source that names no folder.
@@ -34,7 +34,7 @@ type callee struct {
 // Source returns the source of a module call, and apart from it its version.
 // Missing is set for a local source that names no folder of the repository.
 func (in *Instance) Source() (source, version string, missing bool) {
-	return in.callee().pack, in.callee().version, in.callee().missing
+	return in.callee().source, in.callee().version, in.callee().missing
 }
 
 // Inner returns the scope inside a module call, and nil if the module cannot be read.
@@ -47,7 +47,7 @@ func (in *Instance) Inner() *Scope {
 					err = errors.New("modules call each other in a cycle")
 				}
 			}
-			panic(config.NewFault(err, config.Header(in.Block)))
+			panic(config.NewError(err, config.Header(in.Block)))
 		}
 		in.inner = newScope(in.Scope.Evaluator, target.module, target.origin)
 		in.inner.Call = in
@@ -64,7 +64,7 @@ func (in *Instance) output(name string) value.Value {
 			return value.Fail("%s has no output %s", in.Address.Last().Block, name)
 		}
 	}
-	return in.read(value.Value{Shape: value.AtAddress(in.Name).Computed(name)}, true)
+	return in.withRef(value.Value{Shape: value.AtAddress(in.Name).Computed(name)}, true)
 }
 
 func (in *Instance) callee() *callee {
@@ -81,17 +81,17 @@ func (in *Instance) callee() *callee {
 func (in *Instance) findCallee() *callee {
 	s := in.Scope
 	address, _ := s.Env().Eval(config.Attr(in.Block, "source")).AsString()
-	found := &callee{pack: withoutCredentials(catalog.Package(address)), origin: installed}
+	found := &callee{source: withoutCredentials(catalog.Package(address)), origin: installed}
 	reason := "is remote, and is not installed in .terraform/modules"
 	switch {
 	case discover.IsLocal(address) && s.origin == installed:
 		found.module = s.installation().Call(s.Module, address)
 	case discover.IsLocal(address):
 		module, err := s.reader.Call(s.Module, address)
-		found.module, found.origin, found.pack = module, inRepository, address
+		found.module, found.origin, found.source = module, inRepository, address
 		found.version = fmt.Sprintf("%.12s", s.reader.SubmoduleCommit(s.Module, address))
 		if err == nil {
-			s.admit(module)
+			s.checkModule(module)
 		} else if reason = "is in a git submodule"; !errors.Is(err, source.ErrSubmodule) {
 			found.missing, reason = true, "is not in the repository"
 		}
@@ -102,9 +102,9 @@ func (in *Instance) findCallee() *callee {
 		constraint, _ := s.Env().Eval(config.Attr(in.Block, "version")).AsString()
 		found.version = cmp.Or(arguments.Get("ref"), arguments.Get("rev"), arguments.Get("tag"), arguments.Get("version"), arguments.Get("checksum"), constraint)
 	}
-	if found.module == nil && !s.unread[found.pack] && !catalog.Unrelated(address) {
-		s.unread[found.pack] = true
-		s.gap(in.Block.TypeRange.Filename, fmt.Sprintf("%s was not read: %s %s", in.Address.Last().Block, found.pack, reason))
+	if found.module == nil && !s.unread[found.source] && !catalog.Unrelated(address) {
+		s.unread[found.source] = true
+		s.gap(in.Block.TypeRange.Filename, fmt.Sprintf("%s was not read: %s %s", in.Address.Last().Block, found.source, reason))
 	}
 	return found
 }
@@ -115,19 +115,19 @@ func (in *Instance) remote(address string) (*config.Module, origin) {
 	known := catalog.StandIn(address)
 	if known == nil || catalog.Installs(address) {
 		var names []string
-		for _, step := range in.Address {
-			names = append(names, strings.TrimPrefix(step.Block, "module."))
+		for _, segment := range in.Address {
+			names = append(names, strings.TrimPrefix(segment.Block, "module."))
 		}
-		if module := in.Scope.installation().Find(strings.Join(names, "."), address); module != nil && in.fits(module) {
+		if module := in.Scope.installation().Find(strings.Join(names, "."), address); module != nil && in.inputsDeclaredBy(module) {
 			return module, installed
 		}
 	}
 	return known, standIn
 }
 
-// fits reports whether a module declares every input of the call. If not, the
+// inputsDeclaredBy reports whether a module declares every input of the call. If not, the
 // installed copy is of another version.
-func (in *Instance) fits(module *config.Module) bool {
+func (in *Instance) inputsDeclaredBy(module *config.Module) bool {
 	for name := range in.Block.Body.Attributes {
 		if module.Blocks["var."+name] == nil && IsInput(name) {
 			return false

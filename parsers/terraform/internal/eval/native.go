@@ -8,57 +8,57 @@ import (
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
 
-// own is a function that keeps the origin of each element, or that works on
+// nativeFunc is a function that keeps the origin of each element, or that works on
 // partly unknown values. It returns false to leave a call to the library.
-type own struct {
+type nativeFunc struct {
 	required int
 	call     func(e Env, args []value.Value) (value.Value, bool)
 }
 
-func ownFunction(name string) (own, bool) {
+func nativeFunction(name string) (nativeFunc, bool) {
 	switch name {
 	case "merge":
-		return own{0, merge}, true
+		return nativeFunc{0, merge}, true
 	case "lookup":
-		return own{2, lookup}, true
+		return nativeFunc{2, lookup}, true
 	case "coalesce":
-		return own{1, coalesce}, true
+		return nativeFunc{1, coalesce}, true
 	case "concat":
-		return own{1, concat}, true
+		return nativeFunc{1, concat}, true
 	case "flatten":
-		return own{1, flatten}, true
+		return nativeFunc{1, flatten}, true
 	case "element":
-		return own{2, element}, true
+		return nativeFunc{2, element}, true
 	case "index":
-		return own{2, index}, true
+		return nativeFunc{2, index}, true
 	case "contains":
-		return own{2, contains}, true
+		return nativeFunc{2, contains}, true
 	case "one":
-		return own{1, one}, true
+		return nativeFunc{1, one}, true
 	case "keys", "values":
-		return own{1, column(name == "keys")}, true
+		return nativeFunc{1, keysOrValues(name == "keys")}, true
 	case "length":
-		return own{1, length}, true
+		return nativeFunc{1, length}, true
 	case "zipmap":
-		return own{2, zipmap}, true
+		return nativeFunc{2, zipmap}, true
 	case "toset":
-		return own{1, toSet}, true
+		return nativeFunc{1, toSet}, true
 	case "distinct":
-		return own{1, distinct}, true
+		return nativeFunc{1, distinct}, true
 	case "tolist", "tomap", "tostring", "pathexpand", "nonsensitive", "ephemeralasnull", "sensitive":
-		return own{1, passThrough(name)}, true
+		return nativeFunc{1, passThrough(name)}, true
 	case "alltrue", "anytrue":
-		return own{1, quantifier(name == "anytrue")}, true
+		return nativeFunc{1, quantifier(name == "anytrue")}, true
 	case "issensitive":
-		return own{1, isSensitive}, true
+		return nativeFunc{1, isSensitive}, true
 	case "templatestring":
-		return own{2, templateString}, true
+		return nativeFunc{2, templateString}, true
 	case "sum":
-		return own{1, sum}, true
+		return nativeFunc{1, sum}, true
 	case "join":
-		return own{2, join}, true
+		return nativeFunc{2, join}, true
 	case "format":
-		return own{1, format}, true
+		return nativeFunc{1, format}, true
 	default:
 		return fileFunction(name)
 	}
@@ -69,7 +69,7 @@ func passThrough(name string) func(Env, []value.Value) (value.Value, bool) {
 		v := args[0]
 		switch table, isMap := v.Shape.(*value.Map); {
 		case name == "sensitive":
-			v = e.conceal(v)
+			v = e.markSecret(v)
 		case name == "nonsensitive":
 			v.Secret = false
 		case name == "tostring" && (isMap || isList(v)):
@@ -149,23 +149,23 @@ func format(e Env, args []value.Value) (value.Value, bool) {
 	return e.Concat(parts...), true
 }
 
-func fileFunction(name string) (own, bool) {
+func fileFunction(name string) (nativeFunc, bool) {
 	switch name {
 	case "file":
-		return own{1, file}, true
+		return nativeFunc{1, file}, true
 	case "fileexists":
-		return own{1, fileExists}, true
+		return nativeFunc{1, fileExists}, true
 	case "fileset":
-		return own{2, fileSet}, true
+		return nativeFunc{2, fileSet}, true
 	case "templatefile":
-		return own{2, templateFile}, true
+		return nativeFunc{2, templateFile}, true
 	case "abspath", "basename", "dirname":
-		return own{1, pathFunction(name)}, true
+		return nativeFunc{1, pathFunction(name)}, true
 	case "yamldecode", "jsondecode":
-		return own{1, decoder(name)}, true
+		return nativeFunc{1, decoder(name)}, true
 	}
 	if suffix, ok := strings.CutPrefix(name, "file"); ok && digests[suffix] != nil {
-		return own{1, fileDigest(suffix)}, true
+		return nativeFunc{1, fileDigest(suffix)}, true
 	}
-	return own{}, false
+	return nativeFunc{}, false
 }

@@ -101,7 +101,7 @@ func (e Env) pathOf(v value.Value) (string, bool) {
 		e.notePath(written, unknown, nil)
 		return "", false
 	}
-	e.distribute(v, func(branch value.Value) value.Value {
+	e.eachBranch(v, func(branch value.Value) value.Value {
 		written, parts := e.assumed(branch)
 		e.notePath(written, parts, unknown[0])
 		return branch

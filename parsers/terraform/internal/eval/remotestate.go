@@ -61,7 +61,7 @@ func (s state) value() value.Value {
 	return value.ListOf(value.String(s.backend), value.ListOf(s.settings...), s.workspace)
 }
 
-func (ev *Evaluator) key(s state) string {
+func (ev *Evaluator) stateKey(s state) string {
 	return s.backend + ev.Symbol(value.ListOf(s.settings...)).Key
 }
 
@@ -69,18 +69,18 @@ func (ev *Evaluator) key(s state) string {
 // names the state, and does not leave that to `terraform init`.
 func (ev *Evaluator) State() (key string, distinctive bool) {
 	backend, settings := "local", value.MapOf(map[string]*value.Entry{"path": value.Ready(value.String("terraform.tfstate"))})
-	if block := ev.Top.Module.Backend; block != nil {
+	if block := ev.RootScope.Module.Backend; block != nil {
 		backend = strings.Join(block.Labels, "")
 		if backend == "" {
 			backend = block.Type
 		}
 		if backend != "local" || config.Attr(block, "path") != nil {
-			settings = ev.Top.Env().Body(block)
+			settings = ev.RootScope.Env().Body(block)
 		}
 	}
-	s := ev.Top.Env().stateOf(backend, settings)
-	return ev.key(s), slices.ContainsFunc([]string{"key", "prefix", "path", "workspaces", "address", "secret_suffix", "schema_name"},
-		func(name string) bool { return !ev.Top.Env().Path(settings, name).IsNull() })
+	s := ev.RootScope.Env().stateOf(backend, settings)
+	return ev.stateKey(s), slices.ContainsFunc([]string{"key", "prefix", "path", "workspaces", "address", "secret_suffix", "schema_name"},
+		func(name string) bool { return !ev.RootScope.Env().Path(settings, name).IsNull() })
 }
 
 // remoteState returns the state that a data source reads.
@@ -110,17 +110,17 @@ type Outputs struct {
 	Known bool
 }
 
-// siblingOutputs returns the outputs of another root. Each is known only if
+// remoteOutputs returns the outputs of another root. Each is known only if
 // exactly one folder of the repository writes that state, and its environments
 // agree on the value.
-func (in *Instance) siblingOutputs(attribute string) value.Value {
+func (in *Instance) remoteOutputs(attribute string) value.Value {
 	ev := in.Scope.Evaluator
 	unknown := in.computed("outputs")
 	symbol := *ev.Symbol(unknown)
 	symbol.Label = in.Name + "." + attribute
 	return unknown.With(value.Object{Symbol: &symbol, Attr: func(name string) value.Value {
 		state := in.remoteState()
-		output := Output{ev.key(state), name}
+		output := Output{ev.stateKey(state), name}
 		v, known := ev.agreedOutput(ev.writers(state), output)
 		if known {
 			return v
@@ -144,27 +144,27 @@ func (ev *Evaluator) writers(wanted state) []*Evaluator {
 	}
 	var writers []*Evaluator
 	for _, root := range slices.Concat(ev.reader.StatefulRoots(further)...) {
-		sibling := ev.sibling(root)
+		other := ev.otherRoot(root)
 		var key string
-		if sibling.Guard(func() { sibling.Check(); key, _ = sibling.State() }) != nil || key != ev.key(wanted) {
+		if other.Guard(func() { other.Check(); key, _ = other.State() }) != nil || key != ev.stateKey(wanted) {
 			continue
 		}
 		if root.Dir == ev.root.Dir || len(writers) > 0 && writers[0].root.Dir != root.Dir {
 			return nil
 		}
-		writers = append(writers, sibling)
+		writers = append(writers, other)
 	}
 	return writers
 }
 
-func (ev *Evaluator) sibling(root discover.Root) *Evaluator {
-	if ev.siblings[root.Name()] == nil {
+func (ev *Evaluator) otherRoot(root discover.Root) *Evaluator {
+	if ev.otherRoots[root.Name()] == nil {
 		root.Library = false
-		sibling := New(ev.reader, root)
-		sibling.Isolated, sibling.Meter = true, ev.Meter
-		ev.siblings[root.Name()] = sibling
+		other := New(ev.reader, root)
+		other.Isolated, other.Meter = true, ev.Meter
+		ev.otherRoots[root.Name()] = other
 	}
-	return ev.siblings[root.Name()]
+	return ev.otherRoots[root.Name()]
 }
 
 // agreedOutput returns an output if it is known, and else only its origins.
@@ -174,8 +174,8 @@ func (ev *Evaluator) agreedOutput(writers []*Evaluator, output Output) (agreed v
 	for i, writer := range writers {
 		var v value.Value
 		known, key := false, ""
-		fault := writer.Guard(func() {
-			if v, known = writer.Top.Output(output.name); known {
+		err := writer.Guard(func() {
+			if v, known = writer.RootScope.Output(output.name); known {
 				_, known = writer.Cty(v)
 			}
 			origins = origins.From(ev.DetachedOrigins(v))
@@ -184,11 +184,11 @@ func (ev *Evaluator) agreedOutput(writers []*Evaluator, output Output) (agreed v
 			}
 		})
 		ev.Secrets, writer.Secrets = append(ev.Secrets, writer.Secrets...), nil
-		if fault != nil && fault.Limit {
-			panic(fault)
+		if err != nil && err.Limit {
+			panic(err)
 		}
 		outputs.Keys[writer.root.Name()] = key
-		outputs.Known = outputs.Known && fault == nil && known && (i == 0 || key == ev.Symbol(agreed).Key)
+		outputs.Known = outputs.Known && err == nil && known && (i == 0 || key == ev.Symbol(agreed).Key)
 		agreed = v
 	}
 	if len(writers) > 0 {

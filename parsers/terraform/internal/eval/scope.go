@@ -43,8 +43,8 @@ func newScope(ev *Evaluator, module *config.Module, from origin) *Scope {
 // Env returns the scope with no names bound.
 func (s *Scope) Env() Env { return Env{Scope: s} }
 
-// Editable reports whether the module's files are part of the repository.
-func (s *Scope) Editable() bool { return s.origin == inRepository }
+// InRepository reports whether the module's files are part of the repository.
+func (s *Scope) InRepository() bool { return s.origin == inRepository }
 
 // IsStandIn reports whether the module only stands for a registry module.
 func (s *Scope) IsStandIn() bool { return s.origin == standIn }
@@ -64,8 +64,8 @@ func (e Env) reference(traversal hcl.Traversal) (value.Value, hcl.Traversal) {
 		return v, traversal[1:]
 	}
 	names := []string{kind}
-	for _, step := range traversal[1:] {
-		attr, ok := step.(hcl.TraverseAttr)
+	for _, traverser := range traversal[1:] {
+		attr, ok := traverser.(hcl.TraverseAttr)
 		if !ok || len(names) == 3 || len(names) == 2 && kind != "data" && kind != "ephemeral" {
 			break
 		}
@@ -73,7 +73,7 @@ func (e Env) reference(traversal hcl.Traversal) (value.Value, hcl.Traversal) {
 	}
 	name, rest := strings.Join(names, "."), traversal[len(names):]
 	switch {
-	case e.closed || len(names) == 1:
+	case e.boundOnly || len(names) == 1:
 		return value.Fail("%s is not defined", kind), nil
 	case kind == "var":
 		return e.Variable(names[1]), rest
@@ -100,7 +100,7 @@ func (s *Scope) path(name string) string {
 	case name == "root":
 		return "."
 	case s.origin == standIn:
-		return s.Call.callee().pack
+		return s.Call.callee().source
 	default:
 		return discover.Relative(s.root.Dir, s.Module.Dir)
 	}
@@ -114,13 +114,13 @@ func (s *Scope) variable(name string) value.Value {
 	if declaration == nil && (given || s.origin == standIn) {
 		return v
 	}
-	constant := Env{Scope: s, closed: true}
+	constant := Env{Scope: s, boundOnly: true}
 	nullable, stated := constant.Eval(config.Attr(declaration, "nullable")).AsBool()
 	if fallback := config.Attr(declaration, "default"); fallback != nil && !s.supplied(name) && (!given || v.IsNull() && stated && !nullable) {
 		v, given = constant.Eval(fallback).From(v), true
 	}
 	if given && !assigned && s.Call == nil && slices.ContainsFunc(s.varFiles, func(f *config.File) bool { return f.Encrypted }) {
-		v = s.Apply("coalesce", value.Unknown("var."+name), v)
+		v = s.UnknownCall("coalesce", value.Unknown("var."+name), v)
 	}
 	if !given {
 		v = value.Unknown("var." + name)
@@ -137,7 +137,7 @@ func (s *Scope) variable(name string) value.Value {
 		}
 	}
 	if constant.Eval(config.Attr(declaration, "sensitive")).IsTrue() {
-		v = s.conceal(v)
+		v = s.markSecret(v)
 	}
 	return v
 }
@@ -152,7 +152,7 @@ func (s *Scope) argument(name string) (value.Value, bool) {
 	}
 	for _, file := range slices.Backward(s.varFiles) {
 		if attribute := file.Body.Attributes[name]; attribute != nil {
-			return Env{Scope: s, closed: true}.Eval(attribute.Expr), true
+			return Env{Scope: s, boundOnly: true}.Eval(attribute.Expr), true
 		}
 	}
 	return value.Value{}, false

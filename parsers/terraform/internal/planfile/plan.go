@@ -179,9 +179,9 @@ func (r *Resource) Triggered() bool { return r.Reason == "replace_by_triggers" }
 // ReplacedBy returns the arguments that force the replacement.
 func (r *Resource) ReplacedBy() []string {
 	var names []string
-	for _, steps := range r.Change.ReplacePaths {
+	for _, path := range r.Change.ReplacePaths {
 		var name string
-		if len(steps) > 0 && json.Unmarshal(steps[0], &name) == nil {
+		if len(path) > 0 && json.Unmarshal(path[0], &name) == nil {
 			names = append(names, name)
 		}
 	}
@@ -209,8 +209,8 @@ func (p *Plan) ProviderOf(address addr.Address) (key string, references []string
 		return "", nil
 	}
 	within := p.Configuration.Root
-	for _, step := range address[:len(address)-1] {
-		within = within.Calls[strings.TrimPrefix(step.Block, "module.")].Module
+	for _, segment := range address[:len(address)-1] {
+		within = within.Calls[strings.TrimPrefix(segment.Block, "module.")].Module
 	}
 	for _, resource := range within.Resources {
 		if resource.Address == address.Last().Block {

@@ -66,7 +66,7 @@ func (m *Meter) pick(collection, key Value) Value {
 		}
 	}
 	if !ok || table.Rest != nil || len(table.Entries) == 0 {
-		return m.Apply("element", collection, key)
+		return m.UnknownCall("element", collection, key)
 	}
 	names := table.Keys()
 	first := table.Entries[names[0]].Value()
@@ -85,9 +85,9 @@ func (m *Meter) pick(collection, key Value) Value {
 	case uniform:
 		return first.From(collection)
 	case !nested:
-		return m.Apply("element", collection, key)
+		return m.UnknownCall("element", collection, key)
 	}
-	whole := m.Apply("element", collection, key)
+	whole := m.UnknownCall("element", collection, key)
 	return Value{Secret: whole.Secret, Trace: collection.Trace, Shape: Object{Symbol: m.Symbol(whole), Attr: func(attribute string) Value {
 		column := map[string]*Entry{}
 		for _, name := range names {

@@ -132,8 +132,8 @@ func (m *Meter) compose(open string, parts []Value, end string) *Symbol {
 	return newSymbol(open+strings.Join(keys, ",")+end, open+strings.Join(labels, ", ")+end)
 }
 
-// Apply returns the unknown result of a function or operator.
-func (m *Meter) Apply(function string, args ...Value) Value {
+// UnknownCall returns the unknown result of a function or operator.
+func (m *Meter) UnknownCall(function string, args ...Value) Value {
 	result := m.Origins(args...)
 	result.Shape = m.compose(function+"(", args, ")")
 	return result
@@ -141,7 +141,7 @@ func (m *Meter) Apply(function string, args ...Value) Value {
 
 // Overridable is like [Meter.Apply], for a function whose last argument is its fallback.
 func (m *Meter) Overridable(function string, args ...Value) Value {
-	result := m.Apply(function, args...)
+	result := m.UnknownCall(function, args...)
 	m.Symbol(result).Fallback, _ = args[len(args)-1].AsString()
 	return result
 }

@@ -29,11 +29,11 @@ const (
 )
 
 // At returns a trace through one place, whose own inputs are inner.
-func At(place hcl.Range, inner *Trace) *Trace {
-	if place.Filename == "" {
+func At(at hcl.Range, inner *Trace) *Trace {
+	if at.Filename == "" {
 		return inner
 	}
-	return &Trace{at: place, first: inner, refs: inner.Refs()}
+	return &Trace{at: at, first: inner, refs: inner.Refs()}
 }
 
 // Using returns the trace of one use of a resource.
@@ -64,10 +64,10 @@ func (t *Trace) Refs() []Ref {
 	return t.refs
 }
 
-// Places lists the trace's places: each before its inputs if outermostFirst is
+// Ranges lists the trace's places: each before its inputs if outermostFirst is
 // set, and otherwise after them.
-func (t *Trace) Places(outermostFirst bool) []hcl.Range {
-	var places []hcl.Range
+func (t *Trace) Ranges(outermostFirst bool) []hcl.Range {
+	var ranges []hcl.Range
 	seen := map[*Trace]bool{}
 	var visit func(*Trace)
 	visit = func(t *Trace) {
@@ -76,16 +76,16 @@ func (t *Trace) Places(outermostFirst bool) []hcl.Range {
 		}
 		seen[t] = true
 		if outermostFirst && t.at.Filename != "" {
-			places = append(places, t.at)
+			ranges = append(ranges, t.at)
 		}
 		visit(t.first)
 		if !outermostFirst && t.at.Filename != "" {
-			places = append(places, t.at)
+			ranges = append(ranges, t.at)
 		}
 		visit(t.second)
 	}
 	visit(t)
-	return places
+	return ranges
 }
 
 // joinAll joins traces as a balanced tree, so that the first stay within reach.
