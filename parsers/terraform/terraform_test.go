@@ -53,7 +53,7 @@ func TestLimits(t *testing.T) {
 		"format width":    {releaseIn(`format("%999999999d", 1)`), "steps"},
 		"indent":          {releaseIn(`indent(999999999, "a\nb")`), "steps"},
 		"huge number":     {releaseIn(`"a${1e99999999}"`), "2^4096"},
-		"YAML aliases":    {releaseIn("yamldecode(" + strconv.Quote(aliases) + ").a0[0]"), "aliases"},
+		"YAML aliases":    {releaseIn("yamldecode(" + strconv.Quote(aliases) + ").a0[0]"), "limit of 1000000"},
 		"JSON nesting":    {releaseIn(`jsondecode("` + strings.Repeat("[", 200) + strings.Repeat("]", 200) + `")`), "100 levels"},
 		"count of itself": {releaseIn(`"a"`, "count = length(helm_release.web)"), "cycle"},
 		"UTF-16":          {"\xff\xfe#\x00", "UTF-16"},
@@ -66,6 +66,33 @@ func TestLimits(t *testing.T) {
 			}
 			if failure := got.Failures[0]; failure.Location.Path != "main.tf" || !strings.Contains(failure.Message, test.want) {
 				t.Errorf("got %s: %s, want main.tf and %q", failure.Location, failure.Message, test.want)
+			}
+		})
+	}
+}
+
+func TestCauseInMergedYAML(t *testing.T) {
+	const anchors = "a: &a {namespace: one}\nb: &b {namespace: two}\n"
+	for name, test := range map[string]struct {
+		web, edited string
+		line        int
+	}{
+		"an alias":                    {"web: *b", "two", 2},
+		"an own key after the merge":  {"web: {<<: *a, namespace: own}", "own", 3},
+		"an own key before the merge": {"web: {namespace: own, <<: *a}", "one", 1},
+		"the last of several merges":  {"web: {<<: [*a, *b]}", "two", 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			at := func(text string) map[string]string {
+				return map[string]string{"main.tf": releaseIn(`yamldecode(file("apps.yaml")).web.namespace`), "apps.yaml": text}
+			}
+			text := anchors + test.web + "\n"
+			got := changesOf(t, at(text), at(strings.Replace(text, test.edited, "store", 1))).Changes
+			if len(got) != 1 || got[0].Move == nil {
+				t.Fatalf("want one move, got %+v", got)
+			}
+			if cause := got[0].Move.Cause; cause.Path != "apps.yaml" || cause.Line != test.line || cause.Column == 0 {
+				t.Errorf("got %+v, want a column on line %d", cause, test.line)
 			}
 		})
 	}

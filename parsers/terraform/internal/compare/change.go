@@ -64,14 +64,9 @@ func changeOf(p releasePair, holder *instance) release.Change {
 	return change
 }
 
-func effects(c *release.Change) []*release.Effect {
-	all := []*release.Effect{c.BadImport, c.Move, c.Handover, c.ClusterLoss, c.NamespaceLoss, c.Collision, c.Replacement, c.Doubt, c.Removal}
-	return slices.DeleteFunc(all, func(effect *release.Effect) bool { return effect == nil })
-}
-
 // firstHarm returns the first fact of a change that is worth more than a note, or nil.
 func firstHarm(change *release.Change) *release.Effect {
-	facts := effects(change)
+	facts := change.Effects()
 	if i := slices.IndexFunc(facts, func(fact *release.Effect) bool { return !fact.Harmless && fact.Policy == "" }); i >= 0 {
 		return facts[i]
 	}

@@ -123,7 +123,7 @@ func (d *RootDiff) newError() *config.Error {
 
 // certainlyFails reports whether a change is certain to make Terraform fail.
 func certainlyFails(change *release.Change) bool {
-	facts := effects(change)
+	facts := change.Effects()
 	return len(facts) > 0 && (change.Subject().Refused != "" || facts[0].Outcome == release.Fails && facts[0].Assumes == "" && !facts[0].Harmless)
 }
 

@@ -37,7 +37,7 @@ func releaseChanges(diffs []*RootDiff, unchanged func() []*deploy.Snapshot) []re
 			continue
 		}
 		change := changeOf(p, holders[p.After])
-		switch facts := effects(&change); {
+		switch facts := change.Effects(); {
 		case len(facts) == 0 && (p.Before != nil || subject.side().Root.Example):
 		case subject.side().Root.Example:
 			examples = append(examples, describe(p, change))
@@ -56,7 +56,7 @@ func turnedOff(p releasePair) bool {
 
 // describe adds the releases to a change, and what their root means for its facts.
 func describe(p releasePair, change release.Change) release.Change {
-	facts, subject := effects(&change), cmp.Or(p.After, p.Before)
+	facts, subject := change.Effects(), cmp.Or(p.After, p.Before)
 	root := subject.side().Root
 	for _, effect := range facts {
 		effect.Assumes = cmp.Or(effect.Assumes, subject.diff.Assumes)
@@ -81,7 +81,7 @@ func describe(p releasePair, change release.Change) release.Change {
 // withoutRepeats drops the changes of examples whose line already has a finding.
 func withoutRepeats(examples, others []release.Change) []release.Change {
 	line := func(change *release.Change) (release.Location, bool) {
-		facts := effects(change)
+		facts := change.Effects()
 		if len(facts) == 0 {
 			return release.Location{}, false
 		}

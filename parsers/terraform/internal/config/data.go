@@ -2,6 +2,7 @@ package config
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 
 	ctyyaml "github.com/zclconf/go-cty-yaml"
@@ -10,20 +11,18 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
-const (
-	// maxDataNesting is low because cty's JSON decoder reads each level anew.
-	maxDataNesting = 100
-	maxDataNodes   = 1_000_000
-)
+// dataLimits allows little depth because cty's JSON decoder reads each level anew.
+var dataLimits = yamlnode.Limits{Values: 1_000_000, Depth: 100}
 
 // Data is decoded YAML or JSON.
 type Data struct {
 	Valid bool
 	Value cty.Value
-	// Positions has the lines of the values. It may be nil.
-	Positions *yaml.Node
+	// Positions has the lines of the values. It may be absent. Of equal keys, the last counts.
+	Positions yamlnode.Node
 	// Nodes counts the values, with aliases written out.
 	Nodes int
 	// Limit is the limit that the text exceeds.
@@ -37,11 +36,13 @@ func Decode(isYAML bool, text string) *Data {
 	if data.Limit = exceededLimit([]byte(text), nil); data.Limit != nil {
 		return data
 	}
-	var document yaml.Node
-	switch err := yaml.Unmarshal([]byte(text), &document); {
-	case err == nil && len(document.Content) == 1:
-		data.Positions = document.Content[0]
-		data.measure(data.Positions, 0)
+	reader := yamlnode.Reader{Limits: dataLimits, Visit: inlineMerges}
+	positions, err := reader.First(text)
+	data.Positions, data.Nodes = positions, reader.Values()
+	switch {
+	case err.Unbounded():
+		data.Limit = source.Limit("YAML or JSON is not decoded, since %s", err.Reason)
+		return data
 	case err != nil && (isYAML || strings.Count(text, "[")+strings.Count(text, "{") > maxNesting):
 		// What cannot be measured is not handed to a decoder that has no limits.
 		if !isYAML && json.Valid([]byte(text)) {
@@ -53,26 +54,29 @@ func Decode(isYAML bool, text string) *Data {
 	if isYAML {
 		decode = ctyyaml.YAMLDecodeFunc
 	}
-	if data.Limit == nil {
-		var err error
-		data.Value, err = decode.Call([]cty.Value{cty.StringVal(text)})
-		data.Valid = err == nil
-	}
+	decoded, refusal := decode.Call([]cty.Value{cty.StringVal(text)})
+	data.Value, data.Valid = decoded, refusal == nil
 	return data
 }
 
-func (d *Data) measure(node *yaml.Node, depth int) {
-	switch d.Nodes++; {
-	case d.Limit != nil:
-	case depth > maxDataNesting:
-		d.Limit = source.Limit("YAML or JSON nests deeper than the limit of %d levels", maxDataNesting)
-	case d.Nodes > maxDataNodes:
-		d.Limit = source.Limit("YAML or JSON has more than the limit of %d values, with its aliases written out", maxDataNodes)
-	case node.Alias != nil:
-		d.measure(node.Alias, depth+1)
-	default:
-		for _, child := range node.Content {
-			d.measure(child, depth+1)
+// inlineMerges puts the merged entries where their merge key stood. Terraform's
+// decoder lets the last entry win, where YAML prefers a mapping's own.
+func inlineMerges(node *yaml.Node) {
+	if node.Kind != yaml.MappingNode {
+		return
+	}
+	entries := make([]*yaml.Node, 0, len(node.Content))
+	for entry := range slices.Chunk(node.Content, 2) {
+		if entry[0].Tag != "!!merge" {
+			entries = append(entries, entry...)
+			continue
+		}
+		merged := yamlnode.Node{Node: entry[1]}
+		for _, from := range append(merged.Items(), merged) {
+			if from.IsMapping() {
+				entries = append(entries, from.Content...)
+			}
 		}
 	}
+	node.Content = entries
 }

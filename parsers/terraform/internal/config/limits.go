@@ -16,13 +16,16 @@ const (
 	maxNesting     = 1000
 )
 
+// ErrTooLarge is the limit that a file of more than [MaxFileSize] exceeds.
+var ErrTooLarge = source.Limit("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+
 type lexer func(text []byte, filename string, start hcl.Pos) (hclsyntax.Tokens, hcl.Diagnostics)
 
 // exceededLimit returns the limit that text exceeds, or nil.
 // Without a lexer, nesting is not checked.
 func exceededLimit(text []byte, lex lexer) error {
 	if len(text) > MaxFileSize {
-		return source.Limit("the file is larger than the limit of %d MiB", MaxFileSize>>20)
+		return ErrTooLarge
 	}
 	punctuation, openers := 0, 0
 	for _, b := range text {

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
@@ -13,10 +14,10 @@ import (
 // Cache keeps what has been parsed and evaluated, by content. The zero Cache is empty.
 type Cache struct {
 	files     discover.Cache
-	summaries discover.Memo[string, []*Summary]
+	summaries memo.Map[string, *[]*Summary]
 	// snapshots holds those of the last comparison: in a history, one of its
 	// trees is a side of the next.
-	snapshots discover.Memo[[2]string, *Snapshot]
+	snapshots memo.Map[[2]string, *Snapshot]
 	opened    int
 }
 
@@ -63,7 +64,7 @@ func summarise(snapshot *Snapshot) *Summary {
 
 // Snapshot evaluates a root, unless this or the last comparison has done so in an equal tree.
 func (c *Cache) Snapshot(tree *discover.Tree, root discover.Root) *Snapshot {
-	return c.snapshots.Load([2]string{tree.ID, fmt.Sprint(root)}, func() *Snapshot { return Evaluate(tree, root) })
+	return c.snapshots.Get([2]string{tree.ID, fmt.Sprint(root)}, func() *Snapshot { return Evaluate(tree, root) })
 }
 
 // keptSummaries covers both sides of a change, and a revert of it.
@@ -71,7 +72,7 @@ const keptSummaries = 3
 
 // Evaluated returns a summary that holds in the tree, or nil.
 func (c *Cache) Evaluated(tree *discover.Tree, root discover.Root) *Summary {
-	known, _ := c.summaries.Get(fmt.Sprint(root))
+	known := *c.summariesOf(root)
 	if i := slices.IndexFunc(known, func(s *Summary) bool { return s.ReadSet.SameIn(tree) }); i >= 0 {
 		return known[i]
 	}
@@ -80,8 +81,12 @@ func (c *Cache) Evaluated(tree *discover.Tree, root discover.Root) *Summary {
 
 // Remember keeps the summary of a snapshot, and returns it.
 func (c *Cache) Remember(snapshot *Snapshot) *Summary {
-	key, s := fmt.Sprint(snapshot.Root), summarise(snapshot)
-	known, _ := c.summaries.Get(key)
-	c.summaries.Put(key, append([]*Summary{s}, known[:min(len(known), keptSummaries-1)]...))
+	s, known := summarise(snapshot), c.summariesOf(snapshot.Root)
+	*known = append([]*Summary{s}, (*known)[:min(len(*known), keptSummaries-1)]...)
 	return s
+}
+
+// summariesOf returns the list that is kept for a root, newest first.
+func (c *Cache) summariesOf(root discover.Root) *[]*Summary {
+	return c.summaries.Get(fmt.Sprint(root), func() *[]*Summary { return new([]*Summary) })
 }

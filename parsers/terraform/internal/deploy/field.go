@@ -1,6 +1,9 @@
 package deploy
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
 )
@@ -47,5 +50,22 @@ func (f Field) mapLiterals(edit func(literal string, first, last bool) string) F
 		}
 	}
 	f.Text = text
+	return f
+}
+
+// Known reports whether the field has no unknown part.
+func (f Field) Known() bool {
+	_, known := f.Text.Known()
+	return known
+}
+
+// after returns what follows the last separator in the known parts of f.
+func (f Field) after(separator byte) Field {
+	for i, part := range slices.Backward(f.Text) {
+		if at := strings.LastIndexByte(part.Literal, separator); at >= 0 {
+			f.Text = append(value.Literal(part.Literal[at+1:]), f.Text[i+1:]...)
+			break
+		}
+	}
 	return f
 }

@@ -30,5 +30,5 @@ func (s *Snapshot) server(t *Target) Field {
 		return otherwise
 	}
 	cluster := entry("contexts", setting(t.Context, e.Path(kubeconfig, "current-context")), "context.cluster")
-	return withoutUser(s.field(entry("clusters", setting(t.ContextCluster, cluster), "cluster.server"))).mapLiterals(normalHost)
+	return normalHost(s.field(entry("clusters", setting(t.ContextCluster, cluster), "cluster.server")))
 }

@@ -2,13 +2,13 @@ package deploy
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
@@ -77,21 +77,16 @@ func (s *Snapshot) release(in *eval.Instance) *Release {
 	return r
 }
 
-var archiveSuffix = regexp.MustCompile(`-v?\d+\.\d+\.\d+[^/]*\.tgz$`)
-
-// chartName drops the repository, folder and version.
+// chartName drops the repository, folder and version, also where a part of them is unknown.
 func chartName(chart Field) Field {
-	for i, part := range slices.Backward(chart.Text) {
-		literal := part.Literal
-		if i == len(chart.Text)-1 {
-			literal = archiveSuffix.ReplaceAllString(strings.TrimRight(literal, "/"), "")
-		}
-		if slash := strings.LastIndexByte(literal, '/'); slash >= 0 {
-			chart.Text = append(value.Literal(literal[slash+1:]), chart.Text[i+1:]...)
-			break
-		}
+	if len(chart.Text) == 0 {
+		return chart
 	}
-	return chart
+	end := strings.TrimRight(chart.Text[len(chart.Text)-1].Literal, "/")
+	if chart.Known() || strings.Contains(end, "/") {
+		chart.Text = value.Literal(kube.ChartName(end))
+	}
+	return chart.after('/')
 }
 
 func (s *Snapshot) triggers(in *eval.Instance, expr hclsyntax.Expression) []Trigger {

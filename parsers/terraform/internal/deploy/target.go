@@ -115,7 +115,7 @@ func (s *Snapshot) configure(t *Target) {
 		field.Set = len(field.Text) > 0
 		return field
 	}
-	t.Host, t.Context, t.ContextCluster = withoutUser(get("host")).mapLiterals(normalHost), get("config_context"), get("config_context_cluster")
+	t.Host, t.Context, t.ContextCluster = normalHost(get("host")), get("config_context"), get("config_context_cluster")
 	if t.Kubeconfig = get("config_path"); !t.Kubeconfig.Set {
 		t.Kubeconfig = get("config_paths")
 		if paths := in.Env.Path(settings, "config_paths").Items(); len(paths) == 1 {
@@ -137,25 +137,17 @@ func normalDriver(driver string, _, _ bool) string {
 	return driver
 }
 
-// withoutUser drops the user and the password of a host, which are no part of the cluster.
-func withoutUser(host Field) Field {
-	for i, part := range slices.Backward(host.Text) {
-		if at := strings.LastIndexByte(part.Literal, '@'); at >= 0 {
-			host.Text = append(value.Literal(part.Literal[at+1:]), host.Text[i+1:]...)
-			break
+// normalHost drops what is no part of the cluster: the user and password, and the default scheme and port.
+func normalHost(field Field) Field {
+	return field.after('@').mapLiterals(func(host string, first, last bool) string {
+		if first {
+			host = strings.TrimPrefix(host, "https://")
 		}
-	}
-	return host
-}
-
-func normalHost(host string, first, last bool) string {
-	if first {
-		host = strings.TrimPrefix(host, "https://")
-	}
-	if last {
-		host = strings.TrimSuffix(strings.TrimSuffix(host, "/"), ":443")
-	}
-	return host
+		if last {
+			host = strings.TrimSuffix(strings.TrimSuffix(host, "/"), ":443")
+		}
+		return host
+	})
 }
 
 func normalPath(name string, first, last bool) string {

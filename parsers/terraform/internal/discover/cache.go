@@ -2,18 +2,21 @@
 // modules, and reads their files. It parses only what is asked for.
 package discover
 
-import "github.com/helmguard/helmguard/parsers/terraform/internal/config"
+import (
+	"github.com/helmguard/helmguard/internal/shared/memo"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+)
 
 // Cache holds what was learnt from files and folders, by their content ids.
 // The zero Cache is empty.
 type Cache struct {
-	listings Memo[string, *listing]
-	hints    Memo[string, *hints]
-	files    Memo[fileKey, *config.File]
-	data     Memo[dataKey, *config.Data]
-	views    Memo[string, *view]
+	listings memo.Map[string, *listing]
+	hints    memo.Map[string, *hints]
+	files    memo.Map[fileKey, *config.File]
+	data     memo.Map[dataKey, *config.Data]
+	views    memo.Map[string, *view]
 	// modules is keyed by a folder and its digest.
-	modules Memo[[2]string, *config.Module]
+	modules memo.Map[[2]string, *config.Module]
 }
 
 type fileKey struct{ name, path, id string }
@@ -32,38 +35,3 @@ func (c *Cache) Age() {
 	c.views.Age()
 	c.modules.Age()
 }
-
-// Memo is a map that forgets what is no longer used. The zero Memo is empty.
-type Memo[K comparable, V any] struct{ recent, older map[K]V }
-
-// Get returns the value for a key.
-func (m *Memo[K, V]) Get(key K) (V, bool) {
-	v, ok := m.recent[key]
-	if !ok {
-		if v, ok = m.older[key]; ok {
-			m.Put(key, v)
-		}
-	}
-	return v, ok
-}
-
-// Put stores a value.
-func (m *Memo[K, V]) Put(key K, v V) {
-	if m.recent == nil {
-		m.recent = map[K]V{}
-	}
-	m.recent[key] = v
-}
-
-// Load returns the value for a key, and computes it if there is none.
-func (m *Memo[K, V]) Load(key K, compute func() V) V {
-	v, ok := m.Get(key)
-	if !ok {
-		v = compute()
-		m.Put(key, v)
-	}
-	return v
-}
-
-// Age forgets what has not been used since the last call.
-func (m *Memo[K, V]) Age() { m.recent, m.older = nil, m.recent }

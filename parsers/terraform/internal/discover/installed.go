@@ -118,7 +118,7 @@ func (in *Installation) load(dir string) *config.Module {
 		if err != nil {
 			return config.Broken("", err)
 		}
-		return in.cache.files.Load(fileKey{name: name, id: string(data)}, func() *config.File { return config.Parse(name, "", data) })
+		return in.cache.files.Get(fileKey{name: name, id: string(data)}, func() *config.File { return config.Parse(name, "", data) })
 	})
 	if len(names) == 0 || module.Err != nil {
 		module = nil

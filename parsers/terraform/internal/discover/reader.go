@@ -142,7 +142,7 @@ func (r *Reader) ReadFile(name string) (resolved string, data []byte, err error)
 
 // Data decodes YAML or JSON.
 func (r *Reader) Data(isYAML bool, text string) *config.Data {
-	return r.tree.cache.data.Load(dataKey{isYAML, text}, func() *config.Data { return config.Decode(isYAML, text) })
+	return r.tree.cache.data.Get(dataKey{isYAML, text}, func() *config.Data { return config.Decode(isYAML, text) })
 }
 
 // Exists reports whether the tree has a file or folder.

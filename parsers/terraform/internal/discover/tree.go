@@ -70,7 +70,7 @@ type listed struct {
 // the installed modules.
 func (c *Cache) Open(tree, checkout fs.FS) *Tree {
 	t := &Tree{FS: tree, ID: source.ID(tree, "."), checkout: checkout, cache: c, modules: map[string]*config.Module{}}
-	t.view = c.views.Load(t.ID, func() *view {
+	t.view = c.views.Get(t.ID, func() *view {
 		t.view = &view{folders: map[string]*folder{}, varFiles: map[string]string{}, otherHCL: map[string]string{}}
 		t.gather(".", t.list("."), nil, "")
 		t.link()
@@ -81,7 +81,7 @@ func (c *Cache) Open(tree, checkout fs.FS) *Tree {
 
 // list returns nil for a folder without Terraform files.
 func (t *Tree) list(dir string) *listing {
-	return t.cache.listings.Load(source.ID(t.FS, dir), func() *listing {
+	return t.cache.listings.Get(source.ID(t.FS, dir), func() *listing {
 		found := listing{folders: map[string]*listing{}}
 		entries, _ := fs.ReadDir(t.FS, dir)
 		for _, entry := range entries {
@@ -130,7 +130,7 @@ func (t *Tree) gather(dir string, found *listing, nearest *folder, prefix string
 		}
 		nearest.files[prefix+file.name] = content
 		if config.IsConfig(file.name) && content.id != "" {
-			nearest.add(t.cache.hints.Load(content.id, func() *hints {
+			nearest.add(t.cache.hints.Get(content.id, func() *hints {
 				data, err := fs.ReadFile(t.FS, content.path)
 				if err != nil {
 					// What cannot be searched may hold anything.
@@ -200,7 +200,7 @@ func (t *Tree) folderDigest(dir string) string {
 func (t *Tree) module(dir string) *config.Module {
 	f := t.folders[dir]
 	if f != nil && t.modules[dir] == nil {
-		t.modules[dir] = t.cache.modules.Load([2]string{dir, f.digest}, func() *config.Module {
+		t.modules[dir] = t.cache.modules.Get([2]string{dir, f.digest}, func() *config.Module {
 			var names []string
 			for name, content := range f.files {
 				if config.IsConfig(name) && content.id != "" {
@@ -216,7 +216,7 @@ func (t *Tree) module(dir string) *config.Module {
 
 func (t *Tree) parse(name string, content blob) *config.File {
 	name = path.Base(name)
-	return t.cache.files.Load(fileKey{name, content.path, content.id}, func() *config.File {
+	return t.cache.files.Get(fileKey{name, content.path, content.id}, func() *config.File {
 		data, err := fs.ReadFile(t.FS, content.path)
 		if err != nil {
 			return config.Broken(content.path, fmt.Errorf("the file cannot be read: %w", withoutPath(err)))

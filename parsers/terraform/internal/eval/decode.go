@@ -63,33 +63,35 @@ func (d decoding) decode(function, text string) value.Value {
 	if !data.Valid {
 		return value.Fail("%s cannot read its argument", function)
 	}
-	return d.convert(data.Value, data.Positions)
+	return d.convert(data.Value, data.Positions.Node)
 }
 
 // convert converts a decoded value, with the positions of node, which may be nil.
 func (d decoding) convert(v cty.Value, node *yaml.Node) value.Value {
-	at := node
-	if node != nil && node.Alias != nil {
-		node = node.Alias
+	var children []*yaml.Node
+	if node != nil {
+		children = node.Content
 	}
 	var result value.Value
 	switch t := v.Type(); {
 	case v.IsNull() || !v.IsKnown():
 	case t.IsObjectType():
 		pairs := map[string][2]*yaml.Node{}
-		collectPairs(node, pairs)
+		for i := 0; i+1 < len(children); i += 2 {
+			pairs[children[i].Value] = [2]*yaml.Node{children[i], children[i+1]}
+		}
 		entries := map[string]*value.Entry{}
 		for name, element := range v.AsValueMap() {
 			pair := pairs[name]
-			entries[name] = value.Lazy(d.trace(pair[0], nil), func() value.Value { return d.convert(element, pair[1]) })
+			entries[name] = value.Lazy(d.trace(pair[0]), func() value.Value { return d.convert(element, pair[1]) })
 		}
 		return value.MapOf(entries)
 	case t.IsTupleType():
 		var items []value.Value
 		for i, element := range v.AsValueSlice() {
 			var child *yaml.Node
-			if node != nil && i < len(node.Content) {
-				child = node.Content[i]
+			if i < len(children) {
+				child = children[i]
 			}
 			items = append(items, d.convert(element, child))
 		}
@@ -97,44 +99,30 @@ func (d decoding) convert(v cty.Value, node *yaml.Node) value.Value {
 	default:
 		result = d.restore(d.FromCty(v, nil))
 	}
-	result.Trace = d.trace(node, nil)
-	if at != node {
-		result.Trace = d.trace(at, result.Trace)
-	}
+	result.Trace = d.trace(node)
 	return result
 }
 
-// collectPairs finds the key and value nodes of a mapping, through merge keys.
-func collectPairs(node *yaml.Node, pairs map[string][2]*yaml.Node) {
-	switch {
-	case node == nil:
-	case node.Alias != nil:
-		collectPairs(node.Alias, pairs)
-	case node.Kind == yaml.SequenceNode:
-		for _, child := range node.Content {
-			collectPairs(child, pairs)
-		}
-	default:
-		for i := 0; i+1 < len(node.Content); i += 2 {
-			if key := node.Content[i]; key.Value == "<<" {
-				collectPairs(node.Content[i+1], pairs)
-			} else {
-				pairs[key.Value] = [2]*yaml.Node{key, node.Content[i+1]}
-			}
-		}
+// trace returns where a node is written. Through an alias, that is the alias and then its anchor.
+func (d decoding) trace(node *yaml.Node) *value.Trace {
+	if node == nil {
+		return nil
 	}
+	trace := value.At(d.rangeOf(node), nil)
+	if node.Alias != nil {
+		trace = value.At(d.rangeOf(node.Alias), trace)
+	}
+	return trace
 }
 
-func (d decoding) trace(node *yaml.Node, inner *value.Trace) *value.Trace {
-	if node == nil {
-		return inner
-	}
+// rangeOf has an end only for a plain scalar, whose text is its value.
+func (d decoding) rangeOf(node *yaml.Node) hcl.Range {
 	start := hcl.Pos{Line: node.Line, Column: node.Column}
 	end := start
 	if node.Style == 0 && node.Anchor == "" && node.Alias == nil {
 		end.Column += utf8.RuneCountInString(node.Value)
 	}
-	return value.At(hcl.Range{Filename: d.path, Start: start, End: end}, inner)
+	return hcl.Range{Filename: d.path, Start: start, End: end}
 }
 
 // restore puts the unknown parts back into a decoded string.

@@ -59,10 +59,7 @@ const bytesPerReadStep = 256
 func (e Env) text(argument value.Value) (document, bool) {
 	found, ok := e.read(argument)
 	if found.tooLarge || found.id == "" && len(found.text) > config.MaxFileSize {
-		panic(&config.Error{
-			Reason: fmt.Sprintf("the file is larger than the limit of %d MiB", config.MaxFileSize>>20),
-			At:     hcl.Range{Filename: found.path}, Limit: true,
-		})
+		panic(config.NewError(config.ErrTooLarge, hcl.Range{Filename: found.path}))
 	}
 	if ok && found.id == "" && source.IsBinary([]byte(found.text)) {
 		found.id = e.reader.ID(found.path)
