@@ -66,22 +66,20 @@ func (a Address) Join(segments ...Segment) Address { return slices.Concat(a, seg
 
 // WithKey returns a with another key on its last step.
 func (a Address) WithKey(key string) Address {
-	return a[:len(a)-1].Join(Segment{a.Last().Block, key})
+	return a.Parent().Join(Segment{a.Last().Block, key})
 }
 
-// Without returns a without the keys that match.
-func (a Address) Without(match func(key string) bool) Address {
+// Blocks returns a without any key.
+func (a Address) Blocks() Address {
 	bare := slices.Clone(a)
 	for i := range bare {
-		if match(bare[i].Key) {
-			bare[i].Key = ""
-		}
+		bare[i].Key = ""
 	}
 	return bare
 }
 
-// Blocks returns a without any key.
-func (a Address) Blocks() Address { return a.Without(func(string) bool { return true }) }
+// Parent returns the calls that lead to the final segment.
+func (a Address) Parent() Address { return a[:len(a)-1] }
 
 // Symbolic reports whether a stands for instances whose keys are unknown.
 func (a Address) Symbolic() bool {

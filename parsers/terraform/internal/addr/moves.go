@@ -8,8 +8,8 @@ type Move struct {
 	At       hcl.Range
 }
 
-// movesAll reports whether the block moves every instance and keeps their keys.
-func (m *Move) movesAll() bool { return m.From.Last().Key == "" && m.To.Last().Key == "" }
+// MovesAll reports whether the block moves every instance and keeps their keys.
+func (m *Move) MovesAll() bool { return m.From.Last().Key == "" && m.To.Last().Key == "" }
 
 // Moves holds moved blocks by the address that they move from.
 type Moves map[string]*Move
@@ -41,7 +41,7 @@ func (ms Moves) applyOne(address Address, seen map[*Move]bool) (*Move, Address) 
 		if move := ms[prefix.String()]; move != nil && !seen[move] {
 			return move, move.To.Join(rest...)
 		}
-		if move := ms[prefix.WithKey("").String()]; move != nil && !seen[move] && move.movesAll() {
+		if move := ms[prefix.WithKey("").String()]; move != nil && !seen[move] && move.MovesAll() {
 			return move, move.To.WithKey(prefix.Last().Key).Join(rest...)
 		}
 	}

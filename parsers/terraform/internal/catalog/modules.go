@@ -10,8 +10,8 @@ import (
 	"path"
 	"regexp"
 	"strings"
-	"sync"
 
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 )
 
@@ -65,7 +65,7 @@ func Installs(source string) bool {
 	return installs
 }
 
-var parsed sync.Map
+var parsed memo.Map[string, *config.Module]
 
 // StandIn returns a module that behaves like a known one, and nil for any
 // other. A stand-in declares only the variables that have a default; the rest
@@ -75,14 +75,13 @@ func StandIn(source string) *config.Module {
 	if name == "" {
 		return nil
 	}
-	module, _ := parsed.LoadOrStore(name, sync.OnceValue(func() *config.Module {
+	return parsed.Get(name, func() *config.Module {
 		text, _ := standInFiles.ReadFile("modules/" + name)
 		if name == "eks-blueprints-addons.tf" {
 			text = append(text, addOnCalls()...)
 		}
 		return config.NewModule(name, []string{name}, func(string) *config.File { return config.Parse(name, "", text) })
-	}))
-	return module.(func() *config.Module)()
+	})
 }
 
 // addOns lists the add-ons of aws-ia/eks-blueprints-addons/aws at d78fb74. An

@@ -29,14 +29,13 @@ func (c *comparer) harmfulChanges(base, head *deploy.Snapshot, delta *source.Del
 	found.Changes = slices.DeleteFunc(append(changes, found.Changes...), func(change release.Change) bool {
 		return change.Before == nil || firstHarm(&change) == nil
 	})
-	c.result.Secrets = append(c.result.Secrets, diff.Secrets()...)
-	c.result.Sensitive = append(c.result.Sensitive, diff.Sensitive()...)
+	c.addSecrets(diff)
 	return found
 }
 
 // addUnknownPaths follows each changed file that a path with unknown parts could be.
 func (c *comparer) addUnknownPaths(diff *RootDiff) {
-	if diff.Planned() || !diff.Base.Exists() || !diff.Head.Exists() || len(diff.Head.Paths) == 0 {
+	if diff.plan != nil || !diff.Base.Exists() || !diff.Head.Exists() || len(diff.Head.Paths) == 0 {
 		return
 	}
 	// A block that has a finding under no assumption needs no other.

@@ -147,7 +147,7 @@ func (d *RootDiff) identityCause(before, after deploy.Field) release.Location {
 }
 
 func (inst *instance) declared() release.Location {
-	return cmp.Or(deploy.Location(inst.Declared()), release.Location{Path: inst.side().Root.Dir})
+	return cmp.Or(inst.Declared(), release.Location{Path: inst.side().Root.Dir})
 }
 
 // argumentLocation returns the place in the repository that is nearest to a release's argument.
@@ -201,7 +201,7 @@ func (d *RootDiff) addressCause(before *deploy.Resource, moved addr.Address, aft
 		}
 		fallback = cmp.Or(fallback, header)
 	}
-	return cmp.Or(fallback, deploy.Location(after.Declared()))
+	return cmp.Or(fallback, after.Declared())
 }
 
 // repetition returns the origins of an instance's key, starting at its count or for_each.
@@ -234,8 +234,8 @@ func (d *RootDiff) removalCause(before *deploy.Resource, moved addr.Address) rel
 			return d.Delta.InHead(deploy.Location(config.Header(in.Block)))
 		}
 	}
-	if at := before.Declared(); at.Filename != "" {
-		return d.Delta.InHead(deploy.Location(at))
+	if at := before.Declared(); at.Path != "" {
+		return d.Delta.InHead(at)
 	}
 	return release.Location{Path: d.Head.Root.Dir}
 }
@@ -248,5 +248,5 @@ func (d *RootDiff) plannedCause(resource *planfile.Resource) release.Location {
 			return at
 		}
 	}
-	return deploy.Location((&deploy.Resource{Instance: after}).Declared())
+	return (&deploy.Resource{Instance: after}).Declared()
 }

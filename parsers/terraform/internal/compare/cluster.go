@@ -28,21 +28,17 @@ type lostCluster struct {
 
 // lostCluster returns how a cluster is replaced, or nil.
 func (d *RootDiff) lostCluster(before, after *deploy.Cluster) *lostCluster {
-	key := [2]*deploy.Cluster{before, after}
-	lost, known := d.lostClusters[key]
-	if known {
-		return lost
+	moved := d.moved(before.Address)
+	if moved.String() == after.Owner {
+		return d.replacedCluster(before, after)
 	}
-	if moved := d.moved(before.Address); moved.String() == after.Owner {
-		lost = d.replacedCluster(before, after)
-	} else if _, forgets := d.Head.Forgets(moved); !forgets && !d.Head.Has(moved) {
-		lost = &lostCluster{
-			address: after.Owner, cause: d.addressCause(&before.Resource, moved, &after.Resource),
-			reason: fmt.Sprintf("%s becomes %s without a moved block", before.Owner, after.Owner),
-		}
+	if d.Head.RemovedAt(moved).Forgets || d.Head.Has(moved) {
+		return nil
 	}
-	d.lostClusters[key] = lost
-	return lost
+	return &lostCluster{
+		address: after.Owner, cause: d.addressCause(&before.Resource, moved, &after.Resource),
+		reason: fmt.Sprintf("%s becomes %s without a moved block", before.Owner, after.Owner),
+	}
 }
 
 func (d *RootDiff) replacedCluster(before, after *deploy.Cluster) *lostCluster {
@@ -59,13 +55,13 @@ func (d *RootDiff) replacedCluster(before, after *deploy.Cluster) *lostCluster {
 		lost.changed = append(lost.changed, name[strings.LastIndexByte(name, '.')+1:])
 		if impact > worst {
 			worst, lost.reason = impact, fmt.Sprintf("%s of %s changes", name, after.Owner)
-			lost.cause = cmp.Or(d.fieldCause(before.Values[i], after.Values[i]), deploy.Location(after.Declared()))
+			lost.cause = cmp.Or(d.fieldCause(before.Values[i], after.Values[i]), after.Declared())
 		}
 	}
 	switch setting := d.relate(before.Setting, after.Setting); {
 	case worst == catalog.Replaces:
 	case before.Setting.Set && after.Setting.Set && setting == release.Different:
-		lost.unverified, lost.cause = true, cmp.Or(d.fieldCause(before.Setting, after.Setting), deploy.Location(after.Declared()))
+		lost.unverified, lost.cause = true, cmp.Or(d.fieldCause(before.Setting, after.Setting), after.Declared())
 		lost.reason = fmt.Sprintf("%s of the provider of %s changes", after.Kind.Setting, after.Owner)
 	case worst == catalog.MayReplace:
 		lost.assumes = "the edit does not just restate the cluster's present setting, and cannot be made in place"
@@ -159,13 +155,13 @@ func (d *RootDiff) clusterLoss(before, after *instance) (*release.Effect, bool) 
 	if old == nil || target.Cluster == nil {
 		return nil, false
 	}
-	lost := d.lostCluster(old, target.Cluster)
+	lost := d.lostClusters.Get([2]*deploy.Cluster{old, target.Cluster}, func() *lostCluster { return d.lostCluster(old, target.Cluster) })
 	if lost == nil {
 		return nil, false
 	}
 	effect := &release.Effect{
 		Cause: lost.cause, Assumes: lost.assumes, Remedy: fmt.Sprintf(twoAppliesRemedy, shellWord(lost.address)),
-		Related: []release.Related{{Location: deploy.Location(target.Cluster.Declared()), Label: "the cluster"}},
+		Related: []release.Related{{Location: target.Cluster.Declared(), Label: "the cluster"}},
 	}
 	var triggerHelps bool
 	switch {
@@ -310,7 +306,7 @@ func (d *RootDiff) plannedClusterSwap(after *instance) (*release.Effect, bool) {
 		return nil, false
 	}
 	effect := &release.Effect{
-		Outcome: release.Missing, Cause: deploy.Location(cluster.Declared()),
+		Outcome: release.Missing, Cause: cluster.Declared(),
 		Detail: "The plan deletes " + deleted.Name + " and creates " + created.Name + ". The release's data is lost.",
 		Remedy: movedRemedy(deleted.Name, created.Name),
 		Fixes:  movedFix(d, deleted.Address, &cluster.Resource),

@@ -63,39 +63,36 @@ type storageKey struct {
 
 func (inst *instance) storageKey() storageKey {
 	d, t := inst.diff, inst.Target
-	p := storageKey{diff: d, namespace: inst.namespace, name: inst.name, driver: d.comparable(t.Driver, inst.inBase)}
-	fields := []deploy.Field{t.Context, t.ContextCluster, t.Kubeconfig}
+	key := storageKey{diff: d, namespace: inst.namespace, name: inst.name, driver: d.comparable(t.Driver, inst.inBase)}
 	switch {
 	case t.Managed && inst.inBase:
-		p.cluster = d.moved(t.Cluster.Address).String()
-		return p
+		key.cluster = d.moved(t.Cluster.Address).String()
 	case t.Managed:
-		p.cluster = t.Cluster.Owner
-		return p
+		key.cluster = t.Cluster.Owner
 	case t.Block == nil:
-		p.cluster = t.Provider
-		return p
-	case t.Host.Set:
-		fields = []deploy.Field{t.Host}
+		key.cluster = t.Provider
+	default:
+		fields := []deploy.Field{t.Context, t.ContextCluster, t.Kubeconfig}
+		if t.Host.Set {
+			fields = []deploy.Field{t.Host}
+		}
+		for _, field := range fields {
+			key.cluster += "\x00" + d.comparable(field, inst.inBase).String()
+		}
+		if inst.hasSharedKey(fields) {
+			key.diff = nil
+		}
 	}
-	for _, field := range fields {
-		p.cluster += "\x00" + d.comparable(field, inst.inBase).String()
-	}
-	if inst.hasSharedKey(fields) {
-		p.diff = nil
-	}
-	return p
+	return key
 }
 
 // hasSharedKey reports whether other roots can name the release in the same way.
 func (inst *instance) hasSharedKey(cluster []deploy.Field) bool {
 	t, root := inst.Target, inst.side().Root
-	if kubeconfig, _ := t.Kubeconfig.Text.Known(); !t.Host.Set && t.Kubeconfig.Set && !strings.HasPrefix(kubeconfig, "~") && !path.IsAbs(kubeconfig) {
-		return false
-	}
-	return (t.Host.Set || t.Context.Set || t.ContextCluster.Set) && !root.Library && !root.Example && !inst.diff.Standalone &&
-		!slices.ContainsFunc(append(cluster, inst.Name, inst.Namespace), func(field deploy.Field) bool {
-			_, known := field.Text.Known()
-			return !known
-		})
+	kubeconfig, _ := t.Kubeconfig.Text.Known()
+	ownKubeconfig := t.Kubeconfig.Set && !strings.HasPrefix(kubeconfig, "~") && !path.IsAbs(kubeconfig)
+	namesCluster := t.Host.Set || !ownKubeconfig && (t.Context.Set || t.ContextCluster.Set)
+	apart := root.Library || root.Example || inst.diff.Standalone
+	partlyUnknown := func(field deploy.Field) bool { return !field.Known() }
+	return namesCluster && !apart && !slices.ContainsFunc(append(cluster, inst.Name, inst.Namespace), partlyUnknown)
 }

@@ -19,7 +19,7 @@ func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options
 	c := &comparer{
 		cache: cache, trees: trees, options: base, delta: source.NewDelta(trees.Base, trees.Head),
 		base: cache.Open(trees.Base, trees.Checkout, base), head: cache.Open(trees.Head, trees.Checkout, head),
-		full: trees.Full || len(plans) > 0, reported: map[reportKey]bool{},
+		full: trees.Full || len(plans) > 0, planned: map[*RootDiff]Plan{}, reported: map[reportKey]bool{},
 	}
 	c.changed = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
 	c.addUnreadFiles(len(plans) > 0)
@@ -114,8 +114,7 @@ func (c *comparer) compareRoots(diffs []*RootDiff) release.Comparison {
 		c.add(diff.compareCalls())
 		c.addEncrypted(diff)
 		c.addUnknownPaths(diff)
-		c.result.Secrets = append(c.result.Secrets, diff.Secrets()...)
-		c.result.Sensitive = append(c.result.Sensitive, diff.Sensitive()...)
+		c.addSecrets(diff)
 	}
 	if len(c.planned) == 0 {
 		c.addVarFiles()
@@ -152,14 +151,10 @@ func (c *comparer) isChanged(name string) bool {
 	return found
 }
 
-// Sensitive returns the other values of sensitive variables.
-func (d *RootDiff) Sensitive() []string { return slices.Concat(d.Base.Sensitive, d.Head.Sensitive) }
-
-// Secrets returns the values that the step has seen marked as sensitive.
-func (d *RootDiff) Secrets() []string {
-	secrets := slices.Concat(d.Base.Secrets, d.Head.Secrets)
-	if d.plan != nil {
-		secrets = append(secrets, d.plan.secrets...)
+func (c *comparer) addSecrets(diff *RootDiff) {
+	c.result.Secrets = append(append(c.result.Secrets, diff.Base.Secrets...), diff.Head.Secrets...)
+	c.result.Sensitive = append(append(c.result.Sensitive, diff.Base.Sensitive...), diff.Head.Sensitive...)
+	if diff.plan != nil {
+		c.result.Secrets = append(c.result.Secrets, diff.plan.secrets...)
 	}
-	return secrets
 }

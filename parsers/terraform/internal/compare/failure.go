@@ -14,7 +14,7 @@ import (
 // canCompare reports whether both sides of a step are known. It reports a head
 // that newly fails, and looks past a base that does.
 func (c *comparer) canCompare(diff *RootDiff) bool {
-	if diff.Planned() {
+	if diff.plan != nil {
 		return true
 	}
 	switch was, is := diff.Base.Err, diff.Head.Err; {
@@ -102,17 +102,17 @@ func (d *RootDiff) newError() *config.Error {
 	if d.Head.Err != nil || !d.Head.Exists() {
 		return d.Head.Err
 	}
-	for _, address := range slices.Sorted(maps.Keys(d.Head.Calls)) {
-		if call, was := d.Head.Calls[address], d.Base.Calls[address]; call.Missing && was != nil && was.Module != nil {
+	for _, call := range d.Head.SortedCalls() {
+		if was := d.Base.Calls[call.Owner]; call.Missing && was != nil && was.Module != nil {
 			return &config.Error{
-				Reason: fmt.Sprintf("the source of %s, %s, is no folder with Terraform files", address, call.Source),
+				Reason: fmt.Sprintf("the source of %s, %s, is no folder with Terraform files", call.Owner, call.Source),
 				At:     config.Attr(call.Instance.Block, "source").Range(),
 			}
 		}
 	}
 	for _, from := range slices.Sorted(maps.Keys(d.Head.Moves)) {
 		move := d.Head.Moves[from]
-		stays := d.Head.Has(move.From) || move.From.Last().Key == "" && move.To.Last().Key == "" && d.Head.Declares(move.From)
+		stays := d.Head.Has(move.From) || move.MovesAll() && d.Head.Declares(move.From)
 		nested := strings.HasPrefix(move.To.String(), from+".")
 		if stays && !nested && d.Base.Moves[from] == nil && move.At.Filename != "" && !d.Head.Root.Library {
 			return &config.Error{Reason: "a moved block moves from " + from + ", which is still declared", At: move.At}

@@ -42,7 +42,7 @@ func movedFix(d *RootDiff, from addr.Address, after *deploy.Resource) []release.
 		shared++
 	}
 	for len(from) > shared+1 && len(to) > shared+1 && from.Last() == to.Last() {
-		call, successor := from[:len(from)-1], to[:len(to)-1]
+		call, successor := from.Parent(), to.Parent()
 		if d.Head.Has(call) || d.Base.Has(successor) {
 			break
 		}
@@ -95,7 +95,7 @@ func importEdit(d *RootDiff, resource *deploy.Resource, parts ...deploy.Field) *
 // syntax, and else to the end of moved.tf. Tabs stand for levels of indentation.
 func (d *RootDiff) topLevel(module *config.Module, after *config.Block, lines ...string) *release.Edit {
 	edit := &release.Edit{Path: path.Join(module.Dir, "moved.tf")}
-	if d.isNative(after) && path.Dir(after.TypeRange.Filename) == module.Dir {
+	if isNative(after) && path.Dir(after.TypeRange.Filename) == module.Dir {
 		edit.Path, edit.Line = after.TypeRange.Filename, after.CloseBraceRange.End.Line+1
 	} else {
 		edit.Line = len(d.Delta.File(edit.Path).Head) + 1
@@ -107,13 +107,14 @@ func (d *RootDiff) topLevel(module *config.Module, after *config.Block, lines ..
 	return edit
 }
 
-func (d *RootDiff) isNative(block *config.Block) bool {
+// isNative reports whether a block is in a file of the repository that is not JSON.
+func isNative(block *config.Block) bool {
 	return block != nil && block.TypeRange.Filename != "" && block.CloseBraceRange.End.Line > 0
 }
 
 // indentation returns what a block puts before its arguments.
 func (d *RootDiff) indentation(block *config.Block) string {
-	if d.isNative(block) {
+	if isNative(block) {
 		lines := d.Delta.File(block.TypeRange.Filename).Head
 		for _, line := range lines[block.OpenBraceRange.Start.Line:max(block.OpenBraceRange.Start.Line, block.CloseBraceRange.Start.Line-1)] {
 			if text := strings.TrimLeft(line, " \t"); text != "" && text != line {
@@ -136,7 +137,7 @@ func indented(unit string, lines []string) []string {
 // triggerEdit adds a reference to a release's replace_triggered_by.
 func triggerEdit(d *RootDiff, after *instance, reference string) *release.Edit {
 	block, lifecycle := after.Instance.Block, after.Lifecycle.Block
-	if !d.isNative(block) || lifecycle != nil && !d.isNative(lifecycle) || after.PreventDestroy || strings.Contains(reference, addr.AnyKey) {
+	if !isNative(block) || lifecycle != nil && !isNative(lifecycle) || after.PreventDestroy || strings.Contains(reference, addr.AnyKey) {
 		return nil
 	}
 	argument, unit := "replace_triggered_by = ["+reference+"]", d.indentation(block)

@@ -48,14 +48,8 @@ const unreadReason = "The module is not in the repository, and was not read. It 
 
 // pairs goes by address after moves, and then by source.
 func (d *callDiff) pairs() []pair.Pair[*deploy.Call] {
-	calls := func(side *deploy.Snapshot) (calls []*deploy.Call) {
-		for _, address := range slices.Sorted(maps.Keys(side.Calls)) {
-			calls = append(calls, side.Calls[address])
-		}
-		return calls
-	}
 	type criterion = pair.Criterion[*deploy.Call, string]
-	return pair.Match(calls(d.Base), calls(d.Head),
+	return pair.Match(d.Base.SortedCalls(), d.Head.SortedCalls(),
 		criterion{Key: func(c *deploy.Call) (string, bool) { return d.addressOf(c), true }},
 		criterion{Score: d.sharedInputs, Key: func(c *deploy.Call) (string, bool) { return c.Source, c.Unread() }},
 	)
@@ -90,15 +84,13 @@ func (d *callDiff) addUnread(call *deploy.Call, at release.Location, edit, reaso
 	}
 	d.Unread = append(d.Unread, release.Unread{
 		Tool: release.Terraform, Owner: name, Edit: name + edit, Reason: reason, Remedy: remedy,
-		Location: cmp.Or(at, deploy.Location(call.Declared())), Files: []string{d.Head.Root.Dir},
+		Location: cmp.Or(at, call.Declared()), Files: []string{d.Head.Root.Dir},
 	})
 }
 
 func (d *callDiff) removed(call *deploy.Call) {
 	moved := d.moved(call.Address)
-	_, forgets := d.Head.Forgets(moved)
-	if call.Unread() && !call.UnlikelyHelm && !forgets && !d.unreadAt(moved) && d.Head.Skipped[call.Declared().Filename] == nil &&
-		(call.Presence != eval.Disabled || !d.Head.Declares(moved)) {
+	if call.Unread() && !call.UnlikelyHelm && d.destroys(&call.Resource, moved) && !d.staysOff(&call.Resource, moved) {
 		d.addUnread(call, d.removalCause(&call.Resource, moved), " is removed", unreadReason+" They go with it.", unreadRemedy)
 	}
 }
@@ -166,7 +158,7 @@ func (d *callDiff) versionChanged(before, after *deploy.Call) {
 }
 
 func (d *callDiff) addressChanged(before, after *deploy.Call, moved addr.Address) {
-	if _, forgets := d.Head.Forgets(moved); forgets {
+	if d.Head.RemovedAt(moved).Forgets {
 		d.added(after)
 		return
 	}
@@ -202,7 +194,7 @@ func (d *callDiff) releasesOf(call *deploy.Call, side *deploy.Snapshot) *release
 	id.StorageNamespace = id.Namespace
 	return &release.Release{
 		Identity: id, Tool: release.Terraform, Root: side.Root.Name(), Owner: call.Owner, Chart: release.Unknown("chart"),
-		Declared: deploy.Location(call.Declared()), Via: []string{side.Root.Name()}, Files: []string{side.Root.Dir},
+		Declared: call.Declared(), Via: []string{side.Root.Name()}, Files: []string{side.Root.Dir},
 		Install: &release.Install{Unknown: []string{"the chart and values, which are in a module that was not read"}},
 	}
 }
@@ -245,7 +237,7 @@ func shownInput(field deploy.Field) string {
 
 func (d *callDiff) addBlind(call *deploy.Call, at release.Location, what, effect string) {
 	d.Blind = append(d.Blind, release.Problem{
-		Tool: release.Terraform, Owner: call.Owner, Location: cmp.Or(at, deploy.Location(call.Declared())),
+		Tool: release.Terraform, Owner: call.Owner, Location: cmp.Or(at, call.Declared()),
 		Message: fmt.Sprintf("%s, which was not read, %s. %s", call.Owner, what, effect), Remedy: unreadRemedy,
 	})
 }

@@ -37,13 +37,11 @@ func (d *RootDiff) move(before, after *instance, differs release.Field) *release
 		Detail:        "Terraform uninstalls the release and installs a new one. Volumes that the chart made are deleted.",
 		Remedy:        "Restore the old value: Helm cannot rename or move a release. To keep the data, install the new one beside it and copy the data over.",
 		InstallsFirst: after.CreateBeforeDestroy,
+		Pruned:        d.pruned(before),
 	}
 	if effect.InstallsFirst {
 		effect.Detail = "Terraform installs a new release and then uninstalls the old one, with the volumes that its chart made. " +
 			"create_before_destroy only changes the order, and the install fails if the chart has a cluster-scoped object."
-	}
-	if d.lostNamespaceOf(before) != nil {
-		effect.Pruned = []release.Object{prunedNamespace(before)}
 	}
 	return effect
 }
@@ -62,7 +60,7 @@ func (d *RootDiff) doubt(before, after *instance, unresolved release.Field) *rel
 		return effect
 	}
 	var unknowns []string
-	old, now := before.side().Model(before.Release), after.side().Model(after.Release)
+	old, now := before.Model(before.side().Root), after.Model(after.side().Root)
 	for _, field := range (unresolved & (nameFields | release.StorageDriver)).Each() {
 		for _, v := range []release.Value{old.Get(field), now.Get(field)} {
 			if !v.IsSecret() {

@@ -38,7 +38,7 @@ func (d *RootDiff) lostNamespaceOf(before *instance) *lostNamespace {
 			d.findLostNamespaces()
 		}
 	}
-	within := &RootDiff{Base: d.Base, Head: d.Base, movedText: map[string]string{}}
+	within := &RootDiff{Base: d.Base, Head: d.Base}
 	for _, lost := range d.lostNamespaces[before.namespace] {
 		if lost.resource != nil && !enabledTogether(lost.resource, before) {
 			continue
@@ -62,8 +62,12 @@ func enabledTogether(namespace *deploy.Namespace, r *instance) bool {
 	return true
 }
 
-func prunedNamespace(before *instance) release.Object {
-	return release.Object{Kind: "Namespace", Name: before.Namespace.Shown().String(), Fate: release.Pruned}
+// pruned returns the Namespace of a release of base if the apply deletes it.
+func (d *RootDiff) pruned(before *instance) []release.Object {
+	if d.lostNamespaceOf(before) == nil {
+		return nil
+	}
+	return []release.Object{{Kind: "Namespace", Name: before.Namespace.Shown().String(), Fate: release.Pruned}}
 }
 
 const namespaceGone = "The release is deleted with it, with all its volumes, and Terraform does not install it again in that apply."
@@ -81,7 +85,7 @@ func (d *RootDiff) findLostNamespaces() {
 		var effect *release.Effect
 		if after := byOwner[moved.String()]; after != nil {
 			effect = d.editedNamespace(before, after)
-		} else if _, forgets := d.Head.Forgets(moved); !forgets && !d.unreadAt(moved) && d.Head.Skipped[before.Declared().Filename] == nil {
+		} else if d.destroys(&before.Resource, moved) {
 			effect = d.droppedNamespace(before, moved, byName[name])
 		}
 		if effect != nil {
@@ -105,7 +109,7 @@ func (d *RootDiff) editedNamespace(before, after *deploy.Namespace) *release.Eff
 		return nil
 	}
 	effect := &release.Effect{
-		Outcome: release.Missing, Cause: cmp.Or(d.fieldCause(before.Name, after.Name), deploy.Location(after.Declared())),
+		Outcome: release.Missing, Cause: cmp.Or(d.fieldCause(before.Name, after.Name), after.Declared()),
 		Detail: "Terraform replaces the Namespace to rename it. " + namespaceGone,
 		Remedy: "Restore the name, and declare the other Namespace as a second resource.",
 	}
@@ -124,7 +128,7 @@ func (d *RootDiff) droppedNamespace(before *deploy.Namespace, moved addr.Address
 		Remedy: fmt.Sprintf("Keep the Namespace: add a removed block for %s with `destroy = false`.", moved.Blocks()),
 	}
 	switch {
-	case successor != nil && mayBeSameInstance(moved, successor.Address), before.Presence == eval.Disabled && d.Head.Declares(moved):
+	case successor != nil && mayBeSameInstance(moved, successor.Address), d.staysOff(&before.Resource, moved):
 		return nil
 	case successor == nil:
 		if moved.Symbolic() && d.Head.Declares(moved) || d.Head.Has(moved.WithKey(addr.AnyKey)) {
@@ -160,7 +164,7 @@ func (d *RootDiff) namespaceLoss(before, after *instance) *release.Effect {
 	}
 	effect := lost.effect
 	if effect.Outcome != release.Fails {
-		effect.Pruned = []release.Object{prunedNamespace(before)}
+		effect.Pruned = d.pruned(before)
 	}
 	if lost.replaced != "" && after.planned.Replaced() {
 		effect.Outcome = release.Reinstalled

@@ -142,14 +142,10 @@ func pairRoots(base, head []*deploy.Snapshot, delta *source.Delta) []*RootDiff {
 // sharedReleases rates two roots by the releases that have one address and
 // name in both. Releases on clusters that differ rule the pair out.
 func sharedReleases(base, head *deploy.Snapshot) float64 {
-	diff := &RootDiff{Base: base, Head: head, movedText: map[string]string{}}
-	byOwner := map[string]*deploy.Release{}
-	for _, r := range head.Releases {
-		byOwner[r.Owner] = r
-	}
-	score := 0.0
+	diff := &RootDiff{Base: base, Head: head}
+	inHead, score := byOwner(head), 0.0
 	for _, before := range base.Releases {
-		after := byOwner[diff.moved(before.Address).String()]
+		after := inHead[diff.moved(before.Address).String()]
 		if after == nil {
 			continue
 		}

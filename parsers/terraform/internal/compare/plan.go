@@ -5,6 +5,7 @@ import (
 	"path"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
@@ -18,14 +19,14 @@ type planState struct {
 	*planfile.Plan
 	// replaced holds the resources that are deleted and created.
 	replaced []*planfile.Resource
-	targets  map[string]*deploy.Target
+	targets  memo.Map[string, *deploy.Target]
 	secrets  []string
 }
 
 // usePlan makes a plan decide what happens in the step. The configuration still
 // gives the lines, and the changed contexts and drivers that no plan shows.
 func (d *RootDiff) usePlan(plan *planfile.Plan) {
-	d.plan = &planState{Plan: plan, targets: map[string]*deploy.Target{}, secrets: plan.Secrets()}
+	d.plan = &planState{Plan: plan, secrets: plan.Secrets()}
 	d.Assumes = ""
 	for _, resource := range plan.Changes {
 		if resource.Replaced() {
@@ -47,9 +48,6 @@ func (d *RootDiff) splitForPlan(plan *planfile.Plan) *RootDiff {
 	beside.usePlan(plan)
 	return beside
 }
-
-// Planned reports whether a plan decides what happens in the step.
-func (d *RootDiff) Planned() bool { return d.plan != nil }
 
 // readPlanReleases puts the plan's releases in the place of the configuration's.
 func (d *RootDiff) readPlanReleases() {
@@ -95,7 +93,7 @@ func (d *RootDiff) alignSides(before, after *instance, declared, vanished bool) 
 		before.Target = after.Target
 	}
 	before.Name.Secret, before.Namespace.Secret = before.Name.Secret || after.Name.Secret, before.Namespace.Secret || after.Namespace.Secret
-	d.plan.noteSecrets(before.Name, before.Namespace)
+	d.plan.secrets = append(d.plan.secrets, deploy.SecretsOf(before.Name, before.Namespace)...)
 	if vanished && d.relateTargets(before.Target, after.Target) != release.Different && len(d.plan.replaced) == 0 {
 		// It was uninstalled by hand, so there is nothing left to lose.
 		before.Name, before.Namespace, before.name, before.namespace = after.Name, after.Namespace, after.name, after.namespace
@@ -133,12 +131,12 @@ func (d *RootDiff) plannedInstance(resource, state *planfile.Resource, declared 
 // does not know it, the configuration may, as for the id of a new Namespace.
 func (p *planState) field(declared deploy.Field, leaf planfile.Leaf, sensitive bool, what string) deploy.Field {
 	field := deploy.Field{Text: value.Literal(leaf.Text), Trace: declared.Trace, Set: true, Secret: sensitive || declared.Secret}
-	if _, known := declared.Text.Known(); !leaf.IsText && known && declared.Set && fromNamespaceOnly(declared) {
+	if !leaf.IsText && declared.Set && declared.Known() && fromNamespaceOnly(declared) {
 		field.Text = declared.Text
 	} else if !leaf.IsText {
 		field.Text = value.Text{{Symbol: &value.Symbol{Key: what, Label: "known after apply"}}}
 	}
-	p.noteSecrets(field)
+	p.secrets = append(p.secrets, deploy.SecretsOf(field)...)
 	return field
 }
 
@@ -150,19 +148,9 @@ func fromNamespaceOnly(field deploy.Field) bool {
 	})
 }
 
-func (p *planState) noteSecrets(fields ...deploy.Field) {
-	for _, field := range fields {
-		if text, known := field.Text.Known(); known && field.Secret && text != "" {
-			p.secrets = append(p.secrets, text)
-		}
-	}
-}
-
 // targetOf returns the provider of a release that the configuration does not show.
 func (p *planState) targetOf(address addr.Address, side *deploy.Snapshot) *deploy.Target {
 	key, _ := p.ProviderOf(address)
-	if key = cmp.Or(key, "helm"); p.targets[key] == nil {
-		p.targets[key] = side.RootTarget(key)
-	}
-	return p.targets[key]
+	key = cmp.Or(key, "helm")
+	return p.targets.Get(key, func() *deploy.Target { return side.RootTarget(key) })
 }

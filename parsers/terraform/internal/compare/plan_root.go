@@ -49,9 +49,6 @@ func (c *comparer) assignPlan(plan Plan, diffs []*RootDiff) ([]*RootDiff, error)
 	} else {
 		diff.usePlan(plan.Plan)
 	}
-	if c.planned == nil {
-		c.planned = map[*RootDiff]Plan{}
-	}
 	c.planned[diff] = plan
 	return diffs, nil
 }

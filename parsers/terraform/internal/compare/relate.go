@@ -14,13 +14,12 @@ import (
 func (d *RootDiff) comparable(field deploy.Field, inBase bool) release.Value {
 	return field.Text.Comparable(func(text string) string {
 		if inBase {
-			if d.movedText[text] == "" {
-				d.movedText[text] = text
+			text = d.movedText.Get(text, func() string {
 				if address, ok := addr.Parse(text); ok {
-					d.movedText[text] = d.moved(address).String()
+					return d.moved(address).String()
 				}
-			}
-			text = d.movedText[text]
+				return text
+			})
 		}
 		// A resource keeps its state when it gains or loses count = 1.
 		return strings.ReplaceAll(text, addr.First, "")
@@ -39,7 +38,11 @@ func (d *RootDiff) relateTargets(before, after *deploy.Target) release.Relation 
 	case before.Managed && after.Managed:
 		moved := d.moved(before.Cluster.Address)
 		// A cluster that gives way to a new one is replaced, which is another fact.
-		return relation(moved.String() == after.Cluster.Owner || !d.Head.Has(moved) && !d.Base.Has(after.Cluster.Address))
+		replaced := !d.Head.Has(moved) && !d.Base.Has(after.Cluster.Address)
+		if moved.String() == after.Cluster.Owner || replaced {
+			return release.Same
+		}
+		return release.Different
 	case before.Lookup.Set && after.Lookup.Set && before.LookupType == after.LookupType:
 		if names := d.relate(before.Lookup, after.Lookup); names != release.Same || d.relate(before.Host, after.Host) == release.Same {
 			return names
@@ -59,27 +62,19 @@ func (d *RootDiff) relateContexts(before, after *deploy.Target) release.Relation
 	if before.ContextCluster.Set || after.ContextCluster.Set {
 		old, now = before.ContextCluster, after.ContextCluster
 	}
+	otherFile := d.relate(before.Kubeconfig, after.Kubeconfig) != release.Same
+	otherServer := before.Server.Set && after.Server.Set && d.relate(before.Server, after.Server) != release.Same
+	otherUnconfigured := before.Block == nil && after.Block == nil && before.Provider != after.Provider
 	switch contexts := d.relate(old, now); {
 	case old.Set != now.Set:
 		return release.Unresolved
 	case contexts != release.Same:
 		return contexts
-	case d.relate(before.Kubeconfig, after.Kubeconfig) != release.Same:
-		return release.Unresolved
-	case before.Server.Set && after.Server.Set && d.relate(before.Server, after.Server) != release.Same:
-		return release.Unresolved
-	case before.Block == nil && after.Block == nil && before.Provider != after.Provider:
+	case otherFile || otherServer || otherUnconfigured:
 		return release.Unresolved
 	default:
 		return release.Same
 	}
-}
-
-func relation(same bool) release.Relation {
-	if same {
-		return release.Same
-	}
-	return release.Different
 }
 
 // differences compares each field, as the provider would.
@@ -155,10 +150,10 @@ func (d *RootDiff) recompareIsolated(before, after *instance, relations map[rele
 		if relation == release.Different || relation == release.Same && len(d.altered) == 0 {
 			continue
 		}
-		if d.isolated == nil {
-			d.isolated = &[2]map[string]*deploy.Release{byOwner(d.Base.Isolated(nil, nil)), byOwner(d.Head.Isolated(d.newlyOptional(), d.altered))}
+		if d.isolatedBase == nil {
+			d.isolatedBase, d.isolatedHead = byOwner(d.Base.Isolated(nil, nil)), byOwner(d.Head.Isolated(d.newlyOptional(), d.altered))
 		}
-		old, now := d.isolated[0][before.Owner], d.isolated[1][after.Owner]
+		old, now := d.isolatedBase[before.Owner], d.isolatedHead[after.Owner]
 		if old == nil || now == nil {
 			continue
 		}
@@ -209,10 +204,8 @@ func (d *RootDiff) replacedDependency(field deploy.Field) (before, after *deploy
 // regenerated returns the unknown fields that a replaced resource computes anew.
 func (d *RootDiff) regenerated(after *instance) (fields release.Field) {
 	for field, argument := range map[release.Field]deploy.Field{release.Name: after.Name, release.Namespace: after.Namespace} {
-		if _, known := argument.Text.Known(); !known {
-			if dependency, _ := d.replacedDependency(argument); dependency != nil {
-				fields |= field
-			}
+		if dependency, _ := d.replacedDependency(argument); dependency != nil && !argument.Known() {
+			fields |= field
 		}
 	}
 	return fields

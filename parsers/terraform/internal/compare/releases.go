@@ -80,27 +80,17 @@ func describe(p releasePair, change release.Change) release.Change {
 
 // withoutRepeats drops the changes of examples whose line already has a finding.
 func withoutRepeats(examples, others []release.Change) []release.Change {
-	line := func(change *release.Change) (release.Location, bool) {
-		facts := change.Effects()
-		if len(facts) == 0 {
-			return release.Location{}, false
-		}
-		return release.Location{Path: facts[0].Cause.Path, Line: facts[0].Cause.Line}, true
-	}
-	reported := map[release.Location]bool{}
+	reported := map[string]bool{}
 	for i := 0; i < len(others) && len(examples) > 0; i++ {
-		if at, ok := line(&others[i]); ok {
-			reported[at] = true
+		if facts := others[i].Effects(); len(facts) > 0 {
+			reported[facts[0].Cause.String()] = true
 		}
 	}
-	return slices.DeleteFunc(examples, func(change release.Change) bool {
-		at, _ := line(&change)
-		return reported[at]
-	})
+	return slices.DeleteFunc(examples, func(change release.Change) bool { return reported[change.Effects()[0].Cause.String()] })
 }
 
 func (inst *instance) model(facts []*release.Effect) *release.Release {
-	model := inst.side().Model(inst.Release)
+	model := inst.Model(inst.side().Root)
 	trace := value.Join(value.Join(inst.Name.Trace, inst.Namespace.Trace), value.Join(inst.Route, inst.Target.Trace()))
 	if inst.inBase {
 		var values *value.Trace

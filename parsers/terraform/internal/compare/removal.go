@@ -2,8 +2,6 @@ package compare
 
 import (
 	"cmp"
-	"maps"
-	"slices"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
@@ -11,7 +9,6 @@ import (
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -24,7 +21,7 @@ func (inst *instance) stillProtected() bool {
 	}
 	module := d.Head.RootModule()
 	if len(inst.headAddress) > 1 {
-		module = d.Head.Calls[inst.headAddress[:len(inst.headAddress)-1].String()].Module
+		module = d.Head.Calls[inst.headAddress.Parent().String()].Module
 	}
 	protection, ok := config.Attr(config.Nested(module.Blocks[inst.headAddress.Last().Block], "lifecycle"), "prevent_destroy").(*hclsyntax.LiteralValueExpr)
 	return ok && protection.Val.RawEquals(cty.True)
@@ -42,11 +39,11 @@ func (inst *instance) removal() *release.Effect {
 		Detail: "Terraform uninstalls it. Volumes that the chart made are deleted.",
 		Remedy: "To leave it running, add a removed block with `destroy = false`. If it only has a new address, add a moved block.",
 	}
-	switch at, _ := d.Head.Forgets(inst.headAddress); {
+	switch {
 	case !d.Head.Exists() && d.plan == nil:
 		d.rootRemoval(effect)
 	case inst.forgotten:
-		effect.Outcome, effect.Policy, effect.Cause = release.Orphaned, "a removed block that forgets it", cmp.Or(deploy.Location(at), effect.Cause)
+		effect.Outcome, effect.Policy, effect.Cause = release.Orphaned, "a removed block that forgets it", cmp.Or(deploy.Location(d.Head.RemovedAt(inst.headAddress).At), effect.Cause)
 		effect.Detail, effect.Remedy = "Terraform forgets it, and it keeps running.", "To uninstall it, set `destroy = true` in the removed block."
 	case d.plan != nil:
 	case inst.stillProtected():
@@ -58,8 +55,8 @@ func (inst *instance) removal() *release.Effect {
 	default:
 		inst.intoUnreadModule(effect)
 	}
-	if effect.Outcome == release.Uninstalled && d.lostNamespaceOf(inst) != nil {
-		effect.Pruned = []release.Object{prunedNamespace(inst)}
+	if effect.Outcome == release.Uninstalled {
+		effect.Pruned = d.pruned(inst)
 	}
 	return effect
 }
@@ -81,7 +78,7 @@ func (d *RootDiff) rootRemoval(effect *release.Effect) {
 // be read there, or was itself only a possibility.
 func (inst *instance) absenceIsUncertain() bool {
 	d := inst.diff
-	if inst.Presence == eval.Disabled && d.Head.Declares(inst.headAddress) || d.Head.Skipped[inst.Declared().Filename] != nil {
+	if d.staysOff(&inst.Resource, inst.headAddress) || d.Head.Skipped[inst.Declared().Path] != nil {
 		return true
 	}
 	for n := 1; n < len(inst.headAddress) && n < len(inst.Address); n++ {
@@ -110,16 +107,12 @@ func (inst *instance) lostProvider() bool {
 // intoUnreadModule notes that a module which cannot be read may now hold a release.
 func (inst *instance) intoUnreadModule(effect *release.Effect) {
 	d := inst.diff
-	for n := 1; n < len(inst.headAddress); n++ {
-		if call := d.Head.Calls[inst.headAddress[:n].String()]; call != nil && call.Module == nil {
-			effect.Outcome, effect.Detail = release.UnknownOutcome, "It is kept only if the module has a release at that address, with the same namespace and name."
-			effect.Assumes, effect.Remedy = call.Owner+", which cannot be read, does not keep it", unreadRemedy
-			return
-		}
-	}
-	if call := d.newUnreadCall(); call != nil {
+	if call := d.unreadCallAbove(inst.headAddress); call != nil {
+		effect.Outcome, effect.Detail = release.UnknownOutcome, "It is kept only if the module has a release at that address, with the same namespace and name."
+		effect.Assumes, effect.Remedy = call.Owner+", which cannot be read, does not keep it", unreadRemedy
+	} else if call := d.addedUnreadCall(); call != nil {
 		effect.Assumes = call.Owner + ", which is new and cannot be read, installs it again"
-		effect.Related = []release.Related{{Location: deploy.Location(call.Declared()), Label: "the module that was not read"}}
+		effect.Related = []release.Related{{Location: call.Declared(), Label: "the module that was not read"}}
 		effect.Remedy = "If the module takes the release over, add a moved block into it. " + unreadRemedy
 	}
 }
@@ -128,20 +121,14 @@ const unreadRemedy = "Run `terraform init` before the check, or pass a plan with
 
 // newUnreadCall returns a module that head adds and that cannot be read, or nil.
 func (d *RootDiff) newUnreadCall() *deploy.Call {
-	if d.unread == nil {
-		known := map[string]bool{}
-		for _, call := range d.Base.Calls {
-			known[d.moved(call.Address).Blocks().String()] = true
-		}
-		d.unread = []*deploy.Call{}
-		for _, address := range slices.Sorted(maps.Keys(d.Head.Calls)) {
-			if call := d.Head.Calls[address]; call.Module == nil && !known[call.Address.Blocks().String()] && !catalog.Unrelated(call.Source) {
-				d.unread = append(d.unread, call)
-			}
+	known := map[string]bool{}
+	for _, call := range d.Base.Calls {
+		known[d.moved(call.Address).Blocks().String()] = true
+	}
+	for _, call := range d.Head.SortedCalls() {
+		if call.Module == nil && !known[call.Address.Blocks().String()] && !catalog.Unrelated(call.Source) {
+			return call
 		}
 	}
-	if len(d.unread) == 0 {
-		return nil
-	}
-	return d.unread[0]
+	return nil
 }

@@ -2,7 +2,9 @@ package compare
 
 import (
 	"slices"
+	"sync"
 
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
@@ -15,24 +17,28 @@ import (
 type RootDiff struct {
 	Base, Head *deploy.Snapshot
 	Delta      *source.Delta
-	// Assumes is set where it is a guess that both sides have one state.
+	// Assumes is a clause that every effect assumes, such as that both sides have one state.
 	Assumes string
-	// Standalone is set for a further plan, whose releases share no known cluster with others.
+	// Standalone is set where the releases are neither paired nor collide with those of other roots.
 	Standalone bool
 
 	// plan is nil unless a plan decides what happens.
 	plan *planState
-	// takenByPlan holds the addresses that another step takes from a plan.
-	takenByPlan    map[string]bool
-	before, after  []*instance
-	baseOwners     map[string]bool
-	movedText      map[string]string
-	baseAddresses  map[string]string
-	lostClusters   map[[2]*deploy.Cluster]*lostCluster
-	lostNamespaces map[release.Value][]*lostNamespace
-	altered        map[eval.Output]bool
-	isolated       *[2]map[string]*deploy.Release
-	unread         []*deploy.Call
+	// takenByPlan holds the addresses that another RootDiff takes from a partial plan.
+	takenByPlan   map[string]bool
+	before, after []*instance
+	// baseOwners holds the headOwner of each release of base.
+	baseOwners map[string]bool
+	// baseAddresses maps the address of a dependency in head to that in base.
+	baseAddresses map[string]string
+	altered       map[eval.Output]bool
+
+	// The rest is computed when it is first needed.
+	movedText                  memo.Map[string, string]
+	lostClusters               memo.Map[[2]*deploy.Cluster, *lostCluster]
+	lostNamespaces             map[release.Value][]*lostNamespace
+	isolatedBase, isolatedHead map[string]*deploy.Release
+	addedUnreadCall            func() *deploy.Call
 }
 
 // instance is a release on one side of a step.
@@ -54,15 +60,13 @@ type instance struct {
 
 // prepare lists the releases of both sides, with head's moves applied.
 func (d *RootDiff) prepare() {
-	d.baseOwners, d.movedText, d.baseAddresses = map[string]bool{}, map[string]string{}, map[string]string{}
-	d.altered = d.alteredOutputs()
-	d.lostClusters = map[[2]*deploy.Cluster]*lostCluster{}
+	d.baseOwners, d.baseAddresses = map[string]bool{}, map[string]string{}
+	d.altered, d.addedUnreadCall = d.alteredOutputs(), sync.OnceValue(d.newUnreadCall)
 	for _, r := range d.Base.Releases {
 		inst := d.newInstance(r, true)
 		inst.headAddress = d.moved(r.Address)
 		inst.headOwner = inst.headAddress.String()
-		_, forgets := d.Head.Forgets(inst.headAddress)
-		inst.forgotten = !d.Head.Exists() || forgets && !d.Head.Has(inst.headAddress)
+		inst.forgotten = !d.Head.Exists() || d.Head.RemovedAt(inst.headAddress).Forgets && !d.Head.Has(inst.headAddress)
 		d.before, d.baseOwners[inst.headOwner] = append(d.before, inst), true
 	}
 	for _, r := range d.Head.Releases {
@@ -124,12 +128,23 @@ func byOwner(snapshot *deploy.Snapshot) map[string]*deploy.Release {
 	return releases
 }
 
-// unreadAt reports whether an address lies in a module of head that cannot be read.
-func (d *RootDiff) unreadAt(address addr.Address) bool {
+// unreadCallAbove returns the call of head that leads to an address and whose module cannot be read, or nil.
+func (d *RootDiff) unreadCallAbove(address addr.Address) *deploy.Call {
 	for n := 1; n < len(address); n++ {
 		if call := d.Head.Calls[address[:n].String()]; call != nil && call.Module == nil {
-			return true
+			return call
 		}
 	}
-	return false
+	return nil
+}
+
+// destroys reports whether the apply deletes a resource of base that head does not show
+// at its moved address. Head may instead forget it, or have it where it cannot be read.
+func (d *RootDiff) destroys(before *deploy.Resource, moved addr.Address) bool {
+	return !d.Head.RemovedAt(moved).Forgets && d.unreadCallAbove(moved) == nil && d.Head.Skipped[before.Declared().Path] == nil
+}
+
+// staysOff reports whether a resource that a library turns off by default still has its block in head.
+func (d *RootDiff) staysOff(before *deploy.Resource, moved addr.Address) bool {
+	return before.Presence == eval.Disabled && d.Head.Declares(moved)
 }

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
@@ -34,7 +33,7 @@ func (c *comparer) addFile(name, reason, remedy string) {
 
 func (c *comparer) addEncrypted(diff *RootDiff) {
 	for _, name := range slices.Concat(diff.Base.Encrypted, diff.Head.Encrypted) {
-		if c.isChanged(name) && !diff.Planned() && !diff.Head.Root.Example {
+		if c.isChanged(name) && diff.plan == nil && !diff.Head.Root.Example {
 			c.addFile(name, "The file is encrypted.", "Pass a plan with --terraform-plan.")
 		}
 	}
@@ -42,12 +41,7 @@ func (c *comparer) addEncrypted(diff *RootDiff) {
 
 // addUncompared names an edit that feeds a root which cannot be compared.
 func (c *comparer) addUncompared(diff *RootDiff, err *config.Error) {
-	var files []string
-	for _, side := range []*deploy.Snapshot{diff.Head, diff.Base} {
-		if side.Exists() {
-			files = append(files, side.Files()...)
-		}
-	}
+	files := slices.Concat(diff.Head.Files(), diff.Base.Files())
 	if i := slices.IndexFunc(files, c.isChanged); i >= 0 {
 		c.addUnloadable(diff, files[i], err)
 	} else if i := slices.IndexFunc(c.changed(), func(name string) bool { return diff.Head.MayRead(name) || diff.Base.MayRead(name) }); i >= 0 {

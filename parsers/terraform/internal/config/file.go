@@ -149,26 +149,19 @@ func errorOf(diags hcl.Diagnostics, path string) *Error {
 
 // Literal returns the text of an expression that is a plain quoted string.
 func Literal(expr hclsyntax.Expression) (string, bool) {
-	switch expr.(type) {
-	case *hclsyntax.TemplateExpr, *hclsyntax.LiteralValueExpr:
-		if template, ok := expr.(*hclsyntax.TemplateExpr); ok && !onlyLiterals(template) {
+	parts := []hclsyntax.Expression{expr}
+	if template, ok := expr.(*hclsyntax.TemplateExpr); ok {
+		parts = template.Parts
+	}
+	for _, part := range parts {
+		if _, ok := part.(*hclsyntax.LiteralValueExpr); !ok {
 			return "", false
 		}
-		v, diags := expr.Value(nil)
-		if !diags.HasErrors() && !v.IsNull() && v.Type() == cty.String {
-			return v.AsString(), true
-		}
+	}
+	if v, diags := expr.Value(nil); !diags.HasErrors() && !v.IsNull() && v.Type() == cty.String {
+		return v.AsString(), true
 	}
 	return "", false
-}
-
-func onlyLiterals(template *hclsyntax.TemplateExpr) bool {
-	for _, part := range template.Parts {
-		if _, ok := part.(*hclsyntax.LiteralValueExpr); !ok {
-			return false
-		}
-	}
-	return true
 }
 
 // Unquote returns the reference or type that JSON and Terraform 0.11 write as

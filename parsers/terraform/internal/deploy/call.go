@@ -18,11 +18,7 @@ import (
 // Call is an instance of a module block.
 type Call struct {
 	Resource
-	Source, Version string
-	// Module is nil where it cannot be read.
-	Module *config.Module
-	// Missing is set for a local source that names no folder.
-	Missing bool
+	*eval.Callee
 	// FeedsIdentity is set where an output that is not known is part of a release's identity.
 	FeedsIdentity bool
 
@@ -153,3 +149,8 @@ func (s *Snapshot) LockLacksHelm() bool {
 
 // MentionsHelm reports whether the root's text has a release or the provider.
 func (s *Snapshot) MentionsHelm() bool { return s.Exists() && s.tree.MentionsHelm(s.Root.Dir) }
+
+// SortedCalls returns the calls in the order of their addresses.
+func (s *Snapshot) SortedCalls() []*Call {
+	return slices.SortedFunc(maps.Values(s.Calls), func(a, b *Call) int { return strings.Compare(a.Owner, b.Owner) })
+}

@@ -16,18 +16,16 @@ type Field struct {
 	Secret bool
 }
 
-// fieldOf reduces a value. A known collection becomes its canonical text.
-func fieldOf(m *value.Meter, v value.Value) Field {
-	switch v.Shape.(type) {
-	case value.List, *value.Map:
-		whole := m.Origins(v)
-		if _, known := m.Cty(v); known {
-			return Field{value.Literal(m.Symbol(v).Key), whole.Trace, true, whole.Secret}
-		}
-		return Field{m.Text(v), whole.Trace, true, whole.Secret}
-	default:
-		return Field{m.Text(v), v.Trace, !v.IsNull(), v.Secret}
+// field reduces a value. A known collection becomes its canonical text.
+func (s *Snapshot) field(v value.Value) Field {
+	if !v.IsCollection() {
+		return Field{s.ev.Text(v), v.Trace, !v.IsNull(), v.Secret}
 	}
+	whole := s.ev.Origins(v)
+	if _, known := s.ev.Cty(v); known {
+		return Field{value.Literal(s.ev.Symbol(v).Key), whole.Trace, true, whole.Secret}
+	}
+	return Field{s.ev.Text(v), whole.Trace, true, whole.Secret}
 }
 
 // Shown returns the field for people.
@@ -68,4 +66,14 @@ func (f Field) after(separator byte) Field {
 		}
 	}
 	return f
+}
+
+// SecretsOf returns the text of each field that is secret and known.
+func SecretsOf(fields ...Field) (secrets []string) {
+	for _, field := range fields {
+		if text, _ := field.Text.Known(); field.Secret && text != "" {
+			secrets = append(secrets, text)
+		}
+	}
+	return secrets
 }

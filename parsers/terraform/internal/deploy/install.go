@@ -78,7 +78,7 @@ func (b *installer) chart() {
 
 func (b *installer) values() {
 	layers := b.in.Argument("values")
-	if _, isList := layers.Shape.(value.List); !isList && !layers.IsNull() {
+	if !layers.IsList() && !layers.IsNull() {
 		b.unknown("values")
 	}
 	written, _ := config.Attr(b.in.Block, "values").(*hclsyntax.TupleConsExpr)
@@ -158,7 +158,7 @@ func (b *installer) encode(v value.Value, what string) string {
 func (b *installer) sets() {
 	for _, argument := range []string{"set", "set_list", "set_sensitive", "set_wo"} {
 		list := b.in.Argument(argument)
-		if _, isList := list.Shape.(value.List); !isList && !list.IsNull() {
+		if !list.IsList() && !list.IsNull() {
 			b.unknown(argument)
 		}
 		for _, item := range list.Items() {

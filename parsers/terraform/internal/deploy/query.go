@@ -4,22 +4,20 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hashicorp/hcl/v2"
-
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/release"
 )
 
-// Forgets returns the removed block that covers an address, if it forgets.
-func (s *Snapshot) Forgets(address addr.Address) (hcl.Range, bool) {
+// RemovedAt returns the removed block that covers an address, or the zero Removed.
+func (s *Snapshot) RemovedAt(address addr.Address) Removed {
 	for n := len(address); n > 0 && len(s.Removed) > 0; n-- {
 		if removed, ok := s.Removed[address[:n].Blocks().String()]; ok {
-			return removed.At, removed.Forgets
+			return removed
 		}
 	}
-	return hcl.Range{}, false
+	return Removed{}
 }
 
 // Has reports whether the root declares an instance of a release, Namespace,
@@ -93,7 +91,7 @@ func (s *Snapshot) Variable(name string) (field Field) {
 // Location returns a place that stands for the whole root.
 func (s *Snapshot) Location() release.Location {
 	if len(s.Releases) > 0 {
-		return Location(s.Releases[0].Declared())
+		return s.Releases[0].Declared()
 	}
 	return release.Location{Path: s.Root.Dir}
 }

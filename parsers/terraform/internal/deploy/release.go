@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,6 +12,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
@@ -70,10 +72,8 @@ func (s *Snapshot) release(in *eval.Instance) *Release {
 				s.addDependency(origin)
 			}
 		}
-		if text, known := field.Text.Known(); known && field.Secret && text != "" {
-			s.ev.Secrets = append(s.ev.Secrets, text)
-		}
 	}
+	s.ev.Secrets = append(s.ev.Secrets, SecretsOf(r.Name, r.Namespace)...)
 	return r
 }
 
@@ -182,13 +182,13 @@ func (r *Resource) Chain() []*eval.Instance {
 }
 
 // Declared returns the innermost block of the repository that leads to a resource.
-func (r *Resource) Declared() hcl.Range {
+func (r *Resource) Declared() release.Location {
 	for in := r.Instance; in != nil; in = in.Scope.Call {
 		if in.Scope.InRepository() {
-			return config.Header(in.Block)
+			return Location(config.Header(in.Block))
 		}
 	}
-	return hcl.Range{}
+	return release.Location{}
 }
 
 // Location converts a range, keeping its first line.
@@ -200,20 +200,17 @@ func Location(at hcl.Range) release.Location {
 	return location
 }
 
-// Model returns a release of the root in the shared model.
-func (s *Snapshot) Model(r *Release) release.Release {
+// Model returns a release of a root in the shared model.
+func (r *Release) Model(root discover.Root) release.Release {
 	model := release.Release{
 		Identity: release.Identity{
 			Cluster: r.Target.Shown(), Namespace: r.Namespace.Shown(), Name: r.Name.Shown(),
 			StorageNamespace: r.Namespace.Shown(), StorageDriver: r.Target.Driver.Shown(),
 		},
-		Tool: release.Terraform, Root: s.Root.Name(), Owner: r.Owner, Chart: r.Chart.Shown(), Declared: Location(r.Declared()),
-		Via: []string{s.Root.Name()},
+		Tool: release.Terraform, Root: root.Name(), Owner: r.Owner, Chart: r.Chart.Shown(),
+		Declared: cmp.Or(r.Declared(), release.Location{Path: root.Dir}), Via: []string{root.Name()},
 	}
-	if model.Declared.Path == "" {
-		model.Declared.Path = s.Root.Dir
-	}
-	for _, segment := range r.Address[:len(r.Address)-1] {
+	for _, segment := range r.Address.Parent() {
 		model.Via = append(model.Via, segment.Block+segment.Key)
 	}
 	if r.Presence == eval.Disabled {

@@ -4,7 +4,6 @@ package deploy
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 
 	"github.com/hashicorp/hcl/v2"
@@ -60,7 +59,7 @@ type Snapshot struct {
 	reader   *discover.Reader
 	ev       *eval.Evaluator
 	versions map[string][]string
-	targets  map[any]*Target
+	targets  map[eval.Provider]*Target
 	files    []*eval.Instance
 	// mentioned holds the paths that the text of a root with a fault names.
 	mentioned []string
@@ -132,7 +131,7 @@ func Empty(root discover.Root) *Snapshot {
 	return &Snapshot{
 		Root: root, Clusters: map[string]*Cluster{}, Dependencies: map[string]*Dependency{}, Calls: map[string]*Call{},
 		Blocks: map[string]*value.Trace{}, Moves: addr.Moves{}, Removed: map[string]Removed{}, Imports: map[string]*Import{},
-		Skipped: map[string]*config.File{}, versions: map[string][]string{}, targets: map[any]*Target{},
+		Skipped: map[string]*config.File{}, versions: map[string][]string{}, targets: map[eval.Provider]*Target{},
 	}
 }
 
@@ -159,8 +158,8 @@ func evaluateWith(tree *discover.Tree, root discover.Root, options eval.Options)
 func (s *Snapshot) readOptional() {
 	feeding := len(s.ev.Secrets)
 	s.markFeeding()
-	for _, address := range slices.Sorted(maps.Keys(s.Calls)) {
-		if call := s.Calls[address]; call.Unread() {
+	for _, call := range s.SortedCalls() {
+		if call.Unread() {
 			if call.UnlikelyHelm = s.unlikelyHelm(call); !call.UnlikelyHelm {
 				s.ReadInputs(call)
 			}
@@ -176,7 +175,12 @@ func (s *Snapshot) readOptional() {
 func (s *Snapshot) Exists() bool { return s.ev != nil }
 
 // Files returns the paths that the root reads.
-func (s *Snapshot) Files() []string { return append(s.reader.Files(), s.Root.VarFiles...) }
+func (s *Snapshot) Files() []string {
+	if !s.Exists() {
+		return nil
+	}
+	return append(s.reader.Files(), s.Root.VarFiles...)
+}
 
 func (s *Snapshot) readResources() {
 	s.ev.Check()
@@ -186,9 +190,9 @@ func (s *Snapshot) readResources() {
 		switch {
 		case in.Type() == "helm_release":
 			releases = append(releases, in)
-		case in.IsNamespace():
+		case eval.IsNamespaceType(in.Type()):
 			namespaces = append(namespaces, in)
-		case isFile(in.Type()):
+		case eval.IsFileType(in.Type()):
 			s.files = append(s.files, in)
 		default:
 			s.Clusters[in.Name] = s.cluster(in)
@@ -201,10 +205,6 @@ func (s *Snapshot) readResources() {
 		s.Namespaces = append(s.Namespaces, &Namespace{s.resource(in), s.field(in.Path("metadata.name")), s.target(in.Provider())})
 	}
 	s.readImports()
-}
-
-func isFile(resourceType string) bool {
-	return resourceType == "local_file" || resourceType == "local_sensitive_file"
 }
 
 // walk visits the resources that matter, in a module and all below it.
@@ -221,7 +221,7 @@ func (s *Snapshot) walk(scope *eval.Scope, visit func(*eval.Instance)) {
 	for _, name := range scope.Module.Names {
 		segment := addr.Segment{Block: name}
 		_, isCluster := catalog.Clusters[segment.Type()]
-		if kind := segment.Type(); !segment.IsModule() && !isCluster && kind != "helm_release" && !eval.IsNamespaceType(kind) && !isFile(kind) {
+		if kind := segment.Type(); !segment.IsModule() && !isCluster && kind != "helm_release" && !eval.IsNamespaceType(kind) && !eval.IsFileType(kind) {
 			continue
 		}
 		s.Blocks[scope.Address().Join(segment).String()] = scope.RepetitionTrace(name)
@@ -230,18 +230,13 @@ func (s *Snapshot) walk(scope *eval.Scope, visit func(*eval.Instance)) {
 				visit(in)
 				continue
 			}
-			call := &Call{Resource: s.resource(in)}
-			call.Source, call.Version, call.Missing = in.Source()
-			s.Calls[in.Name] = call
+			s.Calls[in.Name] = &Call{Resource: s.resource(in), Callee: in.Callee()}
 			if inner := in.Inner(); inner != nil {
-				call.Module = inner.Module
 				s.walk(inner, visit)
 			}
 		}
 	}
 }
-
-func (s *Snapshot) field(v value.Value) Field { return fieldOf(s.ev.Meter, v) }
 
 func (s *Snapshot) resource(in *eval.Instance) Resource {
 	lifecycle := config.LifecycleOf(in.Block)
@@ -295,7 +290,7 @@ func (s *Snapshot) readImports() {
 
 // List evaluates every root of a side.
 func List(side discover.Side) release.Inventory {
-	inventory := release.Inventory{Gaps: append(side.AbsentRoots(), discover.UnreadGaps(side.Terragrunt(), side.Stacks())...)}
+	inventory := release.Inventory{Gaps: append(side.AbsentRoots(), discover.UnreadGaps(side.UnreadFiles())...)}
 	for _, root := range discover.Roots(side)[0] {
 		snapshot := Evaluate(side.Tree, root)
 		if known := summarise(snapshot); known.Listed {
@@ -304,7 +299,7 @@ func List(side discover.Side) release.Inventory {
 		}
 		inventory.Secrets = append(inventory.Secrets, snapshot.Secrets...)
 		for _, r := range snapshot.Releases {
-			inventory.Releases = append(inventory.Releases, snapshot.Model(r))
+			inventory.Releases = append(inventory.Releases, r.Model(root))
 		}
 	}
 	inventory.Gaps = discover.SortedGaps(inventory.Gaps)

@@ -88,10 +88,7 @@ func (s *Snapshot) readCluster(c *Cluster) {
 }
 
 func (s *Snapshot) target(provider eval.Provider) *Target {
-	var key any = provider.Name
-	if provider.Instance != nil {
-		key = provider.Instance
-	}
+	key := eval.Provider{Name: provider.Name, Instance: provider.Instance}
 	if s.targets[key] == nil {
 		t := &Target{Provider: provider.Name, Block: provider.Instance}
 		if t.Block != nil {
@@ -198,7 +195,7 @@ func (s *Snapshot) connect(t *Target, every []value.Ref) {
 		if _, isCluster := catalog.Clusters[kind]; isCluster && in.IsData() {
 			t.Lookup, t.LookupType = s.field(in.Argument("name")), kind
 			deferred = config.Attr(in.Block, "depends_on") != nil
-		} else if !in.IsData() && !isFile(kind) && !slices.Contains(t.Dependencies, ref.Address) {
+		} else if !in.IsData() && !eval.IsFileType(kind) && !slices.Contains(t.Dependencies, ref.Address) {
 			t.Dependencies = append(t.Dependencies, ref.Address)
 		}
 	}
@@ -268,7 +265,7 @@ func (t *Target) Shown() release.Value {
 			return field.Shown()
 		}
 	}
-	if _, known := t.Server.Text.Known(); t.Server.Set && known {
+	if t.Server.Set && t.Server.Known() {
 		return t.Server.Shown()
 	}
 	if shown := t.Kubeconfig.Shown(); t.Kubeconfig.Set {

@@ -3,6 +3,7 @@ package discover
 import (
 	"bytes"
 	"iter"
+	"path"
 	"regexp"
 	"strings"
 	"unicode"
@@ -98,3 +99,6 @@ func IsLocal(source string) bool {
 }
 
 func slashed(source string) string { return strings.ReplaceAll(source, `\`, "/") }
+
+// LocalDir returns the folder that a local source names, from that of its caller.
+func LocalDir(caller, source string) string { return path.Join(caller, slashed(source)) }

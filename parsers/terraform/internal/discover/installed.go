@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"path"
 
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
@@ -21,7 +22,7 @@ type Installation struct {
 	root    string
 	cache   *Cache
 	records []record
-	modules map[string]*config.Module
+	modules memo.Map[string, *config.Module]
 }
 
 type record struct{ Key, Source, Dir string }
@@ -42,7 +43,7 @@ func (t *Tree) installation(root string) fs.FS {
 // Installation returns the installed modules of a root, of which there may be none.
 func (r *Reader) Installation(root string) *Installation {
 	r.note(anInstallation, root)
-	in := &Installation{files: r.tree.installation(root), root: root, cache: r.tree.cache, modules: map[string]*config.Module{}}
+	in := &Installation{files: r.tree.installation(root), root: root, cache: r.tree.cache}
 	if in.files != nil {
 		var manifest struct{ Modules []record }
 		if data, err := in.ReadFile(path.Join(root, manifestFile)); err == nil && json.Unmarshal(data, &manifest) == nil {
@@ -58,18 +59,13 @@ func (in *Installation) Find(key, address string) *config.Module {
 	var dir string
 	for _, record := range in.records {
 		if catalog.Package(record.Source) == catalog.Package(address) && (dir == "" || record.Key == key) {
-			dir = path.Join(in.root, slashed(record.Dir))
+			dir = LocalDir(in.root, record.Dir)
 		}
 	}
 	if dir == "" {
 		return nil
 	}
-	return in.load(dir)
-}
-
-// Call returns the module that a local source names inside an installed one, or nil.
-func (in *Installation) Call(from *config.Module, address string) *config.Module {
-	return in.load(path.Join(from.Dir, slashed(address)))
+	return in.Module(dir)
 }
 
 // ReadFile reads a file of an installed module.
@@ -97,15 +93,16 @@ func (in *Installation) resolve(name string) (string, error) {
 	return resolved, nil
 }
 
-func (in *Installation) load(dir string) *config.Module {
+// Module returns the installed module in a folder, or nil.
+func (in *Installation) Module(dir string) *config.Module {
 	dir, err := in.resolve(dir)
 	if err != nil {
 		return nil
 	}
-	module, loaded := in.modules[dir]
-	if loaded {
-		return module
-	}
+	return in.modules.Get(dir, func() *config.Module { return in.load(dir) })
+}
+
+func (in *Installation) load(dir string) *config.Module {
 	entries, _ := fs.ReadDir(in.files, dir)
 	var names []string
 	for _, entry := range entries {
@@ -113,7 +110,7 @@ func (in *Installation) load(dir string) *config.Module {
 			names = append(names, entry.Name())
 		}
 	}
-	module = config.NewModule(dir, config.LoadOrder(names), func(name string) *config.File {
+	module := config.NewModule(dir, config.LoadOrder(names), func(name string) *config.File {
 		data, err := in.ReadFile(path.Join(dir, name))
 		if err != nil {
 			return config.Broken("", err)
@@ -121,8 +118,7 @@ func (in *Installation) load(dir string) *config.Module {
 		return in.cache.files.Get(fileKey{name: name, id: string(data)}, func() *config.File { return config.Parse(name, "", data) })
 	})
 	if len(names) == 0 || module.Err != nil {
-		module = nil
+		return nil
 	}
-	in.modules[dir] = module
 	return module
 }

@@ -113,11 +113,6 @@ func (r *Reader) Module(dir string) (*config.Module, error) {
 	return nil, fs.ErrNotExist
 }
 
-// Call returns the module that a local source names.
-func (r *Reader) Call(from *config.Module, address string) (*config.Module, error) {
-	return r.Module(path.Join(from.Dir, slashed(address)))
-}
-
 // Dangling returns the files of a folder that are symlinks to nothing in the tree.
 func (r *Reader) Dangling(dir string) []string {
 	var names []string
@@ -154,10 +149,8 @@ func (r *Reader) ID(name string) string {
 	return r.tree.resolve(name).id
 }
 
-// SubmoduleCommit returns the commit of the submodule that a local source leads into, or "".
-func (r *Reader) SubmoduleCommit(from *config.Module, address string) string {
-	return r.tree.submoduleCommit(path.Join(from.Dir, slashed(address)))
-}
+// SubmoduleCommit returns the commit of the submodule that a folder is in, or "".
+func (r *Reader) SubmoduleCommit(dir string) string { return r.tree.submoduleCommit(dir) }
 
 // Glob returns the files below dir that match a pattern, relative to dir.
 func (r *Reader) Glob(dir, pattern string) ([]string, error) {
@@ -230,12 +223,12 @@ func (r *Reader) Lock(dir string) config.Lock {
 
 // StatefulRoots returns the environments of each folder that may have a
 // backend, and of the further folder, which may be "".
-func (r *Reader) StatefulRoots(further string) [][]Root {
+func (r *Reader) StatefulRoots(further string) []Root {
 	r.note(everyFolder, ".")
-	var roots [][]Root
+	var roots []Root
 	for _, dir := range slices.Sorted(maps.Keys(r.tree.folders)) {
 		if dir == further || r.tree.folders[dir].backend && r.tree.module(dir).Backend != nil {
-			roots = append(roots, r.tree.environments(dir))
+			roots = append(roots, r.tree.environments(dir)...)
 		}
 	}
 	return roots

@@ -119,7 +119,7 @@ func (t *Tree) markCalled(dir string, called map[string]bool) {
 		callees = nil
 		for _, name := range module.Names {
 			if address, ok := config.LiteralAttr(module.Blocks[name], "source"); ok && strings.HasPrefix(name, "module.") && IsLocal(address) {
-				callees = append(callees, t.resolve(path.Join(dir, slashed(address))).path)
+				callees = append(callees, t.resolve(LocalDir(dir, address)).path)
 			}
 		}
 	}

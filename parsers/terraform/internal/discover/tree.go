@@ -8,6 +8,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
@@ -26,7 +27,6 @@ type Tree struct {
 	checkout fs.FS
 	cache    *Cache
 	*view
-	modules map[string]*config.Module
 }
 
 // view is all that the names, ids and hints of a tree's files tell.
@@ -35,8 +35,9 @@ type view struct {
 	// varFiles holds the id of each variable file, and otherHCL that of each file
 	// which may be Terragrunt's or a Stack's.
 	varFiles, otherHCL map[string]string
-	// mayHold and mentionHelm are sets of folders, once they are asked for.
-	mayHold, mentionHelm map[string]bool
+	// mayHoldRelease returns the folders that may hold a release, directly or through calls.
+	// Those of mentionHelm do not count modules that cannot be read.
+	mayHoldRelease, mentionHelm func() map[string]bool
 	// digest changes with any configuration or variable file.
 	digest string
 }
@@ -69,9 +70,12 @@ type listed struct {
 // Open finds the Terraform files of a tree. Checkout, which may be nil, holds
 // the installed modules.
 func (c *Cache) Open(tree, checkout fs.FS) *Tree {
-	t := &Tree{FS: tree, ID: source.ID(tree, "."), checkout: checkout, cache: c, modules: map[string]*config.Module{}}
+	t := &Tree{FS: tree, ID: source.ID(tree, "."), checkout: checkout, cache: c}
 	t.view = c.views.Get(t.ID, func() *view {
-		t.view = &view{folders: map[string]*folder{}, varFiles: map[string]string{}, otherHCL: map[string]string{}}
+		v := &view{folders: map[string]*folder{}, varFiles: map[string]string{}, otherHCL: map[string]string{}}
+		v.mayHoldRelease = sync.OnceValue(func() map[string]bool { return v.callersOf(func(f *folder) bool { return f.helm || f.unread }) })
+		v.mentionHelm = sync.OnceValue(func() map[string]bool { return v.callersOf(func(f *folder) bool { return f.helm }) })
+		t.view = v
 		t.gather(".", t.list("."), nil, "")
 		t.link()
 		return t.view
@@ -199,19 +203,13 @@ func (t *Tree) folderDigest(dir string) string {
 // module returns the configuration of a folder, and nil where there is none.
 func (t *Tree) module(dir string) *config.Module {
 	f := t.folders[dir]
-	if f != nil && t.modules[dir] == nil {
-		t.modules[dir] = t.cache.modules.Get([2]string{dir, f.digest}, func() *config.Module {
-			var names []string
-			for name, content := range f.files {
-				if config.IsConfig(name) && content.id != "" {
-					names = append(names, name)
-				}
-			}
-			slices.Sort(names)
-			return config.NewModule(dir, config.LoadOrder(names), func(name string) *config.File { return t.parse(name, f.files[name]) })
-		})
+	if f == nil {
+		return nil
 	}
-	return t.modules[dir]
+	return t.cache.modules.Get([2]string{dir, f.digest}, func() *config.Module {
+		names := slices.DeleteFunc(slices.Sorted(maps.Keys(f.files)), func(name string) bool { return !config.IsConfig(name) || f.files[name].id == "" })
+		return config.NewModule(dir, config.LoadOrder(names), func(name string) *config.File { return t.parse(name, f.files[name]) })
+	})
 }
 
 func (t *Tree) parse(name string, content blob) *config.File {
@@ -225,27 +223,14 @@ func (t *Tree) parse(name string, content blob) *config.File {
 	})
 }
 
-// mayHoldRelease returns the folders that may hold a release, directly or through calls.
-func (t *Tree) mayHoldRelease() map[string]bool {
-	if t.mayHold == nil {
-		t.mayHold = t.callersOf(func(f *folder) bool { return f.helm || f.unread })
-	}
-	return t.mayHold
-}
-
 // MentionsHelm reports whether a folder, or one that it calls, has a release or the provider in its text.
-func (t *Tree) MentionsHelm(dir string) bool {
-	if t.mentionHelm == nil {
-		t.mentionHelm = t.callersOf(func(f *folder) bool { return f.helm })
-	}
-	return t.mentionHelm[dir]
-}
+func (t *Tree) MentionsHelm(dir string) bool { return t.mentionHelm()[dir] }
 
 // callersOf returns the folders that pass a test, and all that call them.
-func (t *Tree) callersOf(is func(*folder) bool) map[string]bool {
+func (v *view) callersOf(is func(*folder) bool) map[string]bool {
 	callers := map[string][]string{}
 	var seeds []string
-	for dir, f := range t.folders {
+	for dir, f := range v.folders {
 		for _, callee := range f.callees {
 			callers[callee] = append(callers[callee], dir)
 		}

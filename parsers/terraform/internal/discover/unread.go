@@ -24,16 +24,6 @@ func differing(base, head map[string]string) []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(all)), func(name string) bool { return base[name] == head[name] })
 }
 
-// Terragrunt returns the files of Terragrunt's units.
-func (t *Tree) Terragrunt() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.otherHCL)), func(name string) bool { return path.Base(name) != terragruntFile })
-}
-
-// Stacks returns the files of Terraform Stacks.
-func (t *Tree) Stacks() []string {
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.otherHCL)), func(name string) bool { return !IsStack(name) })
-}
-
 // IsStack reports whether a file configures a Terraform Stack or its deployments.
 func IsStack(name string) bool {
 	return slices.Contains([]string{".tfcomponent", ".tfstack", ".tfdeploy"}, path.Ext(strings.TrimSuffix(name, ".hcl")))
@@ -63,15 +53,14 @@ func (t *Tree) feedsTerragrunt(name string) bool {
 	case strings.Count(base, ".") > 1 && !strings.HasPrefix(base, "terragrunt."):
 		return false
 	}
-	units := t.Terragrunt()
+	units := slices.DeleteFunc(t.UnreadFiles(), IsStack)
 	if path.Base(name) == terragruntFile {
 		units = slices.DeleteFunc(units, func(unit string) bool { return !source.Under(unit, path.Dir(name)) })
 	}
-	mayHold := t.mayHoldRelease()
-	return slices.ContainsFunc(units, func(unit string) bool { return t.unitMayHoldRelease(unit, mayHold) })
+	return slices.ContainsFunc(units, t.unitMayHoldRelease)
 }
 
-func (t *Tree) unitMayHoldRelease(unit string, mayHold map[string]bool) bool {
+func (t *Tree) unitMayHoldRelease(unit string) bool {
 	dir := path.Dir(unit)
 	for _, block := range t.parse(unit, t.resolve(unit)).Body.Blocks {
 		if block.Type != "terraform" || config.Attr(block, "source") == nil {
@@ -83,7 +72,7 @@ func (t *Tree) unitMayHoldRelease(unit string, mayHold map[string]bool) bool {
 		}
 		dir = path.Join(dir, address)
 	}
-	return !t.Has(dir) || mayHold[dir]
+	return !t.Has(dir) || t.mayHoldRelease()[dir]
 }
 
 // AbsentRoots names the configured roots that the tree lacks.
@@ -106,9 +95,9 @@ func SortedGaps(gaps []release.Gap) []release.Gap {
 }
 
 // UnreadGaps names files of Terragrunt and of Stacks.
-func UnreadGaps(lists ...[]string) []release.Gap {
+func UnreadGaps(names []string) []release.Gap {
 	var gaps []release.Gap
-	for _, name := range slices.Concat(lists...) {
+	for _, name := range names {
 		gap := release.Gap{Path: name, Reason: "Terragrunt is not read: pass its plans with --terraform-plan"}
 		if IsStack(name) {
 			gap.Reason = "Terraform Stacks are not read"
@@ -116,4 +105,9 @@ func UnreadGaps(lists ...[]string) []release.Gap {
 		gaps = append(gaps, gap)
 	}
 	return gaps
+}
+
+// UnreadFiles returns the files of Terragrunt's units and of Stacks.
+func (t *Tree) UnreadFiles() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.otherHCL)), func(name string) bool { return path.Base(name) != terragruntFile && !IsStack(name) })
 }

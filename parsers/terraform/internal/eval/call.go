@@ -26,7 +26,7 @@ func (e Env) call(expr *hclsyntax.FunctionCallExpr) value.Value {
 	args := e.all(expr.Args)
 	if expr.ExpandFinal {
 		last := args[len(args)-1]
-		if _, isList := last.Shape.(value.List); !isList {
+		if !last.IsList() {
 			return e.UnknownCall(name+"...", args...)
 		}
 		args = args[:len(args)-1]
@@ -34,18 +34,18 @@ func (e Env) call(expr *hclsyntax.FunctionCallExpr) value.Value {
 			args = append(args, item.From(last))
 		}
 	}
-	return e.apply(name, args)
+	return e.Function(name, args...)
 }
 
-// apply calls a function. One that is not implemented gives a symbol.
-func (e Env) apply(name string, args []value.Value) value.Value {
+// Function calls a function as an expression would. One that is not implemented gives a symbol.
+func (e Env) Function(name string, args ...value.Value) value.Value {
 	if i := slices.IndexFunc(args, value.Value.Failed); i >= 0 {
 		return args[i]
 	}
 	if slices.Contains(impure, name) {
 		return value.Impure(name)
 	}
-	if native, ok := nativeFunction(name); ok && len(args) >= native.required {
+	if native, ok := nativeFunctions[name]; ok && len(args) >= native.required {
 		if result, handled := native.call(e, args); handled {
 			return result
 		}
@@ -151,6 +151,3 @@ func (e Env) stringOrigins(args []value.Value) func(string) *value.Trace {
 	})
 	return func(s string) *value.Trace { return origins[s] }
 }
-
-// Function calls a function as an expression would.
-func (e Env) Function(name string, args ...value.Value) value.Value { return e.apply(name, args) }

@@ -16,16 +16,14 @@ func merge(e Env, args []value.Value) (value.Value, bool) {
 	for i, arg := range args {
 		origin = origin.From(arg)
 		layer, isMap := arg.Shape.(*value.Map)
-		if _, isList := arg.Shape.(value.List); !isMap && !arg.Opaque() {
-			if arg.IsNull() || isList && len(arg.Items()) == 0 {
+		if !isMap && !arg.Opaque() {
+			if arg.IsNull() || arg.IsList() && len(arg.Items()) == 0 {
 				continue
 			}
 			return value.Fail("merge takes only maps").From(arg), true
 		}
-		if _, ok := arg.Shape.(*value.Choice); ok && len(args) <= maxBranchedMerge {
-			return e.eachBranch(arg, func(branch value.Value) value.Value {
-				return e.apply("merge", slices.Concat(args[:i], []value.Value{branch}, args[i+1:]))
-			}), true
+		if canBranch(args, i) {
+			return e.callPerBranch("merge", args, i), true
 		}
 		if !isMap {
 			layer = &value.Map{Rest: e.Symbol(arg)}
@@ -37,7 +35,7 @@ func merge(e Env, args []value.Value) (value.Value, bool) {
 			e.Spend(len(merged.Entries))
 			for name, under := range merged.Entries {
 				merged.Entries[name] = value.Lazy(under.KeyTrace, func() value.Value {
-					return e.apply("lookup", []value.Value{rest, value.String(name), under.Value()})
+					return e.Function("lookup", rest, value.String(name), under.Value())
 				})
 			}
 		}
@@ -51,9 +49,20 @@ func merge(e Env, args []value.Value) (value.Value, bool) {
 	return origin.With(merged), true
 }
 
-// maxBranchedMerge bounds the merges that are made once for each branch of
-// their conditional arguments, since each doubles the work.
-const maxBranchedMerge = 8
+// maxBranchedArguments bounds the arguments of a call that is made once for each
+// branch of its conditional ones, since each doubles the work.
+const maxBranchedArguments = 8
+
+func canBranch(args []value.Value, i int) bool {
+	return args[i].IsChoice() && len(args) <= maxBranchedArguments
+}
+
+// callPerBranch calls a function once for each branch of its argument at i.
+func (e Env) callPerBranch(name string, args []value.Value, i int) value.Value {
+	return e.eachBranch(args[i], func(branch value.Value) value.Value {
+		return e.Function(name, slices.Concat(args[:i], []value.Value{branch}, args[i+1:])...)
+	})
+}
 
 func lookup(e Env, args []value.Value) (value.Value, bool) {
 	if len(args) == 2 {
@@ -62,9 +71,9 @@ func lookup(e Env, args []value.Value) (value.Value, bool) {
 	return e.eachBranch(args[0], func(collection value.Value) value.Value {
 		name, known := args[1].AsString()
 		table, isMap := collection.Shape.(*value.Map)
-		_, isObject := collection.Shape.(value.Object)
+		hasEntry := isMap && table.Entries[name] != nil
 		switch {
-		case known && (isObject || isMap && table.Entries[name] != nil):
+		case known && (hasEntry || collection.IsObject()):
 			return e.Index(collection, args[1])
 		case isMap && table.Rest == nil && (known || len(table.Entries) == 0):
 			return args[2].From(args[1], collection)
@@ -100,20 +109,13 @@ func coalesce(e Env, args []value.Value) (value.Value, bool) {
 	}
 }
 
-func isList(v value.Value) bool {
-	_, ok := v.Shape.(value.List)
-	return ok
-}
-
 func concat(e Env, args []value.Value) (value.Value, bool) {
 	var items []value.Value
 	for i, arg := range args {
-		if _, ok := arg.Shape.(*value.Choice); ok && len(args) <= maxBranchedMerge {
-			return e.eachBranch(arg, func(branch value.Value) value.Value {
-				return e.apply("concat", slices.Concat(args[:i], []value.Value{branch}, args[i+1:]))
-			}), true
+		if canBranch(args, i) {
+			return e.callPerBranch("concat", args, i), true
 		}
-		if !isList(arg) {
+		if !arg.IsList() {
 			return value.Value{}, false
 		}
 		e.Spend(len(arg.Items()))
@@ -142,7 +144,7 @@ func flatten(e Env, args []value.Value) (value.Value, bool) {
 		}
 		return true
 	}
-	flat := isList(args[0]) && add(args[0])
+	flat := args[0].IsList() && add(args[0])
 	return args[0].With(value.List{Items: items}), flat
 }
 
@@ -170,7 +172,7 @@ func index(e Env, args []value.Value) (value.Value, bool) {
 			return value.Int(i).From(args[1], item), true
 		}
 	}
-	return value.Fail("index finds no such element").From(args...), isList(args[0])
+	return value.Fail("index finds no such element").From(args...), args[0].IsList()
 }
 
 // itemsPerStep is how many strings are compared in about the time of one step.
@@ -185,7 +187,7 @@ func contains(e Env, args []value.Value) (value.Value, bool) {
 func one(_ Env, args []value.Value) (value.Value, bool) {
 	switch items := args[0].Items(); len(items) {
 	case 0:
-		return args[0].With(nil), isList(args[0])
+		return args[0].With(nil), args[0].IsList()
 	case 1:
 		return items[0].From(args[0]), true
 	default:
@@ -219,7 +221,7 @@ func length(e Env, args []value.Value) (value.Value, bool) {
 	case *value.Map:
 		return args[0].With(value.Int(len(shape.Entries)).Shape), shape.Rest == nil
 	case *value.Choice:
-		return e.eachBranch(args[0], func(branch value.Value) value.Value { return e.apply("length", []value.Value{branch}) }), true
+		return e.eachBranch(args[0], func(branch value.Value) value.Value { return e.Function("length", branch) }), true
 	default:
 		return value.Value{}, false
 	}
@@ -227,7 +229,7 @@ func length(e Env, args []value.Value) (value.Value, bool) {
 
 func zipmap(e Env, args []value.Value) (value.Value, bool) {
 	keys, values := args[0].Items(), args[1].Items()
-	if !isList(args[0]) || !isList(args[1]) || len(keys) != len(values) {
+	if !args[0].IsList() || !args[1].IsList() || len(keys) != len(values) {
 		return value.Value{}, false
 	}
 	e.Spend(len(keys))
@@ -244,7 +246,7 @@ func zipmap(e Env, args []value.Value) (value.Value, bool) {
 
 func toSet(e Env, args []value.Value) (value.Value, bool) {
 	return e.eachBranch(args[0], func(list value.Value) value.Value {
-		if isList(list) {
+		if list.IsList() {
 			return list.With(e.Set(unified(list.Items())))
 		}
 		if elements, _ := e.Elements(list); list.Opaque() {
@@ -262,5 +264,5 @@ func distinct(e Env, args []value.Value) (value.Value, bool) {
 		seen[key] = true
 		return repeated
 	})
-	return args[0].With(value.List{Items: items}), isList(args[0])
+	return args[0].With(value.List{Items: items}), args[0].IsList()
 }

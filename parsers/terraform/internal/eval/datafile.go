@@ -14,7 +14,7 @@ func (in *Instance) localFile(attribute string) (value.Value, bool) {
 	if attribute == "id" {
 		function = "filesha1"
 	}
-	native, ok := fileFunction(function)
+	native, ok := nativeFunctions[function]
 	if !ok || !strings.HasPrefix(attribute, "content") && attribute != "id" {
 		return value.Value{}, false
 	}
@@ -44,7 +44,7 @@ func (in *Instance) sopsFile(attribute string) (value.Value, bool) {
 	}
 	return whole.With(value.Object{Symbol: e.Symbol(whole), Attr: func(key string) value.Value {
 		symbol := e.Symbol(whole).Computed(key)
-		encrypted := e.apply("yamldecode", []value.Value{e.apply("file", []value.Value{name})})
+		encrypted := e.Function("yamldecode", e.Function("file", name))
 		for part := range strings.SplitSeq(key, ".") {
 			encrypted = e.Attr(encrypted, part)
 		}

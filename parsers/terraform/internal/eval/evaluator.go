@@ -183,3 +183,10 @@ func (s *Scope) NoteSensitiveVariables() {
 		}
 	}
 }
+
+// enter makes an expression the location of any error from now on, unless it is outside the repository.
+func (ev *Evaluator) enter(at hcl.Range) {
+	if at.Filename != "" {
+		ev.at = at
+	}
+}

@@ -1,11 +1,8 @@
 package eval
 
 import (
-	"cmp"
 	"errors"
 	"slices"
-
-	"github.com/hashicorp/hcl/v2"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
@@ -61,11 +58,11 @@ func (s *Scope) expand(name string) *expansion {
 	switch count, each := config.Attr(block, "count"), config.Attr(block, "for_each"); {
 	case count != nil:
 		x.repetition, x.control = "count", env.Eval(count)
-		s.at = cmp.Or(inRepo(count.Range()), s.at)
+		s.enter(count.Range())
 		x.count(x.control, Present)
 	case each != nil:
 		x.repetition, x.control = "for_each", env.Eval(each)
-		s.at = cmp.Or(inRepo(each.Range()), s.at)
+		s.enter(each.Range())
 		x.forEach(x.control, Present)
 	case enabled != nil:
 		x.control = env.Eval(enabled)
@@ -130,7 +127,7 @@ func (x *expansion) forEach(collection value.Value, presence Presence) {
 		elements, _ = x.scope.Elements(collection.With(x.scope.Symbol(collection)))
 	}
 	for _, element := range elements {
-		if isList(collection) {
+		if collection.IsList() {
 			// A conditional's result has the set type of its other branch.
 			element.Key = element.Value
 		}
@@ -149,7 +146,7 @@ func (x *expansion) disabled() {
 		x.add(addr.First, x.withIndex(0), Disabled, nil)
 	case "for_each":
 		key, element := value.Unknown("each.key"), value.Unknown("each.value")
-		if isList(x.control) {
+		if x.control.IsList() {
 			element = key
 		}
 		x.add(addr.AnyKey, x.withEach(value.Element{Key: key, Value: element}), Disabled, &key)
@@ -219,11 +216,4 @@ func (x *expansion) keyed() value.Value {
 		}
 	}
 	return value.Value{Shape: table}
-}
-
-func inRepo(at hcl.Range) hcl.Range {
-	if at.Filename == "" {
-		return hcl.Range{}
-	}
-	return at
 }

@@ -49,9 +49,7 @@ func (e Env) Eval(expr hclsyntax.Expression) value.Value {
 		return value.Value{}
 	}
 	at, outer := expr.Range(), e.at
-	if at.Filename != "" {
-		e.at = at
-	}
+	e.enter(at)
 	e.Spend(1)
 	if e.depth++; e.depth > maxDepth {
 		panic(&value.Abort{Err: source.Limit("expressions and references nest deeper than the limit of %d", maxDepth)})
@@ -77,7 +75,7 @@ func (e Env) evaluate(expr hclsyntax.Expression) value.Value {
 		}
 		return e.Concat(e.all(expr.Parts)...)
 	case *hclsyntax.TemplateJoinExpr:
-		return e.apply("join", []value.Value{value.String(""), e.Eval(expr.Tuple)})
+		return e.Function("join", value.String(""), e.Eval(expr.Tuple))
 	case *hclsyntax.ScopeTraversalExpr:
 		return e.traverse(e.reference(expr.Traversal))
 	case *hclsyntax.RelativeTraversalExpr:

@@ -48,6 +48,8 @@ type comprehension struct {
 	// unsure holds the key, value and condition of each element whose key or
 	// presence is unknown.
 	unsure []value.Value
+	// conditions holds their conditions alone.
+	conditions []value.Value
 	// possible holds those of them whose key is known.
 	possible map[string]*value.Entry
 }
@@ -70,7 +72,7 @@ func (c *comprehension) add(e Env, element value.Element) {
 	name, named := key.AsString()
 	switch {
 	case !known || element.Sample || c.expr.KeyExpr != nil && !named:
-		c.unsure = append(c.unsure, key, result.Value(), condition)
+		c.unsure, c.conditions = append(c.unsure, key, result.Value(), condition), append(c.conditions, condition)
 		if named && !element.Sample {
 			if c.possible == nil {
 				c.possible = map[string]*value.Entry{}
@@ -102,15 +104,11 @@ func (c *comprehension) value(e Env) value.Value {
 	if c.expr.KeyExpr == nil {
 		return e.Sampled(e.UnknownCall("for", append(c.unsure, sure)...), c.unsure[0], c.unsure[1])
 	}
-	if len(c.possible)*3 < len(c.unsure) {
+	if len(c.possible) < len(c.conditions) {
 		rest := e.Sampled(e.UnknownCall("for", c.unsure...), c.unsure[0], c.unsure[1])
 		return sure.With(&value.Map{Entries: c.entries, Rest: e.Symbol(rest)}).From(rest)
 	}
 	// Every key is known, and only the filter is not.
 	maps.Copy(c.possible, c.entries)
-	var conditions []value.Value
-	for i := 2; i < len(c.unsure); i += 3 {
-		conditions = append(conditions, c.unsure[i])
-	}
-	return e.Choose(e.UnknownCall("filter", conditions...), c.origin.With(&value.Map{Entries: c.possible}), sure)
+	return e.Choose(e.UnknownCall("filter", c.conditions...), c.origin.With(&value.Map{Entries: c.possible}), sure)
 }

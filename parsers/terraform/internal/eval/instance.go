@@ -34,12 +34,14 @@ func (in *Instance) Type() string { return in.Address.Last().Type() }
 // IsData reports whether the instance is a data source.
 func (in *Instance) IsData() bool { return in.Block.Type == "data" }
 
-// IsNamespace reports whether the instance manages a Namespace.
-func (in *Instance) IsNamespace() bool { return IsNamespaceType(in.Type()) }
-
 // IsNamespaceType reports whether a resource type manages a Namespace.
 func IsNamespaceType(resourceType string) bool {
 	return resourceType == "kubernetes_namespace" || resourceType == "kubernetes_namespace_v1"
+}
+
+// IsFileType reports whether a resource type stands for a local file.
+func IsFileType(resourceType string) bool {
+	return resourceType == "local_file" || resourceType == "local_sensitive_file"
 }
 
 // Argument returns what the configuration sets, and null otherwise. Nested
@@ -106,7 +108,7 @@ func (e Env) Field(block *config.Block, name string) value.Value {
 	case 1:
 		return lists[0]
 	default:
-		return e.apply("concat", lists)
+		return e.Function("concat", lists...)
 	}
 }
 
@@ -191,7 +193,7 @@ func (in *Instance) derived(name string) (value.Value, bool) {
 			}
 			return value.Value{}
 		}), true
-	case in.IsData() && (kind == "local_file" || kind == "local_sensitive_file"):
+	case in.IsData() && IsFileType(kind):
 		return in.localFile(name)
 	case in.IsData() && kind == "sops_file":
 		return in.sopsFile(name)

@@ -18,38 +18,32 @@ import (
 // maxModuleDepth bounds chains of module calls.
 const maxModuleDepth = 32
 
-// callee is the module behind a call.
-type callee struct {
-	// module is nil where it cannot be read.
-	module *config.Module
+// Callee is the module behind a call.
+type Callee struct {
+	// Source is without its version or credentials.
+	Source string
+	// Version is the ref or the constraint of a remote module, or a submodule's commit.
+	Version string
+	// Missing is set for a local source that names no folder.
+	Missing bool
+	// Module is nil where it cannot be read.
+	Module *config.Module
 	origin origin
-	// source is the source without its version or credentials.
-	source string
-	// version is the ref or the constraint of a remote module, or a submodule's commit.
-	version string
-	// missing is set for a local source that names no folder.
-	missing bool
-}
-
-// Source returns the source of a module call, and apart from it its version.
-// Missing is set for a local source that names no folder of the repository.
-func (in *Instance) Source() (source, version string, missing bool) {
-	return in.callee().source, in.callee().version, in.callee().missing
 }
 
 // Inner returns the scope inside a module call, and nil if the module cannot be read.
 func (in *Instance) Inner() *Scope {
-	if target := in.callee(); in.inner == nil && target.module != nil {
+	if target := in.Callee(); in.inner == nil && target.Module != nil {
 		if len(in.Address) > maxModuleDepth {
 			err := source.Limit("modules call each other deeper than the limit of %d", maxModuleDepth)
 			for above := in.Scope; above.Call != nil; above = above.Call.Scope {
-				if above.Module == target.module {
+				if above.Module == target.Module {
 					err = errors.New("modules call each other in a cycle")
 				}
 			}
 			panic(config.NewError(err, config.Header(in.Block)))
 		}
-		in.inner = newScope(in.Scope.Evaluator, target.module, target.origin)
+		in.inner = newScope(in.Scope.Evaluator, target.Module, target.origin)
 		in.inner.Call = in
 	}
 	return in.inner
@@ -67,44 +61,43 @@ func (in *Instance) output(name string) value.Value {
 	return in.withRef(value.Value{Shape: value.AtAddress(in.Name).Computed(name)}, true)
 }
 
-func (in *Instance) callee() *callee {
+// Callee returns the module that a call names.
+func (in *Instance) Callee() *Callee {
 	s, name := in.Scope, in.Address.Last().Block
 	if s.callees[name] == nil {
-		if s.callees == nil {
-			s.callees = map[string]*callee{}
-		}
 		s.callees[name] = in.findCallee()
 	}
 	return s.callees[name]
 }
 
-func (in *Instance) findCallee() *callee {
+func (in *Instance) findCallee() *Callee {
 	s := in.Scope
 	address, _ := s.Env().Eval(config.Attr(in.Block, "source")).AsString()
-	found := &callee{source: withoutCredentials(catalog.Package(address)), origin: installed}
+	found := &Callee{Source: withoutCredentials(catalog.Package(address)), origin: installed}
 	reason := "is remote, and is not installed in .terraform/modules"
 	switch {
 	case discover.IsLocal(address) && s.origin == installed:
-		found.module = s.installation().Call(s.Module, address)
+		found.Module = s.installation().Module(discover.LocalDir(s.Module.Dir, address))
 	case discover.IsLocal(address):
-		module, err := s.reader.Call(s.Module, address)
-		found.module, found.origin, found.source = module, inRepository, address
-		found.version = fmt.Sprintf("%.12s", s.reader.SubmoduleCommit(s.Module, address))
+		dir := discover.LocalDir(s.Module.Dir, address)
+		module, err := s.reader.Module(dir)
+		found.Module, found.origin, found.Source = module, inRepository, address
+		found.Version = fmt.Sprintf("%.12s", s.reader.SubmoduleCommit(dir))
 		if err == nil {
 			s.checkModule(module)
 		} else if reason = "is in a git submodule"; !errors.Is(err, source.ErrSubmodule) {
-			found.missing, reason = true, "is not in the repository"
+			found.Missing, reason = true, "is not in the repository"
 		}
 	default:
-		found.module, found.origin = in.remote(address)
+		found.Module, found.origin = in.remote(address)
 		_, query, _ := strings.Cut(address, "?")
 		arguments, _ := url.ParseQuery(query)
 		constraint, _ := s.Env().Eval(config.Attr(in.Block, "version")).AsString()
-		found.version = cmp.Or(arguments.Get("ref"), arguments.Get("rev"), arguments.Get("tag"), arguments.Get("version"), arguments.Get("checksum"), constraint)
+		found.Version = cmp.Or(arguments.Get("ref"), arguments.Get("rev"), arguments.Get("tag"), arguments.Get("version"), arguments.Get("checksum"), constraint)
 	}
-	if found.module == nil && !s.unread[found.source] && !catalog.Unrelated(address) {
-		s.unread[found.source] = true
-		s.gap(in.Block.TypeRange.Filename, fmt.Sprintf("%s was not read: %s %s", in.Address.Last().Block, found.source, reason))
+	if found.Module == nil && !s.unread[found.Source] && !catalog.Unrelated(address) {
+		s.unread[found.Source] = true
+		s.gap(in.Block.TypeRange.Filename, fmt.Sprintf("%s was not read: %s %s", in.Address.Last().Block, found.Source, reason))
 	}
 	return found
 }
@@ -141,6 +134,7 @@ func IsInput(name string) bool {
 	return !slices.Contains([]string{"source", "version", "providers", "count", "for_each", "depends_on"}, name)
 }
 
+// withoutCredentials takes a [catalog.Package], which may have lost its scheme, so all before an @ counts as a user.
 func withoutCredentials(address string) string {
 	return address[strings.LastIndexByte(address, '@')+1:]
 }

@@ -15,52 +15,48 @@ type nativeFunc struct {
 	call     func(e Env, args []value.Value) (value.Value, bool)
 }
 
-func nativeFunction(name string) (nativeFunc, bool) {
-	switch name {
-	case "merge":
-		return nativeFunc{0, merge}, true
-	case "lookup":
-		return nativeFunc{2, lookup}, true
-	case "coalesce":
-		return nativeFunc{1, coalesce}, true
-	case "concat":
-		return nativeFunc{1, concat}, true
-	case "flatten":
-		return nativeFunc{1, flatten}, true
-	case "element":
-		return nativeFunc{2, element}, true
-	case "index":
-		return nativeFunc{2, index}, true
-	case "contains":
-		return nativeFunc{2, contains}, true
-	case "one":
-		return nativeFunc{1, one}, true
-	case "keys", "values":
-		return nativeFunc{1, keysOrValues(name == "keys")}, true
-	case "length":
-		return nativeFunc{1, length}, true
-	case "zipmap":
-		return nativeFunc{2, zipmap}, true
-	case "toset":
-		return nativeFunc{1, toSet}, true
-	case "distinct":
-		return nativeFunc{1, distinct}, true
-	case "tolist", "tomap", "tostring", "pathexpand", "nonsensitive", "ephemeralasnull", "sensitive":
-		return nativeFunc{1, passThrough(name)}, true
-	case "alltrue", "anytrue":
-		return nativeFunc{1, quantifier(name == "anytrue")}, true
-	case "issensitive":
-		return nativeFunc{1, isSensitive}, true
-	case "templatestring":
-		return nativeFunc{2, templateString}, true
-	case "sum":
-		return nativeFunc{1, sum}, true
-	case "join":
-		return nativeFunc{2, join}, true
-	case "format":
-		return nativeFunc{1, format}, true
-	default:
-		return fileFunction(name)
+// nativeFunctions is filled by init, since its functions call each other through it.
+var nativeFunctions map[string]nativeFunc
+
+func init() {
+	nativeFunctions = map[string]nativeFunc{
+		"merge":          {0, merge},
+		"lookup":         {2, lookup},
+		"coalesce":       {1, coalesce},
+		"concat":         {1, concat},
+		"flatten":        {1, flatten},
+		"element":        {2, element},
+		"index":          {2, index},
+		"contains":       {2, contains},
+		"one":            {1, one},
+		"keys":           {1, keysOrValues(true)},
+		"values":         {1, keysOrValues(false)},
+		"length":         {1, length},
+		"zipmap":         {2, zipmap},
+		"toset":          {1, toSet},
+		"distinct":       {1, distinct},
+		"alltrue":        {1, quantifier(false)},
+		"anytrue":        {1, quantifier(true)},
+		"issensitive":    {1, isSensitive},
+		"sum":            {1, sum},
+		"join":           {2, join},
+		"format":         {1, format},
+		"file":           {1, file},
+		"fileexists":     {1, fileExists},
+		"fileset":        {2, fileSet},
+		"templatefile":   {2, templateFile},
+		"templatestring": {2, templateString},
+		"yamldecode":     {1, decoder("yamldecode")},
+		"jsondecode":     {1, decoder("jsondecode")},
+		"abspath":        {1, pathFunction("abspath")},
+		"basename":       {1, pathFunction("basename")},
+		"dirname":        {1, pathFunction("dirname")},
+	}
+	for _, name := range []string{"tolist", "tomap", "tostring", "pathexpand", "nonsensitive", "ephemeralasnull", "sensitive"} {
+		nativeFunctions[name] = nativeFunc{1, passThrough(name)}
+	}
+	for name := range digests {
+		nativeFunctions["file"+name] = nativeFunc{1, fileDigest(name)}
 	}
 }
 
@@ -72,13 +68,13 @@ func passThrough(name string) func(Env, []value.Value) (value.Value, bool) {
 			v = e.markSecret(v)
 		case name == "nonsensitive":
 			v.Secret = false
-		case name == "tostring" && (isMap || isList(v)):
+		case name == "tostring" && v.IsCollection():
 			v = value.Fail("tostring takes no collection").From(v)
 		case name == "tostring":
 			v = stringified(v)
 		case name == "tomap" && isMap:
 			v = v.With(e.unifiedMap(table))
-		case name == "tolist" && isList(v):
+		case name == "tolist" && v.IsList():
 			v = v.With(value.List{Items: unified(v.Items())})
 		}
 		return v, true
@@ -89,7 +85,7 @@ func passThrough(name string) func(Env, []value.Value) (value.Value, bool) {
 func quantifier(decisive bool) func(Env, []value.Value) (value.Value, bool) {
 	return func(e Env, args []value.Value) (value.Value, bool) {
 		e.Spend(len(args[0].Items()))
-		allKnown := isList(args[0])
+		allKnown := args[0].IsList()
 		for _, item := range args[0].Items() {
 			truth, known := item.AsBool()
 			// A null counts as false.
@@ -108,20 +104,20 @@ func isSensitive(_ Env, args []value.Value) (value.Value, bool) {
 }
 
 func sum(e Env, args []value.Value) (value.Value, bool) {
-	if isList(args[0]) && len(args[0].Items()) == 0 {
+	if args[0].IsList() && len(args[0].Items()) == 0 {
 		return value.Fail("sum needs at least one element").From(args[0]), true
 	}
 	total := value.Int(0)
 	for _, item := range args[0].Items() {
 		total = e.operate(hclsyntax.OpAdd, total, item)
 	}
-	return total.From(args[0]), isList(args[0])
+	return total.From(args[0]), args[0].IsList()
 }
 
 func join(e Env, args []value.Value) (value.Value, bool) {
 	var parts []value.Value
 	for _, list := range args[1:] {
-		if !isList(list) {
+		if !list.IsList() {
 			return value.Value{}, false
 		}
 		for _, item := range list.Items() {
@@ -147,25 +143,4 @@ func format(e Env, args []value.Value) (value.Value, bool) {
 		parts = append(parts, args[i+1], value.String(literal))
 	}
 	return e.Concat(parts...), true
-}
-
-func fileFunction(name string) (nativeFunc, bool) {
-	switch name {
-	case "file":
-		return nativeFunc{1, file}, true
-	case "fileexists":
-		return nativeFunc{1, fileExists}, true
-	case "fileset":
-		return nativeFunc{2, fileSet}, true
-	case "templatefile":
-		return nativeFunc{2, templateFile}, true
-	case "abspath", "basename", "dirname":
-		return nativeFunc{1, pathFunction(name)}, true
-	case "yamldecode", "jsondecode":
-		return nativeFunc{1, decoder(name)}, true
-	}
-	if suffix, ok := strings.CutPrefix(name, "file"); ok && digests[suffix] != nil {
-		return nativeFunc{1, fileDigest(suffix)}, true
-	}
-	return nativeFunc{}, false
 }

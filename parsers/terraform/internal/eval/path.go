@@ -97,7 +97,7 @@ func (e Env) pathOf(v value.Value) (string, bool) {
 		name, inTree := e.InTree(written)
 		return name, inTree && written != ""
 	}
-	if _, isChoice := v.Shape.(*value.Choice); !isChoice {
+	if !v.IsChoice() {
 		e.notePath(written, unknown, nil)
 		return "", false
 	}

@@ -21,42 +21,44 @@ type Provider struct {
 	Instance *Instance
 	// Route holds the provider and providers arguments that lead here.
 	Route *value.Trace
+	// key selects an instance of a provider under OpenTofu's for_each.
+	key string
 }
 
 // Provider follows a resource's provider through the calls above it.
 func (in *Instance) Provider() Provider {
 	name, _, _ := strings.Cut(strings.TrimPrefix(in.Type(), "data."), "_")
-	route := route{name: name}
-	route.follow(in.Env, config.Attr(in.Block, "provider"))
-	return route.from(in.Scope)
+	provider := Provider{Name: name}
+	provider.follow(in.Env, config.Attr(in.Block, "provider"))
+	return provider.resolve(in.Scope)
 }
 
 // HelmProvider returns the provider that a module call passes on, and whether it names one.
 func (in *Instance) HelmProvider() (provider Provider, named bool) {
-	route := route{name: "helm"}
+	provider.Name = "helm"
 	if passed, ok := config.Attr(in.Block, "providers").(*hclsyntax.ObjectConsExpr); ok {
 		for _, item := range passed.Items {
 			if name, _, _ := strings.Cut(config.Dotted(item.KeyExpr), "."); name == "helm" && !named {
-				route.follow(in.Env, item.ValueExpr)
+				provider.follow(in.Env, item.ValueExpr)
 				named = true
 			}
 		}
 	}
-	return route.from(in.Scope), named
+	return provider.resolve(in.Scope), named
 }
 
-// from finds the block of a provider, in a module or in the calls above it.
-func (r *route) from(s *Scope) Provider {
+// resolve finds the block of a provider, in a module or in the calls above it.
+func (p *Provider) resolve(s *Scope) Provider {
 	for ; ; s = s.Call.Scope {
-		block := s.Module.Blocks["provider."+r.name]
-		if block != nil && (s.Call == nil || !isProxy(block)) {
-			return Provider{r.name, r.pick(s.Instances("provider." + r.name)), r.trace}
+		if block := s.Module.Blocks["provider."+p.Name]; block != nil && (s.Call == nil || !isProxy(block)) {
+			p.Instance = p.pick(s.Instances("provider." + p.Name))
+			return *p
 		}
 		if s.Call == nil {
-			return Provider{Name: r.name, Route: r.trace}
+			return *p
 		}
 		if passed, ok := config.Attr(s.Call.Block, "providers").(*hclsyntax.ObjectConsExpr); ok {
-			r.follow(s.Call.Env, config.Item(passed, r.name))
+			p.follow(s.Call.Env, config.Item(passed, p.Name))
 		}
 	}
 }
@@ -71,53 +73,39 @@ func isProxy(block *config.Block) bool {
 	return len(block.Body.Blocks) == 0
 }
 
-type route struct {
-	name string
-	// key selects an instance of a provider under OpenTofu's for_each.
-	key   string
-	trace *value.Trace
-}
-
-func (r *route) follow(e Env, reference hclsyntax.Expression) {
+// follow takes the name and key from a reference to a provider, which may be nil.
+func (p *Provider) follow(e Env, reference hclsyntax.Expression) {
 	if reference == nil {
 		return
 	}
-	r.trace = value.Join(r.trace, value.At(reference.Range(), nil))
-	name, key := e.keyed(config.Unquote(reference))
-	if name != nil {
-		r.name, r.key = config.Dotted(name), key
+	p.Route = value.Join(p.Route, value.At(reference.Range(), nil))
+	switch reference := config.Unquote(reference).(type) {
+	case *hclsyntax.IndexExpr:
+		p.Name, p.key = config.Dotted(reference.Collection), addr.KeyOf(e.key(reference.Key))
+	case *hclsyntax.ScopeTraversalExpr:
+		p.Name, p.key = config.Dotted(reference), ""
+		if index, ok := reference.Traversal[len(reference.Traversal)-1].(hcl.TraverseIndex); ok {
+			p.key = addr.KeyOf(index.Key)
+		}
 	}
 }
 
-func (r *route) pick(instances []*Instance) *Instance {
+// pick returns the instance of a provider block that the key selects, or nil.
+func (p *Provider) pick(instances []*Instance) *Instance {
 	for _, instance := range instances {
-		if key := instance.Address.Last().Key; key == r.key || key == addr.AnyKey {
+		if key := instance.Address.Last().Key; key == p.key || key == addr.AnyKey {
 			return instance
 		}
 	}
 	return nil
 }
 
-// keyed splits a reference into what it names and the key that ends it, if any.
-func (e Env) keyed(reference hclsyntax.Expression) (hclsyntax.Expression, string) {
-	switch reference := reference.(type) {
-	case *hclsyntax.IndexExpr:
-		return reference.Collection, e.key(reference.Key)
-	case *hclsyntax.ScopeTraversalExpr:
-		if index, ok := reference.Traversal[len(reference.Traversal)-1].(hcl.TraverseIndex); ok {
-			return reference, addr.KeyOf(index.Key)
-		}
-		return reference, ""
-	default:
-		return nil, ""
-	}
-}
-
-func (e Env) key(expr hclsyntax.Expression) string {
+// key evaluates an index, which is unknown unless it is a scalar.
+func (e Env) key(expr hclsyntax.Expression) cty.Value {
 	if scalar, ok := e.Eval(expr).Shape.(value.Scalar); ok {
-		return addr.KeyOf(scalar.Value)
+		return scalar.Value
 	}
-	return addr.AnyKey
+	return cty.DynamicVal
 }
 
 // Address evaluates the address that a moved, removed or import block gives,
@@ -140,11 +128,7 @@ func (e Env) traversal(expr hclsyntax.Expression) (hcl.Traversal, bool) {
 		return slices.Concat(start, expr.Traversal), ok
 	case *hclsyntax.IndexExpr:
 		start, ok := e.traversal(expr.Collection)
-		key := cty.DynamicVal
-		if scalar, known := e.Eval(expr.Key).Shape.(value.Scalar); known {
-			key = scalar.Value
-		}
-		return append(slices.Clip(start), hcl.TraverseIndex{Key: key}), ok
+		return append(slices.Clip(start), hcl.TraverseIndex{Key: e.key(expr.Key)}), ok
 	default:
 		return nil, false
 	}

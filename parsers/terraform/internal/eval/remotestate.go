@@ -143,7 +143,7 @@ func (ev *Evaluator) writers(wanted state) []*Evaluator {
 		further = path.Dir(name)
 	}
 	var writers []*Evaluator
-	for _, root := range slices.Concat(ev.reader.StatefulRoots(further)...) {
+	for _, root := range ev.reader.StatefulRoots(further) {
 		other := ev.otherRoot(root)
 		var key string
 		if other.Guard(func() { other.Check(); key, _ = other.State() }) != nil || key != ev.stateKey(wanted) {

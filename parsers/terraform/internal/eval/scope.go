@@ -24,7 +24,7 @@ type Scope struct {
 
 	named      map[string]*value.Entry
 	expansions map[string]*expansion
-	callees    map[string]*callee
+	callees    map[string]*Callee
 }
 
 // origin is where a module's text comes from.
@@ -37,7 +37,7 @@ const (
 )
 
 func newScope(ev *Evaluator, module *config.Module, from origin) *Scope {
-	return &Scope{Evaluator: ev, Module: module, origin: from, named: map[string]*value.Entry{}, expansions: map[string]*expansion{}}
+	return &Scope{Evaluator: ev, Module: module, origin: from, named: map[string]*value.Entry{}, expansions: map[string]*expansion{}, callees: map[string]*Callee{}}
 }
 
 // Env returns the scope with no names bound.
@@ -100,7 +100,7 @@ func (s *Scope) path(name string) string {
 	case name == "root":
 		return "."
 	case s.origin == standIn:
-		return s.Call.callee().source
+		return s.Call.Callee().Source
 	default:
 		return discover.Relative(s.root.Dir, s.Module.Dir)
 	}

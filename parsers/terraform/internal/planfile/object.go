@@ -1,13 +1,12 @@
 package planfile
 
 import (
+	"bytes"
 	"encoding/json"
-	"maps"
-	"slices"
 )
 
-// Object holds the few attributes that matter, of a resource's value or of the
-// marks that say which parts are unknown or sensitive.
+// Object holds the few attributes that are read, of a resource's value or of the
+// marks that say which parts are sensitive.
 type Object struct {
 	// Present is false for null.
 	Present bool
@@ -60,26 +59,14 @@ func (o *Object) UnmarshalJSON(data []byte) error {
 
 // stringsIn returns every string of a JSON value that is no key.
 func stringsIn(data json.RawMessage) []string {
-	var decoded any
-	if json.Unmarshal(data, &decoded) != nil {
-		return nil
-	}
 	var found []string
-	var visit func(any)
-	visit = func(v any) {
-		switch v := v.(type) {
-		case string:
-			found = append(found, v)
-		case []any:
-			for _, item := range v {
-				visit(item)
-			}
-		case map[string]any:
-			for _, key := range slices.Sorted(maps.Keys(v)) {
-				visit(v[key])
-			}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber()
+	for token, err := decoder.Token(); err == nil; token, err = decoder.Token() {
+		isKey := bytes.HasPrefix(bytes.TrimSpace(data[decoder.InputOffset():]), []byte(":"))
+		if text, ok := token.(string); ok && !isKey {
+			found = append(found, text)
 		}
 	}
-	visit(decoded)
 	return found
 }

@@ -3,6 +3,7 @@ package planfile
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -27,13 +28,16 @@ type Plan struct {
 	Variables map[string]struct {
 		Value json.RawMessage `json:"value"`
 	} `json:"variables"`
-	Changes       []*Resource `json:"resource_changes"`
-	Drift         []*Resource `json:"resource_drift"`
-	Configuration *struct {
-		Providers map[string]provider `json:"provider_config"`
-		Root      module              `json:"root_module"`
-	} `json:"configuration"`
-	PlannedValues *struct{} `json:"planned_values"`
+	Changes []*Resource `json:"resource_changes"`
+	Drift   []*Resource `json:"resource_drift"`
+	// Configuration is not nil in a plan that [Read] returns.
+	Configuration *configuration `json:"configuration"`
+	PlannedValues *struct{}      `json:"planned_values"`
+}
+
+type configuration struct {
+	Providers map[string]provider `json:"provider_config"`
+	Root      module              `json:"root_module"`
 }
 
 // Resource is what the plan does to one instance.
@@ -50,7 +54,6 @@ type Resource struct {
 		After           Object              `json:"after"`
 		BeforeSensitive Object              `json:"before_sensitive"`
 		AfterSensitive  Object              `json:"after_sensitive"`
-		AfterUnknown    Object              `json:"after_unknown"`
 		ReplacePaths    [][]json.RawMessage `json:"replace_paths"`
 		Importing       *struct{}           `json:"importing"`
 	} `json:"change"`
@@ -62,7 +65,6 @@ type Resource struct {
 
 type provider struct {
 	Name        string                     `json:"name"`
-	Alias       string                     `json:"alias"`
 	Module      string                     `json:"module_address"`
 	Expressions map[string]json.RawMessage `json:"expressions"`
 }
@@ -102,6 +104,7 @@ func Read(r io.Reader) (*Plan, error) {
 	if err := plan.check(); err != nil {
 		return nil, err
 	}
+	plan.Configuration = cmp.Or(plan.Configuration, &configuration{})
 	return &plan, nil
 }
 
@@ -191,13 +194,11 @@ func (r *Resource) ReplacedBy() []string {
 // Blocks returns the resource and module blocks of the root module.
 func (p *Plan) Blocks() []string {
 	var names []string
-	if p.Configuration != nil {
-		for _, resource := range p.Configuration.Root.Resources {
-			names = append(names, resource.Address)
-		}
-		for name := range p.Configuration.Root.Calls {
-			names = append(names, "module."+name)
-		}
+	for _, resource := range p.Configuration.Root.Resources {
+		names = append(names, resource.Address)
+	}
+	for name := range p.Configuration.Root.Calls {
+		names = append(names, "module."+name)
 	}
 	return names
 }
@@ -205,11 +206,8 @@ func (p *Plan) Blocks() []string {
 // ProviderOf returns the key of a resource's provider, and what its
 // configuration refers to, as addresses without keys.
 func (p *Plan) ProviderOf(address addr.Address) (key string, references []string) {
-	if p.Configuration == nil {
-		return "", nil
-	}
 	within := p.Configuration.Root
-	for _, segment := range address[:len(address)-1] {
+	for _, segment := range address.Parent() {
 		within = within.Calls[strings.TrimPrefix(segment.Block, "module.")].Module
 	}
 	for _, resource := range within.Resources {
@@ -229,11 +227,9 @@ func (p *Plan) ProviderOf(address addr.Address) (key string, references []string
 // Constants returns the strings in the settings of the helm providers.
 func (p *Plan) Constants() []string {
 	var all []string
-	if p.Configuration != nil {
-		for _, settings := range p.Configuration.Providers {
-			if settings.Name == "helm" {
-				all = append(all, stringsIn(settings.Expressions["kubernetes"])...)
-			}
+	for _, settings := range p.Configuration.Providers {
+		if settings.Name == "helm" {
+			all = append(all, stringsIn(settings.Expressions["kubernetes"])...)
 		}
 	}
 	return all
@@ -242,11 +238,9 @@ func (p *Plan) Constants() []string {
 // Secrets returns the strings in sensitive variables.
 func (p *Plan) Secrets() []string {
 	var secrets []string
-	if p.Configuration != nil {
-		for name, variable := range p.Configuration.Root.Variables {
-			if variable.Sensitive {
-				secrets = append(secrets, stringsIn(p.Variables[name].Value)...)
-			}
+	for name, variable := range p.Configuration.Root.Variables {
+		if variable.Sensitive {
+			secrets = append(secrets, stringsIn(p.Variables[name].Value)...)
 		}
 	}
 	return slices.DeleteFunc(secrets, func(s string) bool { return s == "" })

@@ -75,19 +75,15 @@ func (m *Meter) pick(collection, key Value) Value {
 	for _, name := range names {
 		element := table.Entries[name].Value()
 		uniform = uniform && m.Symbol(element).Key == m.Symbol(first).Key
-		switch element.Shape.(type) {
-		case *Map, Object:
-		default:
-			nested = false
-		}
+		nested = nested && (is[*Map](element) || element.IsObject())
 	}
-	switch {
-	case uniform:
+	if uniform {
 		return first.From(collection)
-	case !nested:
-		return m.UnknownCall("element", collection, key)
 	}
 	whole := m.UnknownCall("element", collection, key)
+	if !nested {
+		return whole
+	}
 	return Value{Secret: whole.Secret, Trace: collection.Trace, Shape: Object{Symbol: m.Symbol(whole), Attr: func(attribute string) Value {
 		column := map[string]*Entry{}
 		for _, name := range names {

@@ -153,19 +153,10 @@ func (m *Meter) Choose(condition, then, otherwise Value) Value {
 		return otherwise.From(condition)
 	case otherwise.Failed():
 		return then.From(condition)
-	case !isCollection(then) && !isCollection(otherwise) && m.Symbol(then).Key == m.Symbol(otherwise).Key:
+	case !then.IsCollection() && !otherwise.IsCollection() && m.Symbol(then).Key == m.Symbol(otherwise).Key:
 		return then.From(otherwise)
 	default:
 		return Value{Shape: &Choice{condition, then, otherwise}}.From(then, otherwise, condition)
-	}
-}
-
-func isCollection(v Value) bool {
-	switch v.Shape.(type) {
-	case List, *Map:
-		return true
-	default:
-		return false
 	}
 }
 

@@ -46,10 +46,10 @@ func (m *Meter) Concat(parts ...Value) Value {
 	var traces []*Trace
 	secret := false
 	for _, v := range parts {
-		switch v.Shape.(type) {
-		case Failure:
+		switch {
+		case v.Failed():
 			return v
-		case nil, List, *Map:
+		case v.IsNull() || v.IsCollection():
 			return Fail("only a string, number or bool can be part of a string").From(v)
 		}
 		for _, part := range m.Text(v) {
@@ -92,9 +92,7 @@ func (t Text) Known() (string, bool) {
 // Comparable returns the text with each symbol's key, after rename has been
 // applied to the addresses in it.
 func (t Text) Comparable(rename func(address string) string) release.Value {
-	return t.value(func(s *Symbol) string {
-		return replaceAddresses(s.Key, rename)
-	})
+	return t.value(func(s *Symbol) string { return replaceAddresses(s.Key, rename) })
 }
 
 // Shown returns the text with each symbol's label.

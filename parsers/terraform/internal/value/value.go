@@ -141,20 +141,27 @@ func (m *Map) Keys() []string {
 func (v Value) IsNull() bool { return v.Shape == nil }
 
 // Failed reports whether v is a [Failure].
-func (v Value) Failed() bool {
-	_, failed := v.Shape.(Failure)
-	return failed
+func (v Value) Failed() bool { return is[Failure](v) }
+
+// IsList reports whether v is a [List].
+func (v Value) IsList() bool { return is[List](v) }
+
+// IsChoice reports whether v is a [Choice].
+func (v Value) IsChoice() bool { return is[*Choice](v) }
+
+// IsObject reports whether v is an [Object].
+func (v Value) IsObject() bool { return is[Object](v) }
+
+// IsCollection reports whether v is a [List] or a [Map].
+func (v Value) IsCollection() bool { return is[List](v) || is[*Map](v) }
+
+func is[S Shape](v Value) bool {
+	_, ok := v.Shape.(S)
+	return ok
 }
 
-// Opaque reports whether not even the outline of v is known.
-func (v Value) Opaque() bool {
-	switch v.Shape.(type) {
-	case *Symbol, *Choice, Object:
-		return true
-	default:
-		return false
-	}
-}
+// Opaque reports whether it is not even known if v is a string, a list or a map.
+func (v Value) Opaque() bool { return is[*Symbol](v) || is[*Choice](v) || is[Object](v) }
 
 // From returns v, noting that the sources had a part in it.
 func (v Value) From(sources ...Value) Value {
