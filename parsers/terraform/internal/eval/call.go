@@ -151,3 +151,30 @@ func (e Env) stringOrigins(args []value.Value) func(string) *value.Trace {
 	})
 	return func(s string) *value.Trace { return origins[s] }
 }
+
+// maxBranchedArguments bounds the arguments of a call that is made once for each
+// branch of its conditional ones, since each doubles the work.
+const maxBranchedArguments = 8
+
+func canBranch(args []value.Value, i int) bool {
+	return args[i].IsChoice() && len(args) <= maxBranchedArguments
+}
+
+// callPerBranch calls a function once for each branch of its argument at i.
+func (e Env) callPerBranch(name string, args []value.Value, i int) value.Value {
+	return e.eachBranch(args[i], func(branch value.Value) value.Value {
+		return e.Function(name, slices.Concat(args[:i], []value.Value{branch}, args[i+1:])...)
+	})
+}
+
+// eachBranch applies f to each branch of a conditional whose condition is unknown.
+func (e Env) eachBranch(v value.Value, f func(value.Value) value.Value) value.Value {
+	if choice, ok := v.Shape.(*value.Choice); ok {
+		e.Spend(1)
+		return e.Choose(choice.If, e.eachBranch(choice.Then, f), e.eachBranch(choice.Else, f)).From(v)
+	}
+	if v.Failed() {
+		return v
+	}
+	return f(v)
+}

@@ -49,21 +49,6 @@ func merge(e Env, args []value.Value) (value.Value, bool) {
 	return origin.With(merged), true
 }
 
-// maxBranchedArguments bounds the arguments of a call that is made once for each
-// branch of its conditional ones, since each doubles the work.
-const maxBranchedArguments = 8
-
-func canBranch(args []value.Value, i int) bool {
-	return args[i].IsChoice() && len(args) <= maxBranchedArguments
-}
-
-// callPerBranch calls a function once for each branch of its argument at i.
-func (e Env) callPerBranch(name string, args []value.Value, i int) value.Value {
-	return e.eachBranch(args[i], func(branch value.Value) value.Value {
-		return e.Function(name, slices.Concat(args[:i], []value.Value{branch}, args[i+1:])...)
-	})
-}
-
 func lookup(e Env, args []value.Value) (value.Value, bool) {
 	if len(args) == 2 {
 		return e.Index(args[0], args[1]), true

@@ -27,18 +27,6 @@ func (e Env) comprehension(expr *hclsyntax.ForExpr) value.Value {
 	})
 }
 
-// eachBranch applies f to each branch of a conditional whose condition is unknown.
-func (e Env) eachBranch(v value.Value, f func(value.Value) value.Value) value.Value {
-	if choice, ok := v.Shape.(*value.Choice); ok {
-		e.Spend(1)
-		return e.Choose(choice.If, e.eachBranch(choice.Then, f), e.eachBranch(choice.Else, f)).From(v)
-	}
-	if v.Failed() {
-		return v
-	}
-	return f(v)
-}
-
 // comprehension gathers the results of a for expression.
 type comprehension struct {
 	expr    *hclsyntax.ForExpr
