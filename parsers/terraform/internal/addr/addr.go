@@ -39,7 +39,7 @@ func StringKey(s string) string {
 	return "[" + templateEscapes.Replace(strconv.Quote(s)) + "]"
 }
 
-// IsModule reports whether the step is a module call.
+// IsModule reports whether the segment is a module call.
 func (s Segment) IsModule() bool { return strings.HasPrefix(s.Block, "module.") }
 
 // Type returns a resource's type, with "data." before that of a data source.
@@ -58,13 +58,13 @@ func (a Address) String() string {
 	return text.String()
 }
 
-// Last returns the final step of an address that is not empty.
+// Last returns the final segment of an address that is not empty.
 func (a Address) Last() Segment { return a[len(a)-1] }
 
-// Join returns a followed by the steps.
+// Join returns a followed by the segments.
 func (a Address) Join(segments ...Segment) Address { return slices.Concat(a, segments) }
 
-// WithKey returns a with another key on its last step.
+// WithKey returns a with another key on its last segment.
 func (a Address) WithKey(key string) Address {
 	return a.Parent().Join(Segment{a.Last().Block, key})
 }

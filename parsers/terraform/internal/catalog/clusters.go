@@ -24,7 +24,7 @@ type Cluster struct {
 type Attribute struct {
 	// Path ends in ".#" for the number of blocks.
 	Path string
-	// Replaces judges a change between known values, where "" is unset. Without
+	// Replaces gives the impact of a change between known values, where "" is unset. Without
 	// it, any other value replaces, and setting or unsetting it may.
 	Replaces func(from, to string) Impact
 	// Normal, if set, makes equal the spellings of one value.
@@ -34,7 +34,7 @@ type Attribute struct {
 // Impact says whether a change replaces a cluster.
 type Impact int
 
-// The verdicts, in rising order.
+// The impacts, in rising order.
 const (
 	Keeps Impact = iota
 	MayReplace
@@ -104,6 +104,7 @@ var Clusters = map[string]Cluster{
 	},
 }
 
+// always returns attributes of which any other value replaces the cluster.
 func always(paths string) []Attribute {
 	var attributes []Attribute
 	for name := range strings.FieldsSeq(paths) {

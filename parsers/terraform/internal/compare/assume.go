@@ -39,7 +39,7 @@ func (c *comparer) addUnknownPaths(diff *RootDiff) {
 	if diff.plan != nil || !diff.Base.Exists() || !diff.Head.Exists() || len(diff.Head.Paths) == 0 {
 		return
 	}
-	// A block that has a finding under no assumption needs no other.
+	// A block that already has a finding gets none that rests on an assumption.
 	covered := map[string]bool{}
 	for _, change := range c.result.Changes {
 		if change.Before != nil && change.Before.Root == diff.Base.Root.Name() {
@@ -76,7 +76,7 @@ func (c *comparer) addAssumed(diff *RootDiff, name string, assumption eval.Assum
 	}
 	found := c.harmfulChanges(base, head, diff.Delta)
 	if base.LacksAssumedFile() {
-		// Base could not be applied so, as for a workspace whose file is new.
+		// Base could not be applied under this assumption, as for a workspace whose file is new.
 		return
 	}
 	changes := found.Changes
@@ -101,23 +101,20 @@ func (c *comparer) addAssumed(diff *RootDiff, name string, assumption eval.Assum
 	c.add(found)
 }
 
-// addVarFiles names the edits to variable files that were judged in no root, or
+// addVarFiles names the edits to variable files that were compared in no root, or
 // only under other files that override them.
 func (c *comparer) addVarFiles() {
 	for _, file := range discover.EditedVarFiles(c.base.Tree, c.head.Tree) {
-		var users []discover.Root
-		for i, side := range []discover.Side{c.base, c.head} {
-			users = append(users, slices.DeleteFunc(slices.Clone(c.roots[i]), func(root discover.Root) bool { return !side.Loads(root, file.Path) })...)
-		}
+		users := slices.Concat(c.base.Loading(file.Path, c.baseRoots), c.head.Loading(file.Path, c.headRoots))
 		if len(users) == 0 {
 			c.addUnusedVarFile(file)
 			continue
 		}
 		dir := users[0].Dir
-		if !slices.ContainsFunc(users, func(root discover.Root) bool {
+		notOverridden := func(root discover.Root) bool {
 			return len(root.VarFiles) == 0 || slices.Contains(root.VarFiles, file.Path)
-		}) &&
-			!slices.ContainsFunc(c.head.Configured, func(root discover.Root) bool { return root.Dir == dir }) && path.Dir(file.Path) == dir {
+		}
+		if path.Dir(file.Path) == dir && !c.head.IsConfigured(dir) && !slices.ContainsFunc(users, notOverridden) {
 			c.addIfHarmful(file.Path, dir, nil, "Each environment of "+dir+" overrides it, and an apply without -var-file was not judged.")
 		}
 	}
@@ -125,14 +122,14 @@ func (c *comparer) addVarFiles() {
 
 func (c *comparer) addUnusedVarFile(file discover.EditedVarFile) {
 	var dirs []string
-	for _, root := range c.roots[1] {
+	for _, root := range c.headRoots {
 		if !root.Example && c.head.Declares(root.Dir, file) && !slices.Contains(dirs, root.Dir) {
 			dirs = append(dirs, root.Dir)
 		}
 	}
-	// The folder that it lies in has the first claim, even if that has no release.
-	if owner := c.head.NearestModule(file.Path); c.head.Declares(owner, file) {
-		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir != owner })
+	// A file is for the folder that it lies in if that declares its variables, even if it has no release.
+	if nearest := c.head.NearestModule(file.Path); c.head.Declares(nearest, file) {
+		dirs = slices.DeleteFunc(dirs, func(dir string) bool { return dir != nearest })
 	}
 	for _, dir := range dirs {
 		if file.Variables == nil {

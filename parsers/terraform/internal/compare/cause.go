@@ -58,7 +58,7 @@ func (d *RootDiff) traceCause(before, after *value.Trace, written string, outerm
 
 func isWholeFile(at hcl.Range) bool { return at.End.Column == 0 }
 
-// line returns the first line of a place, without the spacing that a formatter changes.
+// line returns the first line of a range, without the spacing that a formatter changes.
 func (d *RootDiff) line(at hcl.Range, inBase bool) string {
 	lines := d.Delta.File(at.Filename).Head
 	if inBase {
@@ -87,7 +87,7 @@ func (d *RootDiff) lines(ranges []hcl.Range, inBase bool) map[string]bool {
 	return lines
 }
 
-// hunksIn returns the edits that touch a place of head.
+// hunksIn returns the edits that touch a range of head.
 func (d *RootDiff) hunksIn(at hcl.Range) []source.Hunk {
 	hunks := d.Delta.File(at.Filename).Hunks
 	first := sort.Search(len(hunks), func(i int) bool { return hunks[i].HeadEnd >= at.Start.Line })
@@ -95,7 +95,7 @@ func (d *RootDiff) hunksIn(at hcl.Range) []source.Hunk {
 	return hunks[first:max(first, end)]
 }
 
-// editedLineWith returns an edited line that has the text, inside a place of several
+// editedLineWith returns an edited line that has the text, inside a range of several
 // lines such as a heredoc, or 0.
 func (d *RootDiff) editedLineWith(at hcl.Range, text string) int {
 	if text == "" || at.End.Line == at.Start.Line {
@@ -150,7 +150,7 @@ func (inst *instance) declared() release.Location {
 	return cmp.Or(inst.Declared(), release.Location{Path: inst.side().Root.Dir})
 }
 
-// argumentLocation returns the place in the repository that is nearest to a release's argument.
+// argumentLocation returns the location in the repository that is nearest to a release's argument.
 func (inst *instance) argumentLocation(field deploy.Field) release.Location {
 	if ranges := field.Trace.Ranges(true); len(ranges) > 0 {
 		return deploy.Location(ranges[0])

@@ -42,6 +42,7 @@ func keptChange(before, after *instance) release.Change {
 	return change
 }
 
+// changeOf states the facts of one pair. Holder, which may be nil, already has the storage key of its After.
 func changeOf(p releasePair, holder *instance) release.Change {
 	change := release.Change{PairedBy: p.By}
 	switch {

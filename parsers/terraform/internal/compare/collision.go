@@ -11,8 +11,8 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// collisions maps each newcomer to the release that already has its place.
-// Unchanged yields the roots that no step covers.
+// collisions maps each release that gets a new storage key to the one that already has it.
+// Unchanged yields the roots that no RootDiff covers.
 func collisions(pairs []releasePair, unchanged func() []*deploy.Snapshot) map[*instance]*instance {
 	shared := slices.ContainsFunc(pairs, func(p releasePair) bool {
 		return p.After != nil && p.After.storageKey().diff == nil && (p.Before == nil || p.Before.storageKey() != p.After.storageKey())
@@ -28,9 +28,8 @@ func collisions(pairs []releasePair, unchanged func() []*deploy.Snapshot) map[*i
 		}
 	}
 	for _, p := range pairs {
-		// A respelled cluster leaves every release where it was.
-		if p.Before != nil && p.After != nil && p.Before.namespace == p.After.namespace && p.Before.name == p.After.name &&
-			p.Before.Presence == p.After.Presence && p.Before.diff.relateTargets(p.Before.Target, p.After.Target) != release.Different {
+		// Another spelling of the same cluster gives no release a new key.
+		if keepsName(p) && p.Before.Presence == p.After.Presence && p.Before.diff.relateTargets(p.Before.Target, p.After.Target) != release.Different {
 			p.Before = p.After
 		}
 		all = append(all, p)

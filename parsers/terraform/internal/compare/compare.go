@@ -23,11 +23,13 @@ func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options
 	}
 	c.changed = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
 	c.addUnreadFiles(len(plans) > 0)
-	if len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(head.Configured) == 0 ||
-		!c.full && len(head.Configured) == 0 && len(base.Configured) == 0 && discover.Untouched(c.base.Tree, c.head.Tree) {
+	noTerraform := len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(head.Configured) == 0
+	if noTerraform || !c.full && discover.Untouched(c.base, c.head) {
 		return c.result, nil
 	}
-	if cache.AgeSnapshots(); c.full {
+	cache.AgeSnapshots()
+	if c.full {
+		// Ageing twice forgets them all.
 		cache.AgeSnapshots()
 	}
 	diffs := c.diffRoots()
@@ -40,17 +42,16 @@ func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options
 	return c.compareRoots(diffs), nil
 }
 
-// comparer holds the state of one call of Compare.
+// comparer holds the state of one call of [Trees].
 type comparer struct {
-	cache      *deploy.Cache
-	trees      release.Trees
-	options    discover.Options
-	base, head discover.Side
-	delta      *source.Delta
-	full       bool
-	changed    func() []string
-	// roots are those of base and of head.
-	roots [][]discover.Root
+	cache                *deploy.Cache
+	trees                release.Trees
+	options              discover.Options
+	base, head           discover.Side
+	delta                *source.Delta
+	full                 bool
+	changed              func() []string
+	baseRoots, headRoots []discover.Root
 
 	result release.Comparison
 	counts release.Counts
@@ -63,13 +64,13 @@ type comparer struct {
 // diffRoots evaluates both sides of each root that may have changed.
 func (c *comparer) diffRoots() []*RootDiff {
 	roots := discover.Roots(c.base, c.head)
-	c.roots = roots
+	c.baseRoots, c.headRoots = roots[0], roots[1]
 	inBase, skipped := map[string]bool{}, map[string]bool{}
-	for _, root := range roots[0] {
+	for _, root := range c.baseRoots {
 		inBase[fmt.Sprint(root)] = true
 	}
 	var before, after []*deploy.Snapshot
-	for _, root := range roots[1] {
+	for _, root := range c.headRoots {
 		known := c.cache.Evaluated(c.head.Tree, root)
 		if known == nil || c.full {
 			known = c.cache.Remember(c.cache.Snapshot(c.head.Tree, root))
@@ -82,7 +83,7 @@ func (c *comparer) diffRoots() []*RootDiff {
 		}
 		after = append(after, c.cache.Snapshot(c.head.Tree, root))
 	}
-	for _, root := range roots[0] {
+	for _, root := range c.baseRoots {
 		if !skipped[root.Name()] {
 			before = append(before, c.cache.Snapshot(c.base.Tree, root))
 			c.counts.Base += c.cache.Remember(before[len(before)-1]).Releases
@@ -99,6 +100,7 @@ func (c *comparer) addRoot(known *deploy.Summary) {
 	}
 }
 
+// compareRoots completes the result. Roots that cannot be compared are reported, and left out of the pairing.
 func (c *comparer) compareRoots(diffs []*RootDiff) release.Comparison {
 	if len(diffs) > 0 {
 		c.result.Counts = &c.counts

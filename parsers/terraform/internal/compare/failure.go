@@ -11,14 +11,14 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// canCompare reports whether both sides of a step are known. It reports a head
-// that newly fails, and looks past a base that does.
+// canCompare reports whether both sides of a root are known. It adds a failure for a
+// head that newly fails, and puts an ancestor in the place of a base that fails.
 func (c *comparer) canCompare(diff *RootDiff) bool {
 	if diff.plan != nil {
 		return true
 	}
 	switch was, is := diff.Base.Err, diff.Head.Err; {
-	case was != nil && was.Limit:
+	case was.IsLimit():
 		c.addUncompared(diff, was)
 		return false
 	case was != nil && is != nil && !is.Limit:
@@ -30,7 +30,7 @@ func (c *comparer) canCompare(diff *RootDiff) bool {
 	}
 	deleted := func(name string) bool { return c.delta.File(name).Deleted }
 	if !diff.Head.Exists() && c.head.Has(diff.Base.Root.Dir) && !slices.ContainsFunc(diff.Base.Root.VarFiles, deleted) {
-		// The folder is still there, and is now judged in other environments.
+		// The folder is still there, and is now compared in other environments.
 		return false
 	}
 	return diff.Base.Err == nil || diff.Head.Exists() && c.useAncestor(diff)
@@ -39,7 +39,7 @@ func (c *comparer) canCompare(diff *RootDiff) bool {
 // skipBrokenFiles compares the rest of a root in which the same files are broken on both sides.
 func (c *comparer) skipBrokenFiles(diff *RootDiff) bool {
 	base, head := diff.Base.WithoutBrokenFiles(), diff.Head.WithoutBrokenFiles()
-	if head.Err != nil && head.Err.Limit && (base.Err == nil || !base.Err.Limit) {
+	if head.Err.IsLimit() && !base.Err.IsLimit() {
 		c.addFailure(diff, head.Err)
 		return false
 	}
@@ -74,7 +74,7 @@ func (c *comparer) skipBrokenFiles(diff *RootDiff) bool {
 	return true
 }
 
-// addFailure reports a fault once, however many roots read the file.
+// addFailure reports an error once, however many roots read the file.
 func (c *comparer) addFailure(diff *RootDiff, err *config.Error) {
 	head := diff.Head
 	at := release.Location{Path: cmp.Or(err.At.Filename, head.Root.Dir), Line: err.At.Start.Line, Column: err.At.Start.Column}
@@ -124,10 +124,13 @@ func (d *RootDiff) newError() *config.Error {
 // certainlyFails reports whether a change is certain to make Terraform fail.
 func certainlyFails(change *release.Change) bool {
 	facts := change.Effects()
-	return len(facts) > 0 && (change.Subject().Refused != "" || facts[0].Outcome == release.Fails && facts[0].Assumes == "" && !facts[0].Harmless)
+	certain := func(fact *release.Effect) bool {
+		return fact.Outcome == release.Fails && fact.Assumes == "" && !fact.Harmless
+	}
+	return len(facts) > 0 && (change.Subject().Refused != "" || certain(facts[0]))
 }
 
-// reportErroredPlans fails each plan that did, unless a finding explains why.
+// reportErroredPlans adds a failure for each plan that errored, unless a finding explains why.
 func (c *comparer) reportErroredPlans() {
 	for _, diff := range slices.SortedFunc(maps.Keys(c.planned), func(a, b *RootDiff) int { return cmp.Compare(c.planned[a].Name, c.planned[b].Name) }) {
 		root := diff.Head.Root

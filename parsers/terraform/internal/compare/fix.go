@@ -34,11 +34,12 @@ func movedRemedy(from, to string) string {
 }
 
 // movedFix returns the moved block that takes an instance to a resource of head.
-// It goes in the innermost module that has both, and moves as much as it can.
+// It goes in the innermost module that has both, and moves a whole call or block where it can.
 func movedFix(d *RootDiff, from addr.Address, after *deploy.Resource) []release.Fix {
 	to, chain := after.Address, after.Chain()
-	shared := 0
-	for shared < min(len(from), len(to), len(chain))-1 && from[shared] == to[shared] && chain[shared+1].Scope.InRepository() {
+	// shared counts the calls that lead to the module which gets the block.
+	shared, calls := 0, min(len(from), len(to), len(chain))-1
+	for shared < calls && from[shared] == to[shared] && chain[shared+1].Scope.InRepository() {
 		shared++
 	}
 	for len(from) > shared+1 && len(to) > shared+1 && from.Last() == to.Last() {

@@ -19,11 +19,12 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// compareCalls states what the step does to the calls of modules that were not read,
-// or of which one copy or a stand-in serves both sides. It follows [Changes].
+// compareCalls states what changes in the calls of modules that were not read, or of
+// which one copy or a stand-in serves both sides. It must run after [releaseChanges].
 func (d *RootDiff) compareCalls() release.Comparison {
 	calls := &callDiff{RootDiff: d}
-	if d.plan != nil || d.Head.Root.Example || d.Base.LockLacksHelm() && (!d.Head.Exists() || d.Head.LockLacksHelm()) {
+	withoutHelm := d.Base.LockLacksHelm() && (!d.Head.Exists() || d.Head.LockLacksHelm())
+	if d.plan != nil || d.Head.Root.Example || withoutHelm {
 		return calls.Comparison
 	}
 	for _, p := range calls.pairs() {
@@ -39,6 +40,7 @@ func (d *RootDiff) compareCalls() release.Comparison {
 	return calls.Comparison
 }
 
+// callDiff gathers the result of compareCalls.
 type callDiff struct {
 	*RootDiff
 	release.Comparison
@@ -62,7 +64,7 @@ func (d *callDiff) addressOf(call *deploy.Call) string {
 	return call.Owner
 }
 
-// sharedInputs rates two calls of one module. Those that name other releases are two.
+// sharedInputs rates two calls of one module. Calls that name different releases are no pair.
 func (d *callDiff) sharedInputs(before, after *deploy.Call) float64 {
 	if len(d.differing(before.NameInputs, after.NameInputs)) > 0 {
 		return 0
@@ -97,7 +99,8 @@ func (d *callDiff) removed(call *deploy.Call) {
 
 // added notes a call only where something hints at Helm, since a new one can do no more than collide.
 func (d *callDiff) added(call *deploy.Call) {
-	if call.Unread() && !call.UnlikelyHelm && call.Presence != eval.Disabled && (call.MakesReleases() || catalog.MentionsKubernetes(call.Source) || d.Head.MentionsHelm()) {
+	hinted := call.MakesReleases() || catalog.MentionsKubernetes(call.Source) || d.Head.MentionsHelm()
+	if hinted && call.Unread() && !call.UnlikelyHelm && call.Presence != eval.Disabled {
 		d.addUnread(call, d.addressCause(&deploy.Resource{}, nil, &call.Resource), " is added", unreadReason, unreadRemedy)
 	}
 }
@@ -123,13 +126,15 @@ func (d *callDiff) mayDiffer(call *deploy.Call, side *deploy.Snapshot) bool {
 	if call.Module == nil {
 		return call.Unread()
 	}
-	if inner := call.Instance.Inner(); inner.InRepository() || !call.Instance.Scope.InRepository() {
+	inner := call.Instance.Inner()
+	if inner.InRepository() || !call.Instance.Scope.InRepository() {
 		return false
 	}
 	inside := func(address string) bool { return strings.HasPrefix(address, call.Owner+".") }
-	return slices.ContainsFunc(side.Releases, func(r *deploy.Release) bool {
+	hasRelease := slices.ContainsFunc(side.Releases, func(r *deploy.Release) bool {
 		return inside(r.Owner) || r.Target.Cluster != nil && inside(r.Target.Cluster.Owner)
-	}) || !call.Instance.Inner().IsStandIn() && !catalog.Unrelated(call.Source)
+	})
+	return hasRelease || !inner.IsStandIn() && !catalog.Unrelated(call.Source)
 }
 
 func (d *callDiff) versionChanged(before, after *deploy.Call) {

@@ -14,7 +14,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// planState is a plan, with its changes at hand.
+// planState is a plan, and what the comparison has derived from it.
 type planState struct {
 	*planfile.Plan
 	// replaced holds the resources that are deleted and created.
@@ -23,7 +23,7 @@ type planState struct {
 	secrets  []string
 }
 
-// usePlan makes a plan decide what happens in the step. The configuration still
+// usePlan makes a plan decide what happens to the root. The configuration still
 // gives the lines, and the changed contexts and drivers that no plan shows.
 func (d *RootDiff) usePlan(plan *planfile.Plan) {
 	d.plan = &planState{Plan: plan, secrets: plan.Secrets()}
@@ -35,8 +35,8 @@ func (d *RootDiff) usePlan(plan *planfile.Plan) {
 	}
 }
 
-// splitForPlan returns a step that follows a partial plan. The receiver goes on to
-// judge the releases that the plan leaves out.
+// splitForPlan returns a RootDiff that follows a partial plan. The receiver still
+// compares the releases that the plan leaves out.
 func (d *RootDiff) splitForPlan(plan *planfile.Plan) *RootDiff {
 	if d.takenByPlan == nil {
 		d.takenByPlan = map[string]bool{}
@@ -44,9 +44,9 @@ func (d *RootDiff) splitForPlan(plan *planfile.Plan) *RootDiff {
 	for _, resource := range plan.Changes {
 		d.takenByPlan[resource.Address.String()] = true
 	}
-	beside := &RootDiff{Base: d.Base, Head: d.Head, Delta: d.Delta, Standalone: true}
-	beside.usePlan(plan)
-	return beside
+	partial := &RootDiff{Base: d.Base, Head: d.Head, Delta: d.Delta, Standalone: true}
+	partial.usePlan(plan)
+	return partial
 }
 
 // readPlanReleases puts the plan's releases in the place of the configuration's.

@@ -20,8 +20,8 @@ type Plan struct {
 	Name, Dir string
 }
 
-// assignPlan gives a plan to the step of its root. A plan of a configuration that
-// is not in the repository gets a step of its own.
+// assignPlan gives a plan to the RootDiff of its root. A plan of a configuration that
+// is not in the repository gets one of its own.
 func (c *comparer) assignPlan(plan Plan, diffs []*RootDiff) ([]*RootDiff, error) {
 	if plan.Plan == nil {
 		return nil, errors.New("the plan was not made by ReadPlan")
@@ -53,7 +53,7 @@ func (c *comparer) assignPlan(plan Plan, diffs []*RootDiff) ([]*RootDiff, error)
 	return diffs, nil
 }
 
-// bestFits returns the steps whose head is most like the plan's configuration.
+// bestFits returns the roots whose head is most like the plan's configuration.
 func (c *comparer) bestFits(plan Plan, diffs []*RootDiff) []*RootDiff {
 	var best []*RootDiff
 	top := 1
@@ -74,7 +74,7 @@ func (c *comparer) bestFits(plan Plan, diffs []*RootDiff) []*RootDiff {
 	return best
 }
 
-// extraDiff returns a step for a further workspace of a root, for a folder that
+// extraDiff returns a RootDiff for a further workspace of a root, for a folder that
 // was not taken for a root, or for a plan that has no configuration here.
 func (c *comparer) extraDiff(plan Plan, taken []*RootDiff) *RootDiff {
 	if len(taken) > 0 {
@@ -111,8 +111,10 @@ func planScore(plan *planfile.Plan, root *deploy.Snapshot) int {
 	if shared == 0 && len(planned)+declared > 0 {
 		return 0
 	}
+	// The share of common blocks decides, and the values only break a tie.
 	const weight = 1 << 20
-	return weight*(1+1000*(2*shared+1)/(len(planned)+declared+1)) + sharedValues(plan, root)
+	perMille := 1000 * (2*shared + 1) / (len(planned) + declared + 1)
+	return weight*(1+perMille) + sharedValues(plan, root)
 }
 
 // sharedValues counts the values that a plan and a root share, less those in which they differ.

@@ -14,7 +14,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// releaseChanges states what the steps do to each release. Unchanged yields the other
+// releaseChanges states what the apply does to each release of the roots. Unchanged yields the other
 // roots of head; it is called only if a release may collide with one of theirs.
 func releaseChanges(diffs []*RootDiff, unchanged func() []*deploy.Snapshot) []release.Change {
 	var before, after []*instance
@@ -50,22 +50,27 @@ func releaseChanges(diffs []*RootDiff, unchanged func() []*deploy.Snapshot) []re
 
 // turnedOff reports whether all that a library does is to switch a release off by default.
 func turnedOff(p releasePair) bool {
-	return p.Before != nil && p.After != nil && p.Before.Presence != eval.Disabled && p.After.Presence == eval.Disabled &&
-		p.Before.headOwner == p.After.headOwner && p.Before.namespace == p.After.namespace && p.Before.name == p.After.name
+	return keepsName(p) && p.Before.headOwner == p.After.headOwner && p.Before.Presence != eval.Disabled && p.After.Presence == eval.Disabled
+}
+
+// keepsName reports whether both sides have the release, with one namespace and name.
+func keepsName(p releasePair) bool {
+	return p.Before != nil && p.After != nil && p.Before.namespace == p.After.namespace && p.Before.name == p.After.name
 }
 
 // describe adds the releases to a change, and what their root means for its facts.
 func describe(p releasePair, change release.Change) release.Change {
 	facts, subject := change.Effects(), cmp.Or(p.After, p.Before)
-	root := subject.side().Root
+	root, planned := subject.side().Root, subject.diff.plan != nil
 	for _, effect := range facts {
 		effect.Assumes = cmp.Or(effect.Assumes, subject.diff.Assumes)
 		switch {
-		case root.Example && subject.diff.plan == nil && (len(subject.Address) > 1 || effect == change.Removal):
+		case planned:
+		case root.Example && (len(subject.Address) > 1 || effect == change.Removal):
 			effect.Harmless = true
-		case root.Example && subject.diff.plan == nil:
+		case root.Example:
 			effect.Assumes = cmp.Or(effect.Assumes, "this example is applied somewhere")
-		case root.Library && subject.diff.Head.Exists() && subject.diff.plan == nil && subject.Presence == eval.Disabled:
+		case root.Library && subject.diff.Head.Exists() && subject.Presence == eval.Disabled:
 			effect.Detail += " That holds for every user of this module who turns the release on."
 		}
 	}

@@ -96,12 +96,15 @@ func (inst *instance) lostProvider() bool {
 	if block == nil {
 		return false
 	}
-	name := block.Address.Last().Block
+	name, isAlias := block.Address.Last().Block, inst.Target.Provider != "helm"
 	if block.Scope.Call == nil {
-		return inst.Target.Provider != "helm" && d.Head.RootModule().Blocks[name] == nil
+		return isAlias && d.Head.RootModule().Blocks[name] == nil
 	}
 	call := d.Head.Calls[block.Scope.Call.Name]
-	return call == nil && !d.Head.Has(d.moved(block.Scope.Address())) || call != nil && call.Module != nil && call.Module.Blocks[name] == nil && inst.Target.Provider != "helm"
+	if call == nil {
+		return !d.Head.Has(d.moved(block.Scope.Address()))
+	}
+	return isAlias && call.Module != nil && call.Module.Blocks[name] == nil
 }
 
 // intoUnreadModule notes that a module which cannot be read may now hold a release.

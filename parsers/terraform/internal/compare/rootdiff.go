@@ -41,11 +41,11 @@ type RootDiff struct {
 	addedUnreadCall            func() *deploy.Call
 }
 
-// instance is a release on one side of a step.
+// instance is a release on one side of a [RootDiff].
 type instance struct {
 	*deploy.Release
 	diff *RootDiff
-	// headAddress is the address after head's moves, and owner its text.
+	// headAddress is the address after head's moves, and headOwner its text.
 	headAddress addr.Address
 	headOwner   string
 	// forgotten is set when the apply drops a release of base from the state and
@@ -84,6 +84,9 @@ func (d *RootDiff) newInstance(r *deploy.Release, inBase bool) *instance {
 	}
 }
 
+// impliedMoves are the changes of key that need no moved block. Only OpenTofu makes them for modules.
+var impliedMoves = map[string]string{"": addr.First, addr.First: ""}
+
 // moved returns where an instance of base is after head's moved blocks and the
 // moves that need none.
 func (d *RootDiff) moved(address addr.Address) addr.Address {
@@ -92,21 +95,17 @@ func (d *RootDiff) moved(address addr.Address) addr.Address {
 		// Terraform does not move onto an instance that stays in the state, and a
 		// block that base has, too, has been applied already.
 		_, onward := d.Head.Moves.Apply(moved)
-		if d.Base.Has(moved) && len(onward) == 0 || d.Base.Moves[used[0].From.String()] != nil && d.Head.Has(address) {
+		occupied := d.Base.Has(moved) && len(onward) == 0
+		applied := d.Base.Moves[used[0].From.String()] != nil && d.Head.Has(address)
+		if occupied || applied {
 			moved = address
 		}
 	}
 	moved = slices.Clone(moved)
 	for i := range moved {
 		at := moved[:i+1]
-		if moved[i].IsModule() && !d.Head.Tofu || moved[i].Key != "" && moved[i].Key != addr.First || d.Head.Has(at) {
-			continue
-		}
-		other := addr.First
-		if moved[i].Key == addr.First {
-			other = ""
-		}
-		if d.Head.Has(at.WithKey(other)) {
+		other, implied := impliedMoves[moved[i].Key]
+		if implied && (d.Head.Tofu || !moved[i].IsModule()) && !d.Head.Has(at) && d.Head.Has(at.WithKey(other)) {
 			moved[i].Key = other
 		}
 	}

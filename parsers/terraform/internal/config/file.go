@@ -20,7 +20,7 @@ import (
 type File struct {
 	// Path is empty for a file that is not part of the repository.
 	Path string
-	// Body is empty if the file is encrypted or has a fault.
+	// Body is empty if the file is encrypted or has an error.
 	Body      *hclsyntax.Body
 	Encrypted bool
 	Err       *Error
@@ -31,28 +31,31 @@ type Error struct {
 	// Reason is a clause.
 	Reason string
 	At     hcl.Range
-	// Limit is set where Terraform may well take it, and helmguard does not.
+	// Limit is set where Terraform may accept the input, and only helmguard refuses it.
 	Limit bool
 }
 
-// NewError places an error, whose text must quote no value.
+// NewError gives an error a location. Its text must quote no value.
 func NewError(err error, at hcl.Range) *Error {
 	return &Error{Reason: err.Error(), At: at, Limit: errors.Is(err, source.ErrLimit)}
 }
 
-// String returns the reason, after its place if there is one.
-func (f *Error) String() string {
+// IsLimit reports whether there is an error, and it is a limit.
+func (e *Error) IsLimit() bool { return e != nil && e.Limit }
+
+// String returns the reason, after its location if there is one.
+func (e *Error) String() string {
 	switch {
-	case f.At.Filename == "":
-		return f.Reason
-	case f.At.Start.Line == 0:
-		return f.At.Filename + ": " + f.Reason
+	case e.At.Filename == "":
+		return e.Reason
+	case e.At.Start.Line == 0:
+		return e.At.Filename + ": " + e.Reason
 	default:
-		return fmt.Sprintf("%s:%d: %s", f.At.Filename, f.At.Start.Line, f.Reason)
+		return fmt.Sprintf("%s:%d: %s", e.At.Filename, e.At.Start.Line, e.Reason)
 	}
 }
 
-// Broken returns a file that has only a fault.
+// Broken returns a file that has only an error.
 func Broken(path string, err error) *File {
 	return &File{Path: path, Body: &hclsyntax.Body{}, Err: NewError(err, hcl.Range{Filename: path})}
 }

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"unicode/utf8"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
@@ -30,10 +32,10 @@ func exceededLimit(text []byte, lex lexer) error {
 	punctuation, openers := 0, 0
 	for _, b := range text {
 		switch {
-		case b == '(' || b == '[' || b == '{' || b == '!' || b == '-' || b == '?':
+		case b == '(', b == '[', b == '{', b == '!', b == '-', b == '?':
 			openers++
 			punctuation++
-		case b != ' ' && b < 0x80 && (b < '0' || b > '9') && (b|0x20 < 'a' || b|0x20 > 'z'):
+		case b != ' ' && b < utf8.RuneSelf && !isAlphanumeric(b):
 			punctuation++
 		}
 	}
@@ -46,6 +48,10 @@ func exceededLimit(text []byte, lex lexer) error {
 		}
 	}
 	return nil
+}
+
+func isAlphanumeric(b byte) bool {
+	return '0' <= b && b <= '9' || 'a' <= b && b <= 'z' || 'A' <= b && b <= 'Z'
 }
 
 // nesting returns how deep the parser would recurse. Brackets count, and so do

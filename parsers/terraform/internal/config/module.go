@@ -31,7 +31,7 @@ type Module struct {
 	Versions map[string][]string
 
 	HasProvider bool
-	// Skipped lists the files that are encrypted or have a fault.
+	// Skipped lists the files that are encrypted or have an error.
 	Skipped []*File
 	// Err is the first reason for which Terraform refuses the module.
 	Err *Error
@@ -80,8 +80,8 @@ func NewModule(dir string, names []string, parse func(name string) *File) *Modul
 	m := &Module{Dir: dir, Blocks: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{}, Versions: map[string][]string{}}
 	for _, name := range names {
 		file := parse(name)
-		// A limit must not hide behind a fault that is taken as already there.
-		if m.Err == nil || file.Err != nil && file.Err.Limit && !m.Err.Limit {
+		// A limit comes first: another error that both sides have is skipped, and would hide it.
+		if m.Err == nil || file.Err.IsLimit() && !m.Err.Limit {
 			m.Err = file.Err
 		}
 		if file.Encrypted || file.Err != nil {

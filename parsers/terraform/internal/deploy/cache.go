@@ -36,7 +36,7 @@ func (c *Cache) Open(tree, checkout fs.FS, options discover.Options) discover.Si
 // AgeSnapshots forgets the snapshots that have not been asked for since the call before.
 func (c *Cache) AgeSnapshots() { c.snapshots.Age() }
 
-// Summary is what is kept of an evaluation, for the trees in which it holds.
+// Summary is what is kept of an evaluation. It is valid for every tree in which its ReadSet is the same.
 type Summary struct {
 	ReadSet  discover.ReadSet
 	Root     release.Root
@@ -70,7 +70,7 @@ func (c *Cache) Snapshot(tree *discover.Tree, root discover.Root) *Snapshot {
 // keptSummaries covers both sides of a change, and a revert of it.
 const keptSummaries = 3
 
-// Evaluated returns a summary that holds in the tree, or nil.
+// Evaluated returns a summary that is valid for the tree, or nil.
 func (c *Cache) Evaluated(tree *discover.Tree, root discover.Root) *Summary {
 	known := *c.summariesOf(root)
 	if i := slices.IndexFunc(known, func(s *Summary) bool { return s.ReadSet.SameIn(tree) }); i >= 0 {

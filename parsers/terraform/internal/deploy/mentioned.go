@@ -13,14 +13,14 @@ import (
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 )
 
-// An evaluation that ends in a fault has not read all that feeds the root, and
-// the file at fault may not parse. A search of the text finds the rest.
+// An evaluation that ends in an error has not read all that feeds the root, and
+// the file with the error may not parse. A search of the text finds the rest.
 
 // writtenPath matches a string that starts like a path: its known part, and the sign of an unknown one.
 var writtenPath = regexp.MustCompile(`(?:(?:file\w*\(|filename\s*=)\s*"(?:\$\{path\.\w+\}/)?|"\$\{path\.\w+\}/)([^"$\n]*)(\$?)` +
 	`|"(\.\.?/[^"$\n]*)(\$?)|fileset\(\s*path\.`)
 
-// noteMentioned adds to Inputs the modules and files that the root's text names.
+// noteMentioned adds to ReadSet the modules and files that the root's text names.
 func (s *Snapshot) noteMentioned() {
 	reader := s.tree.NewReader()
 	dirs := []string{s.Root.Dir}
@@ -63,7 +63,7 @@ func pathsIn(tree fs.FS, dir string) [][]string {
 	return matches
 }
 
-// MayRead reports whether a root with a fault names a file, or a folder above it.
+// MayRead reports whether a root with an error names a file, or a folder above it.
 func (s *Snapshot) MayRead(name string) bool {
 	return slices.ContainsFunc(s.mentioned, func(named string) bool { return named != "" && source.Under(name, named) })
 }

@@ -88,7 +88,7 @@ func (s *Snapshot) Variable(name string) (field Field) {
 	return field
 }
 
-// Location returns a place that stands for the whole root.
+// Location returns a location that stands for the whole root.
 func (s *Snapshot) Location() release.Location {
 	if len(s.Releases) > 0 {
 		return s.Releases[0].Declared()
@@ -109,7 +109,7 @@ func (s *Snapshot) LacksAssumedFile() bool {
 	})
 }
 
-// Counterpart evaluates the resource that has the address of another commit's feeder.
+// Counterpart evaluates the resource that has the address of another commit's dependency.
 // It returns nil if the root has none.
 func (s *Snapshot) Counterpart(like *Dependency) *Dependency {
 	if like == nil {

@@ -18,14 +18,14 @@ import (
 )
 
 // Snapshot is one root in one commit. All that decides a finding is evaluated
-// when it is taken, so that Inputs is complete.
+// when it is made, so that ReadSet is complete.
 type Snapshot struct {
 	Root discover.Root
 	// Err is set if Terraform or a limit refuses the root. It then has no releases.
 	Err        *config.Error
 	Releases   []*Release
 	Namespaces []*Namespace
-	// Clusters, Feeders and Calls are by address.
+	// Clusters, Dependencies and Calls are by address.
 	Clusters     map[string]*Cluster
 	Dependencies map[string]*Dependency
 	Calls        map[string]*Call
@@ -61,7 +61,7 @@ type Snapshot struct {
 	versions map[string][]string
 	targets  map[eval.Provider]*Target
 	files    []*eval.Instance
-	// mentioned holds the paths that the text of a root with a fault names.
+	// mentioned holds the paths that the text of a root with an error names.
 	mentioned []string
 }
 
@@ -73,9 +73,8 @@ type Resource struct {
 	Presence eval.Presence
 	// Instance is the resource, or else the nearest call above it. It is nil for
 	// a resource of a plan that the configuration does not show.
-	Instance  *eval.Instance
-	Lifecycle config.Lifecycle
-	// PreventDestroy is prevent_destroy, and CreatesFirst is create_before_destroy.
+	Instance                            *eval.Instance
+	Lifecycle                           config.Lifecycle
 	PreventDestroy, CreateBeforeDestroy bool
 }
 
@@ -154,7 +153,7 @@ func evaluateWith(tree *discover.Tree, root discover.Root, options eval.Options)
 	return s
 }
 
-// readOptional evaluates what feeds no release that can be seen. A fault there does not fail the root.
+// readOptional evaluates the inputs of unread calls, and the sensitive variables. An error there does not fail the root.
 func (s *Snapshot) readOptional() {
 	feeding := len(s.ev.Secrets)
 	s.markFeeding()
@@ -207,7 +206,12 @@ func (s *Snapshot) readResources() {
 	s.readImports()
 }
 
-// walk visits the resources that matter, in a module and all below it.
+func isWalked(resourceType string) bool {
+	_, isCluster := catalog.Clusters[resourceType]
+	return isCluster || resourceType == "helm_release" || eval.IsNamespaceType(resourceType) || eval.IsFileType(resourceType)
+}
+
+// walk visits the releases, Namespaces, clusters and local files of a module and of all below it.
 func (s *Snapshot) walk(scope *eval.Scope, visit func(*eval.Instance)) {
 	s.scopes = append(s.scopes, scope)
 	s.readRefactoring(scope)
@@ -220,8 +224,7 @@ func (s *Snapshot) walk(scope *eval.Scope, visit func(*eval.Instance)) {
 	scope.Spend(len(scope.Module.Names) / 16)
 	for _, name := range scope.Module.Names {
 		segment := addr.Segment{Block: name}
-		_, isCluster := catalog.Clusters[segment.Type()]
-		if kind := segment.Type(); !segment.IsModule() && !isCluster && kind != "helm_release" && !eval.IsNamespaceType(kind) && !eval.IsFileType(kind) {
+		if !segment.IsModule() && !isWalked(segment.Type()) {
 			continue
 		}
 		s.Blocks[scope.Address().Join(segment).String()] = scope.RepetitionTrace(name)

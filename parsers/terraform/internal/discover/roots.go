@@ -67,6 +67,11 @@ func NewSide(tree *Tree, options Options) Side {
 
 func (s Side) ignored(name string) bool { return s.Ignore != nil && s.Ignore(name) }
 
+// IsConfigured reports whether the options list the environments of a folder.
+func (s Side) IsConfigured(dir string) bool {
+	return slices.ContainsFunc(s.Configured, func(root Root) bool { return root.Dir == dir })
+}
+
 // Roots returns the roots of each side. A folder that any side calls as a
 // module is a root in none. Only folders that may hold a release on some side
 // are looked at.
@@ -99,8 +104,7 @@ func (s Side) roots(dirs []string, called map[string]bool) []Root {
 		}
 	}
 	for _, dir := range dirs {
-		configured := func(root Root) bool { return root.Dir == dir }
-		if slices.ContainsFunc(s.Configured, configured) || !s.Has(dir) || called[dir] || s.ignored(dir) {
+		if s.IsConfigured(dir) || !s.Has(dir) || called[dir] || s.ignored(dir) {
 			continue
 		}
 		for _, root := range s.environments(dir) {
@@ -174,8 +178,8 @@ func (t *Tree) environments(dir string) []Root {
 	var roots []Root
 	files := t.folders[dir].files
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if isVarFile(name) && !isAutomatic(name) && !notForApply.MatchString(name) &&
-			files[name].id != "" && configures(t.parse(name, files[name]), module) {
+		isEnvironment := isVarFile(name) && !isAutomatic(name) && !notForApply.MatchString(name)
+		if isEnvironment && files[name].id != "" && configures(t.parse(name, files[name]), module) {
 			roots = append(roots, Root{Dir: dir, VarFiles: []string{path.Join(dir, name)}, Example: bare.Example, FoundBy: "its variable file"})
 		}
 	}

@@ -7,7 +7,10 @@ import (
 
 // Untouched reports whether it is certain, without parsing anything, that no
 // release differs between two trees.
-func Untouched(base, head *Tree) bool {
+func Untouched(base, head Side) bool {
+	if len(base.Configured)+len(head.Configured) > 0 {
+		return false
+	}
 	mayHold := head.mayHoldRelease()
 	if !maps.Equal(mayHold, base.mayHoldRelease()) || len(mayHold) > 0 && !maps.Equal(base.varFiles, head.varFiles) {
 		return false
@@ -23,7 +26,8 @@ func Untouched(base, head *Tree) bool {
 	})
 	for dir := range read {
 		f := head.folders[dir]
-		if base.folderDigest(dir) != head.folderDigest(dir) || f != nil && (f.readsOutside || f.unread && head.installation(dir) != nil) {
+		readsMore := f != nil && (f.readsOutside || f.unread && head.installation(dir) != nil)
+		if readsMore || base.folderDigest(dir) != head.folderDigest(dir) {
 			return false
 		}
 	}

@@ -108,8 +108,8 @@ func (t *Tree) list(dir string) *listing {
 	})
 }
 
-// gather gives each file to the nearest folder with configuration, which is
-// owner, at prefix, unless dir has its own.
+// gather gives each file to the nearest folder with configuration, which is dir
+// or else nearest. Prefix is the path from nearest to dir.
 func (t *Tree) gather(dir string, found *listing, nearest *folder, prefix string) {
 	if found == nil {
 		return

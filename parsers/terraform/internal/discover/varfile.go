@@ -22,6 +22,7 @@ var notAVarFile = regexp.MustCompile(`(?i)(^|[._/-])(examples?|samples?|template
 // EditedVarFiles leaves out examples, and files that only move.
 func EditedVarFiles(base, head *Tree) []EditedVarFile {
 	names := differing(base.varFiles, head.varFiles)
+	// balance counts, for each content, the files that gain it less those that lose it.
 	balance := map[string]int{}
 	for _, name := range names {
 		balance[base.varFiles[name]]--
@@ -30,7 +31,8 @@ func EditedVarFiles(base, head *Tree) []EditedVarFile {
 	var files []EditedVarFile
 	for _, name := range names {
 		was, is := base.varFiles[name], head.varFiles[name]
-		if notAVarFile.MatchString(name) || (was == "" || is == "") && balance[was+is] == 0 {
+		onlyMoved := (was == "" || is == "") && balance[was+is] == 0
+		if onlyMoved || notAVarFile.MatchString(name) {
 			continue
 		}
 		file, readable := EditedVarFile{Path: name, Variables: []string{}}, true
@@ -68,9 +70,10 @@ func (t *Tree) NearestModule(name string) string {
 	return ""
 }
 
-// Loads reports whether a root takes variables from a file.
-func (t *Tree) Loads(root Root, name string) bool {
-	return slices.ContainsFunc(t.varFilesOf(root), func(own string) bool { return t.resolve(own).path == name })
+// Loading returns those of the roots that take variables from a file.
+func (t *Tree) Loading(name string, roots []Root) []Root {
+	isFile := func(own string) bool { return t.resolve(own).path == name }
+	return slices.DeleteFunc(slices.Clone(roots), func(root Root) bool { return !slices.ContainsFunc(t.varFilesOf(root), isFile) })
 }
 
 // varFilesOf returns the paths of a root's variable files, weakest first.

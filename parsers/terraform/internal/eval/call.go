@@ -135,7 +135,8 @@ func (e Env) callLibrary(name string, f function.Function, args []value.Value) v
 
 // asList spares cty the search for a common type, which is quadratic in a tuple's length.
 func asList(function string, v cty.Value) cty.Value {
-	if !v.Type().IsTupleType() || v.IsNull() || v.LengthInt() == 0 || !cty.CanListVal(v.AsValueSlice()) || function == "equal" || function == "unequal" {
+	comparesTypes := function == "equal" || function == "unequal"
+	if comparesTypes || !v.Type().IsTupleType() || v.IsNull() || v.LengthInt() == 0 || !cty.CanListVal(v.AsValueSlice()) {
 		return v
 	}
 	return cty.ListVal(v.AsValueSlice())

@@ -86,7 +86,7 @@ func New(reader *discover.Reader, root discover.Root) *Evaluator {
 	return ev
 }
 
-// Guard runs work, and returns the fault, limit or panic that ended it.
+// Guard runs work, and returns the error, limit or panic that ended it.
 func (ev *Evaluator) Guard(work func()) (err *config.Error) {
 	defer func() {
 		switch recovered := recover().(type) {

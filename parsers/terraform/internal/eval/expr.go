@@ -155,7 +155,7 @@ func (e Env) splat(source value.Value, each hclsyntax.Expression) value.Value {
 	return source.With(value.List{Items: results})
 }
 
-// plainTraversal returns the steps of a splat that evaluates nothing else.
+// plainTraversal returns the traversal of a splat that evaluates nothing else.
 func plainTraversal(each hclsyntax.Expression) hcl.Traversal {
 	if relative, ok := each.(*hclsyntax.RelativeTraversalExpr); ok {
 		if _, direct := relative.Source.(*hclsyntax.AnonSymbolExpr); direct {
@@ -171,7 +171,7 @@ type columnKey struct {
 	traversal string
 }
 
-// column follows the same steps from each item. Every instance of a block tends
+// column follows the same traversal from each item. Every instance of a block tends
 // to ask for the same column, so it is kept.
 func (e Env) column(items []value.Value, traversal hcl.Traversal) []value.Value {
 	key := columnKey{first: &items[0], count: len(items)}

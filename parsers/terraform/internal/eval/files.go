@@ -176,7 +176,7 @@ func (e Env) template(found document, variables value.Value) value.Value {
 	if !parsed {
 		e.Spend(len(found.text) / 4)
 		var err *config.Error
-		if template, err = config.ParseTemplate(found.path, []byte(found.text)); err != nil && err.Limit {
+		if template, err = config.ParseTemplate(found.path, []byte(found.text)); err.IsLimit() {
 			panic(err)
 		}
 		e.templates[found] = template

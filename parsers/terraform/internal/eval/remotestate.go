@@ -25,7 +25,7 @@ var stateSettings = map[string][]string{
 	"cos":        {"bucket", "prefix?", "key"},
 }
 
-// state is the place where a root keeps its state.
+// state is where a root keeps its state.
 type state struct {
 	backend  string
 	settings []value.Value
@@ -184,7 +184,7 @@ func (ev *Evaluator) agreedOutput(writers []*Evaluator, output Output) (agreed v
 			}
 		})
 		ev.Secrets, writer.Secrets = append(ev.Secrets, writer.Secrets...), nil
-		if err != nil && err.Limit {
+		if err.IsLimit() {
 			panic(err)
 		}
 		outputs.Keys[writer.root.Name()] = key

@@ -57,7 +57,7 @@ func (s *Scope) once(name string, compute func() value.Value) value.Value {
 	return s.named[name].Value()
 }
 
-// reference resolves the start of a traversal, and returns the steps left.
+// reference resolves the start of a traversal, and returns the rest of it.
 func (e Env) reference(traversal hcl.Traversal) (value.Value, hcl.Traversal) {
 	kind := traversal.RootName()
 	if v, bound := e.lookup(kind); bound {
@@ -66,7 +66,8 @@ func (e Env) reference(traversal hcl.Traversal) (value.Value, hcl.Traversal) {
 	names := []string{kind}
 	for _, traverser := range traversal[1:] {
 		attr, ok := traverser.(hcl.TraverseAttr)
-		if !ok || len(names) == 3 || len(names) == 2 && kind != "data" && kind != "ephemeral" {
+		complete := len(names) == 3 || len(names) == 2 && kind != "data" && kind != "ephemeral"
+		if !ok || complete {
 			break
 		}
 		names = append(names, attr.Name)
@@ -116,7 +117,9 @@ func (s *Scope) variable(name string) value.Value {
 	}
 	constant := Env{Scope: s, boundOnly: true}
 	nullable, stated := constant.Eval(config.Attr(declaration, "nullable")).AsBool()
-	if fallback := config.Attr(declaration, "default"); fallback != nil && !s.supplied(name) && (!given || v.IsNull() && stated && !nullable) {
+	supplied := s.Call == nil && s.Supplied[name]
+	needsDefault := !given || v.IsNull() && stated && !nullable
+	if fallback := config.Attr(declaration, "default"); fallback != nil && needsDefault && !supplied {
 		v, given = constant.Eval(fallback).From(v), true
 	}
 	if given && !assigned && s.Call == nil && slices.ContainsFunc(s.varFiles, func(f *config.File) bool { return f.Encrypted }) {
@@ -141,8 +144,6 @@ func (s *Scope) variable(name string) value.Value {
 	}
 	return v
 }
-
-func (s *Scope) supplied(name string) bool { return s.Call == nil && s.Supplied[name] }
 
 // argument returns what the call, or the strongest variable file, gives a variable.
 func (s *Scope) argument(name string) (value.Value, bool) {

@@ -19,7 +19,7 @@ import (
 // MaxSize is the largest plan that is read.
 const MaxSize = 256 << 20
 
-// Plan is the part of a plan that bears on releases.
+// Plan is the part of a plan that concerns releases.
 type Plan struct {
 	FormatVersion string `json:"format_version"`
 	Errored       bool   `json:"errored"`

@@ -139,7 +139,7 @@ func (m *Meter) UnknownCall(function string, args ...Value) Value {
 	return result
 }
 
-// Overridable is like [Meter.Apply], for a function whose last argument is its fallback.
+// Overridable is like [Meter.UnknownCall], for a function whose last argument is its fallback.
 func (m *Meter) Overridable(function string, args ...Value) Value {
 	result := m.UnknownCall(function, args...)
 	m.Symbol(result).Fallback, _ = args[len(args)-1].AsString()

@@ -28,7 +28,7 @@ const (
 	maxVisited = 400
 )
 
-// At returns a trace through one place, whose own inputs are inner.
+// At returns a trace through one range, whose own inputs are inner.
 func At(at hcl.Range, inner *Trace) *Trace {
 	if at.Filename == "" {
 		return inner
@@ -39,7 +39,7 @@ func At(at hcl.Range, inner *Trace) *Trace {
 // Using returns the trace of one use of a resource.
 func Using(ref Ref) *Trace { return &Trace{refs: []Ref{ref}} }
 
-// Join returns both traces. Places of the first are the likelier causes.
+// Join returns both traces. Ranges of the first are the likelier causes.
 func Join(first, second *Trace) *Trace {
 	if first == nil || first == second {
 		return second
@@ -64,7 +64,7 @@ func (t *Trace) Refs() []Ref {
 	return t.refs
 }
 
-// Ranges lists the trace's places: each before its inputs if outermostFirst is
+// Ranges lists the trace's ranges: each before its inputs if outermostFirst is
 // set, and otherwise after them.
 func (t *Trace) Ranges(outermostFirst bool) []hcl.Range {
 	var ranges []hcl.Range
@@ -101,7 +101,7 @@ func joinAll(traces []*Trace) *Trace {
 	}
 }
 
-// Detached returns a known value that keeps its places and names no resource,
+// Detached returns a known value that keeps its ranges and names no resource,
 // for use in a root where the addresses mean something else.
 func (m *Meter) Detached(v Value) Value {
 	known, _ := m.Cty(v)
