@@ -181,10 +181,8 @@ func (d *RootDiff) clusterLoss(before, after *instance) (*release.Effect, bool) 
 	effect.Detail = "The cause is that " + lost.reason + ". " + effect.Detail
 	switch {
 	case lost.changed == nil && !lost.unverified:
-		effect.Remedy = movedRemedy(old.Owner, lost.address)
-		effect.Fixes = movedFix(d, d.moved(old.Address), &target.Cluster.Resource)
-		if old.Address.Last().Type() != target.Cluster.Address.Last().Type() {
-			effect.Remedy, effect.Fixes = fmt.Sprintf(twoAppliesRemedy, shellWord(lost.address)), nil
+		if old.Instance.Type() == target.Cluster.Instance.Type() {
+			effect.Remedy, effect.Fixes = movedRemedy(old.Owner, lost.address), movedFix(d, d.moved(old.Address), &target.Cluster.Resource)
 		}
 	case triggerHelps:
 		effect.Remedy, effect.Fixes = d.triggerRemedy(after, target.Cluster)

@@ -62,12 +62,12 @@ func Decode(isYAML bool, text string) *Data {
 // inlineMerges puts the merged entries where their merge key stood. Terraform's
 // decoder lets the last entry win, where YAML prefers a mapping's own.
 func inlineMerges(node *yaml.Node) {
-	if node.Kind != yaml.MappingNode {
+	if node.Kind != yaml.MappingNode || !slices.ContainsFunc(node.Content, isMergeKey) {
 		return
 	}
-	entries := make([]*yaml.Node, 0, len(node.Content))
+	var entries []*yaml.Node
 	for entry := range slices.Chunk(node.Content, 2) {
-		if entry[0].Tag != "!!merge" {
+		if !isMergeKey(entry[0]) {
 			entries = append(entries, entry...)
 			continue
 		}
@@ -80,3 +80,5 @@ func inlineMerges(node *yaml.Node) {
 	}
 	node.Content = entries
 }
+
+func isMergeKey(node *yaml.Node) bool { return node.Tag == "!!merge" }

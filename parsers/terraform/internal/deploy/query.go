@@ -96,17 +96,16 @@ func (s *Snapshot) Location() release.Location {
 	return release.Location{Path: s.Root.Dir}
 }
 
-// LacksAssumedFile reports whether a file that the root was assumed to read is not there, and an identity lacks it.
+// LacksAssumedFile reports whether a file that the root was assumed to read is not there, and an identity needs it.
 func (s *Snapshot) LacksAssumedFile() bool {
-	lacks := func(field Field) bool { return field.Text.Unreliable() }
+	var fields []Field
 	for _, call := range s.Calls {
-		if slices.ContainsFunc(slices.Collect(maps.Values(call.Inputs)), lacks) {
-			return s.ev.AssumedFileMissing
-		}
+		fields = slices.AppendSeq(fields, maps.Values(call.Inputs))
 	}
-	return s.ev.AssumedFileMissing && slices.ContainsFunc(s.Releases, func(r *Release) bool {
-		return slices.ContainsFunc([]Field{r.Name, r.Namespace, r.Target.Host, r.Target.Context}, lacks)
-	})
+	for _, r := range s.Releases {
+		fields = append(fields, r.Name, r.Namespace, r.Target.Host, r.Target.Context)
+	}
+	return s.ev.AssumedFileMissing && slices.ContainsFunc(fields, func(field Field) bool { return field.Text.Unreliable() })
 }
 
 // Counterpart evaluates the resource that has the address of another commit's dependency.

@@ -116,11 +116,9 @@ func (r *Reader) Module(dir string) (*config.Module, error) {
 // Dangling returns the files of a folder that are symlinks to nothing in the tree.
 func (r *Reader) Dangling(dir string) []string {
 	var names []string
-	if f := r.tree.folders[dir]; f != nil {
-		for _, content := range f.files {
-			if content.id == "" {
-				names = append(names, content.path)
-			}
+	for _, content := range r.tree.folders[dir].files {
+		if content.id == "" {
+			names = append(names, content.path)
 		}
 	}
 	return names

@@ -180,7 +180,7 @@ func one(_ Env, args []value.Value) (value.Value, bool) {
 	}
 }
 
-func keysOrValues(keys bool) func(Env, []value.Value) (value.Value, bool) {
+func keysOrValues(keys bool) nativeCall {
 	return func(e Env, args []value.Value) (value.Value, bool) {
 		table, ok := args[0].Shape.(*value.Map)
 		if !ok || table.Rest != nil {

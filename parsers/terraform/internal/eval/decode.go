@@ -20,7 +20,7 @@ var placeholder = regexp.MustCompile(`unknown0part(\d+)x`)
 type decodedKey struct{ function, path, text string }
 
 // decoder returns yamldecode or jsondecode, whose results keep their lines.
-func decoder(function string) func(Env, []value.Value) (value.Value, bool) {
+func decoder(function string) nativeCall {
 	return func(e Env, args []value.Value) (value.Value, bool) {
 		if args[0].Opaque() || args[0].IsNull() {
 			return value.Value{}, false

@@ -181,8 +181,7 @@ func (x *expansion) add(key string, env Env, presence Presence, each *value.Valu
 // value returns the block as expressions see it.
 func (x *expansion) value() value.Value {
 	if x.whole == nil {
-		whole := x.gather()
-		x.whole = &whole
+		x.whole = new(x.gather())
 	}
 	return *x.whole
 }

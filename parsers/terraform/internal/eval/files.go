@@ -87,35 +87,36 @@ func (d document) whole() *value.Trace {
 	return value.At(hcl.Range{Filename: d.path, Start: hcl.InitialPos, End: hcl.Pos{Line: strings.Count(d.text, "\n") + 2}}, nil)
 }
 
-func file(e Env, args []value.Value) (value.Value, bool) {
-	found, ok := e.text(args[0])
-	switch {
-	case !ok:
-		return e.absent(args[0])
-	case found.id != "":
-		return found.unknown("file").From(args[0]), true
+// onFile returns a function whose first argument names a file, which it gets by read.
+func onFile(read func(Env, value.Value) (document, bool), use func(Env, document, []value.Value) value.Value) nativeCall {
+	return func(e Env, args []value.Value) (value.Value, bool) {
+		found, ok := read(e, args[0])
+		if !ok {
+			return e.absent(args[0])
+		}
+		return use(e, found, args).From(args[0]), true
 	}
-	e.SpendBytes(len(found.text))
-	content := value.String(found.text)
-	content.Trace = found.whole()
-	e.sources[found.text] = found.path
-	return content.From(args[0]), true
 }
 
-func fileDigest(name string) func(Env, []value.Value) (value.Value, bool) {
-	return func(e Env, args []value.Value) (value.Value, bool) {
-		found, ok := e.read(args[0])
-		switch {
-		case !ok:
-			return e.absent(args[0])
-		case found.id != "":
-			return found.unknown("file" + name).From(args[0]), true
+func file(e Env, found document, _ []value.Value) value.Value {
+	if found.id != "" {
+		return found.unknown("file")
+	}
+	e.SpendBytes(len(found.text))
+	e.sources[found.text] = found.path
+	return value.Value{Shape: value.String(found.text).Shape, Trace: found.whole()}
+}
+
+func fileDigest(name string) nativeCall {
+	return onFile(Env.read, func(e Env, found document, _ []value.Value) value.Value {
+		if found.id != "" {
+			return found.unknown("file" + name)
 		}
 		e.Spend(len(found.text) / bytesPerReadStep)
 		text := digests[name](found.text)
 		e.SpendBytes(len(text))
-		return value.Value{Shape: value.String(text).Shape, Trace: found.whole()}.From(args[0]), true
-	}
+		return value.Value{Shape: value.String(text).Shape, Trace: found.whole()}
+	})
 }
 
 func fileExists(e Env, args []value.Value) (value.Value, bool) {
@@ -151,15 +152,11 @@ func fileSet(e Env, args []value.Value) (value.Value, bool) {
 	return value.Value{Shape: e.Set(items)}.From(args...), err == nil
 }
 
-func templateFile(e Env, args []value.Value) (value.Value, bool) {
-	found, ok := e.text(args[0])
-	switch {
-	case !ok:
-		return e.absent(args[0])
-	case found.id != "":
-		return e.UnknownCall("templatefile", found.unknown("file"), args[1]).From(args[0]), true
+func templateFile(e Env, found document, args []value.Value) value.Value {
+	if found.id != "" {
+		return e.UnknownCall("templatefile", found.unknown("file"), args[1])
 	}
-	return e.template(found, args[1]).From(args[0]), true
+	return e.template(found, args[1])
 }
 
 func templateString(e Env, args []value.Value) (value.Value, bool) {

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -113,10 +114,7 @@ func (e Env) Field(block *config.Block, name string) value.Value {
 }
 
 func (e Env) dynamic(block *config.Block) value.Value {
-	content, name := config.Nested(block, "content"), config.Dotted(config.Attr(block, "iterator"))
-	if name == "" {
-		name = block.Labels[0]
-	}
+	content, name := config.Nested(block, "content"), cmp.Or(config.Dotted(config.Attr(block, "iterator")), block.Labels[0])
 	return e.eachBranch(e.Eval(config.Attr(block, "for_each")), func(collection value.Value) value.Value {
 		elements, ok := e.Elements(collection)
 		if !ok || content == nil {

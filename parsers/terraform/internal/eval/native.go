@@ -12,8 +12,10 @@ import (
 // partly unknown values. It returns false to leave a call to the library.
 type nativeFunc struct {
 	required int
-	call     func(e Env, args []value.Value) (value.Value, bool)
+	call     nativeCall
 }
+
+type nativeCall = func(e Env, args []value.Value) (value.Value, bool)
 
 // nativeFunctions is filled by init, since its functions call each other through it.
 var nativeFunctions map[string]nativeFunc
@@ -41,10 +43,10 @@ func init() {
 		"sum":            {1, sum},
 		"join":           {2, join},
 		"format":         {1, format},
-		"file":           {1, file},
+		"file":           {1, onFile(Env.text, file)},
 		"fileexists":     {1, fileExists},
 		"fileset":        {2, fileSet},
-		"templatefile":   {2, templateFile},
+		"templatefile":   {2, onFile(Env.text, templateFile)},
 		"templatestring": {2, templateString},
 		"yamldecode":     {1, decoder("yamldecode")},
 		"jsondecode":     {1, decoder("jsondecode")},
@@ -60,7 +62,7 @@ func init() {
 	}
 }
 
-func passThrough(name string) func(Env, []value.Value) (value.Value, bool) {
+func passThrough(name string) nativeCall {
 	return func(e Env, args []value.Value) (value.Value, bool) {
 		v := args[0]
 		switch table, isMap := v.Shape.(*value.Map); {
@@ -82,7 +84,7 @@ func passThrough(name string) func(Env, []value.Value) (value.Value, bool) {
 }
 
 // quantifier returns anytrue or alltrue, which one element of that truth decides.
-func quantifier(decisive bool) func(Env, []value.Value) (value.Value, bool) {
+func quantifier(decisive bool) nativeCall {
 	return func(e Env, args []value.Value) (value.Value, bool) {
 		e.Spend(len(args[0].Items()))
 		allKnown := args[0].IsList()

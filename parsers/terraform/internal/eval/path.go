@@ -127,7 +127,7 @@ func (e Env) notePath(written string, parts []*value.Symbol, choice *value.Symbo
 	}
 }
 
-func pathFunction(function string) func(Env, []value.Value) (value.Value, bool) {
+func pathFunction(function string) nativeCall {
 	return func(e Env, args []value.Value) (value.Value, bool) {
 		name, known := args[0].AsString()
 		switch function {

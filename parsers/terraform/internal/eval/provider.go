@@ -109,11 +109,8 @@ func (e Env) key(expr hclsyntax.Expression) cty.Value {
 }
 
 // Address evaluates the address that a moved, removed or import block gives,
-// and returns it as seen from the root.
+// and returns it as seen from the root. The expression may be nil.
 func (e Env) Address(expr hclsyntax.Expression) (addr.Address, bool) {
-	if expr == nil {
-		return nil, false
-	}
 	traversal, ok := e.traversal(config.Unquote(expr))
 	address, valid := addr.FromTraversal(traversal)
 	return e.Scope.Address().Join(address...), ok && valid

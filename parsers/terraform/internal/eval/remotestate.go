@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -70,10 +71,7 @@ func (ev *Evaluator) stateKey(s state) string {
 func (ev *Evaluator) State() (key string, distinctive bool) {
 	backend, settings := "local", value.MapOf(map[string]*value.Entry{"path": value.Ready(value.String("terraform.tfstate"))})
 	if block := ev.RootScope.Module.Backend; block != nil {
-		backend = strings.Join(block.Labels, "")
-		if backend == "" {
-			backend = block.Type
-		}
+		backend = cmp.Or(strings.Join(block.Labels, ""), block.Type)
 		if backend != "local" || config.Attr(block, "path") != nil {
 			settings = ev.RootScope.Env().Body(block)
 		}

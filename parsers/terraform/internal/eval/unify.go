@@ -41,16 +41,10 @@ func (e Env) unifiedMap(table *value.Map) *value.Map {
 	hasString := sync.OnceValue(func() bool {
 		return slices.ContainsFunc(table.Keys(), func(name string) bool { return isString(table.Entries[name].Value()) })
 	})
-	e.Spend(len(table.Entries))
-	entries := make(map[string]*value.Entry, len(table.Entries))
-	for name, entry := range table.Entries {
-		entries[name] = value.Lazy(entry.KeyTrace, func() value.Value {
-			v := entry.Value()
-			if _, isScalar := v.Shape.(value.Scalar); isScalar && !isString(v) && hasString() {
-				return stringified(v)
-			}
-			return v
-		})
-	}
-	return &value.Map{Entries: entries, Rest: table.Rest}
+	return e.MapValues(table, func(v value.Value) value.Value {
+		if _, isScalar := v.Shape.(value.Scalar); isScalar && !isString(v) && hasString() {
+			return stringified(v)
+		}
+		return v
+	})
 }

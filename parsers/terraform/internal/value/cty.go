@@ -143,16 +143,10 @@ func (m *Meter) Convert(v Value, t cty.Type, defaults *typeexpr.Defaults) Value 
 }
 
 func (m *Meter) convertMap(from *Map, t cty.Type, defaults *typeexpr.Defaults) *Map {
-	entries := map[string]*Entry{}
 	if t.IsMapType() {
-		m.Spend(len(from.Entries))
-		for name, entry := range from.Entries {
-			entries[name] = Lazy(entry.KeyTrace, func() Value {
-				return m.Convert(entry.Value(), t.ElementType(), child(defaults, ""))
-			})
-		}
-		return &Map{Entries: entries, Rest: from.Rest}
+		return m.MapValues(from, func(v Value) Value { return m.Convert(v, t.ElementType(), child(defaults, "")) })
 	}
+	entries := map[string]*Entry{}
 	m.Spend(len(t.AttributeTypes()))
 	for name, attribute := range t.AttributeTypes() {
 		entries[name] = Lazy(nil, func() Value {

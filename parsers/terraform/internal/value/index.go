@@ -153,3 +153,13 @@ func (m *Meter) Sampled(whole, key, element Value) Value {
 	symbol.Sample = func() (Value, Value) { return key, element }
 	return whole.With(&symbol)
 }
+
+// MapValues returns a map whose entries pass through f when they are read.
+func (m *Meter) MapValues(from *Map, f func(Value) Value) *Map {
+	m.Spend(len(from.Entries))
+	entries := make(map[string]*Entry, len(from.Entries))
+	for name, entry := range from.Entries {
+		entries[name] = Lazy(entry.KeyTrace, func() Value { return f(entry.Value()) })
+	}
+	return &Map{Entries: entries, Rest: from.Rest}
+}
