@@ -12,15 +12,10 @@ import (
 	"errors"
 	"hash"
 	"io"
-	"math/big"
-	"net/netip"
-	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"github.com/hashicorp/go-cty-funcs/cidr"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/convert"
 	"github.com/zclconf/go-cty/cty/function"
@@ -145,55 +140,3 @@ var transposeFunc = function.New(&function.Spec{
 		return cty.ObjectVal(lists), nil
 	},
 })
-
-var leadingZeros = regexp.MustCompile(`\b0+(\d)`)
-
-// lenientPrefix lets a function take an IPv4 prefix with leading zeros, which
-// Terraform reads as decimal and Go refuses.
-func lenientPrefix(f function.Function) function.Function {
-	return function.New(&function.Spec{
-		Params: f.Params(), VarParam: f.VarParam(), Type: function.StaticReturnType(cty.DynamicPseudoType),
-		Impl: func(args []cty.Value, _ cty.Type) (cty.Value, error) {
-			prefix := leadingZeros.ReplaceAllString(args[0].AsString(), "$1")
-			return f.Call(slices.Concat([]cty.Value{cty.StringVal(prefix)}, args[1:]))
-		},
-	})
-}
-
-func cidrNetmask(args ...string) (cty.Value, error) {
-	if strings.Contains(args[0], ":") {
-		return cty.NilVal, errArgument
-	}
-	return cidr.Netmask(cty.StringVal(args[0]))
-}
-
-// cidrSubnet adds any number of bits, where the library stops at 32.
-func cidrSubnet(args ...string) (cty.Value, error) {
-	prefix, err := netip.ParsePrefix(args[0])
-	added, wholeBits := new(big.Int).SetString(args[1], 10)
-	number, wholeNumber := new(big.Int).SetString(args[2], 10)
-	if err != nil || !wholeBits || !wholeNumber || added.Sign() < 0 || number.Sign() < 0 || added.BitLen() > 8 {
-		return cty.NilVal, errArgument
-	}
-	length := prefix.Bits() + int(added.Int64())
-	rest := prefix.Addr().BitLen() - length
-	if rest < 0 || number.BitLen() > int(added.Int64()) {
-		return cty.NilVal, errArgument
-	}
-	bytes := prefix.Masked().Addr().AsSlice()
-	number.Lsh(number, uint(rest)).Or(number, new(big.Int).SetBytes(bytes)).FillBytes(bytes)
-	address, _ := netip.AddrFromSlice(bytes)
-	return cty.StringVal(netip.PrefixFrom(address, length).String()), nil
-}
-
-func cidrContains(args ...string) (cty.Value, error) {
-	outer, errOuter := netip.ParsePrefix(args[0])
-	inner, errInner := netip.ParsePrefix(args[1])
-	if address, err := netip.ParseAddr(args[1]); err == nil {
-		inner, errInner = netip.PrefixFrom(address, address.BitLen()), nil
-	}
-	if errOuter != nil || errInner != nil || outer.Addr().Is4() != inner.Addr().Is4() {
-		return cty.NilVal, errArgument
-	}
-	return cty.BoolVal(inner.Bits() >= outer.Bits() && outer.Contains(inner.Addr())), nil
-}
