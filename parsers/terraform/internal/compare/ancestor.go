@@ -12,7 +12,7 @@ import (
 )
 
 // useAncestor puts the last ancestor that evaluates in the place of a broken base.
-func (c *comparer) useAncestor(diff *RootDiff) bool {
+func (c *comparison) useAncestor(diff *rootDiff) bool {
 	root, err := diff.Base.Root, diff.Base.Err
 	take := func(tree fs.FS) *deploy.Snapshot {
 		if side := c.cache.Open(tree, c.trees.Checkout, c.options); side.Has(root.Dir) {

@@ -22,9 +22,9 @@ import (
 const maxAssumptions = 64
 
 // harmfulChanges compares two snapshots apart from all others. It keeps the changes that are harmful.
-func (c *comparer) harmfulChanges(base, head *deploy.Snapshot, delta *source.Delta) release.Comparison {
-	diff := &RootDiff{Base: base, Head: head, Delta: delta, Standalone: true}
-	changes := releaseChanges([]*RootDiff{diff}, func() []*deploy.Snapshot { return nil })
+func (c *comparison) harmfulChanges(base, head *deploy.Snapshot, delta *source.Delta) release.Comparison {
+	diff := &rootDiff{Base: base, Head: head, Delta: delta, Standalone: true}
+	changes := releaseChanges([]*rootDiff{diff}, func() []*deploy.Snapshot { return nil })
 	found := diff.compareCalls()
 	found.Changes = slices.DeleteFunc(append(changes, found.Changes...), func(change release.Change) bool {
 		return change.Before == nil || firstHarm(&change) == nil
@@ -34,7 +34,7 @@ func (c *comparer) harmfulChanges(base, head *deploy.Snapshot, delta *source.Del
 }
 
 // addUnknownPaths follows each changed file that a path with unknown parts could be.
-func (c *comparer) addUnknownPaths(diff *RootDiff) {
+func (c *comparison) addUnknownPaths(diff *rootDiff) {
 	if diff.plan != nil || !diff.Base.Exists() || !diff.Head.Exists() || len(diff.Head.Paths) == 0 {
 		return
 	}
@@ -67,7 +67,7 @@ func blockOf(r *release.Release) string {
 	return address.Blocks().String()
 }
 
-func (c *comparer) addAssumed(diff *RootDiff, name string, assumption eval.Assumption, covered map[string]bool) {
+func (c *comparison) addAssumed(diff *rootDiff, name string, assumption eval.Assumption, covered map[string]bool) {
 	base, head := diff.Base.Assuming(assumption), diff.Head.Assuming(assumption)
 	if err := cmp.Or(base.Err, head.Err); err != nil {
 		c.addUnloadable(diff, name, err)

@@ -22,7 +22,7 @@ const maxSearched = 200
 
 // fieldCause returns the line whose edit turned one field into the other, and the zero
 // Location if there is none.
-func (d *RootDiff) fieldCause(before, after deploy.Field) release.Location {
+func (d *rootDiff) fieldCause(before, after deploy.Field) release.Location {
 	// A known value is written at the far end of its trace. For an unknown one,
 	// the expression nearest to the release is the one that changed.
 	text, known := after.Text.Known()
@@ -31,7 +31,7 @@ func (d *RootDiff) fieldCause(before, after deploy.Field) release.Location {
 
 // traceCause prefers a line that only head's trace has, then one that only base's
 // has, then any edit inside an expression of several lines.
-func (d *RootDiff) traceCause(before, after *value.Trace, written string, outermostFirst bool) release.Location {
+func (d *rootDiff) traceCause(before, after *value.Trace, written string, outermostFirst bool) release.Location {
 	old, now := before.Ranges(outermostFirst), after.Ranges(outermostFirst)
 	oldLines, newLines := d.lines(old, true), d.lines(now, false)
 	for _, at := range now {
@@ -59,7 +59,7 @@ func (d *RootDiff) traceCause(before, after *value.Trace, written string, outerm
 func isWholeFile(at hcl.Range) bool { return at.End.Column == 0 }
 
 // line returns the first line of a range, without the spacing that a formatter changes.
-func (d *RootDiff) line(at hcl.Range, inBase bool) string {
+func (d *rootDiff) line(at hcl.Range, inBase bool) string {
 	lines := d.Delta.File(at.Filename).Head
 	if inBase {
 		lines = d.Delta.File(at.Filename).Base
@@ -77,7 +77,7 @@ func (d *RootDiff) line(at hcl.Range, inBase bool) string {
 // maxCompared keeps a file of one long line from being read once for each release.
 const maxCompared = 400
 
-func (d *RootDiff) lines(ranges []hcl.Range, inBase bool) map[string]bool {
+func (d *rootDiff) lines(ranges []hcl.Range, inBase bool) map[string]bool {
 	lines := make(map[string]bool, len(ranges))
 	for i, at := range ranges {
 		if i == 0 || at.Start != ranges[i-1].Start || at.Filename != ranges[i-1].Filename {
@@ -88,7 +88,7 @@ func (d *RootDiff) lines(ranges []hcl.Range, inBase bool) map[string]bool {
 }
 
 // hunksIn returns the edits that touch a range of head.
-func (d *RootDiff) hunksIn(at hcl.Range) []source.Hunk {
+func (d *rootDiff) hunksIn(at hcl.Range) []source.Hunk {
 	hunks := d.Delta.File(at.Filename).Hunks
 	first := sort.Search(len(hunks), func(i int) bool { return hunks[i].HeadEnd >= at.Start.Line })
 	end := sort.Search(len(hunks), func(i int) bool { return hunks[i].HeadStart >= at.End.Line })
@@ -97,7 +97,7 @@ func (d *RootDiff) hunksIn(at hcl.Range) []source.Hunk {
 
 // editedLineWith returns an edited line that has the text, inside a range of several
 // lines such as a heredoc, or 0.
-func (d *RootDiff) editedLineWith(at hcl.Range, text string) int {
+func (d *rootDiff) editedLineWith(at hcl.Range, text string) int {
 	if text == "" || at.End.Line == at.Start.Line {
 		return 0
 	}
@@ -115,7 +115,7 @@ func (d *RootDiff) editedLineWith(at hcl.Range, text string) int {
 	return 0
 }
 
-func (d *RootDiff) causes(before, after *instance, differs, unresolved release.Field) map[release.Field]release.Location {
+func (d *rootDiff) causes(before, after *instance, differs, unresolved release.Field) map[release.Field]release.Location {
 	causes := map[release.Field]release.Location{}
 	for _, field := range (differs | unresolved).Each() {
 		switch field {
@@ -138,7 +138,7 @@ func (d *RootDiff) causes(before, after *instance, differs, unresolved release.F
 }
 
 // identityCause also looks at what replaces the resource that computes a field.
-func (d *RootDiff) identityCause(before, after deploy.Field) release.Location {
+func (d *rootDiff) identityCause(before, after deploy.Field) release.Location {
 	at := d.fieldCause(before, after)
 	if old, now := d.replacedDependency(after); at.Path == "" && old != nil {
 		return d.fieldCause(old.Replace, now.Replace)
@@ -185,7 +185,7 @@ func ownerCause(before, after *instance) release.Location {
 }
 
 // addressCause returns the label, count or for_each that gives a resource another address.
-func (d *RootDiff) addressCause(before *deploy.Resource, moved addr.Address, after *deploy.Resource) release.Location {
+func (d *rootDiff) addressCause(before *deploy.Resource, moved addr.Address, after *deploy.Resource) release.Location {
 	old, fallback := before.Chain(), release.Location{}
 	for i, in := range after.Chain() {
 		if i < len(moved) && moved[i] == in.Address.Last() {
@@ -215,7 +215,7 @@ func repetition(side *deploy.Snapshot, in *eval.Instance) *value.Trace {
 }
 
 // removalCause returns the edit that takes an instance of base away.
-func (d *RootDiff) removalCause(before *deploy.Resource, moved addr.Address) release.Location {
+func (d *rootDiff) removalCause(before *deploy.Resource, moved addr.Address) release.Location {
 	chain := before.Chain()
 	for i, in := range chain {
 		if len(moved) != len(chain) || i < len(chain)-1 && d.Head.Has(moved[:i+1]) {
@@ -241,7 +241,7 @@ func (d *RootDiff) removalCause(before *deploy.Resource, moved addr.Address) rel
 }
 
 // plannedCause returns the edit for which a plan replaces a resource, or else its block.
-func (d *RootDiff) plannedCause(resource *planfile.Resource) release.Location {
+func (d *rootDiff) plannedCause(resource *planfile.Resource) release.Location {
 	before, after := d.Base.Nearest(resource.Previous), d.Head.Nearest(resource.Address)
 	for _, name := range resource.ReplacedBy() {
 		if at := d.fieldCause(d.Base.Argument(before, name), d.Head.Argument(after, name)); at.Path != "" {

@@ -27,7 +27,7 @@ type lostCluster struct {
 }
 
 // lostCluster returns how a cluster is replaced, or nil.
-func (d *RootDiff) lostCluster(before, after *deploy.Cluster) *lostCluster {
+func (d *rootDiff) lostCluster(before, after *deploy.Cluster) *lostCluster {
 	moved := d.moved(before.Address)
 	if moved.String() == after.Owner {
 		return d.replacedCluster(before, after)
@@ -41,7 +41,7 @@ func (d *RootDiff) lostCluster(before, after *deploy.Cluster) *lostCluster {
 	}
 }
 
-func (d *RootDiff) replacedCluster(before, after *deploy.Cluster) *lostCluster {
+func (d *rootDiff) replacedCluster(before, after *deploy.Cluster) *lostCluster {
 	if before.Address.Last().Type() != after.Address.Last().Type() {
 		return nil
 	}
@@ -71,7 +71,7 @@ func (d *RootDiff) replacedCluster(before, after *deploy.Cluster) *lostCluster {
 	return lost
 }
 
-func (d *RootDiff) attributeImpact(attribute catalog.Attribute, before, after deploy.Field) catalog.Impact {
+func (d *rootDiff) attributeImpact(attribute catalog.Attribute, before, after deploy.Field) catalog.Impact {
 	relation := d.relate(before, after)
 	from, knownFrom := before.Text.Known()
 	to, knownTo := after.Text.Known()
@@ -107,7 +107,7 @@ const (
 	triggerCycle
 )
 
-func (d *RootDiff) triggerResult(after *instance, lost *lostCluster) triggerResult {
+func (d *rootDiff) triggerResult(after *instance, lost *lostCluster) triggerResult {
 	fed := func(field deploy.Field) bool {
 		return slices.Contains(field.Trace.Refs(), value.Ref{Address: lost.address, Computed: true})
 	}
@@ -136,7 +136,7 @@ func (d *RootDiff) triggerResult(after *instance, lost *lostCluster) triggerResu
 
 // baseDependency returns what a resource of head was in base, where no release may
 // have watched it yet. It returns nil for a new resource.
-func (d *RootDiff) baseDependency(address string) *deploy.Dependency {
+func (d *rootDiff) baseDependency(address string) *deploy.Dependency {
 	if was := d.Base.Dependencies[d.baseAddresses[address]]; was != nil {
 		return was
 	}
@@ -147,7 +147,7 @@ const twoAppliesRemedy = "Restore the line. If the new cluster is intended, run 
 
 // clusterLoss states what happens to a release when its cluster is replaced, and
 // reports whether it is. The effect is nil if the release follows its cluster.
-func (d *RootDiff) clusterLoss(before, after *instance) (*release.Effect, bool) {
+func (d *rootDiff) clusterLoss(before, after *instance) (*release.Effect, bool) {
 	if d.plan != nil {
 		return d.plannedClusterLoss(after)
 	}
@@ -211,7 +211,7 @@ func clusterOutcome(target *deploy.Target, trigger triggerResult) (outcome relea
 	}
 }
 
-func (d *RootDiff) triggerRemedy(after *instance, cluster *deploy.Cluster) (string, []release.Fix) {
+func (d *rootDiff) triggerRemedy(after *instance, cluster *deploy.Cluster) (string, []release.Fix) {
 	const intended = "Restore the line. If the new cluster is intended, "
 	if after.Instance.Scope != cluster.Instance.Scope {
 		return intended + "first merge a terraform_data beside the release whose input is the cluster's id, and name it in the release's replace_triggered_by. " +
@@ -258,7 +258,7 @@ func (p *planState) replacedCluster(after *instance) *planfile.Resource {
 	return unlisted
 }
 
-func (d *RootDiff) plannedClusterLoss(after *instance) (*release.Effect, bool) {
+func (d *rootDiff) plannedClusterLoss(after *instance) (*release.Effect, bool) {
 	cluster := d.plan.replacedCluster(after)
 	if cluster == nil {
 		return d.plannedClusterSwap(after)
@@ -287,7 +287,7 @@ func (d *RootDiff) plannedClusterLoss(after *instance) (*release.Effect, bool) {
 }
 
 // plannedClusterSwap finds a cluster that is deleted at one address and created at another.
-func (d *RootDiff) plannedClusterSwap(after *instance) (*release.Effect, bool) {
+func (d *rootDiff) plannedClusterSwap(after *instance) (*release.Effect, bool) {
 	cluster := after.Target.Cluster
 	if cluster == nil || d.Base.Has(cluster.Address) {
 		return nil, false

@@ -12,7 +12,7 @@ import (
 )
 
 // collisions maps each release that gets a new storage key to the one that already has it.
-// Unchanged yields the roots that no RootDiff covers.
+// Unchanged yields the roots that no rootDiff covers.
 func collisions(pairs []releasePair, unchanged func() []*deploy.Snapshot) map[*instance]*instance {
 	shared := slices.ContainsFunc(pairs, func(p releasePair) bool {
 		return p.After != nil && p.After.storageKey().diff == nil && (p.Before == nil || p.Before.storageKey() != p.After.storageKey())
@@ -20,7 +20,7 @@ func collisions(pairs []releasePair, unchanged func() []*deploy.Snapshot) map[*i
 	all := make([]releasePair, 0, len(pairs))
 	if shared {
 		for _, snapshot := range unchanged() {
-			diff := &RootDiff{Base: snapshot, Head: snapshot}
+			diff := &rootDiff{Base: snapshot, Head: snapshot}
 			for _, r := range snapshot.Releases {
 				inst := diff.newInstance(r, false)
 				all = append(all, releasePair{Before: inst, After: inst})
@@ -55,7 +55,7 @@ func (inst *instance) collision(holder, before *instance) *release.Effect {
 // storageKey is where Helm stores a release.
 type storageKey struct {
 	// diff is nil for a cluster that every root knows by the same name.
-	diff                    *RootDiff
+	diff                    *rootDiff
 	cluster                 string
 	namespace, name, driver release.Value
 }

@@ -16,10 +16,10 @@ import (
 // Trees states what the change from base to head does to each release. The error
 // is for a plan that fits no root, or several.
 func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options, plans []Plan) (release.Comparison, error) {
-	c := &comparer{
+	c := &comparison{
 		cache: cache, trees: trees, options: base, delta: source.NewDelta(trees.Base, trees.Head),
 		base: cache.Open(trees.Base, trees.Checkout, base), head: cache.Open(trees.Head, trees.Checkout, head),
-		full: trees.Full || len(plans) > 0, planned: map[*RootDiff]Plan{}, reported: map[reportKey]bool{},
+		full: trees.Full || len(plans) > 0, planned: map[*rootDiff]Plan{}, reported: map[reportKey]bool{},
 	}
 	c.changed = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
 	c.addUnreadFiles(len(plans) > 0)
@@ -42,8 +42,8 @@ func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options
 	return c.compareRoots(diffs), nil
 }
 
-// comparer holds the state of one call of [Trees].
-type comparer struct {
+// comparison holds the state of one call of [Trees].
+type comparison struct {
 	cache                *deploy.Cache
 	trees                release.Trees
 	options              discover.Options
@@ -57,12 +57,12 @@ type comparer struct {
 	counts release.Counts
 	// unchanged holds the roots that read the same in both trees.
 	unchanged []discover.Root
-	planned   map[*RootDiff]Plan
+	planned   map[*rootDiff]Plan
 	reported  map[reportKey]bool
 }
 
 // diffRoots evaluates both sides of each root that may have changed.
-func (c *comparer) diffRoots() []*RootDiff {
+func (c *comparison) diffRoots() []*rootDiff {
 	roots := discover.Roots(c.base, c.head)
 	c.baseRoots, c.headRoots = roots[0], roots[1]
 	inBase, skipped := map[string]bool{}, map[string]bool{}
@@ -92,7 +92,7 @@ func (c *comparer) diffRoots() []*RootDiff {
 	return pairRoots(before, after, c.delta)
 }
 
-func (c *comparer) addRoot(known *deploy.Summary) {
+func (c *comparison) addRoot(known *deploy.Summary) {
 	c.counts.Head += known.Releases
 	if known.Listed {
 		c.result.Roots = append(c.result.Roots, known.Root)
@@ -101,11 +101,11 @@ func (c *comparer) addRoot(known *deploy.Summary) {
 }
 
 // compareRoots completes the result. Roots that cannot be compared are reported, and left out of the pairing.
-func (c *comparer) compareRoots(diffs []*RootDiff) release.Comparison {
+func (c *comparison) compareRoots(diffs []*rootDiff) release.Comparison {
 	if len(diffs) > 0 {
 		c.result.Counts = &c.counts
 	}
-	diffs = slices.DeleteFunc(diffs, func(diff *RootDiff) bool { return !c.canCompare(diff) })
+	diffs = slices.DeleteFunc(diffs, func(diff *rootDiff) bool { return !c.canCompare(diff) })
 	c.result.Changes = releaseChanges(diffs, func() (others []*deploy.Snapshot) {
 		for _, root := range c.unchanged {
 			others = append(others, c.cache.Snapshot(c.head.Tree, root))
@@ -129,7 +129,7 @@ func (c *comparer) compareRoots(diffs []*RootDiff) release.Comparison {
 }
 
 // add takes what no other root, environment or instance has reported.
-func (c *comparer) add(found release.Comparison) {
+func (c *comparison) add(found release.Comparison) {
 	c.result.Changes = append(c.result.Changes, found.Changes...)
 	for _, problem := range found.Blind {
 		if key := (reportKey{problem.Location, problem.Message}); !c.reported[key] {
@@ -148,12 +148,12 @@ type reportKey struct {
 	text string
 }
 
-func (c *comparer) isChanged(name string) bool {
+func (c *comparison) isChanged(name string) bool {
 	_, found := slices.BinarySearch(c.changed(), name)
 	return found
 }
 
-func (c *comparer) addSecrets(diff *RootDiff) {
+func (c *comparison) addSecrets(diff *rootDiff) {
 	c.result.Secrets = append(append(c.result.Secrets, diff.Base.Secrets...), diff.Head.Secrets...)
 	c.result.Sensitive = append(append(c.result.Sensitive, diff.Base.Sensitive...), diff.Head.Sensitive...)
 	if diff.plan != nil {

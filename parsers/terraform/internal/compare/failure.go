@@ -13,7 +13,7 @@ import (
 
 // canCompare reports whether both sides of a root are known. It adds a failure for a
 // head that newly fails, and puts an ancestor in the place of a base that fails.
-func (c *comparer) canCompare(diff *RootDiff) bool {
+func (c *comparison) canCompare(diff *rootDiff) bool {
 	if diff.plan != nil {
 		return true
 	}
@@ -37,7 +37,7 @@ func (c *comparer) canCompare(diff *RootDiff) bool {
 }
 
 // skipBrokenFiles compares the rest of a root in which the same files are broken on both sides.
-func (c *comparer) skipBrokenFiles(diff *RootDiff) bool {
+func (c *comparison) skipBrokenFiles(diff *rootDiff) bool {
 	base, head := diff.Base.WithoutBrokenFiles(), diff.Head.WithoutBrokenFiles()
 	if head.Err.IsLimit() && !base.Err.IsLimit() {
 		c.addFailure(diff, head.Err)
@@ -75,7 +75,7 @@ func (c *comparer) skipBrokenFiles(diff *RootDiff) bool {
 }
 
 // addFailure reports an error once, however many roots read the file.
-func (c *comparer) addFailure(diff *RootDiff, err *config.Error) {
+func (c *comparison) addFailure(diff *rootDiff, err *config.Error) {
 	head := diff.Head
 	at := release.Location{Path: cmp.Or(err.At.Filename, head.Root.Dir), Line: err.At.Start.Line, Column: err.At.Start.Column}
 	if lines := len(c.delta.File(at.Path).Head); at.Line > lines {
@@ -98,7 +98,7 @@ func (c *comparer) addFailure(diff *RootDiff, err *config.Error) {
 }
 
 // newError returns what makes Terraform refuse head and did not in base, or nil.
-func (d *RootDiff) newError() *config.Error {
+func (d *rootDiff) newError() *config.Error {
 	if d.Head.Err != nil || !d.Head.Exists() {
 		return d.Head.Err
 	}
@@ -131,8 +131,8 @@ func certainlyFails(change *release.Change) bool {
 }
 
 // reportErroredPlans adds a failure for each plan that errored, unless a finding explains why.
-func (c *comparer) reportErroredPlans() {
-	for _, diff := range slices.SortedFunc(maps.Keys(c.planned), func(a, b *RootDiff) int { return cmp.Compare(c.planned[a].Name, c.planned[b].Name) }) {
+func (c *comparison) reportErroredPlans() {
+	for _, diff := range slices.SortedFunc(maps.Keys(c.planned), func(a, b *rootDiff) int { return cmp.Compare(c.planned[a].Name, c.planned[b].Name) }) {
 		root := diff.Head.Root
 		explained := slices.ContainsFunc(c.result.Failures, func(p release.Problem) bool { return p.Owner == root.Name() }) ||
 			slices.ContainsFunc(c.result.Changes, func(change release.Change) bool {

@@ -35,7 +35,7 @@ func movedRemedy(from, to string) string {
 
 // movedFix returns the moved block that takes an instance to a resource of head.
 // It goes in the innermost module that has both, and moves a whole call or block where it can.
-func movedFix(d *RootDiff, from addr.Address, after *deploy.Resource) []release.Fix {
+func movedFix(d *rootDiff, from addr.Address, after *deploy.Resource) []release.Fix {
 	to, chain := after.Address, after.Chain()
 	// shared counts the calls that lead to the module which gets the block.
 	shared, calls := 0, min(len(from), len(to), len(chain))-1
@@ -62,7 +62,7 @@ func movedFix(d *RootDiff, from addr.Address, after *deploy.Resource) []release.
 
 // forgetEdit returns the removed block that leaves an object running. It goes
 // beside the successor, if there is one.
-func forgetEdit(d *RootDiff, address addr.Address, successor *deploy.Resource) *release.Edit {
+func forgetEdit(d *rootDiff, address addr.Address, successor *deploy.Resource) *release.Edit {
 	if !d.Head.Exists() || d.Head.Declares(address) {
 		// A removed block cannot name one instance.
 		return nil
@@ -76,7 +76,7 @@ func forgetEdit(d *RootDiff, address addr.Address, successor *deploy.Resource) *
 }
 
 // importEdit returns the import block whose id is the parts joined by slashes.
-func importEdit(d *RootDiff, resource *deploy.Resource, parts ...deploy.Field) *release.Edit {
+func importEdit(d *rootDiff, resource *deploy.Resource, parts ...deploy.Field) *release.Edit {
 	var id []string
 	for _, part := range parts {
 		text, known := part.Shown().Text()
@@ -94,7 +94,7 @@ func importEdit(d *RootDiff, resource *deploy.Resource, parts ...deploy.Field) *
 
 // topLevel adds a block to a module, after another block if that is in native
 // syntax, and else to the end of moved.tf. Tabs stand for levels of indentation.
-func (d *RootDiff) topLevel(module *config.Module, after *config.Block, lines ...string) *release.Edit {
+func (d *rootDiff) topLevel(module *config.Module, after *config.Block, lines ...string) *release.Edit {
 	edit := &release.Edit{Path: path.Join(module.Dir, "moved.tf")}
 	if isNative(after) && path.Dir(after.TypeRange.Filename) == module.Dir {
 		edit.Path, edit.Line = after.TypeRange.Filename, after.CloseBraceRange.End.Line+1
@@ -114,7 +114,7 @@ func isNative(block *config.Block) bool {
 }
 
 // indentation returns what a block puts before its arguments.
-func (d *RootDiff) indentation(block *config.Block) string {
+func (d *rootDiff) indentation(block *config.Block) string {
 	if isNative(block) {
 		lines := d.Delta.File(block.TypeRange.Filename).Head
 		for _, line := range lines[block.OpenBraceRange.Start.Line:max(block.OpenBraceRange.Start.Line, block.CloseBraceRange.Start.Line-1)] {
@@ -136,7 +136,7 @@ func indented(unit string, lines []string) []string {
 }
 
 // triggerEdit adds a reference to a release's replace_triggered_by.
-func triggerEdit(d *RootDiff, after *instance, reference string) *release.Edit {
+func triggerEdit(d *rootDiff, after *instance, reference string) *release.Edit {
 	block, lifecycle := after.Instance.Block, after.Lifecycle.Block
 	if !isNative(block) || lifecycle != nil && !isNative(lifecycle) || after.PreventDestroy || strings.Contains(reference, addr.AnyKey) {
 		return nil
@@ -162,7 +162,7 @@ func triggerEdit(d *RootDiff, after *instance, reference string) *release.Edit {
 }
 
 // prepend makes an item the first of a list.
-func (d *RootDiff) prepend(list *hclsyntax.TupleConsExpr, item, unit string) *release.Edit {
+func (d *rootDiff) prepend(list *hclsyntax.TupleConsExpr, item, unit string) *release.Edit {
 	open := list.OpenRange
 	edit := &release.Edit{Path: open.Filename, Line: open.Start.Line}
 	if len(list.Exprs) > 0 && list.Exprs[0].Range().Start.Line > open.Start.Line {

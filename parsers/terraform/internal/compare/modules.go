@@ -21,8 +21,8 @@ import (
 
 // compareCalls states what changes in the calls of modules that were not read, or of
 // which one copy or a stand-in serves both sides. It must run after [releaseChanges].
-func (d *RootDiff) compareCalls() release.Comparison {
-	calls := &callDiff{RootDiff: d}
+func (d *rootDiff) compareCalls() release.Comparison {
+	calls := &callDiff{rootDiff: d}
 	withoutHelm := d.Base.LockLacksHelm() && (!d.Head.Exists() || d.Head.LockLacksHelm())
 	if d.plan != nil || d.Head.Root.Example || withoutHelm {
 		return calls.Comparison
@@ -42,7 +42,7 @@ func (d *RootDiff) compareCalls() release.Comparison {
 
 // callDiff gathers the result of compareCalls.
 type callDiff struct {
-	*RootDiff
+	*rootDiff
 	release.Comparison
 }
 
@@ -175,7 +175,7 @@ func (d *callDiff) addressChanged(before, after *deploy.Call, moved addr.Address
 	d.Changes = append(d.Changes, release.Change{
 		Before: d.releasesOf(before, d.Base), After: d.releasesOf(after, d.Head), PairedBy: "same module source", Differs: release.Owner,
 		Handover: &release.Effect{
-			Outcome: release.Missing, Cause: cause, Remedy: remedy, Fixes: movedFix(d.RootDiff, moved, &after.Resource),
+			Outcome: release.Missing, Cause: cause, Remedy: remedy, Fixes: movedFix(d.rootDiff, moved, &after.Resource),
 			Assumes: "the module, which was not read, makes a Helm release",
 			Detail: "Terraform destroys all that the module holds and makes it again, in no set order. " +
 				"A release's install then usually fails, so it and the volumes that its chart made are gone.",

@@ -10,7 +10,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-func (d *RootDiff) move(before, after *instance, differs release.Field) *release.Effect {
+func (d *rootDiff) move(before, after *instance, differs release.Field) *release.Effect {
 	switch {
 	case differs.Has(release.Cluster):
 		return &release.Effect{
@@ -46,7 +46,7 @@ func (d *RootDiff) move(before, after *instance, differs release.Field) *release
 	return effect
 }
 
-func (d *RootDiff) doubt(before, after *instance, unresolved release.Field) *release.Effect {
+func (d *rootDiff) doubt(before, after *instance, unresolved release.Field) *release.Effect {
 	effect := &release.Effect{
 		Outcome: release.UnknownOutcome,
 		Detail:  "If the value differs, Terraform uninstalls the release and installs a new one.",
@@ -87,7 +87,7 @@ func (d *RootDiff) doubt(before, after *instance, unresolved release.Field) *rel
 }
 
 // replacement states that a release is replaced though its identity stays.
-func (d *RootDiff) replacement(after *instance) *release.Effect {
+func (d *rootDiff) replacement(after *instance) *release.Effect {
 	effect := &release.Effect{
 		Outcome: release.Reinstalled, InstallsFirst: after.CreateBeforeDestroy,
 		Detail: "Terraform uninstalls the release and installs it again. Volumes that the chart made are deleted.",

@@ -26,7 +26,7 @@ type lostNamespace struct {
 }
 
 // lostNamespaceOf returns the deleted Namespace that holds a release of base, or nil.
-func (d *RootDiff) lostNamespaceOf(before *instance) *lostNamespace {
+func (d *rootDiff) lostNamespaceOf(before *instance) *lostNamespace {
 	if name, _ := before.namespace.Text(); kube.Undeletable(name) {
 		return nil
 	}
@@ -38,7 +38,7 @@ func (d *RootDiff) lostNamespaceOf(before *instance) *lostNamespace {
 			d.findLostNamespaces()
 		}
 	}
-	within := &RootDiff{Base: d.Base, Head: d.Base}
+	within := &rootDiff{Base: d.Base, Head: d.Base}
 	for _, lost := range d.lostNamespaces[before.namespace] {
 		if lost.resource != nil && !enabledTogether(lost.resource, before) {
 			continue
@@ -63,7 +63,7 @@ func enabledTogether(namespace *deploy.Namespace, r *instance) bool {
 }
 
 // pruned returns the Namespace of a release of base if the apply deletes it.
-func (d *RootDiff) pruned(before *instance) []release.Object {
+func (d *rootDiff) pruned(before *instance) []release.Object {
 	if d.lostNamespaceOf(before) == nil {
 		return nil
 	}
@@ -72,7 +72,7 @@ func (d *RootDiff) pruned(before *instance) []release.Object {
 
 const namespaceGone = "The release is deleted with it, with all its volumes, and Terraform does not install it again in that apply."
 
-func (d *RootDiff) findLostNamespaces() {
+func (d *rootDiff) findLostNamespaces() {
 	byOwner, byName := map[string]*deploy.Namespace{}, map[release.Value]*deploy.Namespace{}
 	for _, namespace := range d.Head.Namespaces {
 		byOwner[namespace.Owner] = namespace
@@ -94,7 +94,7 @@ func (d *RootDiff) findLostNamespaces() {
 	}
 }
 
-func (d *RootDiff) editedNamespace(before, after *deploy.Namespace) *release.Effect {
+func (d *rootDiff) editedNamespace(before, after *deploy.Namespace) *release.Effect {
 	switch {
 	case before.Address.Last().Type() != after.Address.Last().Type():
 		_, used := d.Head.Moves.Apply(before.Address)
@@ -121,7 +121,7 @@ func (d *RootDiff) editedNamespace(before, after *deploy.Namespace) *release.Eff
 
 // droppedNamespace states the deletion of a resource. Its successor, which may be
 // nil, declares the same Namespace at another address.
-func (d *RootDiff) droppedNamespace(before *deploy.Namespace, moved addr.Address, successor *deploy.Namespace) *release.Effect {
+func (d *rootDiff) droppedNamespace(before *deploy.Namespace, moved addr.Address, successor *deploy.Namespace) *release.Effect {
 	effect := &release.Effect{
 		Outcome: release.Missing, Cause: d.removalCause(&before.Resource, moved),
 		Detail: "Terraform deletes the Namespace, because its resource is gone. " + namespaceGone,
@@ -157,7 +157,7 @@ func (d *RootDiff) droppedNamespace(before *deploy.Namespace, moved addr.Address
 }
 
 // namespaceLoss states that the Namespace of a release that stays is deleted.
-func (d *RootDiff) namespaceLoss(before, after *instance) *release.Effect {
+func (d *rootDiff) namespaceLoss(before, after *instance) *release.Effect {
 	lost := d.lostNamespaceOf(before)
 	if lost == nil {
 		return nil
@@ -173,7 +173,7 @@ func (d *RootDiff) namespaceLoss(before, after *instance) *release.Effect {
 	return &effect
 }
 
-func (d *RootDiff) findPlannedNamespaces() {
+func (d *rootDiff) findPlannedNamespaces() {
 	// The configuration knows the successor of a deleted resource, and so the remedy.
 	d.findLostNamespaces()
 	declared := d.lostNamespaces

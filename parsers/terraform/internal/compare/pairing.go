@@ -74,7 +74,7 @@ func likelyScore(before, after *instance) float64 {
 // evaluate. One unknown instance may stand for many known ones.
 func pairUnknownKeys(pairs []releasePair) []releasePair {
 	type block struct {
-		diff    *RootDiff
+		diff    *rootDiff
 		address string
 	}
 	added := map[block]*instance{}
@@ -108,9 +108,9 @@ func mayBeSameInstance(a, b addr.Address) bool {
 
 // pairRoots pairs the roots of two commits: by name, then by a unique equal
 // backend, then by the releases that they hold.
-func pairRoots(base, head []*deploy.Snapshot, delta *source.Delta) []*RootDiff {
+func pairRoots(base, head []*deploy.Snapshot, delta *source.Delta) []*rootDiff {
 	type criterion = pair.Criterion[*deploy.Snapshot, string]
-	var diffs []*RootDiff
+	var diffs []*rootDiff
 	const guessed = "its releases"
 	for _, p := range pair.Match(base, head,
 		criterion{Key: func(side *deploy.Snapshot) (string, bool) { return side.Root.Name(), true }},
@@ -125,7 +125,7 @@ func pairRoots(base, head []*deploy.Snapshot, delta *source.Delta) []*RootDiff {
 			return side.State, true
 		}},
 	) {
-		d := &RootDiff{Base: p.Before, Head: p.After, Delta: delta}
+		d := &rootDiff{Base: p.Before, Head: p.After, Delta: delta}
 		switch {
 		case d.Base == nil:
 			d.Base = deploy.Empty(d.Head.Root)
@@ -142,7 +142,7 @@ func pairRoots(base, head []*deploy.Snapshot, delta *source.Delta) []*RootDiff {
 // sharedReleases rates two roots by the releases that have one address and
 // name in both. Releases on clusters that differ rule the pair out.
 func sharedReleases(base, head *deploy.Snapshot) float64 {
-	diff := &RootDiff{Base: base, Head: head}
+	diff := &rootDiff{Base: base, Head: head}
 	inHead, score := byOwner(head), 0.0
 	for _, before := range base.Releases {
 		after := inHead[diff.moved(before.Address).String()]

@@ -25,7 +25,7 @@ type planState struct {
 
 // usePlan makes a plan decide what happens to the root. The configuration still
 // gives the lines, and the changed contexts and drivers that no plan shows.
-func (d *RootDiff) usePlan(plan *planfile.Plan) {
+func (d *rootDiff) usePlan(plan *planfile.Plan) {
 	d.plan = &planState{Plan: plan, secrets: plan.Secrets()}
 	d.Assumes = ""
 	for _, resource := range plan.Changes {
@@ -35,22 +35,22 @@ func (d *RootDiff) usePlan(plan *planfile.Plan) {
 	}
 }
 
-// splitForPlan returns a RootDiff that follows a partial plan. The receiver still
+// splitForPlan returns a rootDiff that follows a partial plan. The receiver still
 // compares the releases that the plan leaves out.
-func (d *RootDiff) splitForPlan(plan *planfile.Plan) *RootDiff {
+func (d *rootDiff) splitForPlan(plan *planfile.Plan) *rootDiff {
 	if d.takenByPlan == nil {
 		d.takenByPlan = map[string]bool{}
 	}
 	for _, resource := range plan.Changes {
 		d.takenByPlan[resource.Address.String()] = true
 	}
-	partial := &RootDiff{Base: d.Base, Head: d.Head, Delta: d.Delta, Standalone: true}
+	partial := &rootDiff{Base: d.Base, Head: d.Head, Delta: d.Delta, Standalone: true}
 	partial.usePlan(plan)
 	return partial
 }
 
 // readPlanReleases puts the plan's releases in the place of the configuration's.
-func (d *RootDiff) readPlanReleases() {
+func (d *rootDiff) readPlanReleases() {
 	inBase, inHead := map[string]*deploy.Release{}, byOwner(d.Head)
 	for _, inst := range d.before {
 		inBase[inst.headOwner] = inst.Release
@@ -85,7 +85,7 @@ func (d *RootDiff) readPlanReleases() {
 }
 
 // alignSides lets the two sides of one address differ only in what the apply changes.
-func (d *RootDiff) alignSides(before, after *instance, declared, vanished bool) {
+func (d *rootDiff) alignSides(before, after *instance, declared, vanished bool) {
 	if after == nil {
 		return
 	}
@@ -102,7 +102,7 @@ func (d *RootDiff) alignSides(before, after *instance, declared, vanished bool) 
 
 // plannedInstance returns one side of a change. Declared, which may be nil, is the
 // release in the configuration.
-func (d *RootDiff) plannedInstance(resource, state *planfile.Resource, declared *deploy.Release, inBase bool) *instance {
+func (d *rootDiff) plannedInstance(resource, state *planfile.Resource, declared *deploy.Release, inBase bool) *instance {
 	side, address, values, sensitive := d.Head, resource.Address, state.Change.After, state.Change.AfterSensitive
 	if inBase {
 		side, address, values, sensitive = d.Base, resource.Previous, state.Change.Before, state.Change.BeforeSensitive

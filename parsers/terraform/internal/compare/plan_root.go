@@ -20,9 +20,9 @@ type Plan struct {
 	Name, Dir string
 }
 
-// assignPlan gives a plan to the RootDiff of its root. A plan of a configuration that
+// assignPlan gives a plan to the rootDiff of its root. A plan of a configuration that
 // is not in the repository gets one of its own.
-func (c *comparer) assignPlan(plan Plan, diffs []*RootDiff) ([]*RootDiff, error) {
+func (c *comparison) assignPlan(plan Plan, diffs []*rootDiff) ([]*rootDiff, error) {
 	if plan.Plan == nil {
 		return nil, errors.New("the plan was not made by ReadPlan")
 	}
@@ -33,12 +33,12 @@ func (c *comparer) assignPlan(plan Plan, diffs []*RootDiff) ([]*RootDiff, error)
 		}
 	}
 	best := c.bestFits(plan, diffs)
-	if i := slices.IndexFunc(best, func(d *RootDiff) bool { return d.Head.Root.Dir != best[0].Head.Root.Dir }); i >= 0 {
+	if i := slices.IndexFunc(best, func(d *rootDiff) bool { return d.Head.Root.Dir != best[0].Head.Root.Dir }); i >= 0 {
 		return nil, fmt.Errorf("the plan %s fits both %s and %s: name its root, as in --terraform-plan %s=%s",
 			plan.Name, best[0].Head.Root.Dir, best[i].Head.Root.Dir, best[0].Head.Root.Dir, plan.Name)
 	}
-	var diff *RootDiff
-	if i := slices.IndexFunc(best, func(d *RootDiff) bool { return c.planned[d].Plan == nil }); i >= 0 {
+	var diff *rootDiff
+	if i := slices.IndexFunc(best, func(d *rootDiff) bool { return c.planned[d].Plan == nil }); i >= 0 {
 		diff = best[i]
 	} else {
 		diff = c.extraDiff(plan, best)
@@ -54,8 +54,8 @@ func (c *comparer) assignPlan(plan Plan, diffs []*RootDiff) ([]*RootDiff, error)
 }
 
 // bestFits returns the roots whose head is most like the plan's configuration.
-func (c *comparer) bestFits(plan Plan, diffs []*RootDiff) []*RootDiff {
-	var best []*RootDiff
+func (c *comparison) bestFits(plan Plan, diffs []*rootDiff) []*rootDiff {
+	var best []*rootDiff
 	top := 1
 	for _, diff := range diffs {
 		score := planScore(plan.Plan, diff.Head)
@@ -74,14 +74,14 @@ func (c *comparer) bestFits(plan Plan, diffs []*RootDiff) []*RootDiff {
 	return best
 }
 
-// extraDiff returns a RootDiff for a further workspace of a root, for a folder that
+// extraDiff returns a rootDiff for a further workspace of a root, for a folder that
 // was not taken for a root, or for a plan that has no configuration here.
-func (c *comparer) extraDiff(plan Plan, taken []*RootDiff) *RootDiff {
+func (c *comparison) extraDiff(plan Plan, taken []*rootDiff) *rootDiff {
 	if len(taken) > 0 {
-		return &RootDiff{Base: taken[0].Base, Head: taken[0].Head, Delta: c.delta, Standalone: true}
+		return &rootDiff{Base: taken[0].Base, Head: taken[0].Head, Delta: c.delta, Standalone: true}
 	}
 	root := discover.Root{Dir: cmp.Or(plan.Dir, plan.Name)}
-	diff := &RootDiff{Base: deploy.Empty(root), Head: deploy.Empty(root), Delta: c.delta, Standalone: true}
+	diff := &rootDiff{Base: deploy.Empty(root), Head: deploy.Empty(root), Delta: c.delta, Standalone: true}
 	if plan.Dir != "" {
 		diff.Head = deploy.Evaluate(c.head.Tree, root)
 		if c.base.Has(plan.Dir) {

@@ -11,7 +11,7 @@ import (
 )
 
 // comparable returns a field in a form that is equal on both sides for equal values.
-func (d *RootDiff) comparable(field deploy.Field, inBase bool) release.Value {
+func (d *rootDiff) comparable(field deploy.Field, inBase bool) release.Value {
 	return field.Text.Comparable(func(text string) string {
 		if inBase {
 			text = d.movedText.Get(text, func() string {
@@ -26,12 +26,12 @@ func (d *RootDiff) comparable(field deploy.Field, inBase bool) release.Value {
 	})
 }
 
-func (d *RootDiff) relate(before, after deploy.Field) release.Relation {
+func (d *rootDiff) relate(before, after deploy.Field) release.Relation {
 	return d.comparable(before, true).Compare(d.comparable(after, false))
 }
 
 // relateTargets says whether two provider configurations reach one cluster.
-func (d *RootDiff) relateTargets(before, after *deploy.Target) release.Relation {
+func (d *rootDiff) relateTargets(before, after *deploy.Target) release.Relation {
 	switch {
 	case before == after || d.Base.Root.Library != d.Head.Root.Library:
 		return release.Same
@@ -57,7 +57,7 @@ func (d *RootDiff) relateTargets(before, after *deploy.Target) release.Relation 
 	}
 }
 
-func (d *RootDiff) relateContexts(before, after *deploy.Target) release.Relation {
+func (d *rootDiff) relateContexts(before, after *deploy.Target) release.Relation {
 	old, now := before.Context, after.Context
 	if before.ContextCluster.Set || after.ContextCluster.Set {
 		old, now = before.ContextCluster, after.ContextCluster
@@ -78,7 +78,7 @@ func (d *RootDiff) relateContexts(before, after *deploy.Target) release.Relation
 }
 
 // differences compares each field, as the provider would.
-func (d *RootDiff) differences(before, after *instance) (differs, unresolved release.Field) {
+func (d *rootDiff) differences(before, after *instance) (differs, unresolved release.Field) {
 	if before.diff != d {
 		return 0, 0
 	}
@@ -118,7 +118,7 @@ func withStorage(fields release.Field) release.Field {
 	return fields
 }
 
-func (d *RootDiff) relations(before, after *deploy.Release) map[release.Field]release.Relation {
+func (d *rootDiff) relations(before, after *deploy.Release) map[release.Field]release.Relation {
 	relations := map[release.Field]release.Relation{
 		release.Cluster:       d.relateTargets(before.Target, after.Target),
 		release.Namespace:     d.relate(before.Namespace, after.Namespace),
@@ -145,7 +145,7 @@ func (d *RootDiff) relations(before, after *deploy.Release) map[release.Field]re
 // keeps an unchanged expression silent when only one side can tell which root it
 // reads from, or when a required variable gains a default. And it finds the
 // fields that read an output which is unknown and altered.
-func (d *RootDiff) recompareIsolated(before, after *instance, relations map[release.Field]release.Relation) {
+func (d *rootDiff) recompareIsolated(before, after *instance, relations map[release.Field]release.Relation) {
 	for field, relation := range relations {
 		if relation == release.Different || relation == release.Same && len(d.altered) == 0 {
 			continue
@@ -165,7 +165,7 @@ func (d *RootDiff) recompareIsolated(before, after *instance, relations map[rele
 
 // alteredOutputs returns the outputs of other roots that are not known on both
 // sides, and that change in an environment which both have.
-func (d *RootDiff) alteredOutputs() map[eval.Output]bool {
+func (d *rootDiff) alteredOutputs() map[eval.Output]bool {
 	altered := map[eval.Output]bool{}
 	for output, now := range d.Head.Outputs {
 		was := d.Base.Outputs[output]
@@ -180,7 +180,7 @@ func (d *RootDiff) alteredOutputs() map[eval.Output]bool {
 
 // newlyOptional returns the root variables that gain a default. Whoever applied
 // base had to supply them, and still does.
-func (d *RootDiff) newlyOptional() map[string]bool {
+func (d *rootDiff) newlyOptional() map[string]bool {
 	names := map[string]bool{}
 	for name, block := range d.Head.RootModule().Blocks {
 		if block.Type == "variable" && config.Attr(block, "default") != nil && config.Attr(d.Base.RootModule().Blocks[name], "default") == nil {
@@ -191,7 +191,7 @@ func (d *RootDiff) newlyOptional() map[string]bool {
 }
 
 // replacedDependency returns both sides of a replaced resource that computes a field.
-func (d *RootDiff) replacedDependency(field deploy.Field) (before, after *deploy.Dependency) {
+func (d *rootDiff) replacedDependency(field deploy.Field) (before, after *deploy.Dependency) {
 	for _, ref := range field.Trace.Refs() {
 		before, after = d.Base.Dependencies[d.baseAddresses[ref.Address]], d.Head.Dependencies[ref.Address]
 		if ref.Computed && before != nil && after != nil && d.relate(before.Replace, after.Replace) == release.Different && after.Lifecycle.Block == nil {
@@ -202,7 +202,7 @@ func (d *RootDiff) replacedDependency(field deploy.Field) (before, after *deploy
 }
 
 // regenerated returns the unknown fields that a replaced resource computes anew.
-func (d *RootDiff) regenerated(after *instance) (fields release.Field) {
+func (d *rootDiff) regenerated(after *instance) (fields release.Field) {
 	for field, argument := range map[release.Field]deploy.Field{release.Name: after.Name, release.Namespace: after.Namespace} {
 		if dependency, _ := d.replacedDependency(argument); dependency != nil && !argument.Known() {
 			fields |= field

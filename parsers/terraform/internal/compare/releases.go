@@ -16,7 +16,7 @@ import (
 
 // releaseChanges states what the apply does to each release of the roots. Unchanged yields the other
 // roots of head; it is called only if a release may collide with one of theirs.
-func releaseChanges(diffs []*RootDiff, unchanged func() []*deploy.Snapshot) []release.Change {
+func releaseChanges(diffs []*rootDiff, unchanged func() []*deploy.Snapshot) []release.Change {
 	var before, after []*instance
 	for _, d := range diffs {
 		d.prepare()

@@ -61,7 +61,7 @@ func (inst *instance) removal() *release.Effect {
 	return effect
 }
 
-func (d *RootDiff) rootRemoval(effect *release.Effect) {
+func (d *rootDiff) rootRemoval(effect *release.Effect) {
 	if d.Base.Root.Library {
 		effect.Outcome, effect.Detail = release.UnknownOutcome, "Its module is gone, and nothing in this repository called it."
 		effect.Remedy = "Tell the module's users, or restore the folder."
@@ -123,7 +123,7 @@ func (inst *instance) intoUnreadModule(effect *release.Effect) {
 const unreadRemedy = "Run `terraform init` before the check, or pass a plan with --terraform-plan."
 
 // newUnreadCall returns a module that head adds and that cannot be read, or nil.
-func (d *RootDiff) newUnreadCall() *deploy.Call {
+func (d *rootDiff) newUnreadCall() *deploy.Call {
 	known := map[string]bool{}
 	for _, call := range d.Base.Calls {
 		known[d.moved(call.Address).Blocks().String()] = true

@@ -13,8 +13,8 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// RootDiff is one root in base and in head. A side that lacks it is [deploy.Empty].
-type RootDiff struct {
+// rootDiff is one root in base and in head. A side that lacks it is [deploy.Empty].
+type rootDiff struct {
 	Base, Head *deploy.Snapshot
 	Delta      *source.Delta
 	// Assumes is a clause that every effect assumes, such as that both sides have one state.
@@ -24,7 +24,7 @@ type RootDiff struct {
 
 	// plan is nil unless a plan decides what happens.
 	plan *planState
-	// takenByPlan holds the addresses that another RootDiff takes from a partial plan.
+	// takenByPlan holds the addresses that another rootDiff takes from a partial plan.
 	takenByPlan   map[string]bool
 	before, after []*instance
 	// baseOwners holds the headOwner of each release of base.
@@ -41,10 +41,10 @@ type RootDiff struct {
 	addedUnreadCall            func() *deploy.Call
 }
 
-// instance is a release on one side of a [RootDiff].
+// instance is a release on one side of a [rootDiff].
 type instance struct {
 	*deploy.Release
-	diff *RootDiff
+	diff *rootDiff
 	// headAddress is the address after head's moves, and headOwner its text.
 	headAddress addr.Address
 	headOwner   string
@@ -59,7 +59,7 @@ type instance struct {
 }
 
 // prepare lists the releases of both sides, with head's moves applied.
-func (d *RootDiff) prepare() {
+func (d *rootDiff) prepare() {
 	d.baseOwners, d.baseAddresses = map[string]bool{}, map[string]string{}
 	d.altered, d.addedUnreadCall = d.alteredOutputs(), sync.OnceValue(d.newUnreadCall)
 	for _, r := range d.Base.Releases {
@@ -77,7 +77,7 @@ func (d *RootDiff) prepare() {
 	}
 }
 
-func (d *RootDiff) newInstance(r *deploy.Release, inBase bool) *instance {
+func (d *rootDiff) newInstance(r *deploy.Release, inBase bool) *instance {
 	return &instance{
 		Release: r, diff: d, headAddress: r.Address, headOwner: r.Owner, inBase: inBase,
 		namespace: d.comparable(r.Namespace, inBase), name: d.comparable(r.Name, inBase),
@@ -89,7 +89,7 @@ var impliedMoves = map[string]string{"": addr.First, addr.First: ""}
 
 // moved returns where an instance of base is after head's moved blocks and the
 // moves that need none.
-func (d *RootDiff) moved(address addr.Address) addr.Address {
+func (d *rootDiff) moved(address addr.Address) addr.Address {
 	moved, used := d.Head.Moves.Apply(address)
 	if len(used) > 0 {
 		// Terraform does not move onto an instance that stays in the state, and a
@@ -128,7 +128,7 @@ func byOwner(snapshot *deploy.Snapshot) map[string]*deploy.Release {
 }
 
 // unreadCallAbove returns the call of head that leads to an address and whose module cannot be read, or nil.
-func (d *RootDiff) unreadCallAbove(address addr.Address) *deploy.Call {
+func (d *rootDiff) unreadCallAbove(address addr.Address) *deploy.Call {
 	for n := 1; n < len(address); n++ {
 		if call := d.Head.Calls[address[:n].String()]; call != nil && call.Module == nil {
 			return call
@@ -139,11 +139,11 @@ func (d *RootDiff) unreadCallAbove(address addr.Address) *deploy.Call {
 
 // destroys reports whether the apply deletes a resource of base that head does not show
 // at its moved address. Head may instead forget it, or have it where it cannot be read.
-func (d *RootDiff) destroys(before *deploy.Resource, moved addr.Address) bool {
+func (d *rootDiff) destroys(before *deploy.Resource, moved addr.Address) bool {
 	return !d.Head.RemovedAt(moved).Forgets && d.unreadCallAbove(moved) == nil && d.Head.Skipped[before.Declared().Path] == nil
 }
 
 // staysOff reports whether a resource that a library turns off by default still has its block in head.
-func (d *RootDiff) staysOff(before *deploy.Resource, moved addr.Address) bool {
+func (d *rootDiff) staysOff(before *deploy.Resource, moved addr.Address) bool {
 	return before.Presence == eval.Disabled && d.Head.Declares(moved)
 }

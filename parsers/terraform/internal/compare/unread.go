@@ -13,7 +13,7 @@ import (
 const passPlan = "Pass its plans with --terraform-plan."
 
 // addUnreadFiles names the edits to Stacks, and to Terragrunt's files unless there are plans.
-func (c *comparer) addUnreadFiles(planned bool) {
+func (c *comparison) addUnreadFiles(planned bool) {
 	names := discover.EditedUnread(c.base.Tree, c.head.Tree)
 	c.result.Gaps = discover.UnreadGaps(names)
 	for _, name := range names {
@@ -25,13 +25,13 @@ func (c *comparer) addUnreadFiles(planned bool) {
 	}
 }
 
-func (c *comparer) addFile(name, reason, remedy string) {
+func (c *comparison) addFile(name, reason, remedy string) {
 	c.add(release.Comparison{Unread: []release.Unread{{
 		Tool: release.Terraform, Edit: name, Reason: reason, Remedy: remedy, Location: c.delta.FirstEdit(name),
 	}}})
 }
 
-func (c *comparer) addEncrypted(diff *RootDiff) {
+func (c *comparison) addEncrypted(diff *rootDiff) {
 	for _, name := range slices.Concat(diff.Base.Encrypted, diff.Head.Encrypted) {
 		if c.isChanged(name) && diff.plan == nil && !diff.Head.Root.Example {
 			c.addFile(name, "The file is encrypted.", "Pass a plan with --terraform-plan.")
@@ -40,7 +40,7 @@ func (c *comparer) addEncrypted(diff *RootDiff) {
 }
 
 // addUncompared names an edit that feeds a root which cannot be compared.
-func (c *comparer) addUncompared(diff *RootDiff, err *config.Error) {
+func (c *comparison) addUncompared(diff *rootDiff, err *config.Error) {
 	files := slices.Concat(diff.Head.Files(), diff.Base.Files())
 	if i := slices.IndexFunc(files, c.isChanged); i >= 0 {
 		c.addUnloadable(diff, files[i], err)
@@ -49,7 +49,7 @@ func (c *comparer) addUncompared(diff *RootDiff, err *config.Error) {
 	}
 }
 
-func (c *comparer) addUnloadable(diff *RootDiff, name string, err *config.Error) {
+func (c *comparison) addUnloadable(diff *rootDiff, name string, err *config.Error) {
 	root := diff.Head.Root
 	if root.Example {
 		return

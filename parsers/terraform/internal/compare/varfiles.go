@@ -14,7 +14,7 @@ import (
 
 // addVarFiles names the edits to variable files that were compared in no root, or
 // only under other files that override them.
-func (c *comparer) addVarFiles() {
+func (c *comparison) addVarFiles() {
 	for _, file := range discover.EditedVarFiles(c.base.Tree, c.head.Tree) {
 		users := slices.Concat(c.base.Loading(file.Path, c.baseRoots), c.head.Loading(file.Path, c.headRoots))
 		if len(users) == 0 {
@@ -31,7 +31,7 @@ func (c *comparer) addVarFiles() {
 	}
 }
 
-func (c *comparer) addUnusedVarFile(file discover.EditedVarFile) {
+func (c *comparison) addUnusedVarFile(file discover.EditedVarFile) {
 	var dirs []string
 	for _, root := range c.headRoots {
 		if !root.Example && c.head.Declares(root.Dir, file) && !slices.Contains(dirs, root.Dir) {
@@ -52,7 +52,7 @@ func (c *comparer) addUnusedVarFile(file discover.EditedVarFile) {
 }
 
 // addIfHarmful evaluates a folder with further variable files, and names the edits of one file that would harm a release.
-func (c *comparer) addIfHarmful(name, dir string, varFiles []string, reason string) {
+func (c *comparison) addIfHarmful(name, dir string, varFiles []string, reason string) {
 	var sides []*deploy.Snapshot
 	for _, side := range []discover.Side{c.base, c.head} {
 		root := discover.Root{Dir: dir, VarFiles: slices.DeleteFunc(slices.Clone(varFiles), func(name string) bool { return source.ID(side.FS, name) == "" })}
