@@ -41,7 +41,7 @@ func TestUnreadablePlans(t *testing.T) {
 }
 
 const renamingPlan = `{"format_version": "1.2", "resource_changes": [{"address": "helm_release.web", "type": "helm_release", "change": {
-"actions": ["delete", "create"], "before": {"name": "web", "namespace": "a"}, "after": {"name": "site", "namespace": "a"}}}]}`
+"actions": ["delete", "create"], "before": {"name": "web", "namespace": "a"}, "after": {"name": "site", "namespace": "a", "chart": "charts/web-1.2.3.tgz"}}}]}`
 
 func TestPlanAsItIsSaved(t *testing.T) {
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(renamingPlan)
@@ -52,7 +52,7 @@ func TestPlanAsItIsSaved(t *testing.T) {
 			t.Fatal(err)
 		}
 		got := compare(t, &terraform.Parser{}, release.Trees{Base: treeOf(nil), Head: treeOf(nil)}, plan).Changes
-		if len(got) != 1 || got[0].Differs != release.Name || got[0].Move.Cause.Path != "plan.json" {
+		if len(got) != 1 || got[0].Differs != release.Name || got[0].Move.Cause.Path != "plan.json" || got[0].After.Chart != release.Known("web") {
 			t.Errorf("%q: got %+v", text, got)
 		}
 	}

@@ -2,9 +2,9 @@ package compare
 
 import (
 	"cmp"
-	"path"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
@@ -119,7 +119,7 @@ func (d *rootDiff) plannedInstance(resource, state *planfile.Resource, declared 
 	r.Name = d.plan.field(r.Name, values.Name, sensitive.Marked || sensitive.Name.True, r.Owner+".name")
 	r.Namespace = d.plan.field(r.Namespace, values.Namespace, sensitive.Marked || sensitive.Namespace.True, r.Owner+".namespace")
 	if declared == nil {
-		values.Chart.Text = path.Base(values.Chart.Text)
+		values.Chart.Text = kube.ChartName(values.Chart.Text)
 		r.Chart = d.plan.field(r.Chart, values.Chart, sensitive.Marked || sensitive.Chart.True, r.Owner+".chart")
 	}
 	inst := d.newInstance(&r, inBase)
