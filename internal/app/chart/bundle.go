@@ -45,7 +45,7 @@ type bundle struct {
 // loading collects one chart.
 type loading struct {
 	tree          fs.FS
-	puller        *Puller
+	pull          PullFunc
 	size, entries int
 }
 
@@ -55,10 +55,10 @@ func (l *loading) load(ctx context.Context, ref reference) (*bundle, error) {
 		return l.fromTree(ctx, ref.path, 0)
 	case ref.name == "":
 		return nil, errUnknown
-	case l.puller == nil:
+	case l.pull == nil:
 		return nil, errRemote
 	}
-	archive, err := l.puller.pull(ctx, ref)
+	archive, err := l.pull(ctx, ref.repository, ref.name, ref.version)
 	if err != nil {
 		return nil, fmt.Errorf("the chart cannot be pulled: %w", err)
 	}

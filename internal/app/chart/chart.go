@@ -61,10 +61,13 @@ type Object struct {
 	DeletesClaims bool
 }
 
+// PullFunc returns the archive of a chart that is not in the tree. Its error is shown to users.
+type PullFunc func(ctx context.Context, repository, name, version string) ([]byte, error)
+
 // Renderer renders the charts of one tree. It must be closed.
 type Renderer struct {
 	tree   fs.FS
-	puller *Puller
+	pull   PullFunc
 	worker *worker
 	// timeout is chartTime, but for tests.
 	timeout time.Duration
@@ -89,10 +92,10 @@ type group struct {
 	fatal error
 }
 
-// NewRenderer reads charts from a tree. Without a puller it opens no connection.
-func NewRenderer(tree fs.FS, puller *Puller) *Renderer {
+// NewRenderer reads charts from a tree. With a nil pull, it renders only those.
+func NewRenderer(tree fs.FS, pull PullFunc) *Renderer {
 	return &Renderer{
-		tree: tree, puller: puller, timeout: chartTime,
+		tree: tree, pull: pull, timeout: chartTime,
 		sources: map[reference]outcome[*bundle]{}, groups: map[[sha256.Size]byte]*group{},
 	}
 }
@@ -125,7 +128,7 @@ func (r *Renderer) Render(ctx context.Context, install *release.Install, id rele
 func (r *Renderer) group(ctx context.Context, ref reference, install *release.Install) (*group, error) {
 	loaded, ok := r.sources[ref]
 	if !ok {
-		loaded.value, loaded.err = (&loading{tree: r.tree, puller: r.puller}).load(ctx, ref)
+		loaded.value, loaded.err = (&loading{tree: r.tree, pull: r.pull}).load(ctx, ref)
 		r.sources[ref] = loaded
 	}
 	if loaded.err != nil {

@@ -4,6 +4,7 @@ import (
 	"archive/tar"
 	"bytes"
 	"compress/gzip"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -67,8 +68,8 @@ func describe(rendering Rendering, err error) string {
 	return strings.Join(words, " ")
 }
 
-func renderer(t *testing.T, files fs.FS, puller *Puller) *Renderer {
-	r := NewRenderer(files, puller)
+func renderer(t *testing.T, files fs.FS, pull PullFunc) *Renderer {
+	r := NewRenderer(files, pull)
 	t.Cleanup(r.Close)
 	return r
 }
@@ -127,6 +128,28 @@ func TestRender(t *testing.T) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
+	}
+}
+
+func TestPulledCharts(t *testing.T) {
+	pull := func(_ context.Context, repository, name, version string) ([]byte, error) {
+		if repository != "@acme" {
+			return nil, errors.New("no such repository")
+		}
+		return []byte(archive(name, "templates/a.yaml", named("v"+version+"{{ .Values.suffix }}"), "prod.yaml", "suffix: -prod")), nil
+	}
+	files := tree(
+		"web/Chart.yaml", metadata("all", "dependencies: [{name: web, version: '*', repository: '@acme'}]"),
+		"web/Chart.lock", "dependencies: [{name: web, version: 2.0.0}]",
+	)
+	for want, install := range map[string]release.Install{
+		"v1.0.0-prod": {Repository: "@acme", ChartName: "web", Version: "1.0.0", ValuesFiles: []string{"./prod.yaml"}},
+		"v2.0.0":      {ChartPath: "web"},
+		"error: the chart cannot be pulled: no such repository": {Repository: "@other", ChartName: "web"},
+	} {
+		if got := describe(renderer(t, files, pull).Render(t.Context(), &install, inShop("site"))); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
 	}
 }
 

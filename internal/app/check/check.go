@@ -10,11 +10,12 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/app/chart"
 	"github.com/helmguard/helmguard/internal/app/config"
+	"github.com/helmguard/helmguard/internal/app/fetch"
 	"github.com/helmguard/helmguard/internal/app/gittree"
 	"github.com/helmguard/helmguard/internal/app/policy"
 	"github.com/helmguard/helmguard/internal/app/report"
+	"github.com/helmguard/helmguard/internal/app/verify"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
@@ -60,7 +61,7 @@ type Input struct {
 type Checker struct {
 	repo   *gittree.Repo
 	tools  []tool
-	puller *chart.Puller
+	puller *fetch.Puller
 }
 
 // New returns a Checker for an open repository.
@@ -128,6 +129,33 @@ func (c *Checker) check(ctx context.Context, request Request) (*report.Report, e
 			Gaps:         secrets.gaps(comparison.Gaps, in.head),
 		},
 	}, nil
+}
+
+// verifyFixes leaves the findings only fixes that work, and none unless the request asks for them.
+func (c *Checker) verifyFixes(ctx context.Context, request Request, findings []release.Finding) {
+	if !request.Fixes {
+		for i := range findings {
+			findings[i].Fixes = nil
+		}
+		return
+	}
+	partial := len(request.Plans)+len(request.Previews)+len(request.Paths) > 0
+	request.Plans, request.Previews, request.Paths = nil, nil, nil
+	recheck := func(head *gittree.Tree) ([]release.Finding, error) {
+		request.Head.Tree = head
+		in, err := c.inputs(&request)
+		if err != nil {
+			return nil, err
+		}
+		comparison, err := c.compare(in)
+		if err != nil {
+			return nil, err
+		}
+		charts := c.renderer(in)
+		defer charts.Close()
+		return judgeWithCharts(ctx, charts, comparison, in), nil
+	}
+	verify.Fixes(ctx, verify.Request{Head: request.Head.Tree, Recheck: recheck, Partial: partial}, findings)
 }
 
 // pastLimit returns the error for a change that a limit keeps from being checked.

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/helmguard/helmguard/internal/app/chart"
+	"github.com/helmguard/helmguard/internal/app/fetch"
 	"github.com/helmguard/helmguard/internal/app/stake"
 	"github.com/helmguard/helmguard/release"
 )
@@ -11,14 +12,14 @@ import (
 // renderer takes charts and their addresses from base, so a change cannot make
 // the check fetch anything new. The caller must Close it.
 func (c *Checker) renderer(in *inputs) *chart.Renderer {
-	var puller *chart.Puller
+	var pull chart.PullFunc
 	if in.request.PullCharts {
 		if c.puller == nil {
-			c.puller = chart.NewPuller()
+			c.puller = fetch.NewPuller()
 		}
-		puller = c.puller
+		pull = c.puller.Pull
 	}
-	return chart.NewRenderer(in.trees.Base, puller)
+	return chart.NewRenderer(in.trees.Base, pull)
 }
 
 // judgeWithCharts first lets each chart say whether a native policy will work.

@@ -10,11 +10,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helmguard/helmguard/internal/app/check"
 	"github.com/helmguard/helmguard/internal/app/edit"
 	"github.com/helmguard/helmguard/internal/app/gittree"
 	"github.com/helmguard/helmguard/internal/app/policy"
 	"github.com/helmguard/helmguard/internal/app/report"
+	"github.com/helmguard/helmguard/internal/app/verify"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
@@ -118,7 +118,7 @@ func withComments(ctx context.Context, j *job, result *report.Report, wishes []*
 			set.Add(w.comment)
 		}
 	}
-	head, files, err := check.Edited(j.request.Head.Tree, &set)
+	head, files, err := verify.Edited(j.request.Head.Tree, &set)
 	if err == nil && len(files) > 0 {
 		result, err = j.checkInstead(ctx, head)
 	}

@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helmguard/helmguard/internal/app/check"
 	"github.com/helmguard/helmguard/internal/app/edit"
 	"github.com/helmguard/helmguard/internal/app/gittree"
 	"github.com/helmguard/helmguard/internal/app/report"
+	"github.com/helmguard/helmguard/internal/app/verify"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -49,7 +49,7 @@ func fix(ctx context.Context, j *job, result *report.Report) (*revision, error) 
 			break
 		}
 		var err error
-		if r.head, _, err = check.Edited(r.head, &set); err != nil {
+		if r.head, _, err = verify.Edited(r.head, &set); err != nil {
 			return nil, err
 		}
 		if j.hasPlans() {

@@ -10,16 +10,14 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
 
 // Apply returns data with the edits made. Their line numbers are those of data,
 // and insertions at one line keep their order.
 func Apply(data []byte, edits []release.Edit) ([]byte, error) {
-	mark, codec := encodingOf(data)
+	mark, codec := source.Encoding(data)
 	text, err := codec.NewDecoder().Bytes(data[len(mark):])
 	if err != nil {
 		return nil, err
@@ -33,20 +31,6 @@ func Apply(data []byte, edits []release.Edit) ([]byte, error) {
 	}
 	encoded, err := codec.NewEncoder().Bytes([]byte(edited))
 	return append([]byte(mark), encoded...), err
-}
-
-// encodingOf returns the byte order mark of data, and the encoding of the rest.
-func encodingOf(data []byte) (string, encoding.Encoding) {
-	switch {
-	case bytes.HasPrefix(data, []byte("\xff\xfe")):
-		return "\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(data, []byte("\xfe\xff")):
-		return "\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	case bytes.HasPrefix(data, []byte("\uFEFF")):
-		return "\uFEFF", encoding.Nop
-	default:
-		return "", encoding.Nop
-	}
 }
 
 func applyToText(text string, edits []release.Edit) (string, error) {

@@ -86,7 +86,7 @@ func diffLines(before, after []string) *source.FileDelta {
 
 // linesWithEnds keeps a UTF-8 byte order mark, so that git can apply the diff.
 func linesWithEnds(data []byte) []string {
-	if mark, _ := encodingOf(data); mark != "\uFEFF" {
+	if mark, _ := source.Encoding(data); mark != "\uFEFF" {
 		data = source.Text(data)
 	}
 	return slices.Collect(strings.Lines(string(data)))

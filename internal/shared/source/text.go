@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -20,6 +21,20 @@ func Text(data []byte) []byte {
 		return data
 	}
 	return text
+}
+
+// Encoding returns the byte order mark of data, and the encoding of the rest.
+func Encoding(data []byte) (string, encoding.Encoding) {
+	switch {
+	case bytes.HasPrefix(data, []byte("\xff\xfe")):
+		return "\xff\xfe", unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(data, []byte("\xfe\xff")):
+		return "\xfe\xff", unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
+	case bytes.HasPrefix(data, []byte("\uFEFF")):
+		return "\uFEFF", encoding.Nop
+	default:
+		return "", encoding.Nop
+	}
 }
 
 // SplitLines returns the lines of text without their ends.

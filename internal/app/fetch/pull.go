@@ -1,4 +1,5 @@
-package chart
+// Package fetch downloads charts from Helm repositories and OCI registries, and caches them on disk.
+package fetch
 
 import (
 	"context"
@@ -34,6 +35,14 @@ var (
 	errUnreachable = errors.New("its repository cannot be reached, or gives no valid answer")
 )
 
+// reference is a chart in a repository or a registry.
+type reference struct{ repository, name, version string }
+
+type outcome[T any] struct {
+	value T
+	err   error
+}
+
 // Puller fetches charts from HTTP repositories and OCI registries, with the
 // credentials that `helm repo add` and `helm registry login` have stored.
 type Puller struct {
@@ -64,8 +73,9 @@ func NewPuller() *Puller {
 	}
 }
 
-// pull returns a chart's archive. Its error holds no URL, which may have a password in it.
-func (p *Puller) pull(ctx context.Context, ref reference) ([]byte, error) {
+// Pull returns a chart's archive. Its error holds no URL, which may have a password in it.
+func (p *Puller) Pull(ctx context.Context, repository, name, version string) ([]byte, error) {
+	ref := reference{repository, name, version}
 	if known, ok := p.pulled[ref]; ok {
 		return known.value, known.err
 	}
@@ -87,7 +97,9 @@ func (p *Puller) pull(ctx context.Context, ref reference) ([]byte, error) {
 
 // cached keeps an archive on disk under the exact version that it has.
 func (p *Puller) cached(ref reference, fetch func() ([]byte, error)) ([]byte, error) {
-	name := filepath.Join(p.cacheDir, fmt.Sprintf("%x.tgz", sha256.Sum256(fmt.Appendf(nil, "%q", ref))))
+	// With another form of the key, archives that are cached already would not be found.
+	key := fmt.Appendf(nil, `{"" %q %q %q}`, ref.repository, ref.name, ref.version)
+	name := filepath.Join(p.cacheDir, fmt.Sprintf("%x.tgz", sha256.Sum256(key)))
 	if archive, err := os.ReadFile(name); err == nil {
 		return archive, nil
 	}

@@ -1,4 +1,4 @@
-package check
+package verify
 
 import (
 	"fmt"
@@ -8,20 +8,19 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/helmguard/helmguard/internal/app/config"
 	"github.com/helmguard/helmguard/internal/app/gittree"
 	"github.com/helmguard/helmguard/internal/shared/source"
-	"github.com/helmguard/helmguard/internal/testkit/casefile"
+	"github.com/helmguard/helmguard/internal/testkit/treetest"
 	"github.com/helmguard/helmguard/release"
+	"github.com/helmguard/helmguard/rules"
 )
 
 // names is a tool whose files declare one release each. A line "CLUSTER NAME"
 // names it in one cluster, and "* NAME" in all. Each line "offer TEXT" offers
 // the fix of appending TEXT, in which OLD stands for the old name.
-type names struct{ comparisons int }
-
-func (*names) list(_, _ fs.FS, _ *config.Config) (release.Inventory, error) {
-	return release.Inventory{}, nil
+type names struct {
+	base   fs.FS
+	checks int
 }
 
 func readNames(lines []string) (byCluster map[string]string, offers []string) {
@@ -41,16 +40,17 @@ func readNames(lines []string) (byCluster map[string]string, offers []string) {
 	return byCluster, offers
 }
 
-func (n *names) compare(in *inputs) (release.Comparison, error) {
-	n.comparisons++
-	var all release.Comparison
-	for _, file := range in.changed {
-		lines := source.Lines(in.trees.Head, file)
+func (n *names) check(head *gittree.Tree) ([]release.Finding, error) {
+	n.checks++
+	var findings []release.Finding
+	for _, file := range source.Changed(n.base, head) {
+		lines := source.Lines(head, file)
 		if slices.Contains(lines, "broken") {
-			all.Failures = append(all.Failures, release.Problem{Location: release.Location{Path: file}})
+			failure, _ := rules.Settings{}.Failed(release.Problem{Location: release.Location{Path: file}})
+			findings = append(findings, failure)
 			continue
 		}
-		before, _ := readNames(source.Lines(in.trees.Base, file))
+		before, _ := readNames(source.Lines(n.base, file))
 		after, offers := readNames(lines)
 		for cluster, old := range before {
 			named := func(name string) *release.Release {
@@ -63,11 +63,12 @@ func (n *names) compare(in *inputs) (release.Comparison, error) {
 				move.Fixes = append(move.Fixes, release.Fix{Description: text, Edits: []release.Edit{{Path: file, Line: len(lines) + 1, Insert: []string{text}}}})
 			}
 			if after[cluster] != old {
-				all.Changes = append(all.Changes, release.Change{Before: named(old), After: named(after[cluster]), Differs: release.Name, Move: move})
+				change := &release.Change{Before: named(old), After: named(after[cluster]), Differs: release.Name, Move: move}
+				findings = append(findings, rules.Settings{}.JudgeAll(change)...)
 			}
 		}
 	}
-	return all, nil
+	return findings, nil
 }
 
 var fixSituations = map[string]struct{ base, head, verified string }{
@@ -91,24 +92,14 @@ func TestOnlyVerifiedFixesStay(t *testing.T) {
 				base[file], head[file] = []byte(situation.base), []byte(situation.head)
 			}
 		}
-		dir := t.TempDir()
-		if err := casefile.Import(dir, base, head); err != nil {
-			t.Fatal(err)
+		treeOf := treetest.New(t)
+		parser, headTree := &names{base: treeOf(base)}, treeOf(head)
+		findings, _ := parser.check(headTree)
+		if len(findings) != 10*copies {
+			t.Fatal(findings)
 		}
-		repo, err := gittree.Open(t.Context(), dir, casefile.Env())
-		if err != nil {
-			t.Fatal(err)
-		}
-		t.Cleanup(repo.Close)
-		before, _ := repo.Commit("HEAD~1")
-		after, _ := repo.Commit("HEAD")
-		checker, parser := New(repo), &names{}
-		checker.tools = []tool{parser}
-		result, err := checker.Check(t.Context(), Request{Base: Side{before.ID, before.Tree}, Head: Side{after.ID, after.Tree}, Fixes: true})
-		if err != nil || len(result.Findings) != 10*copies {
-			t.Fatal(result, err)
-		}
-		for _, f := range result.Findings {
+		Fixes(t.Context(), Request{Head: headTree, Recheck: parser.check}, findings)
+		for _, f := range findings {
 			got := ""
 			for _, fix := range f.Fixes {
 				got += fix.Description
@@ -117,7 +108,7 @@ func TestOnlyVerifiedFixesStay(t *testing.T) {
 				t.Fatalf("%s in %s keeps the fix %q, want %q", f.Owner, f.Before.Cluster, got, want)
 			}
 		}
-		trials = append(trials, parser.comparisons-1)
+		trials = append(trials, parser.checks-1)
 	}
 	if trials[1] != trials[0] || trials[0] > 6 {
 		t.Errorf("verifying took %v checks: want few, however many findings there are", trials)

@@ -1,4 +1,5 @@
-package check
+// Package verify tries the fixes that parsers offer, and keeps those that work.
+package verify
 
 import (
 	"cmp"
@@ -14,14 +15,24 @@ import (
 // number of fixes, so only those that get in each other's way need more.
 const maxTrials = 12
 
-// verifyFixes leaves each finding the first of its fixes that makes it go away
+// Request is the check whose fixes are verified.
+type Request struct {
+	Head *gittree.Tree
+	// Recheck returns the findings of another head, from its sources alone and before any policy hides one.
+	Recheck func(head *gittree.Tree) ([]release.Finding, error)
+	// Partial is set when the findings are not those that Recheck gives for Head,
+	// because paths have narrowed them, or a plan or preview has a part in them.
+	Partial bool
+}
+
+// Fixes leaves each finding the first of its fixes that makes it go away
 // and harms no release in any cluster, or none. The fixes that stay are also
 // right when they are made together.
-func (c *Checker) verifyFixes(ctx context.Context, request Request, findings []release.Finding) {
+func Fixes(ctx context.Context, request Request, findings []release.Finding) {
 	offered := make([][]release.Fix, len(findings))
 	choices := 0
 	for i := range findings {
-		if f := &findings[i]; request.Fixes && f.Policy == nil {
+		if f := &findings[i]; f.Policy == nil {
 			offered[i], choices = f.Fixes, max(choices, len(f.Fixes))
 		}
 		findings[i].Fixes = nil
@@ -29,7 +40,7 @@ func (c *Checker) verifyFixes(ctx context.Context, request Request, findings []r
 	if choices == 0 {
 		return
 	}
-	v, targets := c.newVerifier(ctx, request, findings)
+	v, targets := newVerifier(ctx, request, findings)
 	for choice := range choices {
 		var batch []*candidate
 		byEdits := map[string]*candidate{}
@@ -94,7 +105,6 @@ type candidate struct {
 
 type verifier struct {
 	ctx     context.Context
-	checker *Checker
 	request Request
 	// known counts the verdicts that head has without any fix.
 	known    map[verdict]int
@@ -105,12 +115,10 @@ type verifier struct {
 // newVerifier also returns the verdicts that a finding's fix must make go away.
 // A plan or preview does not follow an edit, so the fix for one of its findings
 // is held against what the sources alone say of that owner.
-func (c *Checker) newVerifier(ctx context.Context, request Request, findings []release.Finding) (*verifier, func(*release.Finding) []verdict) {
-	planned := len(request.Plans)+len(request.Previews) > 0
-	request.Plans, request.Previews = nil, nil
-	v := &verifier{ctx: ctx, checker: c, request: request, known: map[verdict]int{}}
-	if planned || len(request.Paths) > 0 {
-		findings, _ = v.judge(request.Head.Tree)
+func newVerifier(ctx context.Context, request Request, findings []release.Finding) (*verifier, func(*release.Finding) []verdict) {
+	v := &verifier{ctx: ctx, request: request, known: map[verdict]int{}}
+	if request.Partial {
+		findings, _ = request.Recheck(request.Head)
 	}
 	byOwner := map[string][]verdict{}
 	for i := range findings {
@@ -123,23 +131,6 @@ func (c *Checker) newVerifier(ctx context.Context, request Request, findings []r
 		}
 		return byOwner[f.Owner]
 	}
-}
-
-// judge returns the findings of another head, before any policy can hide one.
-func (v *verifier) judge(head *gittree.Tree) ([]release.Finding, bool) {
-	request := v.request
-	request.Head.Tree, request.Paths = head, nil
-	in, err := v.checker.inputs(&request)
-	if err != nil {
-		return nil, false
-	}
-	comparison, err := v.checker.compare(in)
-	if err != nil {
-		return nil, false
-	}
-	charts := v.checker.renderer(in)
-	defer charts.Close()
-	return judgeWithCharts(v.ctx, charts, comparison, in), true
 }
 
 // settle verifies as many of the candidates as it can, in batches.
@@ -171,12 +162,11 @@ func (v *verifier) settle(candidates []*candidate) {
 func (v *verifier) try(set *edit.Set, batch []*candidate) [][]*candidate {
 	v.trials++
 	var findings []release.Finding
-	head, _, err := Edited(v.request.Head.Tree, set)
-	judged := false
+	head, _, err := Edited(v.request.Head, set)
 	if err == nil {
-		findings, judged = v.judge(head)
+		findings, err = v.request.Recheck(head)
 	}
-	if !judged {
+	if err != nil {
 		return halves(batch)
 	}
 	seen := map[verdict]int{}

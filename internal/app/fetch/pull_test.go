@@ -1,4 +1,4 @@
-package chart
+package fetch
 
 import (
 	"crypto/sha256"
@@ -45,9 +45,8 @@ func helmHome(t *testing.T) func(name, content string) string {
 	return write
 }
 
-func version(number string) string {
-	return archive("web", "templates/a.yaml", named("v"+number+"{{ .Values.suffix }}"), "prod.yaml", "suffix: -prod")
-}
+// version stands for an archive, of which only the first bytes are looked at.
+func version(number string) string { return gzipMagic + "v" + number }
 
 // site serves files by path, and only to the right user if it is private.
 func site(private bool, files map[string]string) http.Handler {
@@ -84,7 +83,11 @@ func digest(content string) string { return fmt.Sprintf("sha256:%x", sha256.Sum2
 
 func expectPull(t *testing.T, install release.Install, want string) {
 	t.Helper()
-	got := describe(renderer(t, tree(), NewPuller()).Render(t.Context(), &install, inShop("site")))
+	archive, err := NewPuller().Pull(t.Context(), install.Repository, install.ChartName, install.Version)
+	got := string(archive)
+	if err != nil {
+		got = err.Error()
+	}
 	if !strings.HasSuffix(got, want) || strings.Contains(got, password) {
 		t.Errorf("%s at %q: got %q, want %q", install.ChartName, install.Version, got, want)
 	}
@@ -106,17 +109,11 @@ func TestPullFromRepository(t *testing.T) {
 	for version, want := range map[string]string{"1.0.0": "v1", "<3": "v2", "": "v3", "9.x": errNoVersion.Error(), "0.1.0": errUnreachable.Error()} {
 		expectPull(t, at(version), want)
 	}
-	expectPull(t, release.Install{ChartName: "acme/web", Version: "1.x", ValuesFiles: []string{"./prod.yaml"}}, "v1-prod")
+	expectPull(t, release.Install{ChartName: "acme/web", Version: "1.x"}, "v1")
 	expectPull(t, release.Install{ChartName: server.URL + "/stable/1.tgz"}, "v1")
 	expectPull(t, release.Install{ChartName: "other/web"}, errNoRepository.Error())
 
-	umbrella := tree(
-		"web/Chart.yaml", metadata("all", "dependencies: [{name: web, version: '*', repository: '@acme'}]"),
-		"web/Chart.lock", "dependencies: [{name: web, version: 2.0.0}]",
-	)
-	if got := describe(renderer(t, umbrella, NewPuller()).Render(t.Context(), &release.Install{ChartPath: "web"}, inShop("site"))); got != "v2" {
-		t.Errorf("a locked dependency gives %q", got)
-	}
+	expectPull(t, release.Install{Repository: "@acme", ChartName: "web", Version: "2.0.0"}, "v2")
 
 	server.Close()
 	expectPull(t, at("1.0.0"), "v1")
@@ -177,7 +174,7 @@ func TestPullLimits(t *testing.T) {
 	for _, repository := range []string{silent.URL, strings.Replace(silent.URL, "http", "oci", 1)} {
 		puller := NewPuller()
 		puller.timeout = 50 * time.Millisecond
-		if _, err := puller.pull(t.Context(), reference{repository: repository, name: "web", version: "1.0.0"}); !errors.Is(err, errPullTime) {
+		if _, err := puller.Pull(t.Context(), repository, "web", "1.0.0"); !errors.Is(err, errPullTime) {
 			t.Errorf("%s: got %v, want the time limit", repository, err)
 		}
 		if entries, _ := os.ReadDir(puller.cacheDir); len(entries) > 0 {
