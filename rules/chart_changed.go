@@ -10,11 +10,11 @@ var chartChanged = Rule{
 	ID:      "chart-changed",
 	Default: release.Warning,
 	Title:   "A release's chart gets another name, and the tool reinstalls for that.",
-	judge: func(change *release.Change) *verdict {
+	judge: func(change *release.Change) *match {
 		if change.ChartSwap == nil {
 			return nil
 		}
-		return &verdict{effect: *change.ChartSwap, fields: release.Chart, summary: fmt.Sprintf(
+		return &match{effect: *change.ChartSwap, fields: release.Chart, summary: fmt.Sprintf(
 			"Release %s changes its %s.", change.Before.Identity, transitions(change, release.Chart))}
 	},
 }

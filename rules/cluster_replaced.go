@@ -6,7 +6,7 @@ var clusterReplaced = Rule{
 	ID:      "cluster-replaced",
 	Default: release.Error,
 	Title:   "The cluster under a release is replaced, and nothing effective ties the release to it.",
-	judge: func(change *release.Change) *verdict {
-		return stated(change, change.ClusterLoss, "The cluster under release %s is replaced.")
+	judge: func(change *release.Change) *match {
+		return matchFact(change, change.ClusterLoss, "The cluster under release %s is replaced.")
 	},
 }

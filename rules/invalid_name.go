@@ -17,7 +17,7 @@ var invalidName = Rule{
 	judge:   judgeName,
 }
 
-func judgeName(change *release.Change) *verdict {
+func judgeName(change *release.Change) *match {
 	after := change.After
 	if after == nil {
 		return nil
@@ -26,44 +26,44 @@ func judgeName(change *release.Change) *verdict {
 	if change.Before == nil {
 		touched = release.IdentityFields
 	}
-	field, fault := invalidField(after, touched)
+	field, reason := invalidField(after, touched)
 	newlyRefused := after.Refused != "" && (touched.Has(release.IdentityFields) || change.Before.Refused == "")
-	if fault == "" && !newlyRefused {
+	if reason == "" && !newlyRefused {
 		return nil
 	}
-	v := &verdict{fields: field, effect: release.Effect{
+	m := &match{fields: field, effect: release.Effect{
 		Outcome: release.Fails,
 		Detail:  "The install fails.",
 		Remedy:  "Use lower-case letters, digits and hyphens: at most 53 for a release name, and 63 for a namespace.",
 	}}
-	if fault != "" {
-		v.summary = fmt.Sprintf("The %s %q of %s is not valid: %s.", field, after.Get(field), after.Owner, fault)
+	if reason != "" {
+		m.summary = fmt.Sprintf("The %s %q of %s is not valid: %s.", field, after.Get(field), after.Owner, reason)
 	} else {
-		v.fields = cmp.Or(touched&named, named)
-		v.summary = fmt.Sprintf("%s cannot be applied.", after.Owner)
-		v.effect.Remedy = "Give the release a namespace and a name, or restore the line."
+		m.fields = cmp.Or(touched&nameFields, nameFields)
+		m.summary = fmt.Sprintf("%s cannot be applied.", after.Owner)
+		m.effect.Remedy = "Give the release a namespace and a name, or restore the line."
 	}
 	if move := change.Move; move != nil {
-		v.effect.Assumes, v.effect.Harmless, v.effect.Related = move.Assumes, move.Harmless, move.Related
-		v.effect.Cause = move.Cause
+		m.effect.Assumes, m.effect.Harmless, m.effect.Related = move.Assumes, move.Harmless, move.Related
+		m.effect.Cause = move.Cause
 		if after.Refused == "" && move.Outcome == release.Reinstalled && !move.InstallsFirst {
-			v.effect.Outcome, v.effect.Pruned = release.Missing, move.Pruned
-			v.effect.Detail = "The old release is uninstalled first, with the volumes that its chart made, and then the install fails."
+			m.effect.Outcome, m.effect.Pruned = release.Missing, move.Pruned
+			m.effect.Detail = "The old release is uninstalled first, with the volumes that its chart made, and then the install fails."
 		}
 	}
 	if after.Refused != "" {
-		v.effect.Detail = "No release is touched: " + after.Refused + "."
+		m.effect.Detail = "No release is touched: " + after.Refused + "."
 	}
-	return v
+	return m
 }
 
-// named are the fields that hold a name which can be invalid.
-const named = release.Namespace | release.Name | release.StorageNamespace
+// nameFields are the fields that hold a name which can be invalid.
+const nameFields = release.Namespace | release.Name | release.StorageNamespace
 
 // invalidField returns the first touched field whose known value is rejected, and why.
 func invalidField(r *release.Release, touched release.Field) (release.Field, string) {
 	// A default name inherits a bad namespace, so the namespace is looked at first.
-	for _, field := range (touched & named).Each() {
+	for _, field := range (touched & nameFields).Each() {
 		text, known := r.Get(field).Text()
 		switch {
 		case !known || text == "":

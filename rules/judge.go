@@ -20,32 +20,32 @@ type Settings struct {
 
 // Judge returns the finding for a change, and false if no rule applies.
 func (s Settings) Judge(change *release.Change) (release.Finding, bool) {
-	var mildest *release.Finding
-	moveAllowed := false
+	var firstHarmless *release.Finding
+	moveRuleOff := false
 	for _, rule := range table {
 		if rule.judge == nil {
 			continue
 		}
-		v := rule.judge(change)
-		if v == nil || v.isMove && moveAllowed {
+		m := rule.judge(change)
+		if m == nil || m.isMove && moveRuleOff {
 			continue
 		}
 		if s.Off[rule.ID] {
 			// The name and the storage namespace often just follow the namespace.
-			moveAllowed = moveAllowed || v.isMove
+			moveRuleOff = moveRuleOff || m.isMove
 			continue
 		}
-		finding := s.finding(rule, change, v)
-		if !v.effect.Harmless {
+		finding := s.finding(rule, change, m)
+		if !m.effect.Harmless {
 			return finding, true
 		}
 		// A harmless fact must not hide a harmful one further down the table.
-		if mildest == nil {
-			mildest = &finding
+		if firstHarmless == nil {
+			firstHarmless = &finding
 		}
 	}
-	if mildest != nil {
-		return *mildest, true
+	if firstHarmless != nil {
+		return *firstHarmless, true
 	}
 	return release.Finding{}, false
 }
@@ -61,51 +61,51 @@ func (s Settings) JudgeAll(change *release.Change) []release.Finding {
 	if change.Collision == nil || first.Rule == releaseCollision.ID || s.Off[releaseCollision.ID] || change.After.Refused != "" {
 		return findings
 	}
-	newcomer := &release.Change{After: change.After, Causes: change.Causes, Collision: change.Collision}
-	return append(findings, s.finding(releaseCollision, newcomer, releaseCollision.judge(newcomer)))
+	collision := &release.Change{After: change.After, Causes: change.Causes, Collision: change.Collision}
+	return append(findings, s.finding(releaseCollision, collision, releaseCollision.judge(collision)))
 }
 
-func (s Settings) finding(rule Rule, change *release.Change, v *verdict) release.Finding {
+func (s Settings) finding(rule Rule, change *release.Change, m *match) release.Finding {
 	subject := change.Subject()
 	finding := release.Finding{
 		Rule:     rule.ID,
-		Severity: s.severity(rule, change, v),
-		Outcome:  v.effect.Outcome,
+		Severity: s.severity(rule, change, m),
+		Outcome:  m.effect.Outcome,
 		Tool:     subject.Tool,
 		Owner:    subject.Owner,
 		Before:   change.Before,
 		After:    change.After,
 		PairedBy: change.PairedBy,
 		Changed:  change.Differs | change.Unresolved,
-		Location: place(change, v),
-		Related:  v.effect.Related,
-		Summary:  v.summary + otherChanges(change, v.fields),
-		Detail:   v.effect.Detail,
-		Remedy:   v.effect.Remedy,
-		Fixes:    v.effect.Fixes,
-		Effect:   &v.effect,
+		Location: location(change, m),
+		Related:  m.effect.Related,
+		Summary:  m.summary + otherChanges(change, m.fields),
+		Detail:   m.effect.Detail,
+		Remedy:   m.effect.Remedy,
+		Fixes:    m.effect.Fixes,
+		Effect:   &m.effect,
 	}
-	if v.effect.Assumes != "" {
-		finding.Detail = strings.TrimSpace(finding.Detail + " This assumes that " + v.effect.Assumes + ".")
+	if m.effect.Assumes != "" {
+		finding.Detail = strings.TrimSpace(finding.Detail + " This assumes that " + m.effect.Assumes + ".")
 	}
-	if v.effect.Policy != "" && finding.Severity == release.Note {
-		finding.Policy = &release.Policy{Kind: release.Native, Source: v.effect.Policy}
+	if m.effect.Policy != "" && finding.Severity == release.Note {
+		finding.Policy = &release.Policy{Kind: release.Native, Source: m.effect.Policy}
 	}
 	return finding
 }
 
-func (s Settings) severity(rule Rule, change *release.Change, v *verdict) release.Severity {
-	if v.effect.Harmless {
+func (s Settings) severity(rule Rule, change *release.Change, m *match) release.Severity {
+	if m.effect.Harmless {
 		return release.Note
 	}
 	if rule.ID == releaseRemoved.ID && s.Protected != nil && s.Protected(change.Before) {
 		return release.Error
 	}
-	if v.effect.Policy != "" {
+	if m.effect.Policy != "" {
 		return release.Note
 	}
-	severity := cmp.Or(v.severity, rule.Default)
-	if v.effect.Assumes != "" {
+	severity := cmp.Or(m.severity, rule.Default)
+	if m.effect.Assumes != "" {
 		severity = min(severity, release.Warning)
 	}
 	configured, ok := s.Severities[rule.ID]
@@ -119,11 +119,11 @@ func (s Settings) severity(rule Rule, change *release.Change, v *verdict) releas
 	}
 }
 
-func place(change *release.Change, v *verdict) release.Location {
-	if v.effect.Cause.Path != "" {
-		return v.effect.Cause
+func location(change *release.Change, m *match) release.Location {
+	if m.effect.Cause.Path != "" {
+		return m.effect.Cause
 	}
-	for _, field := range v.fields.Each() {
+	for _, field := range m.fields.Each() {
 		if cause := change.Causes[field]; cause.Path != "" {
 			return cause
 		}
@@ -163,29 +163,29 @@ func shown(r *release.Release, field release.Field) string {
 	return cmp.Or(text, "none")
 }
 
-// moved returns the judge of a rule that fires when one identity field differs.
+// judgeMove returns the judge of a rule that fires when one identity field differs.
 // The format takes the old identity, the old value and the new value.
-func moved(field release.Field, format string) func(*release.Change) *verdict {
-	return func(change *release.Change) *verdict {
+func judgeMove(field release.Field, format string) func(*release.Change) *match {
+	return func(change *release.Change) *match {
 		if change.Move == nil || !change.Differs.Has(field) {
 			return nil
 		}
-		if _, fault := invalidField(change.Before, named); fault != "" {
+		if _, reason := invalidField(change.Before, nameFields); reason != "" {
 			// Nothing was ever installed under that name, so a repair loses nothing.
 			return nil
 		}
 		summary := fmt.Sprintf(format, change.Before.Identity, shown(change.Before, field), shown(change.After, field))
-		return &verdict{effect: *change.Move, summary: summary, fields: field, isMove: true}
+		return &match{effect: *change.Move, summary: summary, fields: field, isMove: true}
 	}
 }
 
-// stated returns the verdict for a fact that needs no further reading, and nil
+// matchFact returns the verdict for a fact that needs no further reading, and nil
 // where the fact is not so. The format takes the release's identity.
-func stated(change *release.Change, fact *release.Effect, format string) *verdict {
+func matchFact(change *release.Change, fact *release.Effect, format string) *match {
 	if fact == nil {
 		return nil
 	}
-	return &verdict{effect: *fact, summary: fmt.Sprintf(format, change.Subject().Identity)}
+	return &match{effect: *fact, summary: fmt.Sprintf(format, change.Subject().Identity)}
 }
 
 // problem returns the finding of a rule that judges no release.

@@ -6,7 +6,7 @@ var namespaceDeleted = Rule{
 	ID:      "namespace-deleted",
 	Default: release.Error,
 	Title:   "The Namespace is deleted or replaced under a release that stays.",
-	judge: func(change *release.Change) *verdict {
-		return stated(change, change.NamespaceLoss, "A namespace is deleted under release %s.")
+	judge: func(change *release.Change) *match {
+		return matchFact(change, change.NamespaceLoss, "A namespace is deleted under release %s.")
 	},
 }

@@ -10,12 +10,12 @@ var operatorMigration = Rule{
 	ID:      "operator-migration",
 	Default: release.Error,
 	Title:   "A conversion from helm.fluxcd.io/v1 does not keep the identity.",
-	judge: func(change *release.Change) *verdict {
+	judge: func(change *release.Change) *match {
 		fields := change.Differs & release.IdentityFields
 		if !change.Converted || change.Move == nil || fields == 0 {
 			return nil
 		}
-		return &verdict{effect: *change.Move, fields: fields, isMove: true, summary: fmt.Sprintf(
+		return &match{effect: *change.Move, fields: fields, isMove: true, summary: fmt.Sprintf(
 			"Converting %s from helm-operator changes its %s.", change.Before.Identity, transitions(change, fields))}
 	},
 }

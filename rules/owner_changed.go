@@ -10,7 +10,7 @@ var ownerChanged = Rule{
 	ID:      "owner-changed",
 	Default: release.Error,
 	Title:   "A release keeps its identity, but passes to another owner in a way that uninstalls it or fails.",
-	judge: func(change *release.Change) *verdict {
+	judge: func(change *release.Change) *match {
 		if change.Handover == nil || change.Before == nil {
 			return nil
 		}
@@ -20,7 +20,7 @@ var ownerChanged = Rule{
 				summary = fmt.Sprintf("Release %s passes from %s to %s.", change.Before.Identity, from, to)
 			}
 		}
-		return &verdict{effect: *change.Handover, summary: summary, fields: release.Owner}
+		return &match{effect: *change.Handover, summary: summary, fields: release.Owner}
 	},
 }
 

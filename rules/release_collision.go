@@ -6,11 +6,11 @@ var releaseCollision = Rule{
 	ID:      "release-collision",
 	Default: release.Error,
 	Title:   "Two owners newly claim one Helm release.",
-	judge: func(change *release.Change) *verdict {
-		v := stated(change, change.Collision, "Release %s gets a second owner.")
-		if v != nil {
-			v.fields = release.Name
+	judge: func(change *release.Change) *match {
+		m := matchFact(change, change.Collision, "Release %s gets a second owner.")
+		if m != nil {
+			m.fields = release.Name
 		}
-		return v
+		return m
 	},
 }

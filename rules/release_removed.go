@@ -6,15 +6,15 @@ var releaseRemoved = Rule{
 	ID:      "release-removed",
 	Default: release.Note,
 	Title:   "A release is no longer declared.",
-	judge: func(change *release.Change) *verdict {
-		v := stated(change, change.Removal, "Release %s is no longer declared.")
+	judge: func(change *release.Change) *match {
+		m := matchFact(change, change.Removal, "Release %s is no longer declared.")
 		switch {
-		case v == nil:
-		case v.effect.Outcome == release.Fails:
-			v.severity = release.Error
-		case v.effect.Outcome == release.Orphaned || v.effect.Assumes != "":
-			v.severity = release.Warning
+		case m == nil:
+		case m.effect.Outcome == release.Fails:
+			m.severity = release.Error
+		case m.effect.Outcome == release.Orphaned || m.effect.Assumes != "":
+			m.severity = release.Warning
 		}
-		return v
+		return m
 	},
 }

@@ -24,11 +24,11 @@ type Rule struct {
 
 	// judge returns nil where the rule does not apply. Rules about something
 	// other than a change have none.
-	judge func(*release.Change) *verdict
+	judge func(*release.Change) *match
 }
 
-// verdict is a rule's reading of a change.
-type verdict struct {
+// match is a rule's reading of a change.
+type match struct {
 	effect  release.Effect
 	summary string
 	// fields are the ones that the summary names; the first with a cause places the finding.

@@ -10,16 +10,16 @@ var unresolvedIdentity = Rule{
 	ID:      "unresolved-identity",
 	Default: release.Warning,
 	Title:   "The expression behind an identity changes, and its value cannot be known offline.",
-	judge: func(change *release.Change) *verdict {
-		v := stated(change, change.Doubt, "The identity of release %s cannot be known.")
-		if fields := change.Unresolved & release.IdentityFields; v != nil && fields != 0 && change.Before != nil && change.After != nil {
-			v.fields = fields
+	judge: func(change *release.Change) *match {
+		m := matchFact(change, change.Doubt, "The identity of release %s cannot be known.")
+		if fields := change.Unresolved & release.IdentityFields; m != nil && fields != 0 && change.Before != nil && change.After != nil {
+			m.fields = fields
 			if fields.Has(release.Namespace) {
 				fields &^= release.StorageNamespace
 			}
-			v.summary = fmt.Sprintf("Release %s may change its %s.", change.Before.Identity, transitions(change, fields))
+			m.summary = fmt.Sprintf("Release %s may change its %s.", change.Before.Identity, transitions(change, fields))
 		}
-		return v
+		return m
 	},
 }
 

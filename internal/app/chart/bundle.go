@@ -42,84 +42,84 @@ type bundle struct {
 	Dependencies []*bundle
 }
 
-// loading collects one chart.
-type loading struct {
+// collector collects one chart.
+type collector struct {
 	tree          fs.FS
 	pull          PullFunc
 	size, entries int
 }
 
-func (l *loading) load(ctx context.Context, ref reference) (*bundle, error) {
+func (c *collector) load(ctx context.Context, ref reference) (*bundle, error) {
 	switch {
 	case ref.path != "":
-		return l.fromTree(ctx, ref.path, 0)
+		return c.fromTree(ctx, ref.path, 0)
 	case ref.name == "":
 		return nil, errUnknown
-	case l.pull == nil:
+	case c.pull == nil:
 		return nil, errRemote
 	}
-	archive, err := l.pull(ctx, ref.repository, ref.name, ref.version)
+	archive, err := c.pull(ctx, ref.repository, ref.name, ref.version)
 	if err != nil {
 		return nil, fmt.Errorf("the chart cannot be pulled: %w", err)
 	}
-	return &bundle{Archive: archive}, l.spend(len(archive), 0)
+	return &bundle{Archive: archive}, c.count(len(archive), 0)
 }
 
-func (l *loading) spend(size, depth int) error {
-	if l.size, l.entries = l.size+size, l.entries+1; l.size > maxSize || l.entries > maxEntries || depth > maxDepth {
+func (c *collector) count(size, depth int) error {
+	if c.size, c.entries = c.size+size, c.entries+1; c.size > maxSize || c.entries > maxEntries || depth > maxDepth {
 		return errTooLarge
 	}
 	return nil
 }
 
-func (l *loading) read(name string) ([]byte, error) {
-	data, err := fs.ReadFile(l.tree, name)
+func (c *collector) read(name string) ([]byte, error) {
+	data, err := fs.ReadFile(c.tree, name)
 	switch {
 	case errors.Is(err, source.ErrTooLarge):
 		return nil, errTooLarge
 	case err != nil:
 		return nil, fmt.Errorf("%s cannot be read from base", name)
 	}
-	return data, l.spend(len(data), 0)
+	return data, c.count(len(data), 0)
 }
 
-func (l *loading) fromTree(ctx context.Context, dir string, depth int) (*bundle, error) {
-	if info, err := fs.Stat(l.tree, dir); err != nil || !info.IsDir() {
-		archive, err := l.read(dir)
+func (c *collector) fromTree(ctx context.Context, dir string, depth int) (*bundle, error) {
+	if info, err := fs.Stat(c.tree, dir); err != nil || !info.IsDir() {
+		archive, err := c.read(dir)
 		return &bundle{Archive: archive}, err
 	}
-	if _, err := fs.Stat(l.tree, path.Join(dir, "Chart.yaml")); err != nil {
+	if _, err := fs.Stat(c.tree, path.Join(dir, "Chart.yaml")); err != nil {
 		return nil, fmt.Errorf("%s has no Chart.yaml in base", dir)
 	}
-	patterns, _ := fs.ReadFile(l.tree, path.Join(dir, ignore.HelmIgnore))
+	patterns, _ := fs.ReadFile(c.tree, path.Join(dir, ignore.HelmIgnore))
 	rules, err := ignore.Parse(bytes.NewReader(patterns))
 	if err != nil {
 		return nil, fmt.Errorf("the .helmignore of %s is not valid", dir)
 	}
 	rules.AddDefaults()
 	b := &bundle{}
-	if err := l.walk(b, rules, dir, ".", depth); err != nil {
+	if err := c.walk(b, rules, dir, ".", depth); err != nil {
 		return nil, err
 	}
-	return b, l.addDependencies(ctx, b, dir, depth)
+	return b, c.addDependencies(ctx, b, dir, depth)
 }
 
 // walk mirrors Helm's LoadDir, which follows symlinks.
-func (l *loading) walk(b *bundle, rules *ignore.Rules, top, dir string, depth int) error {
-	entries, _ := fs.ReadDir(l.tree, path.Join(top, dir))
+func (c *collector) walk(b *bundle, rules *ignore.Rules, top, dir string, depth int) error {
+	entries, _ := fs.ReadDir(c.tree, path.Join(top, dir))
 	for _, entry := range entries {
 		name := path.Join(dir, entry.Name())
-		info, err := fs.Stat(l.tree, path.Join(top, name))
+		info, err := fs.Stat(c.tree, path.Join(top, name))
 		if err != nil {
 			return fmt.Errorf("%s leads out of the repository, or nowhere", path.Join(top, name))
 		}
 		var data []byte
-		switch err = l.spend(0, depth); {
+		switch err = c.count(0, depth); {
 		case err != nil || rules.Ignore(name, info):
 		case info.IsDir():
-			err = l.walk(b, rules, top, name, depth+1)
+			err = c.walk(b, rules, top, name, depth+1)
 		default:
-			data, err = l.read(path.Join(top, name))
+			data, err = c.read(path.Join(top, name))
 			b.Files = append(b.Files, &loader.BufferedFile{Name: name, Data: bytes.TrimPrefix(data, []byte("\uFEFF"))})
 		}
 		if err != nil {
@@ -152,7 +152,7 @@ func (b *bundle) vendors(name string) bool {
 
 // addDependencies adds what is not vendored. One that cannot be had is left
 // out, and matters only if the values enable it.
-func (l *loading) addDependencies(ctx context.Context, b *bundle, dir string, depth int) error {
+func (c *collector) addDependencies(ctx context.Context, b *bundle, dir string, depth int) error {
 	locked := b.dependencies("Chart.lock", "requirements.lock")
 	added := map[string]bool{}
 	for _, wanted := range b.dependencies("Chart.yaml", "requirements.yaml") {
@@ -166,12 +166,12 @@ func (l *loading) addDependencies(ctx context.Context, b *bundle, dir string, de
 			if path.IsAbs(local) || !source.ValidPath(path.Join(dir, local)) {
 				continue
 			}
-			found, err = l.fromTree(ctx, path.Join(dir, local), depth+1)
+			found, err = c.fromTree(ctx, path.Join(dir, local), depth+1)
 		} else {
 			if i := slices.IndexFunc(locked, func(d dependency) bool { return d.Name == wanted.Name }); i >= 0 {
 				wanted.Version = locked[i].Version
 			}
-			found, err = l.load(ctx, reference{repository: wanted.Repository, name: wanted.Name, version: wanted.Version})
+			found, err = c.load(ctx, reference{repository: wanted.Repository, name: wanted.Name, version: wanted.Version})
 		}
 		if errors.Is(err, errTooLarge) {
 			return err

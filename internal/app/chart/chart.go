@@ -32,8 +32,8 @@ const (
 
 // The name and namespace under which a shared rendering is made.
 const (
-	nameStandIn      = "zq1name"
-	namespaceStandIn = "zq2space"
+	namePlaceholder      = "zq1name"
+	namespacePlaceholder = "zq2space"
 )
 
 var errBudget = source.Limit("the limit of %d renderings or %.0f seconds of processor time for one check is used up", maxRenderings, totalTime.Seconds())
@@ -72,13 +72,13 @@ type Renderer struct {
 	// timeout is chartTime, but for tests.
 	timeout time.Duration
 
-	sources    map[reference]outcome[*bundle]
+	sources    map[reference]result[*bundle]
 	groups     map[[sha256.Size]byte]*group
 	spent      time.Duration
 	renderings int
 }
 
-type outcome[T any] struct {
+type result[T any] struct {
 	value T
 	err   error
 }
@@ -86,7 +86,7 @@ type outcome[T any] struct {
 // group holds the renderings of one chart with one set of values, by name and namespace.
 type group struct {
 	job     job
-	results map[[2]string]outcome[Rendering]
+	results map[[2]string]result[Rendering]
 	first   [2]string
 	// fatal is what ended the child that rendered them.
 	fatal error
@@ -96,7 +96,7 @@ type group struct {
 func NewRenderer(tree fs.FS, pull PullFunc) *Renderer {
 	return &Renderer{
 		tree: tree, pull: pull, timeout: chartTime,
-		sources: map[reference]outcome[*bundle]{}, groups: map[[sha256.Size]byte]*group{},
+		sources: map[reference]result[*bundle]{}, groups: map[[sha256.Size]byte]*group{},
 	}
 }
 
@@ -121,14 +121,14 @@ func (r *Renderer) Render(ctx context.Context, install *release.Install, id rele
 	if nameKnown && namespaceKnown && (len(g.results) < exactRenderings || !r.sharable(ctx, g, own)) {
 		return r.render(ctx, g, own)
 	}
-	shared, err := r.render(ctx, g, [2]string{nameStandIn, namespaceStandIn})
+	shared, err := r.render(ctx, g, [2]string{namePlaceholder, namespacePlaceholder})
 	return shared.renamed(own), err
 }
 
 func (r *Renderer) group(ctx context.Context, ref reference, install *release.Install) (*group, error) {
 	loaded, ok := r.sources[ref]
 	if !ok {
-		loaded.value, loaded.err = (&loading{tree: r.tree, pull: r.pull}).load(ctx, ref)
+		loaded.value, loaded.err = (&collector{tree: r.tree, pull: r.pull}).load(ctx, ref)
 		r.sources[ref] = loaded
 	}
 	if loaded.err != nil {
@@ -138,7 +138,7 @@ func (r *Renderer) group(ctx context.Context, ref reference, install *release.In
 	if g := r.groups[key]; g != nil {
 		return g, nil
 	}
-	g := &group{job: job{Chart: loaded.value, Values: install.Values}, results: map[[2]string]outcome[Rendering]{}}
+	g := &group{job: job{Chart: loaded.value, Values: install.Values}, results: map[[2]string]result[Rendering]{}}
 	for _, name := range install.ValuesFiles {
 		file := valuesFile{Name: name, InChart: ref.path == ""}
 		if !file.InChart {
@@ -159,7 +159,7 @@ func (r *Renderer) sharable(ctx context.Context, g *group, own [2]string) bool {
 	if _, done := g.results[own]; done {
 		return false
 	}
-	shared, err := r.render(ctx, g, [2]string{nameStandIn, namespaceStandIn})
+	shared, err := r.render(ctx, g, [2]string{namePlaceholder, namespacePlaceholder})
 	first := g.results[g.first]
 	return (err == nil) == (first.err == nil) && fmt.Sprint(shared.renamed(g.first)) == fmt.Sprint(first.value)
 }
@@ -174,39 +174,39 @@ func (r *Renderer) render(ctx context.Context, g *group, as [2]string) (Renderin
 	if r.renderings >= maxRenderings || r.spent >= totalTime {
 		return Rendering{}, errBudget
 	}
-	if g.first[0] == "" || g.first[0] == nameStandIn {
+	if g.first[0] == "" || g.first[0] == namePlaceholder {
 		g.first = as
 	}
 	work := g.job
 	work.Name, work.Namespace, work.Time = as[0], as[1], r.timeout
-	answer, err := r.ask(ctx, &work)
-	r.renderings, r.spent = r.renderings+1, r.spent+answer.Time
+	resp, err := r.call(ctx, &work)
+	r.renderings, r.spent = r.renderings+1, r.spent+resp.Time
 	if err != nil {
 		// These values get no second child. With others, the chart may well render.
 		r.Close()
 		g.fatal = err
-	} else if answer.Fault != "" {
-		err = errors.New(answer.Fault)
+	} else if resp.Reason != "" {
+		err = errors.New(resp.Reason)
 	}
-	g.results[as] = outcome[Rendering]{answer.Rendering, err}
-	return answer.Rendering, err
+	g.results[as] = result[Rendering]{resp.Rendering, err}
+	return resp.Rendering, err
 }
 
-func (r *Renderer) ask(ctx context.Context, work *job) (answer, error) {
+func (r *Renderer) call(ctx context.Context, work *job) (response, error) {
 	if r.worker == nil {
 		var err error
 		if r.worker, err = startWorker(ctx); err != nil {
-			return answer{}, fmt.Errorf("the process that renders charts does not start: %w", err)
+			return response{}, fmt.Errorf("the process that renders charts does not start: %w", err)
 		}
 	}
-	return r.worker.ask(work)
+	return r.worker.call(work)
 }
 
 // renamed turns the shared rendering into that of one release.
 func (r Rendering) renamed(as [2]string) Rendering {
 	r.Objects = slices.Clone(r.Objects)
 	rename := func(text string) string {
-		return strings.ReplaceAll(strings.ReplaceAll(text, nameStandIn, as[0]), namespaceStandIn, as[1])
+		return strings.ReplaceAll(strings.ReplaceAll(text, namePlaceholder, as[0]), namespacePlaceholder, as[1])
 	}
 	for i := range r.Objects {
 		object := &r.Objects[i]

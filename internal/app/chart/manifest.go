@@ -45,7 +45,7 @@ var quantity = regexp.MustCompile(`^[0-9.]{1,20}([KMGTPE]i|[kMGTPE])?$`)
 func (s storage) String() string { return quantity.FindString(strings.Trim(string(s.Storage), `"`)) }
 
 // readManifests returns the objects in the order of their files.
-func readManifests(files map[string]string) (objects []Object, fault string) {
+func readManifests(files map[string]string) (objects []Object, reason string) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if strings.HasSuffix(name, "NOTES.txt") {
 			continue

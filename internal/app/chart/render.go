@@ -38,12 +38,12 @@ type valuesFile struct {
 	Data    []byte
 }
 
-type answer struct {
+type response struct {
 	// Time is the processor time that it took.
 	Time time.Duration
 	Rendering
-	// Fault says why there is no rendering.
-	Fault string
+	// Reason says why there is no rendering.
+	Reason string
 }
 
 // kubeVersion is what charts are told of a cluster that nobody can ask. Helm's own default is 1.20.
@@ -52,37 +52,37 @@ var kubeVersion = chartutil.KubeVersion{Version: "v1.35.0", Major: "1", Minor: "
 // run mirrors what `helm install` does up to the manifest. It leaves out the
 // values' schema, whose references can reach the network. The engine has no
 // client and no DNS, so `lookup` and `getHostByName` give nothing.
-func (j *job) run() answer {
+func (j *job) run() response {
 	chart, err := j.Chart.load()
 	if err != nil {
-		return answer{Fault: "Helm cannot load the chart: its Chart.yaml, values.yaml or an archive is invalid or too large"}
+		return response{Reason: "Helm cannot load the chart: its Chart.yaml, values.yaml or an archive is invalid or too large"}
 	}
-	values, fault := j.values(chart)
-	if fault != "" {
-		return answer{Fault: fault}
+	values, reason := j.values(chart)
+	if reason != "" {
+		return response{Reason: reason}
 	}
 	addStubs(chart)
 	if chartutil.ProcessDependenciesWithMerge(chart, values) != nil {
-		return answer{Fault: "the chart's dependencies cannot be resolved with these values"}
+		return response{Reason: "the chart's dependencies cannot be resolved with these values"}
 	}
 	capabilities := chartutil.DefaultCapabilities.Copy()
 	capabilities.KubeVersion = kubeVersion
 	options := chartutil.ReleaseOptions{Name: j.Name, Namespace: j.Namespace, Revision: 1, IsInstall: true}
 	all, err := chartutil.ToRenderValuesWithSchemaValidation(chart, values, options, capabilities, true)
 	if err != nil {
-		return answer{Fault: "the values do not fit the chart's"}
+		return response{Reason: "the values do not fit the chart's"}
 	}
 	absent := stubs(chart)
 	files, err := engine.Render(chart, all)
 	if err != nil {
-		fault = "the chart does not render" + failingTemplate(chart, err)
+		reason = "the chart does not render" + failingTemplate(chart, err)
 		if absent != nil {
-			fault += ", and lacks its dependency " + strings.Join(absent, ", ")
+			reason += ", and lacks its dependency " + strings.Join(absent, ", ")
 		}
-		return answer{Fault: fault}
+		return response{Reason: reason}
 	}
-	objects, fault := readManifests(files)
-	return answer{Rendering: Rendering{Objects: objects, Absent: absent}, Fault: fault}
+	objects, reason := readManifests(files)
+	return response{Rendering: Rendering{Objects: objects, Absent: absent}, Reason: reason}
 }
 
 func (b *bundle) load() (*helm.Chart, error) {
@@ -142,7 +142,7 @@ func stubs(chart *helm.Chart) []string {
 }
 
 // values returns the release's values, and puts the values files in place of the chart's.
-func (j *job) values(chart *helm.Chart) (values map[string]any, fault string) {
+func (j *job) values(chart *helm.Chart) (values map[string]any, reason string) {
 	if j.ValuesFiles != nil {
 		chart.Values = map[string]any{}
 	}
@@ -186,11 +186,11 @@ func merge(into, layer map[string]any) {
 	}
 }
 
-var templatePlace = regexp.MustCompile(`^(?:template: |(?:parse|execution) error (?:at|in) \()([^:\s]+):(\d+)`)
+var templateLocation = regexp.MustCompile(`^(?:template: |(?:parse|execution) error (?:at|in) \()([^:\s]+):(\d+)`)
 
 // failingTemplate takes only the place from an error, and only if the chart has such a file.
 func failingTemplate(chart *helm.Chart, err error) string {
-	if match := templatePlace.FindStringSubmatch(err.Error()); match != nil && hasTemplate(chart, match[1]) {
+	if match := templateLocation.FindStringSubmatch(err.Error()); match != nil && hasTemplate(chart, match[1]) {
 		return fmt.Sprintf(" at %s:%s", match[1], match[2])
 	}
 	return ""

@@ -64,9 +64,9 @@ func serve(in io.Reader, out io.Writer) {
 		work := <-jobs
 		start := processorTime()
 		deadline.Store(int64(start + work.Time))
-		result := work.run()
+		resp := work.run()
 		deadline.Store(math.MaxInt64)
-		if result.Time = processorTime() - start; encoder.Encode(result) != nil {
+		if resp.Time = processorTime() - start; encoder.Encode(resp) != nil {
 			os.Exit(0)
 		}
 	}
@@ -88,9 +88,9 @@ func watch(deadline *atomic.Int64) {
 
 // worker is the parent's handle on the child.
 type worker struct {
-	process *exec.Cmd
-	jobs    *gob.Encoder
-	answers *gob.Decoder
+	process   *exec.Cmd
+	jobs      *gob.Encoder
+	responses *gob.Decoder
 	// spent is the processor time of the jobs that it has answered.
 	spent time.Duration
 }
@@ -114,30 +114,30 @@ func startWorker(ctx context.Context) (*worker, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &worker{process: process, jobs: gob.NewEncoder(in), answers: gob.NewDecoder(out)}, nil
+	return &worker{process: process, jobs: gob.NewEncoder(in), responses: gob.NewDecoder(out)}, nil
 }
 
-// ask fails only if the child has ended. The answer then holds the time alone.
-func (w *worker) ask(work *job) (answer, error) {
-	var result answer
+// call fails only if the child has ended. The response then holds the time alone.
+func (w *worker) call(work *job) (response, error) {
+	var resp response
 	err := w.jobs.Encode(work)
 	if err == nil {
-		err = w.answers.Decode(&result)
+		err = w.responses.Decode(&resp)
 	}
 	if err == nil {
-		w.spent += result.Time
-		return result, nil
+		w.spent += resp.Time
+		return resp, nil
 	}
 	w.stop()
 	state := w.process.ProcessState
-	result = answer{Time: state.UserTime() + state.SystemTime() - w.spent}
+	resp = response{Time: state.UserTime() + state.SystemTime() - w.spent}
 	switch state.ExitCode() {
 	case exitMemory:
-		return result, errMemory
+		return resp, errMemory
 	case exitTime:
-		return result, errTime
+		return resp, errTime
 	default:
-		return result, errCrash
+		return resp, errCrash
 	}
 }
 

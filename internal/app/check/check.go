@@ -31,7 +31,7 @@ type Request struct {
 	Replace []string
 	// Paths narrow the report to the releases that they feed.
 	Paths           []string
-	Plans, Previews []*Input
+	Plans, Previews []*InputFile
 	Full            bool
 	// PullCharts allows fetching the charts of findings that are not in the repository.
 	PullCharts bool
@@ -46,8 +46,8 @@ type Side struct {
 	Tree *gittree.Tree
 }
 
-// Input is a plan or a preview.
-type Input struct {
+// InputFile is a plan or a preview.
+type InputFile struct {
 	// Name is the file as the user gave it, for messages.
 	Name string
 	// Dir is the root or project that it belongs to, or empty to infer that.
@@ -72,11 +72,11 @@ func New(repo *gittree.Repo) *Checker {
 // Check compares two states. An error means that nothing can be said.
 func (c *Checker) Check(ctx context.Context, request Request) (*report.Report, error) {
 	result, err := c.check(ctx, request)
-	return result, c.firstFault(ctx, err)
+	return result, c.overridingError(ctx, err)
 }
 
-// firstFault prefers the causes that make every other result meaningless.
-func (c *Checker) firstFault(ctx context.Context, err error) error {
+// overridingError prefers the causes that make every other result meaningless.
+func (c *Checker) overridingError(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return fmt.Errorf("interrupted: %w", ctx.Err())
 	}
@@ -101,17 +101,17 @@ func (c *Checker) check(ctx context.Context, request Request) (*report.Report, e
 		}
 	}
 	secrets := newRedactor(comparison.Secrets)
-	if err := pastLimit(comparison.Unread, in.head, secrets); err != nil {
+	if err := limitError(comparison.Unread, in.head, secrets); err != nil {
 		return nil, err
 	}
 	comparison.Gaps = slices.Concat(comparison.Gaps, absentFiles(request.Head.Tree), assumedFiles(request.Head.Tree))
-	comparison.Unread = slices.DeleteFunc(append(comparison.Unread, behindIgnored(comparison.Failures, in)...), func(edit release.Unread) bool {
-		return in.head.Ignored(edit.Location.Path) || !fedBy(request.Paths, append(slices.Clip(edit.Files), edit.Location.Path)...)
+	comparison.Unread = slices.DeleteFunc(append(comparison.Unread, unreadByIgnoredFailures(comparison.Failures, in)...), func(edit release.Unread) bool {
+		return in.head.Ignored(edit.Location.Path) || !anyUnder(request.Paths, append(slices.Clip(edit.Files), edit.Location.Path)...)
 	})
-	findings := c.judgeWithStakes(ctx, comparison, in)
+	findings := c.findingsWithStakes(ctx, comparison, in)
 	secrets.findings(findings)
 	findings = applyPolicy(findings, in, secrets)
-	findings = narrow(findings, comparison, request.Paths)
+	findings = filterByPaths(findings, comparison, request.Paths)
 	c.verifyFixes(ctx, request, findings)
 	quotes := newQuoter(comparison, findings)
 	finish(findings, in.trees, quotes)
@@ -153,13 +153,13 @@ func (c *Checker) verifyFixes(ctx context.Context, request Request, findings []r
 		}
 		charts := c.renderer(in)
 		defer charts.Close()
-		return judgeWithCharts(ctx, charts, comparison, in), nil
+		return applyRulesWithCharts(ctx, charts, comparison, in), nil
 	}
 	verify.Fixes(ctx, verify.Request{Head: request.Head.Tree, Recheck: recheck, Partial: partial}, findings)
 }
 
-// pastLimit returns the error for a change that a limit keeps from being checked.
-func pastLimit(edits []release.Unread, settings *config.Config, secrets *redactor) error {
+// limitError returns the error for a change that a limit keeps from being checked.
+func limitError(edits []release.Unread, settings *config.Config, secrets *redactor) error {
 	for _, edit := range edits {
 		if edit.Limit != "" && !settings.Ignored(edit.Limit) && !settings.Ignored(edit.Location.Path) {
 			return source.Limit("cannot check %s. %s %s Or list %s under `ignore` in .helmguard.yaml, which leaves such changes unchecked",

@@ -41,7 +41,7 @@ func finish(findings []release.Finding, trees release.Trees, quotes *quoter) {
 		if f.Location.Line <= len(lines) {
 			f.Excerpt = quotes.excerpt(f, lines[f.Location.Line-1])
 		}
-		subject := fingerprinted(f)
+		subject := fingerprintKey(f)
 		f.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, subject, repeats[subject])))[:32]
 		repeats[subject]++
 		if f.Policy != nil {
@@ -62,8 +62,8 @@ func compareReleases(a, b *release.Release) int {
 	return 0
 }
 
-// fingerprinted leaves out lines, so that a finding keeps its identity while the file is edited.
-func fingerprinted(f *release.Finding) string {
+// fingerprintKey leaves out lines, so that a finding keeps its identity while the file is edited.
+func fingerprintKey(f *release.Finding) string {
 	if r := cmp.Or(f.Before, f.After); r != nil {
 		return fmt.Sprintf("%q %q %q %q %q", f.Rule, r.Root, r.Cluster, r.Identity, r.Owner)
 	}

@@ -22,13 +22,13 @@ func pairAcrossTools(changes []release.Change) []release.Change {
 		return key{tool, namespace, name}, knownNamespace && knownName
 	}
 	var tools []release.Tool
-	arrivals := map[key]*release.Release{}
+	added := map[key]*release.Release{}
 	for _, change := range changes {
 		if change.Before != nil || change.After == nil {
 			continue
 		}
-		if k, ok := keyOf(change.After.Tool, change.After); ok && arrivals[k] == nil {
-			arrivals[k] = change.After
+		if k, ok := keyOf(change.After.Tool, change.After); ok && added[k] == nil {
+			added[k] = change.After
 			if !slices.Contains(tools, k.tool) {
 				tools = append(tools, k.tool)
 			}
@@ -39,8 +39,8 @@ func pairAcrossTools(changes []release.Change) []release.Change {
 			continue
 		}
 		for _, tool := range tools {
-			if k, ok := keyOf(tool, change.Before); ok && tool != change.Before.Tool && arrivals[k] != nil {
-				changes[i] = handOver(change.Before, arrivals[k], change.Removal)
+			if k, ok := keyOf(tool, change.Before); ok && tool != change.Before.Tool && added[k] != nil {
+				changes[i] = handOver(change.Before, added[k], change.Removal)
 				break
 			}
 		}
@@ -55,21 +55,21 @@ func handOver(before, after *release.Release, removal *release.Effect) release.C
 		Cause:   after.Declared,
 		Related: []release.Related{{Location: removal.Cause, Label: fmt.Sprintf("%s lets go of it here", before.Tool)}},
 	}
-	var steps []string
+	var remedies []string
 	if !after.Custody.Adopts {
-		steps = append(steps, after.Custody.ToAdopt)
+		remedies = append(remedies, after.Custody.ToAdopt)
 	}
 	storageMoves := before.StorageNamespace.Compare(after.StorageNamespace) != release.Same
 	if storageMoves {
 		change.Differs |= release.StorageNamespace
-		steps = append(steps, fmt.Sprintf("Both must keep the Helm record in one namespace, which is %s now.", before.StorageNamespace))
+		remedies = append(remedies, fmt.Sprintf("Both must keep the Helm record in one namespace, which is %s now.", before.StorageNamespace))
 	}
 	switch {
 	case removal.Outcome != release.Orphaned:
 		effect.Outcome, effect.Cause, effect.Pruned = release.Missing, removal.Cause, removal.Pruned
 		effect.Related = []release.Related{{Location: after.Declared, Label: fmt.Sprintf("%s takes it here", after.Tool)}}
 		effect.Detail = "The old tool uninstalls the release by name, even after the new one has taken it over."
-		steps = slices.Insert(steps, 0, before.Custody.ToForget)
+		remedies = slices.Insert(remedies, 0, before.Custody.ToForget)
 		change.Handover = effect
 	case storageMoves:
 		effect.Outcome = release.Orphaned
@@ -81,6 +81,6 @@ func handOver(before, after *release.Release, removal *release.Effect) release.C
 		change.Handover = effect
 	}
 	effect.Related = slices.DeleteFunc(effect.Related, func(r release.Related) bool { return r.Location.Path == "" })
-	effect.Remedy = strings.TrimSpace(strings.Join(steps, " "))
+	effect.Remedy = strings.TrimSpace(strings.Join(remedies, " "))
 	return change
 }

@@ -13,7 +13,7 @@ import (
 // List returns what a tree deploys. A nil configuration means the tree's own.
 func (c *Checker) List(ctx context.Context, tree *gittree.Tree, settings *config.Config) (*release.Inventory, error) {
 	inventory, err := c.list(tree, settings)
-	return inventory, c.firstFault(ctx, err)
+	return inventory, c.overridingError(ctx, err)
 }
 
 func (c *Checker) list(tree *gittree.Tree, settings *config.Config) (*release.Inventory, error) {
@@ -25,7 +25,7 @@ func (c *Checker) list(tree *gittree.Tree, settings *config.Config) (*release.In
 	}
 	var all release.Inventory
 	for _, t := range c.tools {
-		one, err := guarded(func() (release.Inventory, error) { return t.list(tree, c.repo.Checkout(), settings) })
+		one, err := withRecover(func() (release.Inventory, error) { return t.list(tree, c.repo.Checkout(), settings) })
 		if err != nil {
 			return nil, err
 		}

@@ -26,7 +26,7 @@ func (t *pulumiTool) compare(in *inputs) (release.Comparison, error) {
 	return t.parser.Compare(in.trees, previews...)
 }
 
-func readPreview(input *Input) (pulumi.Preview, error) {
+func readPreview(input *InputFile) (pulumi.Preview, error) {
 	file, err := input.Open()
 	if err != nil {
 		return pulumi.Preview{}, err

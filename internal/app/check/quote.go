@@ -15,8 +15,8 @@ const maxQuoted = 400
 type quoter struct {
 	// secrets holds every value that a parser knows to be secret.
 	secrets *redactor
-	// open holds the names that the findings print anyway.
-	open map[string]bool
+	// public holds the names that the findings print anyway.
+	public map[string]bool
 	// excerpts holds the lines that the findings quote.
 	excerpts map[string]bool
 	// broken holds the files that do not parse, where a value can pass for a key or a name.
@@ -25,34 +25,36 @@ type quoter struct {
 
 // newQuoter takes findings that are redacted already.
 func newQuoter(comparison release.Comparison, findings []release.Finding) *quoter {
-	q := &quoter{open: map[string]bool{}, excerpts: map[string]bool{}, broken: map[string]bool{}}
+	q := &quoter{public: map[string]bool{}, excerpts: map[string]bool{}, broken: map[string]bool{}}
 	for _, f := range findings {
 		if f.Rule == "render-failed" {
 			q.broken[f.Location.Path] = true
 		}
 		for _, r := range []*release.Release{f.Before, f.After} {
 			if r != nil {
-				q.addOpen(r.String(), r.Owner, r.Declared.Path, r.Cluster.String(), r.StorageNamespace.String(), r.Chart.String())
+				q.addPublic(r.String(), r.Owner, r.Declared.Path, r.Cluster.String(), r.StorageNamespace.String(), r.Chart.String())
 			}
 		}
 	}
-	q.secrets = newRedactor(slices.Concat(comparison.Secrets, slices.DeleteFunc(slices.Clone(comparison.Sensitive), q.isOpen)))
+	q.secrets = newRedactor(slices.Concat(comparison.Secrets, slices.DeleteFunc(slices.Clone(comparison.Sensitive), q.isPublic)))
 	return q
 }
 
-// addOpen adds each text, and the names and words that it is made of.
-func (q *quoter) addOpen(texts ...string) {
+// addPublic adds each text, and the names and words that it is made of.
+func (q *quoter) addPublic(texts ...string) {
 	for _, text := range texts {
-		q.open[text] = true
+		q.public[text] = true
 		for _, separators := range []string{`/[]"`, `/[]".-_: `} {
 			for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(separators, r) }) {
-				q.open[part] = true
+				q.public[part] = true
 			}
 		}
 	}
 }
 
-func (q *quoter) isOpen(value string) bool { return q.open[value] || q.open[strings.Trim(value, "-")] }
+func (q *quoter) isPublic(value string) bool {
+	return q.public[value] || q.public[strings.Trim(value, "-")]
+}
 
 // line returns a line of a file as it may be shown.
 func (q *quoter) line(name, line string) string {
@@ -62,7 +64,7 @@ func (q *quoter) line(name, line string) string {
 	if q.broken[name] {
 		return release.Redacted
 	}
-	shown := q.secrets.text(redact.Line(name, line, q.isOpen))
+	shown := q.secrets.text(redact.Line(name, line, q.isPublic))
 	if shown == line && redact.MayHoldSecret(line) {
 		return release.Redacted
 	}
@@ -71,7 +73,7 @@ func (q *quoter) line(name, line string) string {
 
 // excerpt returns a finding's line if it is safe to show, and else "".
 func (q *quoter) excerpt(f *release.Finding, line string) string {
-	isOpen := q.isOpen
+	isPublic := q.isPublic
 	switch at := f.Location; {
 	case len(line) > maxQuoted || redact.MayHoldSecret(line) || q.secrets.holds(line) || hasSecretIdentity(f):
 		return ""
@@ -82,9 +84,9 @@ func (q *quoter) excerpt(f *release.Finding, line string) string {
 		// Evaluation has followed the identity to this very expression, and knows what is sensitive.
 		runes := []rune(line)
 		cause := string(runes[min(at.Column-1, len(runes)):min(at.EndColumn-1, len(runes))])
-		isOpen = func(value string) bool { return q.isOpen(value) || strings.Trim(cause, `"`) == value }
+		isPublic = func(value string) bool { return q.isPublic(value) || strings.Trim(cause, `"`) == value }
 	}
-	if redact.Line(f.Location.Path, line, isOpen) != line {
+	if redact.Line(f.Location.Path, line, isPublic) != line {
 		return ""
 	}
 	q.excerpts[line] = true

@@ -22,19 +22,19 @@ func (c *Checker) renderer(in *inputs) *chart.Renderer {
 	return chart.NewRenderer(in.trees.Base, pull)
 }
 
-// judgeWithCharts first lets each chart say whether a native policy will work.
-func judgeWithCharts(ctx context.Context, charts *chart.Renderer, comparison release.Comparison, in *inputs) []release.Finding {
+// applyRulesWithCharts first lets each chart say whether a native policy will work.
+func applyRulesWithCharts(ctx context.Context, charts *chart.Renderer, comparison release.Comparison, in *inputs) []release.Finding {
 	for i := range comparison.Changes {
 		stake.CheckPolicy(ctx, charts, &comparison.Changes[i])
 	}
-	return judge(comparison, in)
+	return applyRules(comparison, in)
 }
 
-// judgeWithStakes also says what each finding's release stands to lose.
-func (c *Checker) judgeWithStakes(ctx context.Context, comparison release.Comparison, in *inputs) []release.Finding {
+// findingsWithStakes also says what each finding's release stands to lose.
+func (c *Checker) findingsWithStakes(ctx context.Context, comparison release.Comparison, in *inputs) []release.Finding {
 	charts := c.renderer(in)
 	defer charts.Close()
-	findings := judgeWithCharts(ctx, charts, comparison, in)
+	findings := applyRulesWithCharts(ctx, charts, comparison, in)
 	// Renderings are limited, so the gravest findings go first.
 	for severity := release.Error; severity >= release.Note; severity-- {
 		for i := range findings {

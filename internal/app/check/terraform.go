@@ -26,7 +26,7 @@ func (t *terraformTool) compare(in *inputs) (release.Comparison, error) {
 	return t.parser.Compare(in.trees, terraformOptions(in.base), terraformOptions(in.head), plans...)
 }
 
-func readPlan(input *Input) (terraform.Plan, error) {
+func readPlan(input *InputFile) (terraform.Plan, error) {
 	file, err := input.Open()
 	if err != nil {
 		return terraform.Plan{}, fmt.Errorf("cannot read the Terraform plan %s: %w; %s", input.Name, err, terraform.HowToPlan)

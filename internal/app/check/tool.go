@@ -28,7 +28,7 @@ func newTools() []tool {
 func (c *Checker) compare(in *inputs) (release.Comparison, error) {
 	var all release.Comparison
 	for _, t := range c.tools {
-		one, err := guarded(func() (release.Comparison, error) { return t.compare(in) })
+		one, err := withRecover(func() (release.Comparison, error) { return t.compare(in) })
 		if err != nil {
 			return all, err
 		}
@@ -54,12 +54,12 @@ func (c *Checker) compare(in *inputs) (release.Comparison, error) {
 
 // readOnce keeps parsed inputs for later checks, since standard input can be read only once.
 type readOnce[T any] struct {
-	parsed map[*Input]T
+	parsed map[*InputFile]T
 }
 
-func (r *readOnce[T]) all(inputs []*Input, read func(*Input) (T, error)) ([]T, error) {
+func (r *readOnce[T]) all(inputs []*InputFile, read func(*InputFile) (T, error)) ([]T, error) {
 	if r.parsed == nil {
-		r.parsed = map[*Input]T{}
+		r.parsed = map[*InputFile]T{}
 	}
 	var values []T
 	for _, input := range inputs {
@@ -75,11 +75,11 @@ func (r *readOnce[T]) all(inputs []*Input, read func(*Input) (T, error)) ([]T, e
 	return values, nil
 }
 
-// guarded turns a parser's panic into "could not check".
-func guarded[T any](parse func() (T, error)) (result T, err error) {
+// withRecover turns a parser's panic into "could not check".
+func withRecover[T any](parse func() (T, error)) (result T, err error) {
 	defer func() {
-		if cause := recover(); cause != nil {
-			err = fmt.Errorf("internal error, please report it: %s", redact.Panic(cause))
+		if recovered := recover(); recovered != nil {
+			err = fmt.Errorf("internal error, please report it: %s", redact.Panic(recovered))
 		}
 	}()
 	return parse()

@@ -11,8 +11,8 @@ import (
 	"github.com/helmguard/helmguard/internal/app/gittree"
 )
 
-// deepenings are the steps by which a shallow clone grows, until it holds what is needed.
-var deepenings = []int{16, 128, 1024, 16384}
+// deepenBy are the steps by which a shallow clone grows, until it holds what is needed.
+var deepenBy = []int{16, 128, 1024, 16384}
 
 // clone is a repository that fetches from origin what it lacks. It moves no ref.
 type clone struct {
@@ -20,7 +20,7 @@ type clone struct {
 	login login
 }
 
-func (c *clone) need(id string) (*gittree.Commit, error) {
+func (c *clone) fetchCommit(id string) (*gittree.Commit, error) {
 	if err := c.fetchMissing(1, id); err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func (c *clone) tip(branch, fallback string) (*gittree.Commit, error) {
 	listing, err := c.remote("ls-remote", "--end-of-options", "origin", ref)
 	for line := range strings.SplitSeq(listing, "\n") {
 		if id, name, _ := strings.Cut(line, "\t"); name == ref {
-			return c.need(id)
+			return c.fetchCommit(id)
 		}
 	}
 	for _, revision := range []string{"refs/remotes/origin/" + branch, fallback} {
@@ -87,11 +87,11 @@ func (c *clone) connected(a, b *gittree.Commit) bool {
 
 // deepen fetches more of the history of a and b until they are connected, or enough says so.
 func (c *clone) deepen(a, b *gittree.Commit, enough func() bool) error {
-	for step := 0; !enough() && !c.connected(a, b); step++ {
-		if step == len(deepenings) {
+	for attempt := 0; !enough() && !c.connected(a, b); attempt++ {
+		if attempt == len(deepenBy) {
 			return errors.New("the two commits are too far apart")
 		}
-		if err := c.fetch([]string{"--deepen=" + strconv.Itoa(deepenings[step])}, []string{a.ID, b.ID}); err != nil {
+		if err := c.fetch([]string{"--deepen=" + strconv.Itoa(deepenBy[attempt])}, []string{a.ID, b.ID}); err != nil {
 			return err
 		}
 	}
@@ -113,22 +113,22 @@ func (c *clone) mergeBase(a, b *gittree.Commit) (*gittree.Commit, error) {
 // a shallow clone shows older ones too, whose acknowledgements must not count again.
 func (c *clone) between(base, head *gittree.Commit, count int) ([]*gittree.Commit, error) {
 	err := c.deepen(base, head, func() bool {
-		_, whole := c.line(base, head, count)
+		_, whole := c.linearHistory(base, head, count)
 		return whole
 	})
 	if err == nil && c.connected(base, head) {
 		return c.Between(base, head)
 	}
-	line, whole := c.line(base, head, count)
+	line, whole := c.linearHistory(base, head, count)
 	if !whole && count == 0 {
 		line = line[:min(1, len(line))]
 	}
 	return line, err
 }
 
-// line follows head's parents up to a merge, and reports whether it has then
+// linearHistory follows head's parents up to a merge, and reports whether it has then
 // seen all of the change: up to base, or count commits.
-func (c *clone) line(base, head *gittree.Commit, count int) ([]*gittree.Commit, bool) {
+func (c *clone) linearHistory(base, head *gittree.Commit, count int) ([]*gittree.Commit, bool) {
 	var line []*gittree.Commit
 	for commit := head; commit.ID != base.ID; {
 		if line = append(line, commit); len(line) == count {
@@ -147,7 +147,7 @@ func (c *clone) line(base, head *gittree.Commit, count int) ([]*gittree.Commit, 
 
 // withHead returns what another head changes since it parted from the base.
 func (c *clone) withHead(change *Range, head *gittree.Commit) (*Range, error) {
-	other := &Range{Head: head, Reviewed: change.Reviewed}
+	other := &Range{Head: head, PullHead: change.PullHead}
 	if change.Base == nil {
 		return other, nil
 	}

@@ -64,9 +64,9 @@ func Detect(getenv func(string) string) (*Event, error) {
 type Range struct {
 	// Base is nil for the empty tree.
 	Base, Head *gittree.Commit
-	// Reviewed is the pull request's own head where Head is a test merge of it,
+	// PullHead is the pull request's own head where Head is a test merge of it,
 	// and nil if that cannot be had.
-	Reviewed *gittree.Commit
+	PullHead *gittree.Commit
 	// Commits are those whose messages belong to the change.
 	Commits []*gittree.Commit
 	// Incomplete says why Commits may lack some.
@@ -99,14 +99,14 @@ func (e *Event) ownRange(c *clone) (*Range, error) {
 	if change, err := e.testMerge(c); change != nil || err != nil {
 		return change, err
 	}
-	head, err := c.need(e.head)
+	head, err := c.fetchCommit(e.head)
 	if err != nil {
 		return nil, err
 	}
-	change := &Range{Head: head, Reviewed: head}
+	change := &Range{Head: head, PullHead: head}
 	switch {
 	case e.base != "":
-		change.Base, err = c.need(e.base)
+		change.Base, err = c.fetchCommit(e.base)
 	case e.branch != "":
 		var tip *gittree.Commit
 		if tip, err = c.tip(e.branch, e.branchTip); err == nil {
@@ -130,18 +130,18 @@ func (e *Event) testMerge(c *clone) (*Range, error) {
 	if e.merge == "" || e.merge == e.head {
 		return nil, nil
 	}
-	merge, err := c.need(e.merge)
+	merge, err := c.fetchCommit(e.merge)
 	if err != nil || len(merge.Parents) != 2 || merge.Parents[1] != e.head {
 		return nil, nil
 	}
 	// One request for both sides is the usual case. Each is asked for alone if it fails.
 	_ = c.fetchMissing(max(1, e.commits), merge.Parents...)
 	change := &Range{Head: merge}
-	if change.Base, err = c.need(merge.Parents[0]); err != nil {
+	if change.Base, err = c.fetchCommit(merge.Parents[0]); err != nil {
 		return nil, err
 	}
-	if change.Reviewed, change.Incomplete = c.need(e.head); change.Incomplete == nil {
-		change.Commits, change.Incomplete = c.between(change.Base, change.Reviewed, e.commits)
+	if change.PullHead, change.Incomplete = c.fetchCommit(e.head); change.Incomplete == nil {
+		change.Commits, change.Incomplete = c.between(change.Base, change.PullHead, e.commits)
 	}
 	return change, nil
 }

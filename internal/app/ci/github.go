@@ -61,7 +61,7 @@ func gitHubEvent(getenv func(string) string) (*Event, error) {
 		}
 	case p.PullRequest != nil:
 		pull := p.PullRequest
-		e.Kind, e.Number, e.Description = PullRequest, cmp.Or(pull.Number, p.Number), Visible(pull.Body)
+		e.Kind, e.Number, e.Description = PullRequest, cmp.Or(pull.Number, p.Number), WithoutHTMLComments(pull.Body)
 		e.head, e.commits = pull.Head.SHA, pull.Commits
 		e.branch, e.branchTip = cmp.Or(pull.Base.Ref, getenv("GITHUB_BASE_REF"), "HEAD"), pull.Base.SHA
 		if !e.Privileged {
@@ -87,9 +87,9 @@ func (e *Event) readPush(p *payload) {
 	}
 }
 
-// Visible returns a description without its HTML comments. Reviewers do not see
+// WithoutHTMLComments returns a description without its HTML comments. Reviewers do not see
 // those, and templates keep their examples there.
-func Visible(description string) string {
+func WithoutHTMLComments(description string) string {
 	var visible strings.Builder
 	for description != "" {
 		text, hidden, _ := strings.Cut(description, "<!--")

@@ -15,7 +15,7 @@ func gitLabEvent(getenv func(string) string) *Event {
 	switch {
 	case base != "":
 		e.Kind, e.name, e.base = PullRequest, "merge request", base
-		e.Description = Visible(getenv("CI_MERGE_REQUEST_DESCRIPTION"))
+		e.Description = WithoutHTMLComments(getenv("CI_MERGE_REQUEST_DESCRIPTION"))
 	case getenv("CI_COMMIT_TAG") != "":
 		e.skipped = "a tag was pushed"
 	case e.name != "push":

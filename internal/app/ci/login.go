@@ -14,15 +14,15 @@ type login struct {
 	configured int
 }
 
-// patience ends a transfer that has stalled for a minute.
-var patience = []string{"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=60"}
+// lowSpeedLimit ends a transfer that has stalled for a minute.
+var lowSpeedLimit = []string{"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=60"}
 
 // remote runs a git command that talks to origin: with the clone's own
 // credentials, and then with the token.
 func (c *clone) remote(args ...string) (string, error) {
-	out, err := c.GitRemote(patience, args...)
+	out, err := c.GitRemote(lowSpeedLimit, args...)
 	if err != nil && c.login.server != "" && c.login.token != "" {
-		out, err = c.GitRemote(append(c.login.environment(), patience...), args...)
+		out, err = c.GitRemote(append(c.login.environment(), lowSpeedLimit...), args...)
 	}
 	if err != nil && c.login.token != "" {
 		err = errors.New(strings.NewReplacer(c.login.token, "***", c.login.basic(), "***").Replace(err.Error()))

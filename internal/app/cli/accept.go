@@ -35,7 +35,7 @@ func (a *app) acceptCommand() *cobra.Command {
 					return err
 				}
 			}
-			return a.edit(command.Context(), &f, nil, func(ctx context.Context, j *job, result *report.Report) (*revision, error) {
+			return a.edit(command.Context(), &f, nil, func(ctx context.Context, j *job, result *report.Report) (*editResult, error) {
 				return accept(ctx, j, result, patterns)
 			})
 		},
@@ -44,8 +44,8 @@ func (a *app) acceptCommand() *cobra.Command {
 	return command
 }
 
-// wish is one acknowledgement to write, with the findings that it is for.
-type wish struct {
+// acknowledgement is one acknowledgement to write, with the findings that it is for.
+type acknowledgement struct {
 	pattern  string
 	findings []*release.Finding
 	// comment has no path where no file can take it.
@@ -53,148 +53,148 @@ type wish struct {
 }
 
 // accept writes the comments that a second check shows to count.
-func accept(ctx context.Context, j *job, result *report.Report, patterns []string) (*revision, error) {
-	wishes, err := wishesFor(result.Findings, patterns)
+func accept(ctx context.Context, j *job, result *report.Report, patterns []string) (*editResult, error) {
+	acks, err := acknowledgementsFor(result.Findings, patterns)
 	if err != nil {
 		return nil, err
 	}
-	places := &commentPlaces{base: j.request.Base.Tree, head: j.request.Head.Tree, files: map[string]*edit.Commenter{}}
-	for _, w := range wishes {
-		w.comment = places.find(w)
+	locator := &commentLocator{base: j.request.Base.Tree, head: j.request.Head.Tree, files: map[string]*edit.Commenter{}}
+	for _, ack := range acks {
+		ack.comment = locator.find(ack)
 	}
-	r, err := withComments(ctx, j, result, wishes)
-	for err == nil && dropIneffective(wishes, result, r.result) {
-		r, err = withComments(ctx, j, result, wishes)
+	r, err := withComments(ctx, j, result, acks)
+	for err == nil && dropIneffective(acks, result, r.result) {
+		r, err = withComments(ctx, j, result, acks)
 	}
 	if err != nil {
 		return nil, err
 	}
-	for _, w := range wishes {
-		if w.comment.Path != "" {
-			r.done = append(r.done, fmt.Sprintf("%s: acknowledge %s", w.comment.Path, w.pattern))
+	for _, ack := range acks {
+		if ack.comment.Path != "" {
+			r.done = append(r.done, fmt.Sprintf("%s: acknowledge %s", ack.comment.Path, ack.pattern))
 			continue
 		}
 		if r.advice == nil {
 			r.advice = []string{"No file can take these. Add them to the commit message or the pull request's description:"}
 		}
-		r.advice = append(r.advice, "  "+report.Trailer(w.pattern))
+		r.advice = append(r.advice, "  "+report.Trailer(ack.pattern))
 	}
-	if len(wishes) == 0 {
-		r.idle = "Nothing needs to be acknowledged."
+	if len(acks) == 0 {
+		r.noEdits = "Nothing needs to be acknowledged."
 	}
 	return r, nil
 }
 
-func wishesFor(findings []release.Finding, patterns []string) ([]*wish, error) {
+func acknowledgementsFor(findings []release.Finding, patterns []string) ([]*acknowledgement, error) {
 	for _, pattern := range patterns {
 		if !slices.ContainsFunc(findings, func(f release.Finding) bool { return policy.Matches(pattern, &f) }) {
 			return nil, fmt.Errorf("%s matches no finding: name the old NAMESPACE/NAME, as `helmguard check` prints it", pattern)
 		}
 	}
-	var wishes []*wish
-	byPattern := map[string]*wish{}
+	var acks []*acknowledgement
+	byPattern := map[string]*acknowledgement{}
 	implied := report.NewPatterns(findings)
 	for i := range findings {
 		f := &findings[i]
 		pattern := implied.For(f)
 		if n := slices.IndexFunc(patterns, func(pattern string) bool { return policy.Matches(pattern, f) }); n >= 0 && f.Policy == nil {
 			pattern = patterns[n]
-		} else if len(patterns) > 0 || !report.IsOpen(f) {
+		} else if len(patterns) > 0 || !report.NeedsAcknowledgement(f) {
 			continue
 		}
 		if byPattern[pattern] == nil {
-			byPattern[pattern] = &wish{pattern: pattern}
-			wishes = append(wishes, byPattern[pattern])
+			byPattern[pattern] = &acknowledgement{pattern: pattern}
+			acks = append(acks, byPattern[pattern])
 		}
 		byPattern[pattern].findings = append(byPattern[pattern].findings, f)
 	}
-	return wishes, nil
+	return acks, nil
 }
 
-func withComments(ctx context.Context, j *job, result *report.Report, wishes []*wish) (*revision, error) {
+func withComments(ctx context.Context, j *job, result *report.Report, acks []*acknowledgement) (*editResult, error) {
 	var set edit.Set
-	for _, w := range wishes {
-		if w.comment.Path != "" {
-			set.Add(w.comment)
+	for _, ack := range acks {
+		if ack.comment.Path != "" {
+			set.Add(ack.comment)
 		}
 	}
 	head, files, err := verify.Edited(j.request.Head.Tree, &set)
 	if err == nil && len(files) > 0 {
-		result, err = j.checkInstead(ctx, head)
+		result, err = j.checkHead(ctx, head)
 	}
-	return &revision{head: head, result: result}, err
+	return &editResult{head: head, result: result}, err
 }
 
 // dropIneffective takes away the comments that leave one of their findings
 // standing, or that cause a new one, and reports whether there were any.
-func dropIneffective(wishes []*wish, before, after *report.Report) bool {
-	known, standing, harmed := map[string]bool{}, map[string]bool{}, map[string]bool{}
+func dropIneffective(acks []*acknowledgement, before, after *report.Report) bool {
+	known, unacknowledged, regressed := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, f := range before.Findings {
 		known[f.Fingerprint] = true
 	}
 	for _, f := range after.Findings {
-		standing[f.Fingerprint] = f.Policy == nil
+		unacknowledged[f.Fingerprint] = f.Policy == nil
 		if !known[f.Fingerprint] && f.Severity > release.Note {
-			harmed[f.Location.Path] = true
+			regressed[f.Location.Path] = true
 		}
 	}
-	drop := func(guilty func(*wish) bool) (dropped bool) {
-		for _, w := range wishes {
-			if w.comment.Path != "" && guilty(w) {
-				w.comment, dropped = release.Edit{}, true
+	drop := func(shouldDrop func(*acknowledgement) bool) (dropped bool) {
+		for _, ack := range acks {
+			if ack.comment.Path != "" && shouldDrop(ack) {
+				ack.comment, dropped = release.Edit{}, true
 			}
 		}
 		return dropped
 	}
-	idle := func(w *wish) bool {
-		return slices.ContainsFunc(w.findings, func(f *release.Finding) bool { return standing[f.Fingerprint] })
+	ineffective := func(ack *acknowledgement) bool {
+		return slices.ContainsFunc(ack.findings, func(f *release.Finding) bool { return unacknowledged[f.Fingerprint] })
 	}
-	return drop(idle) || drop(func(w *wish) bool { return harmed[w.comment.Path] }) || drop(func(*wish) bool { return len(harmed) > 0 })
+	return drop(ineffective) || drop(func(ack *acknowledgement) bool { return regressed[ack.comment.Path] }) || drop(func(*acknowledgement) bool { return len(regressed) > 0 })
 }
 
-// commentPlaces finds where in head an acknowledgement can go.
-type commentPlaces struct {
+// commentLocator finds where in head an acknowledgement can go.
+type commentLocator struct {
 	base, head *gittree.Tree
 	files      map[string]*edit.Commenter
 }
 
 // find prefers the causing line, then the release's own lines, then any file
 // that feeds it: first those that the change edits anyway.
-func (p *commentPlaces) find(w *wish) release.Edit {
-	if strings.ContainsAny(w.pattern, "\r\n") {
+func (l *commentLocator) find(ack *acknowledgement) release.Edit {
+	if strings.ContainsAny(ack.pattern, "\r\n") {
 		return release.Edit{}
 	}
-	f := w.findings[0]
-	places := []release.Location{f.Location}
+	f := ack.findings[0]
+	locations := []release.Location{f.Location}
 	if f.After != nil {
-		places = append(places, f.After.Declared)
+		locations = append(locations, f.After.Declared)
 	}
 	if r := cmp.Or(f.After, f.Before); r != nil {
 		for _, edited := range []bool{true, false} {
 			for _, name := range r.Files {
-				if edited == (source.ID(p.base, name) != source.ID(p.head, name)) {
-					places = append(places, release.Location{Path: name})
+				if edited == (source.ID(l.base, name) != source.ID(l.head, name)) {
+					locations = append(locations, release.Location{Path: name})
 				}
 			}
 		}
 	}
-	for _, at := range places {
-		if file := p.commenter(at.Path); file != nil && !at.InBase {
-			return file.Near(at.Line, policy.Marker+" "+w.pattern)
+	for _, at := range locations {
+		if file := l.commenter(at.Path); file != nil && !at.InBase {
+			return file.Near(at.Line, policy.Marker+" "+ack.pattern)
 		}
 	}
 	return release.Edit{}
 }
 
-func (p *commentPlaces) commenter(name string) *edit.Commenter {
-	file, known := p.files[name]
+func (l *commentLocator) commenter(name string) *edit.Commenter {
+	file, known := l.files[name]
 	if !known {
-		if resolved, err := source.Resolve(p.head, name); err == nil && resolved == name {
-			if data, err := fs.ReadFile(p.head, name); err == nil {
+		if resolved, err := source.Resolve(l.head, name); err == nil && resolved == name {
+			if data, err := fs.ReadFile(l.head, name); err == nil {
 				file = edit.NewCommenter(name, data)
 			}
 		}
-		p.files[name] = file
+		l.files[name] = file
 	}
 	return file
 }

@@ -68,5 +68,5 @@ func (a *app) check(ctx context.Context, f *checkFlags, paths []string) error {
 	if f.comment {
 		a.notice(out, "The pull request's comment is not up to date", a.comment(ctx, j, f.commentKey, result))
 	}
-	return out.verdict(result)
+	return out.exitError(result)
 }

@@ -68,8 +68,8 @@ func Main() int {
 	defer edit.Wait()
 	process := Process{Args: os.Args[1:], Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	code := make(chan int, 3)
-	abort := func(cause error) {
-		_, _ = fmt.Fprintln(os.Stderr, "helmguard:", cause)
+	abort := func(err error) {
+		_, _ = fmt.Fprintln(os.Stderr, "helmguard:", err)
 		(&app{Process: process}).removeReports()
 		code <- ExitFailure
 	}
@@ -149,25 +149,25 @@ func (a *app) getenv(name string) string {
 	return ""
 }
 
-// local resolves a path against the working directory.
-func (a *app) local(name string) string {
+// localPath resolves a path against the working directory.
+func (a *app) localPath(name string) string {
 	if filepath.IsAbs(name) {
 		return name
 	}
 	return filepath.Join(a.Dir, name)
 }
 
-// input resolves a file to read: under -C as git would, else in the working directory.
-func (a *app) input(name string) string {
-	inRepository := filepath.Join(a.local(a.directory), name)
+// inputPath resolves a file to read: under -C as git would, else in the working directory.
+func (a *app) inputPath(name string) string {
+	inRepository := filepath.Join(a.localPath(a.directory), name)
 	if _, err := os.Stat(inRepository); err == nil && !filepath.IsAbs(name) {
 		return inRepository
 	}
-	return a.local(name)
+	return a.localPath(name)
 }
 
 func (a *app) open(ctx context.Context) (*gittree.Repo, error) {
-	return gittree.Open(ctx, a.local(a.directory), a.Env)
+	return gittree.Open(ctx, a.localPath(a.directory), a.Env)
 }
 
 func isTerminal(stream io.Writer) bool {

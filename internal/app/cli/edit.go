@@ -28,22 +28,22 @@ func (f *editFlags) register(command *cobra.Command) {
 	command.Flags().BoolVar(&f.dryRun, "dry-run", false, "write nothing, and print the edits as a unified diff")
 }
 
-// revision is an edited copy of head, which has been checked.
-type revision struct {
+// editResult is an edited copy of head, which has been checked.
+type editResult struct {
 	head   *gittree.Tree
 	result *report.Report
 	// done says what each edit does, and idle what to say if there is none.
-	done []string
-	idle string
+	done    []string
+	noEdits string
 	// advice is what the user has to do next.
 	advice []string
 }
 
-// reviser answers the result of a check with edits.
-type reviser func(context.Context, *job, *report.Report) (*revision, error)
+// editFunc answers the result of a check with edits.
+type editFunc func(context.Context, *job, *report.Report) (*editResult, error)
 
 // edit checks, has revise answer the findings, writes its edits and reports what is left.
-func (a *app) edit(ctx context.Context, f *editFlags, paths []string, revise reviser) error {
+func (a *app) edit(ctx context.Context, f *editFlags, paths []string, makeEdits editFunc) error {
 	out, err := a.newOutput(&f.output)
 	if err != nil {
 		return err
@@ -64,7 +64,7 @@ func (a *app) edit(ctx context.Context, f *editFlags, paths []string, revise rev
 	if err != nil {
 		return err
 	}
-	r, err := revise(ctx, j, result)
+	r, err := makeEdits(ctx, j, result)
 	if err != nil {
 		return err
 	}
@@ -74,7 +74,7 @@ func (a *app) edit(ctx context.Context, f *editFlags, paths []string, revise rev
 		reporter.Stdout = a.Stderr
 		err = printDiff(a.Stdout, j.request.Head.Tree, r.head, result.Quote)
 	} else {
-		err = writeRevision(ctx, j, r)
+		err = writeEdits(ctx, j, r)
 	}
 	if err != nil {
 		return err
@@ -88,10 +88,10 @@ func (a *app) edit(ctx context.Context, f *editFlags, paths []string, revise rev
 		notes = reporter.Stdout
 	}
 	r.describe(notes, f.dryRun)
-	return out.verdict(r.result)
+	return out.exitError(r.result)
 }
 
-func writeRevision(ctx context.Context, j *job, r *revision) error {
+func writeEdits(ctx context.Context, j *job, r *editResult) error {
 	files, err := edit.Between(j.request.Head.Tree, r.head, j.repo.Checkout())
 	if err != nil {
 		return err
@@ -103,7 +103,7 @@ func writeRevision(ctx context.Context, j *job, r *revision) error {
 		r.result.Head = report.WorkTree
 	}
 	if len(files) == 0 && len(r.done) > 0 {
-		r.done, r.idle = nil, "Nothing was written."
+		r.done, r.noEdits = nil, "Nothing was written."
 	}
 	root, err := os.OpenRoot(j.repo.Dir)
 	if err != nil {
@@ -127,7 +127,7 @@ func printDiff(w io.Writer, head, edited *gittree.Tree, quote func(path, line st
 }
 
 // describe comes last, where a long report cannot bury it.
-func (r *revision) describe(w io.Writer, dryRun bool) {
+func (r *editResult) describe(w io.Writer, dryRun bool) {
 	verb := "Edited "
 	if dryRun {
 		verb = "Would edit "
@@ -140,8 +140,8 @@ func (r *revision) describe(w io.Writer, dryRun bool) {
 			lines = append(lines, verb+text)
 		}
 	}
-	if len(lines) == 0 && r.idle != "" {
-		lines = []string{r.idle}
+	if len(lines) == 0 && r.noEdits != "" {
+		lines = []string{r.noEdits}
 	}
 	_, _ = fmt.Fprintln(w)
 	for _, line := range append(lines, r.advice...) {

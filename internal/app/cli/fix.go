@@ -34,8 +34,8 @@ func (a *app) fixCommand() *cobra.Command {
 }
 
 // fix applies verified fixes until there are no more.
-func fix(ctx context.Context, j *job, result *report.Report) (*revision, error) {
-	r := &revision{head: j.request.Head.Tree, result: result, idle: "Nothing can be fixed by an edit."}
+func fix(ctx context.Context, j *job, result *report.Report) (*editResult, error) {
+	r := &editResult{head: j.request.Head.Tree, result: result, noEdits: "Nothing can be fixed by an edit."}
 	for range maxFixPasses {
 		var set edit.Set
 		fixed := map[string]bool{}
@@ -57,15 +57,15 @@ func fix(ctx context.Context, j *job, result *report.Report) (*revision, error) 
 			r.advice = append(r.advice, "The plan or preview is now out of date: make a new one, and check again.")
 			break
 		}
-		if r.result, err = j.checkInstead(ctx, r.head); err != nil {
+		if r.result, err = j.checkHead(ctx, r.head); err != nil {
 			return nil, err
 		}
 	}
 	return r, nil
 }
 
-// checkInstead checks an edited copy of head.
-func (j *job) checkInstead(ctx context.Context, head *gittree.Tree) (*report.Report, error) {
+// checkHead checks an edited copy of head.
+func (j *job) checkHead(ctx context.Context, head *gittree.Tree) (*report.Report, error) {
 	request := j.request
 	request.Head.Tree = head
 	return j.check(ctx, request)

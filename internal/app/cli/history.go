@@ -67,7 +67,7 @@ func (a *app) history(ctx context.Context, f *historyFlags, revisions string) er
 	if isTerminal(a.Stderr) {
 		bar.out = a.Stderr
 	}
-	history, err := replay(ctx, repo, ids, request, &bar)
+	history, err := checkCommits(ctx, repo, ids, request, &bar)
 	bar.clear()
 	if err != nil {
 		return err
@@ -75,7 +75,7 @@ func (a *app) history(ctx context.Context, f *historyFlags, revisions string) er
 	return report.WriteHistory(a.Stdout, format, history, report.Options{Color: a.color()})
 }
 
-func replay(ctx context.Context, repo *gittree.Repo, ids []string, request check.Request, bar *progress) (*report.History, error) {
+func checkCommits(ctx context.Context, repo *gittree.Repo, ids []string, request check.Request, bar *progress) (*report.History, error) {
 	history, checker := &report.History{}, check.New(repo)
 	var parent *gittree.Commit
 	for i, id := range ids {
@@ -92,7 +92,7 @@ func replay(ctx context.Context, repo *gittree.Repo, ids []string, request check
 				return history, ctx.Err()
 			}
 		}
-		entry, err := replayOne(ctx, repo, checker, request, parent, commit)
+		entry, err := checkCommit(ctx, repo, checker, request, parent, commit)
 		if ctx.Err() != nil || repo.Err() != nil {
 			return nil, err
 		}
@@ -106,7 +106,7 @@ func replay(ctx context.Context, repo *gittree.Repo, ids []string, request check
 	return history, nil
 }
 
-func replayOne(ctx context.Context, repo *gittree.Repo, checker *check.Checker, request check.Request, parent, commit *gittree.Commit) (report.Commit, error) {
+func checkCommit(ctx context.Context, repo *gittree.Repo, checker *check.Checker, request check.Request, parent, commit *gittree.Commit) (report.Commit, error) {
 	entry := report.Commit{ID: commit.ID, Subject: commit.Subject()}
 	request.Base, request.Head = sideOf(repo, parent), sideOf(repo, commit)
 	commits := []*gittree.Commit{commit}

@@ -150,7 +150,7 @@ func (j *job) check(ctx context.Context, request check.Request) (*report.Report,
 	if result.Coverage.ChangedFiles == 0 && !j.hasPlans() {
 		result.Coverage.Skipped = "no file changed"
 	}
-	if j.change.Incomplete != nil && hasOpenFindings(result) {
+	if j.change.Incomplete != nil && hasErrorsOrWarnings(result) {
 		addGap(result, "Some commit messages", j.change.Incomplete)
 	}
 	return result, nil
@@ -182,13 +182,13 @@ func commonFindings(ours, theirs []release.Finding) []release.Finding {
 	})
 }
 
-func hasOpenFindings(r *report.Report) bool {
+func hasErrorsOrWarnings(r *report.Report) bool {
 	return r.Count(release.Note) < len(r.Findings)
 }
 
 // addGap says that acknowledgements may have been missed.
-func addGap(r *report.Report, what string, cause error) {
+func addGap(r *report.Report, what string, err error) {
 	r.Coverage.Gaps = append(r.Coverage.Gaps, release.Gap{
-		Path: ".", Current: true, Reason: fmt.Sprintf("%s could not be read, so acknowledgements there do not count: %v", what, cause),
+		Path: ".", Current: true, Reason: fmt.Sprintf("%s could not be read, so acknowledgements there do not count: %v", what, err),
 	})
 }

@@ -44,15 +44,15 @@ func (f *outputFlags) register(command *cobra.Command) {
 type output struct {
 	// format is that of standard output.
 	format report.Format
-	// targets end with SARIF, so that none is written if another fails. An empty
+	// destinations end with SARIF, so that none is written if another fails. An empty
 	// file would close every alert.
-	targets []target
+	destinations []destination
 	// threshold is zero where nothing fails.
 	threshold release.Severity
 }
 
-// target is a format with its file, which is empty for standard output.
-type target struct {
+// destination is a format with its file, which is empty for standard output.
+type destination struct {
 	format report.Format
 	file   string
 }
@@ -67,8 +67,8 @@ func (a *app) removeReports() {
 	flags.SetOutput(io.Discard)
 	_ = flags.Parse(a.Args)
 	for _, value := range *values {
-		if t, err := a.parseTarget(value); err == nil {
-			edit.RemoveFile(t.file)
+		if to, err := a.parseDestination(value); err == nil {
+			edit.RemoveFile(to.file)
 		}
 	}
 }
@@ -82,62 +82,62 @@ func (a *app) newOutput(f *outputFlags) (*output, error) {
 	if !known && f.failOn != "never" {
 		return nil, fmt.Errorf("--fail-on %q is not known: use error, warning, note or never", f.failOn)
 	}
-	var early, late []target
-	add := func(t target) {
-		if t.format == report.SARIF {
-			late = append(late, t)
+	var early, late []destination
+	add := func(to destination) {
+		if to.format == report.SARIF {
+			late = append(late, to)
 		} else {
-			early = append(early, t)
+			early = append(early, to)
 		}
 	}
 	for _, value := range f.files {
-		t, err := a.parseTarget(value)
+		to, err := a.parseDestination(value)
 		if err != nil {
 			return nil, fmt.Errorf("--output %s: %w", value, err)
 		}
-		add(t)
+		add(to)
 	}
-	add(target{format: format})
+	add(destination{format: format})
 	return &output{format, append(early, late...), threshold}, nil
 }
 
-func (a *app) parseTarget(value string) (target, error) {
+func (a *app) parseDestination(value string) (destination, error) {
 	name, file, _ := strings.Cut(value, "=")
 	if file == "" || file == "-" {
-		return target{}, errors.New("write FORMAT=FILE, such as sarif=helmguard.sarif; --format sets standard output")
+		return destination{}, errors.New("write FORMAT=FILE, such as sarif=helmguard.sarif; --format sets standard output")
 	}
 	format, err := report.ParseFormat(name)
 	if err != nil {
-		return target{}, err
+		return destination{}, err
 	}
-	if info, err := os.Stat(filepath.Dir(a.local(file))); err != nil || !info.IsDir() {
-		return target{}, fmt.Errorf("the folder %s does not exist: create it first", filepath.Dir(file))
+	if info, err := os.Stat(filepath.Dir(a.localPath(file))); err != nil || !info.IsDir() {
+		return destination{}, fmt.Errorf("the folder %s does not exist: create it first", filepath.Dir(file))
 	}
-	if info, err := os.Stat(a.local(file)); err == nil && info.IsDir() {
-		return target{}, fmt.Errorf("%s is a folder: name a file", file)
+	if info, err := os.Stat(a.localPath(file)); err == nil && info.IsDir() {
+		return destination{}, fmt.Errorf("%s is a folder: name a file", file)
 	}
-	return target{format, a.local(file)}, nil
+	return destination{format, a.localPath(file)}, nil
 }
 
 // print writes the report to every target, and tells the Actions runner.
 func (a *app) print(ctx context.Context, out *output, j *job, result *report.Report) error {
-	opts := report.Options{Version: version(), Rules: rules.All(), Head: j.request.Head.Tree, Annotate: j.toReviewed()}
+	opts := report.Options{Version: version(), Rules: rules.All(), Head: j.request.Head.Tree, Annotate: j.toPullHead()}
 	result = withoutUnquotableFixes(result)
 	sarif := ""
-	for _, t := range out.targets {
-		opts.Color = t.file == "" && a.color()
+	for _, to := range out.destinations {
+		opts.Color = to.file == "" && a.color()
 		var text bytes.Buffer
-		err := report.Write(&text, t.format, result, opts)
-		if err == nil && t.file == "" {
+		err := report.Write(&text, to.format, result, opts)
+		if err == nil && to.file == "" {
 			_, err = text.WriteTo(a.Stdout)
 		} else if err == nil {
-			err = edit.WriteFile(ctx, t.file, text.Bytes())
+			err = edit.WriteFile(ctx, to.file, text.Bytes())
 		}
 		if err != nil {
 			return err
 		}
-		if t.format == report.SARIF && t.file != "" {
-			sarif = t.file
+		if to.format == report.SARIF && to.file != "" {
+			sarif = to.file
 		}
 	}
 	if out.format == report.GitHub {
@@ -176,8 +176,8 @@ func (a *app) notice(out *output, what string, err error) {
 	}
 }
 
-// verdict returns errFindings if the report holds a finding that fails.
-func (out *output) verdict(result *report.Report) error {
+// exitError returns errFindings if the report holds a finding that fails.
+func (out *output) exitError(result *report.Report) error {
 	if out.threshold != 0 && slices.ContainsFunc(result.Findings, func(f release.Finding) bool { return f.Severity >= out.threshold }) {
 		return errFindings
 	}

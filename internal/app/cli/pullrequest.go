@@ -18,7 +18,7 @@ import (
 // entry or a push acknowledged. Those events carry no description, and a change
 // that passed as a pull request must not fail once it is merged.
 func (a *app) withMergedPullRequest(ctx context.Context, j *job, result *report.Report) (*report.Report, error) {
-	if j.event == nil || j.event.Kind == ci.PullRequest || j.change.Head == nil || !hasOpenFindings(result) {
+	if j.event == nil || j.event.Kind == ci.PullRequest || j.change.Head == nil || !hasErrorsOrWarnings(result) {
 		return result, nil
 	}
 	client, err := github.NewClient(a.getenv)
@@ -66,7 +66,7 @@ func mergedStatements(ctx context.Context, client *github.Client, j *job) ([]pol
 		for _, commit := range policy.Unreverted(pull.Commits) {
 			statements = append(statements, policy.Statement{Source: name, Text: commit.Message})
 		}
-		statements = append(statements, policy.Statement{Source: name, Text: ci.Visible(pull.Body)})
+		statements = append(statements, policy.Statement{Source: name, Text: ci.WithoutHTMLComments(pull.Body)})
 	}
 	return statements, nil
 }
@@ -83,9 +83,9 @@ func (a *app) comment(ctx context.Context, j *job, key string, result *report.Re
 	if err == nil {
 		err = client.Comment(ctx, j.event.Number, key, result, github.RunURL(a.getenv))
 	}
-	if reviewed := j.change.Reviewed; err == nil && reviewed != nil {
+	if pullHead := j.change.PullHead; err == nil && pullHead != nil {
 		err = client.Suggest(ctx, github.Review{
-			Number: j.event.Number, Commit: reviewed.ID, Files: reviewed.Tree, Checked: j.request.Head.Tree,
+			Number: j.event.Number, Commit: pullHead.ID, Files: pullHead.Tree, Checked: j.request.Head.Tree,
 			MayQuote: func(path, line string) bool { return result.Quote(path, line) == line },
 		}, result.Findings)
 	}
@@ -95,12 +95,12 @@ func (a *app) comment(ctx context.Context, j *job, key string, result *report.Re
 	return err
 }
 
-// toReviewed moves a line of a test merge to the pull request's own head, where
+// toPullHead moves a line of a test merge to the pull request's own head, where
 // GitHub shows annotations. It returns nil if the two are one.
-func (j *job) toReviewed() func(release.Location) release.Location {
-	if j.change.Reviewed == nil || j.change.Reviewed.ID == j.request.Head.Name {
+func (j *job) toPullHead() func(release.Location) release.Location {
+	if j.change.PullHead == nil || j.change.PullHead.ID == j.request.Head.Name {
 		return nil
 	}
-	delta := source.NewDelta(j.request.Head.Tree, j.change.Reviewed.Tree)
+	delta := source.NewDelta(j.request.Head.Tree, j.change.PullHead.Tree)
 	return delta.InHead
 }

@@ -79,10 +79,10 @@ func (a *app) request(repo *gittree.Repo, f *requestFlags, paths []string) (chec
 		return request, err
 	}
 	stdinTaken := false
-	if request.Plans, err = a.inputs(repo, f.plans, &stdinTaken); err != nil {
+	if request.Plans, err = a.inputFiles(repo, f.plans, &stdinTaken); err != nil {
 		return request, err
 	}
-	if request.Previews, err = a.inputs(repo, f.previews, &stdinTaken); err != nil {
+	if request.Previews, err = a.inputFiles(repo, f.previews, &stdinTaken); err != nil {
 		return request, err
 	}
 	return request, nil
@@ -93,7 +93,7 @@ func (a *app) readConfig(name string) (*config.Config, error) {
 	if name == "" {
 		return nil, nil
 	}
-	data, err := os.ReadFile(a.input(name))
+	data, err := os.ReadFile(a.inputPath(name))
 	if err != nil {
 		return nil, fmt.Errorf("--config: %w: check the path", err)
 	}
@@ -125,12 +125,12 @@ func realPath(name string) string {
 	return cmp.Or(resolved, name)
 }
 
-func (a *app) inputs(repo *gittree.Repo, values []string, stdinTaken *bool) ([]*check.Input, error) {
-	var inputs []*check.Input
+func (a *app) inputFiles(repo *gittree.Repo, values []string, stdinTaken *bool) ([]*check.InputFile, error) {
+	var inputs []*check.InputFile
 	for _, value := range values {
-		input := &check.Input{Name: value}
+		input := &check.InputFile{Name: value}
 		// A file whose own name holds "=" wins over the DIR=FILE reading.
-		_, missing := os.Stat(a.input(value))
+		_, missing := os.Stat(a.inputPath(value))
 		if dir, file, ok := strings.Cut(value, "="); ok && missing != nil {
 			inside, err := inRepository(repo, dir)
 			if err != nil {
@@ -138,7 +138,7 @@ func (a *app) inputs(repo *gittree.Repo, values []string, stdinTaken *bool) ([]*
 			}
 			input.Dir, input.Name = inside, file
 		}
-		file := a.input(input.Name)
+		file := a.inputPath(input.Name)
 		input.Open = func() (io.ReadCloser, error) { return os.Open(file) }
 		if input.Name == "-" {
 			if *stdinTaken {

@@ -42,8 +42,8 @@ func Parse(name string, data []byte) (*Config, error) {
 		seen = true
 		r.top(document.Content[0], config)
 	}
-	if len(r.faults) > 0 {
-		return nil, errors.Join(r.faults...)
+	if len(r.errs) > 0 {
+		return nil, errors.Join(r.errs...)
 	}
 	return config, nil
 }
@@ -58,7 +58,7 @@ func (r *reader) top(node *yaml.Node, c *Config) {
 		"ignore":    func(n *yaml.Node) { c.Ignore = list(r, n, r.glob) },
 		"rules":     func(n *yaml.Node) { c.Rules = r.rules(n) },
 		"replace":   func(n *yaml.Node) { c.Standing.Replace = list(r, n, r.pattern(policy.CheckPattern)) },
-		"protect":   func(n *yaml.Node) { c.Standing.Protect = list(r, n, r.pattern(policy.CheckShape)) },
+		"protect":   func(n *yaml.Node) { c.Standing.Protect = list(r, n, r.pattern(policy.CheckSyntax)) },
 		"stateless": func(n *yaml.Node) { c.Standing.Stateless = r.severity(n, "error", "warning", "note") },
 		"flux":      func(n *yaml.Node) { c.Flux = r.flux(n) },
 		"terraform": func(n *yaml.Node) { c.Terraform = r.terraform(n) },

@@ -13,13 +13,13 @@ import (
 // maxNodes stops aliases from multiplying a small file.
 const maxNodes = 200_000
 
-// maxFaults is as many as are useful to read.
-const maxFaults = 20
+// maxErrors is as many as are useful to read.
+const maxErrors = 20
 
 // reader walks YAML nodes, and collects faults with their lines.
 type reader struct {
 	name    string
-	faults  []error
+	errs    []error
 	visited int
 }
 
@@ -27,8 +27,8 @@ type reader struct {
 type handlers map[string]func(*yaml.Node)
 
 func (r *reader) fail(node *yaml.Node, format string, args ...any) {
-	if len(r.faults) < maxFaults {
-		r.faults = append(r.faults, fmt.Errorf("%s:%d: %s", r.name, node.Line, fmt.Sprintf(format, args...)))
+	if len(r.errs) < maxErrors {
+		r.errs = append(r.errs, fmt.Errorf("%s:%d: %s", r.name, node.Line, fmt.Sprintf(format, args...)))
 	}
 }
 

@@ -19,20 +19,20 @@ import (
 // syntax is how one kind of file takes a comment.
 type syntax struct {
 	mark string
-	// places returns, rising, the lines above which a comment is only a comment.
-	places func(text []byte, lines []string) []int
+	// safeLines returns, rising, the lines above which a comment is only a comment.
+	safeLines func(text []byte, lines []string) []int
 }
 
 func syntaxOf(name string) (syntax, bool) {
 	switch strings.ToLower(path.Ext(name)) {
 	case ".yaml", ".yml":
-		return syntax{"#", yamlPlaces}, true
+		return syntax{"#", safeYAMLLines}, true
 	case ".tf", ".tofu", ".tfvars", ".hcl":
-		return syntax{"#", hclPlaces}, true
+		return syntax{"#", safeHCLLines}, true
 	case ".py", ".env", ".properties", ".sourceignore":
-		return syntax{"#", programPlaces}, true
+		return syntax{"#", safeProgramLines}, true
 	case ".ts", ".mts", ".cts", ".js", ".mjs", ".cjs", ".go", ".cs", ".fs", ".java", ".kt", ".scala":
-		return syntax{"//", programPlaces}, true
+		return syntax{"//", safeProgramLines}, true
 	default:
 		return syntax{}, false
 	}
@@ -48,7 +48,7 @@ func CommentMark(name string) (string, bool) {
 type Commenter struct {
 	name, mark string
 	lines      []string
-	places     []int
+	safeLines  []int
 }
 
 // NewCommenter returns nil for a file that cannot take a comment.
@@ -59,7 +59,7 @@ func NewCommenter(name string, data []byte) *Commenter {
 		return nil
 	}
 	c := &Commenter{name: name, mark: s.mark, lines: source.SplitLines(text)}
-	if c.places = s.places(text, c.lines); len(c.places) == 0 {
+	if c.safeLines = s.safeLines(text, c.lines); len(c.safeLines) == 0 {
 		return nil
 	}
 	return c
@@ -68,8 +68,8 @@ func NewCommenter(name string, data []byte) *Commenter {
 // Near returns the edit that puts a comment on a line of its own, as close above
 // the given line as is safe.
 func (c *Commenter) Near(line int, text string) release.Edit {
-	after, _ := slices.BinarySearch(c.places, line+1)
-	line = c.places[max(0, after-1)]
+	after, _ := slices.BinarySearch(c.safeLines, line+1)
+	line = c.safeLines[max(0, after-1)]
 	indent := ""
 	if line <= len(c.lines) {
 		indent = indentOf(c.lines[line-1])
@@ -81,14 +81,14 @@ func indentOf(line string) string {
 	return line[:len(line)-len(strings.TrimLeft(line, " \t"))]
 }
 
-// yamlPlaces takes the lines that start with a key of a block mapping or with a
+// safeYAMLLines takes the lines that start with a key of a block mapping or with a
 // list item, which cannot be inside a scalar.
-func yamlPlaces(text []byte, lines []string) []int {
+func safeYAMLLines(text []byte, lines []string) []int {
 	if trimmed := bytes.TrimSpace(text); bytes.HasPrefix(trimmed, []byte("{")) || bytes.HasPrefix(trimmed, []byte("[")) {
 		// Kubernetes reads such a file as JSON.
 		return nil
 	}
-	places := []int{1}
+	safeLines := []int{1}
 	encrypted := false
 	var visit func(node *yaml.Node, depth int)
 	visit = func(node *yaml.Node, depth int) {
@@ -99,7 +99,7 @@ func yamlPlaces(text []byte, lines []string) []int {
 			isKey := node.Kind == yaml.MappingNode && i%2 == 0
 			encrypted = encrypted || isKey && depth == 1 && child.Value == "sops"
 			if (isKey || node.Kind == yaml.SequenceNode) && startsLine(child, lines) {
-				places = append(places, child.Line)
+				safeLines = append(safeLines, child.Line)
 			}
 			visit(child, depth+1)
 		}
@@ -117,8 +117,8 @@ func yamlPlaces(text []byte, lines []string) []int {
 		// SOPS encrypts comments too, and warns about one in the clear.
 		return nil
 	}
-	slices.Sort(places)
-	return places
+	slices.Sort(safeLines)
+	return safeLines
 }
 
 // startsLine reports whether only indentation and list dashes come before a node.
@@ -130,11 +130,11 @@ func startsLine(node *yaml.Node, lines []string) bool {
 	return node.Column-1 <= len(line) && strings.Trim(line[:node.Column-1], " -") == ""
 }
 
-// hclPlaces takes the lines outside strings and heredocs. It leaves out those
+// safeHCLLines takes the lines outside strings and heredocs. It leaves out those
 // right below an attribute, where a comment would make `terraform fmt` realign.
-func hclPlaces(text []byte, lines []string) []int {
+func safeHCLLines(text []byte, lines []string) []int {
 	tokens, _ := hclsyntax.LexConfig(text, "", hcl.InitialPos)
-	places := []int{1}
+	safeLines := []int{1}
 	depth := 0
 	for _, token := range tokens {
 		switch token.Type {
@@ -148,27 +148,27 @@ func hclPlaces(text []byte, lines []string) []int {
 				continue
 			}
 			if above := strings.TrimSpace(lines[line-1]); !strings.Contains(above, "=") || strings.HasSuffix(above, "{") {
-				places = append(places, line+1)
+				safeLines = append(safeLines, line+1)
 			}
 		}
 	}
-	return places
+	return safeLines
 }
 
-// programPlaces knows no grammar. It takes the lines before anything that could
+// safeProgramLines knows no grammar. It takes the lines before anything that could
 // open a string of several lines, or else the end of the file.
-func programPlaces(_ []byte, lines []string) []int {
-	var places []int
+func safeProgramLines(_ []byte, lines []string) []int {
+	var safeLines []int
 	for i, line := range lines {
 		if i > 0 && !strings.HasSuffix(lines[i-1], `\`) || i == 0 && !strings.HasPrefix(line, "#!") {
-			places = append(places, i+1)
+			safeLines = append(safeLines, i+1)
 		}
 		if slices.ContainsFunc([]string{"`", `"""`, "'''", `@"`, `@$"`}, func(opening string) bool { return strings.Contains(line, opening) }) {
 			break
 		}
 	}
-	if len(places) == 0 {
+	if len(safeLines) == 0 {
 		return []int{len(lines) + 1}
 	}
-	return places
+	return safeLines
 }

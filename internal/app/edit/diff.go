@@ -24,8 +24,8 @@ func (f File) Diff(quote func(path, line string) string) string {
 		return strings.Replace(line, text, quote(f.Path, text), 1)
 	}
 	// context counts the lines of base, from start on in one direction, that may be shown.
-	context := func(start, step, most int) (n int) {
-		for i := start; n < most && i >= 0 && i < len(change.Base) && shown(change.Base[i]) == change.Base[i]; i += step {
+	context := func(start, direction, most int) (n int) {
+		for i := start; n < most && i >= 0 && i < len(change.Base) && shown(change.Base[i]) == change.Base[i]; i += direction {
 			n++
 		}
 		return n
@@ -62,7 +62,7 @@ func (f File) Diff(quote func(path, line string) string) string {
 		after := context(done, 1, maxContext)
 		write(" ", change.Base[done:done+after], false)
 		done += after
-		fmt.Fprintf(&diff, "@@ -%s +%s @@\n%s", span(first.BaseStart-before, done), span(first.HeadStart-before, h.HeadEnd+after), &body)
+		fmt.Fprintf(&diff, "@@ -%s +%s @@\n%s", hunkRange(first.BaseStart-before, done), hunkRange(first.HeadStart-before, h.HeadEnd+after), &body)
 		body.Reset()
 	}
 	return diff.String()
@@ -92,8 +92,8 @@ func linesWithEnds(data []byte) []string {
 	return slices.Collect(strings.Lines(string(data)))
 }
 
-// span names an empty range by the line before it.
-func span(start, end int) string {
+// hunkRange names an empty range by the line before it.
+func hunkRange(start, end int) string {
 	return strings.TrimSuffix(fmt.Sprintf("%d,%d", min(start+1, end), end-start), ",1")
 }
 

@@ -29,7 +29,7 @@ func Between(tree, edited, checkout fs.FS) ([]File, error) {
 		if !slices.Equal(onDisk, change.Base) {
 			return nil, fmt.Errorf("%s in the work tree is not the file that was checked: check it out, and run again on the work tree, which is the default", name)
 		}
-		if file.New, err = redo(file.Old, tree, edited, name, change); err != nil {
+		if file.New, err = reapply(file.Old, tree, edited, name, change); err != nil {
 			return nil, fmt.Errorf("cannot edit %s: %w", name, err)
 		}
 		files = append(files, file)
@@ -37,7 +37,7 @@ func Between(tree, edited, checkout fs.FS) ([]File, error) {
 	return files, nil
 }
 
-func redo(data []byte, tree, edited fs.FS, name string, change *source.FileDelta) ([]byte, error) {
+func reapply(data []byte, tree, edited fs.FS, name string, change *source.FileDelta) ([]byte, error) {
 	// A file that the edits create is empty in tree.
 	if checked, _ := fs.ReadFile(tree, name); bytes.Equal(checked, data) {
 		return fs.ReadFile(edited, name)

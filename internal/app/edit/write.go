@@ -28,25 +28,25 @@ func Wait() {
 func Write(ctx context.Context, root *os.Root, files []File) error {
 	writing.RLock()
 	defer writing.RUnlock()
-	var drafts []string
+	var temps []string
 	defer func() {
-		for _, draft := range drafts {
-			_ = root.Remove(draft) // It is gone unless something failed.
+		for _, temp := range temps {
+			_ = root.Remove(temp) // It is gone unless something failed.
 		}
 	}()
 	for _, file := range files {
-		draft, err := writeDraft(root, file.Path, file.New)
+		temp, err := writeTemp(root, file.Path, file.New)
 		if err != nil {
-			return fmt.Errorf("cannot write %s: %w", file.Path, cause(err))
+			return fmt.Errorf("cannot write %s: %w", file.Path, withoutPath(err))
 		}
-		drafts = append(drafts, draft)
+		temps = append(temps, temp)
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}
 	for i, file := range files {
-		if err := root.Rename(drafts[i], file.Path); err != nil {
-			return errors.Join(fmt.Errorf("cannot write %s: %w", file.Path, cause(err)), restore(root, files[:i]))
+		if err := root.Rename(temps[i], file.Path); err != nil {
+			return errors.Join(fmt.Errorf("cannot write %s: %w", file.Path, withoutPath(err)), restore(root, files[:i]))
 		}
 	}
 	return nil
@@ -59,22 +59,22 @@ func restore(root *os.Root, files []File) error {
 		if file.Created {
 			err = root.Remove(file.Path)
 		} else {
-			var draft string
-			if draft, err = writeDraft(root, file.Path, file.Old); err == nil {
-				err = root.Rename(draft, file.Path)
+			var temp string
+			if temp, err = writeTemp(root, file.Path, file.Old); err == nil {
+				err = root.Rename(temp, file.Path)
 			}
 		}
 		if err != nil {
-			failures = append(failures, fmt.Errorf("cannot restore %s: %w", file.Path, cause(err)))
+			failures = append(failures, fmt.Errorf("cannot restore %s: %w", file.Path, withoutPath(err)))
 		}
 	}
 	return errors.Join(failures...)
 }
 
-// writeDraft writes data to a new file beside name, with the mode of name.
-func writeDraft(root *os.Root, name string, data []byte) (string, error) {
-	draft := path.Join(path.Dir(name), ".helmguard-"+rand.Text())
-	file, err := root.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+// writeTemp writes data to a new file beside name, with the mode of name.
+func writeTemp(root *os.Root, name string, data []byte) (string, error) {
+	temp := path.Join(path.Dir(name), ".helmguard-"+rand.Text())
+	file, err := root.OpenFile(temp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err != nil {
 		return "", err
 	}
@@ -86,13 +86,13 @@ func writeDraft(root *os.Root, name string, data []byte) (string, error) {
 		_, err = file.Write(data)
 	}
 	if err = errors.Join(err, file.Close()); err != nil {
-		_ = root.Remove(draft)
+		_ = root.Remove(temp)
 	}
-	return draft, err
+	return temp, err
 }
 
-// cause strips the name of a draft, which would mean nothing to a user.
-func cause(err error) error {
+// withoutPath strips the name of a draft, which would mean nothing to a user.
+func withoutPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err
 	}
@@ -111,7 +111,7 @@ func WriteFile(ctx context.Context, name string, data []byte) error {
 	}
 	root, err := os.OpenRoot(filepath.Dir(name))
 	if err != nil {
-		return fmt.Errorf("cannot write %s: %w", name, cause(err))
+		return fmt.Errorf("cannot write %s: %w", name, withoutPath(err))
 	}
 	defer root.Close()
 	return Write(ctx, root, []File{{Path: filepath.Base(name), New: data}})

@@ -38,7 +38,7 @@ var (
 // reference is a chart in a repository or a registry.
 type reference struct{ repository, name, version string }
 
-type outcome[T any] struct {
+type result[T any] struct {
 	value T
 	err   error
 }
@@ -50,8 +50,8 @@ type Puller struct {
 	// timeout is pullTime, but for tests.
 	timeout time.Duration
 
-	indexes map[string]outcome[index]
-	pulled  map[reference]outcome[[]byte]
+	indexes map[string]result[index]
+	pulled  map[reference]result[[]byte]
 	spent   time.Duration
 }
 
@@ -68,8 +68,8 @@ func NewPuller() *Puller {
 		repositoriesFile: file("HELM_REPOSITORY_CONFIG", "repositories.yaml"),
 		registryFile:     file("HELM_REGISTRY_CONFIG", registry.CredentialsFileBasename),
 		timeout:          pullTime,
-		indexes:          map[string]outcome[index]{},
-		pulled:           map[reference]outcome[[]byte]{},
+		indexes:          map[string]result[index]{},
+		pulled:           map[reference]result[[]byte]{},
 	}
 }
 
@@ -91,7 +91,7 @@ func (p *Puller) Pull(ctx context.Context, repository, name, version string) ([]
 		err = errPullTime
 	}
 	p.spent += time.Since(start)
-	p.pulled[ref] = outcome[[]byte]{archive, err}
+	p.pulled[ref] = result[[]byte]{archive, err}
 	return archive, err
 }
 
@@ -111,13 +111,13 @@ func (p *Puller) cached(ref reference, fetch func() ([]byte, error)) ([]byte, er
 	if !strings.HasPrefix(string(archive), gzipMagic) {
 		return nil, errUnreachable
 	}
-	_ = store(name, archive) // Without a cache, the next run pulls again.
+	_ = writeAtomically(name, archive) // Without a cache, the next run pulls again.
 	return archive, nil
 }
 
 const gzipMagic = "\x1f\x8b"
 
-func store(name string, data []byte) error {
+func writeAtomically(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
 		return err
 	}
@@ -138,8 +138,8 @@ func isExact(version string) bool {
 	return err == nil
 }
 
-// choose returns the version that a range means, or the newest for no range.
-func choose(versions []string, wanted string) (string, error) {
+// chooseVersion returns the version that a range means, or the newest for no range.
+func chooseVersion(versions []string, wanted string) (string, error) {
 	var sorted semver.Collection
 	for _, text := range versions {
 		if version, err := semver.NewVersion(text); err == nil {
@@ -158,46 +158,46 @@ func choose(versions []string, wanted string) (string, error) {
 	return chosen, nil
 }
 
-// guard holds each request to a deadline and each response to maxDownload. It
+// limitedTransport holds each request to a deadline and each response to maxDownload. It
 // remembers what went wrong in words that are safe to show.
-type guard struct {
-	ctx       context.Context
-	transport *http.Transport
-	mu        sync.Mutex
-	fault     error
+type limitedTransport struct {
+	ctx     context.Context
+	inner   *http.Transport
+	mu      sync.Mutex
+	lastErr error
 }
 
-func newGuard(ctx context.Context, config *tls.Config) *guard {
-	return &guard{ctx: ctx, fault: errUnreachable, transport: &http.Transport{
+func newLimitedTransport(ctx context.Context, config *tls.Config) *limitedTransport {
+	return &limitedTransport{ctx: ctx, lastErr: errUnreachable, inner: &http.Transport{
 		Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, DisableCompression: true, DisableKeepAlives: true,
 	}}
 }
 
-func (g *guard) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := g.transport.RoundTrip(request.WithContext(g.ctx))
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	g.fault = errUnreachable
+func (t *limitedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
+	response, err := t.inner.RoundTrip(request.WithContext(t.ctx))
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.lastErr = errUnreachable
 	if err != nil {
 		return nil, err
 	}
 	if response.StatusCode >= http.StatusBadRequest {
-		g.fault = fmt.Errorf("its repository answers %d %s", response.StatusCode, http.StatusText(response.StatusCode))
+		t.lastErr = fmt.Errorf("its repository answers %d %s", response.StatusCode, http.StatusText(response.StatusCode))
 	}
 	if response.ContentLength > maxDownload {
-		g.fault = errDownload
+		t.lastErr = errDownload
 		return nil, errors.Join(errDownload, response.Body.Close())
 	}
 	response.Body = http.MaxBytesReader(nil, response.Body, maxDownload)
 	return response, nil
 }
 
-// explain replaces an error of a request by one that can be shown.
-func (g *guard) explain(err error) error {
+// safeError replaces an error of a request by one that can be shown.
+func (t *limitedTransport) safeError(err error) error {
 	if tooLarge := new(http.MaxBytesError); errors.As(err, &tooLarge) {
 		return errDownload
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	return g.fault
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.lastErr
 }

@@ -33,7 +33,7 @@ func helmHome(t *testing.T) func(name, content string) string {
 	t.Setenv("HELM_REGISTRY_CONFIG", "")
 	write := func(name, content string) string {
 		name = filepath.Join(home, name)
-		if err := store(name, []byte(content)); err != nil {
+		if err := writeAtomically(name, []byte(content)); err != nil {
 			t.Fatal(err)
 		}
 		return name

@@ -21,9 +21,9 @@ func (p *Puller) fromRegistry(ctx context.Context, ref reference) ([]byte, error
 		name = strings.TrimSuffix(ref.repository, "/") + "/" + name
 	}
 	name = strings.TrimPrefix(name, "oci://")
-	g := newGuard(ctx, nil)
+	transport := newLimitedTransport(ctx, nil)
 	options := []registry.ClientOption{
-		registry.ClientOptHTTPClient(&http.Client{Transport: g}), registry.ClientOptCredentialsFile(p.registryFile),
+		registry.ClientOptHTTPClient(&http.Client{Transport: transport}), registry.ClientOptCredentialsFile(p.registryFile),
 		registry.ClientOptWriter(io.Discard), registry.ClientOptEnableCache(true),
 	}
 	if isLoopback(name) {
@@ -36,7 +36,7 @@ func (p *Puller) fromRegistry(ctx context.Context, ref reference) ([]byte, error
 	fetch := func(target string) ([]byte, error) {
 		result, err := client.Pull(target)
 		if err != nil {
-			return nil, g.explain(err)
+			return nil, transport.safeError(err)
 		}
 		return result.Chart.Data, nil
 	}
@@ -53,9 +53,9 @@ func (p *Puller) fromRegistry(ctx context.Context, ref reference) ([]byte, error
 	default:
 		tags, err := client.Tags(name)
 		if err != nil {
-			return nil, g.explain(err)
+			return nil, transport.safeError(err)
 		}
-		version, err := choose(tags, ref.version)
+		version, err := chooseVersion(tags, ref.version)
 		if err != nil {
 			return nil, err
 		}

@@ -46,8 +46,8 @@ func isHTTP(address string) bool {
 	return strings.HasPrefix(address, "https://") || strings.HasPrefix(address, "http://")
 }
 
-// stored returns the entry that a URL or a name means, or one without credentials.
-func (p *Puller) stored(matches func(repository) bool) repository {
+// storedRepository returns the entry that a URL or a name means, or one without credentials.
+func (p *Puller) storedRepository(matches func(repository) bool) repository {
 	var file struct{ Repositories []repository }
 	data, _ := os.ReadFile(p.repositoriesFile)
 	_ = yaml.Unmarshal(data, &file) // Without the file there are no credentials.
@@ -59,7 +59,7 @@ func (p *Puller) stored(matches func(repository) bool) repository {
 
 func (p *Puller) fromRepository(ctx context.Context, ref reference) ([]byte, error) {
 	if isHTTP(ref.name) {
-		from := p.stored(func(r repository) bool { return strings.HasPrefix(ref.name, strings.TrimSuffix(r.URL, "/")+"/") })
+		from := p.storedRepository(func(r repository) bool { return strings.HasPrefix(ref.name, strings.TrimSuffix(r.URL, "/")+"/") })
 		from.URL = cmp.Or(from.URL, ref.name)
 		return p.cached(reference{name: ref.name}, func() ([]byte, error) { return from.get(ctx, ref.name) })
 	}
@@ -68,7 +68,7 @@ func (p *Puller) fromRepository(ctx context.Context, ref reference) ([]byte, err
 	}
 	address := strings.TrimSuffix(ref.repository, "/")
 	alias := strings.TrimPrefix(strings.TrimPrefix(address, "@"), "alias:")
-	from := p.stored(func(r repository) bool { return strings.TrimSuffix(r.URL, "/") == address || r.Name == alias })
+	from := p.storedRepository(func(r repository) bool { return strings.TrimSuffix(r.URL, "/") == address || r.Name == alias })
 	from.URL = strings.TrimSuffix(cmp.Or(from.URL, address), "/")
 	if !isHTTP(from.URL) {
 		return nil, errNoRepository
@@ -76,12 +76,12 @@ func (p *Puller) fromRepository(ctx context.Context, ref reference) ([]byte, err
 	ref.repository = from.URL
 	if !isExact(ref.version) {
 		var err error
-		if ref.version, _, err = p.locate(ctx, from, ref); err != nil {
+		if ref.version, _, err = p.findInIndex(ctx, from, ref); err != nil {
 			return nil, err
 		}
 	}
 	return p.cached(ref, func() ([]byte, error) {
-		_, address, err := p.locate(ctx, from, ref)
+		_, address, err := p.findInIndex(ctx, from, ref)
 		if err != nil {
 			return nil, err
 		}
@@ -89,8 +89,8 @@ func (p *Puller) fromRepository(ctx context.Context, ref reference) ([]byte, err
 	})
 }
 
-// locate looks a chart up in its repository's index, which is fetched once.
-func (p *Puller) locate(ctx context.Context, from repository, ref reference) (version, address string, err error) {
+// findInIndex looks a chart up in its repository's index, which is fetched once.
+func (p *Puller) findInIndex(ctx context.Context, from repository, ref reference) (version, address string, err error) {
 	listed, ok := p.indexes[from.URL]
 	if !ok {
 		var data []byte
@@ -109,7 +109,7 @@ func (p *Puller) locate(ctx context.Context, from repository, ref reference) (ve
 			versions, addresses[entry.Version] = append(versions, entry.Version), entry.URLs[0]
 		}
 	}
-	version, err = choose(versions, ref.version)
+	version, err = chooseVersion(versions, ref.version)
 	return version, addresses[version], err
 }
 
@@ -135,8 +135,8 @@ func (r repository) get(ctx context.Context, address string) ([]byte, error) {
 	if err != nil {
 		return nil, errCertificates
 	}
-	g := newGuard(ctx, config)
-	client := http.Client{Transport: g, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+	transport := newLimitedTransport(ctx, config)
+	client := http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
 		if !trusted(next.URL) {
 			next.Header.Del("Authorization")
 		}
@@ -147,12 +147,12 @@ func (r repository) get(ctx context.Context, address string) ([]byte, error) {
 	}}
 	response, err := client.Do(request)
 	if err != nil {
-		return nil, g.explain(err)
+		return nil, transport.safeError(err)
 	}
 	defer response.Body.Close()
 	data, err := io.ReadAll(response.Body)
 	if err != nil || response.StatusCode != http.StatusOK {
-		return nil, g.explain(err)
+		return nil, transport.safeError(err)
 	}
 	return data, nil
 }

@@ -165,16 +165,16 @@ func (a *answer) retryAfter(method string, attempt int) (time.Duration, bool) {
 func (c *Client) failure(a *answer) error {
 	var problem struct{ Message string }
 	_ = json.Unmarshal(a.body, &problem) // A proxy's error page has no message.
-	said := strings.TrimSpace(fmt.Sprintf("HTTP %d %.200s", a.status, c.masked(problem.Message)))
+	message := strings.TrimSpace(fmt.Sprintf("HTTP %d %.200s", a.status, c.masked(problem.Message)))
 	switch {
 	case a.limited():
-		return fmt.Errorf("the rate limit lasts too long (%s)", said)
+		return fmt.Errorf("the rate limit lasts too long (%s)", message)
 	case a.status == http.StatusForbidden || a.status == http.StatusNotFound:
-		return fmt.Errorf("%w (%s)", ErrForbidden, said)
+		return fmt.Errorf("%w (%s)", ErrForbidden, message)
 	case a.status == http.StatusUnprocessableEntity:
-		return fmt.Errorf("%w (%s)", errRejected, said)
+		return fmt.Errorf("%w (%s)", errRejected, message)
 	default:
-		return errors.New(said)
+		return errors.New(message)
 	}
 }
 

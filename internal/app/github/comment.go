@@ -39,7 +39,7 @@ func (c *Client) Comment(ctx context.Context, number int, key string, r *report.
 		return err
 	}
 	body := marker("comment", key)
-	own, err := c.own(ctx, comments, body)
+	own, err := c.ownComments(ctx, comments, body)
 	if err != nil {
 		return err
 	}
@@ -61,9 +61,9 @@ func (c *Client) Comment(ctx context.Context, number int, key string, r *report.
 	return err
 }
 
-// own returns the comments that start with prefix and that this token wrote,
+// ownComments returns the comments that start with prefix and that this token wrote,
 // since anyone can paste a marker.
-func (c *Client) own(ctx context.Context, comments []comment, prefix string) ([]comment, error) {
+func (c *Client) ownComments(ctx context.Context, comments []comment, prefix string) ([]comment, error) {
 	comments = slices.DeleteFunc(comments, func(m comment) bool { return !strings.HasPrefix(m.Body, strings.TrimSpace(prefix)) })
 	if len(comments) == 0 {
 		return nil, nil

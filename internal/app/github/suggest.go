@@ -45,7 +45,7 @@ type reviewComment struct {
 // Suggest offers each finding's fix as suggestions, in one review. It leaves out
 // a fix that is suggested already, or that does not lie wholly within the diff.
 func (c *Client) Suggest(ctx context.Context, review Review, findings []release.Finding) error {
-	findings = slices.DeleteFunc(slices.Clone(findings), func(f release.Finding) bool { return len(f.Fixes) == 0 || !report.IsOpen(&f) })
+	findings = slices.DeleteFunc(slices.Clone(findings), func(f release.Finding) bool { return len(f.Fixes) == 0 || !report.NeedsAcknowledgement(&f) })
 	if len(findings) == 0 {
 		return nil
 	}
@@ -80,7 +80,7 @@ type span struct{ first, last int }
 
 type suggester struct {
 	Review
-	toReviewed *source.Delta
+	toPullHead *source.Delta
 	hunks      map[string][]span
 	// made holds the markers of the suggestions so far.
 	made map[string]bool
@@ -105,7 +105,7 @@ func (c *Client) newSuggester(ctx context.Context, review Review) (*suggester, e
 	}
 	comments, err := list[comment](ctx, c, "pulls/%d/comments", review.Number)
 	if err == nil {
-		comments, err = c.own(ctx, comments, "<!-- helmguard:fix")
+		comments, err = c.ownComments(ctx, comments, "<!-- helmguard:fix")
 	}
 	for _, m := range comments {
 		first, _, _ := strings.Cut(m.Body, "\n")
@@ -125,7 +125,7 @@ func (s *suggester) comments(f *release.Finding) []reviewComment {
 	var comments []reviewComment
 	var markers []string
 	for _, e := range fix.Edits {
-		lines, at, ok := s.place(e)
+		lines, at, ok := s.replacement(e)
 		if !ok {
 			return nil
 		}
@@ -147,10 +147,10 @@ func (s *suggester) comments(f *release.Finding) []reviewComment {
 	return comments
 }
 
-// place returns the lines of the pull request that a suggestion replaces, and
+// replacement returns the lines of the pull request that a suggestion replaces, and
 // their replacement. An insertion must repeat a neighbouring line.
-func (s *suggester) place(e release.Edit) ([]string, span, bool) {
-	checked := s.toReviewed.File(e.Path).Base
+func (s *suggester) replacement(e release.Edit) ([]string, span, bool) {
+	checked := s.toPullHead.File(e.Path).Base
 	choices := []span{{e.Line, e.Line + e.Remove - 1}}
 	if e.Remove == 0 {
 		choices = []span{{e.Line - 1, e.Line - 1}, {e.Line, e.Line}}
@@ -160,15 +160,15 @@ func (s *suggester) place(e release.Edit) ([]string, span, bool) {
 			continue
 		}
 		lines := slices.Concat(checked[at.first-1:e.Line-1], e.Insert, checked[e.Line-1+e.Remove:at.last])
-		if at, ok := s.inDiff(e.Path, at); ok && !slices.ContainsFunc(lines, func(line string) bool { return s.unfit(e.Path, line) }) {
+		if at, ok := s.inDiff(e.Path, at); ok && !slices.ContainsFunc(lines, func(line string) bool { return s.unquotable(e.Path, line) }) {
 			return lines, at, true
 		}
 	}
 	return nil, span{}, false
 }
 
-// unfit reports whether a line cannot be shown as it is, which a suggestion must.
-func (s *suggester) unfit(path, line string) bool {
+// unquotable reports whether a line cannot be shown as it is, which a suggestion must.
+func (s *suggester) unquotable(path, line string) bool {
 	spaced := strings.ReplaceAll(line, "\t", " ")
 	return report.Plain(spaced) != spaced || !s.MayQuote(path, line)
 }
@@ -176,8 +176,8 @@ func (s *suggester) unfit(path, line string) bool {
 // inDiff moves checked lines to the pull request's head. They must be the same
 // there, and inside one hunk, or GitHub refuses the whole review.
 func (s *suggester) inDiff(file string, at span) (span, bool) {
-	sides := s.toReviewed.File(file)
-	first := s.toReviewed.InHead(release.Location{Path: file, Line: at.first}).Line
+	sides := s.toPullHead.File(file)
+	first := s.toPullHead.InHead(release.Location{Path: file, Line: at.first}).Line
 	moved := span{first, first + at.last - at.first}
 	return moved, moved.last <= len(sides.Head) && slices.Equal(sides.Base[at.first-1:at.last], sides.Head[moved.first-1:moved.last]) &&
 		slices.ContainsFunc(s.hunks[file], func(hunk span) bool { return hunk.first <= moved.first && moved.last <= hunk.last })

@@ -31,7 +31,7 @@ func (r *Repo) Commit(revision string) (*Commit, error) {
 		return nil, unknown
 	}
 	r.objects.mu.Lock()
-	objects, err := r.objects.ask(revision + "^{commit}")
+	objects, err := r.objects.catFile(revision + "^{commit}")
 	r.objects.mu.Unlock()
 	if err != nil {
 		return nil, fmt.Errorf("git cannot look up %q, check the name: %w", revision, err)

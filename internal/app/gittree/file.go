@@ -45,8 +45,8 @@ func (f *openFile) Stat() (fs.FileInfo, error) { return f.stat, nil }
 func (f *openFile) Close() error               { return nil }
 
 type openFolder struct {
-	stat   fs.FileInfo
-	unread []fs.DirEntry
+	stat      fs.FileInfo
+	remaining []fs.DirEntry
 }
 
 func (f *openFolder) Stat() (fs.FileInfo, error) { return f.stat, nil }
@@ -57,13 +57,13 @@ func (f *openFolder) Read([]byte) (int, error) {
 }
 
 func (f *openFolder) ReadDir(n int) ([]fs.DirEntry, error) {
-	if n > 0 && len(f.unread) == 0 {
+	if n > 0 && len(f.remaining) == 0 {
 		return nil, io.EOF
 	}
-	if n <= 0 || n > len(f.unread) {
-		n = len(f.unread)
+	if n <= 0 || n > len(f.remaining) {
+		n = len(f.remaining)
 	}
-	entries := f.unread[:n]
-	f.unread = f.unread[n:]
+	entries := f.remaining[:n]
+	f.remaining = f.remaining[n:]
 	return entries, nil
 }

@@ -18,7 +18,7 @@ func (t *Tree) Preload(dir string, wanted func(name string) bool) {
 	var blobs []string
 	seen := map[string]bool{}
 	for level := []string{top.id}; len(level) > 0; {
-		s.fetch(slices.DeleteFunc(slices.Clone(level), func(id string) bool { return s.folders[id] != nil }), func(o object) {
+		s.readBatches(slices.DeleteFunc(slices.Clone(level), func(id string) bool { return s.folders[id] != nil }), func(o object) {
 			if parsed, err := parseFolder(o.data, len(o.id)/2); err == nil {
 				s.folders[o.id] = parsed
 			}
@@ -37,16 +37,16 @@ func (t *Tree) Preload(dir string, wanted func(name string) bool) {
 		}
 		level = next
 	}
-	s.fetch(blobs, func(o object) { s.keep(o.id, o.data) })
+	s.readBatches(blobs, func(o object) { s.cacheBlob(o.id, o.data) })
 }
 
-// fetch reads objects until half the budget for blobs is used. The caller holds mu.
-func (s *store) fetch(ids []string, take func(object)) {
+// readBatches reads objects until half the budget for blobs is used. The caller holds mu.
+func (s *store) readBatches(ids []string, take func(object)) {
 	for batch := range slices.Chunk(ids, preloadBatch) {
 		if s.blobBytes > blobBudget/2 {
 			return
 		}
-		objects, _ := s.ask(batch...)
+		objects, _ := s.catFile(batch...)
 		for _, o := range objects {
 			if o.err == nil {
 				take(o)

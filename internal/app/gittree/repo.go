@@ -113,8 +113,8 @@ func output(command *exec.Cmd) (string, error) {
 	command.Stderr = &stderr
 	out, err := command.Output()
 	if err != nil {
-		if said := strings.TrimSpace(stderr.String()); said != "" {
-			return "", fmt.Errorf("git: %s", said)
+		if message := strings.TrimSpace(stderr.String()); message != "" {
+			return "", fmt.Errorf("git: %s", message)
 		}
 		return "", fmt.Errorf("git: %w", err)
 	}

@@ -56,8 +56,8 @@ func (s *store) hash(kind string, data []byte) string {
 	return hex.EncodeToString(sum.Sum(nil))
 }
 
-// ask reads objects from git. The caller holds mu.
-func (s *store) ask(names ...string) ([]object, error) {
+// catFile reads objects from git. The caller holds mu.
+func (s *store) catFile(names ...string) ([]object, error) {
 	if s.batch == nil {
 		started, err := startBatch(s.repo.command("cat-file", "--batch"))
 		if err != nil {
@@ -72,12 +72,12 @@ func (s *store) ask(names ...string) ([]object, error) {
 	return objects, err
 }
 
-// need reads an object that a tree names, and that so must exist. The caller holds mu.
-func (s *store) need(id string) ([]byte, error) {
+// readRequired reads an object that a tree names, and that so must exist. The caller holds mu.
+func (s *store) readRequired(id string) ([]byte, error) {
 	if s.err != nil {
 		return nil, s.err
 	}
-	objects, err := s.ask(id)
+	objects, err := s.catFile(id)
 	if err == nil {
 		err = objects[0].err
 	}
@@ -97,7 +97,7 @@ func (s *store) folder(id string) (folder, error) {
 	if known, ok := s.folders[id]; ok {
 		return known, nil
 	}
-	data, err := s.need(id)
+	data, err := s.readRequired(id)
 	if err != nil {
 		return nil, err
 	}
@@ -123,11 +123,11 @@ func (s *store) blob(id string) ([]byte, error) {
 	if s.absent[id] != nil {
 		return nil, source.ErrAbsent
 	}
-	sound := s.err == nil
-	data, err := s.need(id)
+	hadNoError := s.err == nil
+	data, err := s.readRequired(id)
 	if err == nil {
-		s.keep(id, data)
-	} else if sound && errors.Is(err, errMissing) && !s.repo.isPartial() {
+		s.cacheBlob(id, data)
+	} else if hadNoError && errors.Is(err, errMissing) && !s.repo.isPartial() {
 		// Mirrors drop large files. A partial clone that cannot fetch may lack anything.
 		s.err, s.absent[id] = nil, map[string]bool{}
 		return nil, source.ErrAbsent
@@ -142,7 +142,7 @@ func (s *store) noteAbsent(id, name string) {
 	s.absent[id][name] = true
 }
 
-func (s *store) keep(id string, data []byte) {
+func (s *store) cacheBlob(id string, data []byte) {
 	if s.blobBytes += len(data); s.blobBytes > blobBudget {
 		s.blobs, s.blobBytes = map[string][]byte{}, len(data)
 	}

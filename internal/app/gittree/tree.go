@@ -196,7 +196,7 @@ func (t *Tree) Open(name string) (fs.File, error) {
 	}
 	if stat.IsDir() {
 		entries, err := t.ReadDir(name)
-		return &openFolder{stat: stat, unread: entries}, err
+		return &openFolder{stat: stat, remaining: entries}, err
 	}
 	data, err := t.ReadFile(name)
 	return &openFile{stat: stat, Reader: bytes.NewReader(data)}, err

@@ -19,7 +19,7 @@ type Standing struct {
 
 // Protects reports whether removing the release is an error.
 func (s Standing) Protects(r *release.Release) bool {
-	return slices.ContainsFunc(s.Protect, func(pattern string) bool { return names(pattern, r) })
+	return slices.ContainsFunc(s.Protect, func(pattern string) bool { return matchesRelease(pattern, r) })
 }
 
 // Apply gives each finding its pattern, and lowers those that are declared as
@@ -49,7 +49,7 @@ func Apply(findings []release.Finding, acks []Acknowledgement, standing Standing
 	var unused []release.Problem
 	for i, ack := range acks {
 		if !used[i] && !ack.Optional {
-			unused = append(unused, explain(ack, findings))
+			unused = append(unused, unusedProblem(ack, findings))
 		}
 	}
 	return unused
@@ -102,9 +102,9 @@ func (s Standing) lower(finding *release.Finding) {
 
 // index keeps matching linear when thousands of releases are acknowledged one by one.
 type index struct {
-	acks  []Acknowledgement
-	exact map[string][]int
-	wild  []int
+	acks      []Acknowledgement
+	exact     map[string][]int
+	wildcards []int
 }
 
 func indexOf(acks []Acknowledgement) index {
@@ -113,7 +113,7 @@ func indexOf(acks []Acknowledgement) index {
 		switch {
 		case strings.Contains(ack.Pattern, "*"):
 			if CheckPattern(ack.Pattern) == nil {
-				x.wild = append(x.wild, i)
+				x.wildcards = append(x.wildcards, i)
 			}
 		case ack.Pattern != "":
 			x.exact[ack.Pattern] = append(x.exact[ack.Pattern], i)
@@ -130,7 +130,7 @@ func (x index) matching(finding *release.Finding) []int {
 	var found []int
 	for _, key := range keys {
 		// An owner with a space in it reads as a pattern and a reason.
-		whole := split(key)
+		whole := parseAcknowledgement(key)
 		for _, i := range x.exact[whole.Pattern] {
 			if strings.HasPrefix(x.acks[i].Reason, whole.Reason) {
 				found = append(found, i)
@@ -138,7 +138,7 @@ func (x index) matching(finding *release.Finding) []int {
 		}
 		found = append(found, x.exact[key]...)
 	}
-	for _, i := range x.wild {
+	for _, i := range x.wildcards {
 		if Matches(x.acks[i].Pattern, finding) {
 			found = append(found, i)
 		}
@@ -146,7 +146,7 @@ func (x index) matching(finding *release.Finding) []int {
 	return found
 }
 
-func explain(ack Acknowledgement, findings []release.Finding) release.Problem {
+func unusedProblem(ack Acknowledgement, findings []release.Finding) release.Problem {
 	problem := release.Problem{Location: ack.Location, Remedy: "Correct it or delete it."}
 	where := ""
 	if ack.Location.Path == "" {
@@ -158,7 +158,7 @@ func explain(ack Acknowledgement, findings []release.Finding) release.Problem {
 	}
 	problem.Message = fmt.Sprintf("The acknowledgement of %s%s matches no finding.", ack.Pattern, where)
 	for i := range findings {
-		if f := &findings[i]; f.Policy == nil && f.After != nil && names(ack.Pattern, f.After) {
+		if f := &findings[i]; f.Policy == nil && f.After != nil && matchesRelease(ack.Pattern, f.After) {
 			problem.Remedy = fmt.Sprintf("It names the new identity. Name the old one: %s %s", Marker, f.Pattern)
 			break
 		}

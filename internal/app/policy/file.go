@@ -46,7 +46,7 @@ func inText(text string, scan scanner) []Acknowledgement {
 	}
 	var found []Acknowledgement
 	add := func(written string, at span) {
-		ack, line := split(written), sort.SearchInts(starts, at.start+1)
+		ack, line := parseAcknowledgement(written), sort.SearchInts(starts, at.start+1)
 		column := utf8.RuneCountInString(text[starts[line-1]:at.start]) + 1
 		length := utf8.RuneCountInString(strings.TrimRight(text[at.start:at.end], "# \t\r\n"))
 		ack.Location = release.Location{Line: line, Column: column, EndColumn: column + length}

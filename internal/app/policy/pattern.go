@@ -10,8 +10,8 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// CheckShape says why text can be neither NAMESPACE/NAME nor an owner.
-func CheckShape(pattern string) error {
+// CheckSyntax says why text can be neither NAMESPACE/NAME nor an owner.
+func CheckSyntax(pattern string) error {
 	if pattern == "" {
 		return errors.New("the pattern is empty: write the old NAMESPACE/NAME")
 	}
@@ -26,14 +26,14 @@ func CheckPattern(pattern string) error {
 	if pattern != "" && strings.Trim(pattern, "*/") == "" {
 		return fmt.Errorf("%q would approve every release: name a namespace or a release", pattern)
 	}
-	return CheckShape(pattern)
+	return CheckSyntax(pattern)
 }
 
 // Matches reports whether a pattern names a finding: by the old identity, by
 // the new one where there is no old, or by the owner.
 func Matches(pattern string, finding *release.Finding) bool {
 	subject := subjectOf(finding)
-	return pattern == ownerOf(finding) || pattern == finding.Pattern || subject != nil && names(pattern, subject)
+	return pattern == ownerOf(finding) || pattern == finding.Pattern || subject != nil && matchesRelease(pattern, subject)
 }
 
 // PatternFor returns the pattern that a finding prints.
@@ -51,7 +51,7 @@ func PatternFor(finding *release.Finding) string {
 		}
 	}
 	owner := ownerOf(finding)
-	if CheckShape(owner) != nil {
+	if CheckSyntax(owner) != nil {
 		// A folder at the top, such as a Terraform root, would read as a typing error.
 		return "./" + owner
 	}
@@ -73,7 +73,7 @@ func ownerOf(finding *release.Finding) string {
 	return finding.Owner
 }
 
-func names(pattern string, r *release.Release) bool {
+func matchesRelease(pattern string, r *release.Release) bool {
 	namespace, name, ok := strings.Cut(pattern, "/")
 	return pattern == r.Owner || ok && glob(namespace, r.Namespace.String()) && glob(name, r.Name.String())
 }

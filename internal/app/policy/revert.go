@@ -28,22 +28,22 @@ func Unreverted(commits []Commit) []Commit {
 		}
 	}
 	known := map[int]bool{}
-	var stands func(int) bool
-	stands = func(i int) bool {
+	var inEffect func(int) bool
+	inEffect = func(i int) bool {
 		if _, ok := known[i]; !ok {
 			// Messages can name each other in a circle.
 			known[i] = false
-			known[i] = !slices.ContainsFunc(revertedBy[i], stands)
+			known[i] = !slices.ContainsFunc(revertedBy[i], inEffect)
 		}
 		return known[i]
 	}
-	var standing []Commit
+	var kept []Commit
 	for i, commit := range commits {
-		if stands(i) {
-			standing = append(standing, commit)
+		if inEffect(i) {
+			kept = append(kept, commit)
 		}
 	}
-	return standing
+	return kept
 }
 
 // revertsOf returns the indexes of the commits that one reverts.
@@ -63,9 +63,9 @@ func revertsOf(revert Commit, commits []Commit) []int {
 		}
 		targets = append(targets, target)
 		if match[2] != "" {
-			kept := ancestry(commits, find(commits, match[2]))
+			mainline := ancestry(commits, find(commits, match[2]))
 			for i := range ancestry(commits, target) {
-				if !kept[i] {
+				if !mainline[i] {
 					targets = append(targets, i)
 				}
 			}

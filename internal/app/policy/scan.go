@@ -50,7 +50,7 @@ func InStatement(statement Statement) []Acknowledgement {
 			text, ok = line[len(trailerKey):], true
 		}
 		if ok {
-			ack := split(text)
+			ack := parseAcknowledgement(text)
 			ack.Source = statement.Source
 			found = append(found, ack)
 		}
@@ -85,16 +85,16 @@ func Added(base, head fs.FS, changed []string) []Acknowledgement {
 		}
 	}
 	delta := source.NewDelta(base, head)
-	older := map[string]map[string]bool{}
+	baseLines := map[string]map[string]bool{}
 	copied := func(at release.Location) bool {
 		if source.ID(base, at.Path) != "" {
 			return false
 		}
-		ending := path.Ext(at.Path)
-		if older[ending] == nil {
-			older[ending] = linesIn(base, ending)
+		extension := path.Ext(at.Path)
+		if baseLines[extension] == nil {
+			baseLines[extension] = linesIn(base, extension)
 		}
-		return older[ending][lineAt(delta.File(at.Path).Head, at)]
+		return baseLines[extension][lineAt(delta.File(at.Path).Head, at)]
 	}
 	return slices.DeleteFunc(inHead, func(ack Acknowledgement) bool {
 		return surplus[ack.Pattern] <= 0 || !delta.Edited(ack.Location) || copied(ack.Location)
@@ -102,8 +102,8 @@ func Added(base, head fs.FS, changed []string) []Acknowledgement {
 }
 
 // linesIn returns the acknowledgements, as they are written, of the files with one ending.
-func linesIn(tree fs.FS, ending string) map[string]bool {
-	fits := func(name string) bool { return path.Ext(name) == ending }
+func linesIn(tree fs.FS, extension string) map[string]bool {
+	fits := func(name string) bool { return path.Ext(name) == extension }
 	if preloader, ok := tree.(source.Preloader); ok {
 		preloader.Preload(".", fits)
 	}
@@ -124,8 +124,8 @@ func lineAt(lines []string, at release.Location) string {
 	return strings.TrimSpace(string([]rune(lines[at.Line-1])[at.Column-1:]))
 }
 
-// split parts the pattern from the reason. A key in brackets may hold spaces.
-func split(text string) Acknowledgement {
+// parseAcknowledgement parts the pattern from the reason. A key in brackets may hold spaces.
+func parseAcknowledgement(text string) Acknowledgement {
 	text = strings.TrimSpace(text)
 	depth := 0
 	end := strings.IndexFunc(text, func(r rune) bool {

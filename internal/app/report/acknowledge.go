@@ -21,7 +21,7 @@ func NewPatterns(findings []release.Finding) Patterns {
 	for i := range findings {
 		f := &findings[i]
 		namespace, ok := patternNamespace(f)
-		if !ok || !IsOpen(f) {
+		if !ok || !NeedsAcknowledgement(f) {
 			continue
 		}
 		if first[namespace] == nil {
@@ -43,8 +43,8 @@ func (p Patterns) For(f *release.Finding) string {
 	return f.Pattern
 }
 
-// IsOpen reports whether a finding is more than a note, and can be acknowledged.
-func IsOpen(f *release.Finding) bool {
+// NeedsAcknowledgement reports whether a finding is more than a note, and can be acknowledged.
+func NeedsAcknowledgement(f *release.Finding) bool {
 	return f.Severity > release.Note && f.Policy == nil && f.Pattern != ""
 }
 

@@ -28,21 +28,21 @@ type entry struct {
 	headline string
 	// releases gives the old and new identity of each.
 	releases []string
-	facts    []fact
+	items    []item
 	// paste holds the acknowledgements, and pasteWhere says where they go.
-	pasteWhere string
-	paste      []string
+	ackHint string
+	acks    []string
 }
 
-// fact is one labelled statement of an entry.
-type fact struct {
+// item is one labelled statement of an entry.
+type item struct {
 	label string
 	texts []string
 }
 
 // entries groups the findings by cause, in the order of their first findings.
 func (r *Report) entries() []*entry {
-	type cause struct {
+	type groupKey struct {
 		rule     string
 		severity release.Severity
 		outcome  release.Outcome
@@ -50,10 +50,10 @@ func (r *Report) entries() []*entry {
 		intended bool
 	}
 	var entries []*entry
-	byCause := map[cause]*entry{}
+	byCause := map[groupKey]*entry{}
 	for i := range r.Findings {
 		f := &r.Findings[i]
-		key := cause{f.Rule, f.Severity, f.Outcome, f.Location, f.Policy != nil}
+		key := groupKey{f.Rule, f.Severity, f.Outcome, f.Location, f.Policy != nil}
 		if byCause[key] == nil {
 			byCause[key] = &entry{first: f}
 			entries = append(entries, byCause[key])
@@ -63,7 +63,7 @@ func (r *Report) entries() []*entry {
 	patterns := NewPatterns(r.Findings)
 	for _, e := range entries {
 		e.describeReleases()
-		e.describeFacts()
+		e.describeItems()
 		e.describeAcknowledgement(patterns)
 	}
 	return entries
@@ -151,10 +151,10 @@ func identityChange(f *release.Finding) string {
 	return fmt.Sprintf("%s  (%s)", text, joined("; ", notes...))
 }
 
-func (e *entry) describeFacts() {
+func (e *entry) describeItems() {
 	add := func(label string, limit int, texts []string) {
 		if len(texts) > 0 {
-			e.facts = append(e.facts, fact{label, atMost(limit, texts)})
+			e.items = append(e.items, item{label, atMost(limit, texts)})
 		}
 	}
 	if e.first.Rule == unreadRule {
@@ -163,13 +163,13 @@ func (e *entry) describeFacts() {
 		add("Outcome:", maxVariants, distinct(e.findings, outcomeText))
 	}
 	add("At stake:", maxReleases, e.stakes())
-	add("Via:", 1, distinct(e.findings, routeText))
+	add("Via:", 1, distinct(e.findings, viaText))
 	var related []release.Related
 	for _, f := range e.findings {
 		related = append(related, f.Related...)
 	}
 	add("See also:", maxRelated, distinct(related, func(r release.Related) string {
-		return joined("  ", place(r.Location), r.Label)
+		return joined("  ", locationText(r.Location), r.Label)
 	}))
 	if e.first.Policy != nil {
 		add("Intended:", maxVariants, distinct(e.findings, policyText))
@@ -214,7 +214,7 @@ func (e *entry) stakes() []string {
 	})
 }
 
-func routeText(f *release.Finding) string {
+func viaText(f *release.Finding) string {
 	route := strings.Join(via(f), " > ")
 	if f.PairedBy == "" {
 		return route
@@ -234,12 +234,12 @@ func (e *entry) describeAcknowledgement(patterns Patterns) {
 	at := e.first.Location
 	mark, commentable := edit.CommentMark(at.Path)
 	commentable = commentable && !at.InBase
-	e.pasteWhere = "Add to the commit message or the pull request's description:"
+	e.ackHint = "Add to the commit message or the pull request's description:"
 	if commentable {
-		e.pasteWhere = "Run `helmguard accept`, or add to that file:"
+		e.ackHint = "Run `helmguard accept`, or add to that file:"
 	}
-	e.paste = atMost(maxReleases, distinct(e.findings, func(f *release.Finding) string {
-		if !IsOpen(f) {
+	e.acks = atMost(maxReleases, distinct(e.findings, func(f *release.Finding) string {
+		if !NeedsAcknowledgement(f) {
 			return ""
 		}
 		if commentable {

@@ -47,13 +47,13 @@ func newExcerpt(f *release.Finding) (excerpt, bool) {
 	if to < len(line) {
 		e.line += "..."
 	}
-	indent := cells(show(start))
-	e.indent, e.marker = strings.Repeat(" ", indent), strings.Repeat("^", max(1, cells(show(end))-indent))
+	indent := displayWidth(show(start))
+	e.indent, e.marker = strings.Repeat(" ", indent), strings.Repeat("^", max(1, displayWidth(show(end))-indent))
 	return e, true
 }
 
-// cells returns the width of text on a terminal.
-func cells(text string) int {
+// displayWidth returns the width of text on a terminal.
+func displayWidth(text string) int {
 	total := 0
 	for _, r := range text {
 		switch kind := width.LookupRune(r).Kind(); {

@@ -23,12 +23,12 @@ func reportGitHub(r *Report, opts Options) string {
 			at = opts.Annotate(at)
 		}
 		if at.Path != "" {
-			at = anchor(at)
+			at = withPathAndLine(at)
 		}
 		annotations.WriteString(Annotation(e.first.Severity, e.first.Rule, at, annotationMessage(e)))
 	}
 	if r.sawNoRelease() && len(r.Findings) == 0 {
-		annotations.WriteString(Annotation(release.Note, "helmguard", release.Location{}, r.verdict()))
+		annotations.WriteString(Annotation(release.Note, "helmguard", release.Location{}, r.conclusion()))
 	}
 	log := reportText(r, opts)
 	if left > 0 {

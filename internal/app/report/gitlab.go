@@ -20,9 +20,9 @@ var codeQualitySeverities = map[release.Severity]string{release.Error: "critical
 
 func newCodeQualityIssue(f release.Finding) codeQualityIssue {
 	issue := codeQualityIssue{
-		Description: standalone(&f), CheckName: f.Rule, Fingerprint: f.Fingerprint, Severity: codeQualitySeverities[f.Severity],
+		Description: paragraph(&f), CheckName: f.Rule, Fingerprint: f.Fingerprint, Severity: codeQualitySeverities[f.Severity],
 	}
-	at := anchor(f.Location)
+	at := withPathAndLine(f.Location)
 	issue.Location.Path, issue.Location.Lines.Begin = at.Path, at.Line
 	return issue
 }

@@ -114,11 +114,11 @@ func newJSONHistory(h *History) jsonHistory {
 func historyText(h *History, opts Options) string {
 	p := &page{color: opts.Color}
 	for _, commit := range h.Commits {
-		label, look, what := "skipped", yellow, commit.Failure
+		label, color, what := "skipped", yellow, commit.Failure
 		if !commit.unchecked() {
-			label, look, what = commit.Findings[0].Severity.String(), severityStyle(commit.Findings[0].Severity), digestOf(commit.Findings)
+			label, color, what = commit.Findings[0].Severity.String(), severityStyle(commit.Findings[0].Severity), summarizeRules(commit.Findings)
 		}
-		p.line(p.paint(faint, fmt.Sprintf("%.10s", commit.ID)), " ", p.paint(look, fmt.Sprintf("%-7s", label)), " ",
+		p.line(p.paint(faint, fmt.Sprintf("%.10s", commit.ID)), " ", p.paint(color, fmt.Sprintf("%-7s", label)), " ",
 			Plain(what), "  ", p.paint(faint, Plain(commit.Subject)))
 	}
 	if totals := h.totals(); len(totals) > 0 {
@@ -139,8 +139,8 @@ func historyText(h *History, opts Options) string {
 	return p.String()
 }
 
-// digestOf names each rule once, with its first release.
-func digestOf(findings []release.Finding) string {
+// summarizeRules names each rule once, with its first release.
+func summarizeRules(findings []release.Finding) string {
 	var parts []string
 	for _, rule := range distinct(findings, func(f release.Finding) string { return f.Rule }) {
 		subjects := distinct(findings, func(f release.Finding) string {

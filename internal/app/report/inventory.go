@@ -79,12 +79,12 @@ func (p *page) table(header []string, rows [][]string) {
 			if row[i] = Plain(row[i]); row[i] == "" {
 				row[i] = "-"
 			}
-			widths[i] = max(widths[i], cells(row[i]))
+			widths[i] = max(widths[i], displayWidth(row[i]))
 		}
 	}
 	for n, row := range rows {
 		for i := range len(row) - 1 {
-			row[i] += strings.Repeat(" ", widths[i]-cells(row[i]))
+			row[i] += strings.Repeat(" ", widths[i]-displayWidth(row[i]))
 		}
 		line := strings.Join(row, "  ")
 		if n == 0 {

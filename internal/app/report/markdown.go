@@ -11,8 +11,8 @@ import (
 const maxMarkdownText = 1500
 
 func reportMarkdown(r *Report, opts Options) string {
-	out := []byte("### helmguard: " + Prose(strings.TrimSuffix(r.verdict(), ".")) + "\n\n")
-	for _, text := range r.lead() {
+	out := []byte("### helmguard: " + Prose(strings.TrimSuffix(r.conclusion(), ".")) + "\n\n")
+	for _, text := range r.uncheckedLines() {
 		out = append(out, Prose(text)+"\n\n"...)
 	}
 	footer := coverageMarkdown(r)
@@ -44,7 +44,7 @@ func entryMarkdown(e *entry) string {
 	var out strings.Builder
 	fmt.Fprintf(&out, "#### %s %s", e.first.Severity, code(e.first.Rule))
 	if e.first.Location.Path != "" {
-		out.WriteString(" at " + code(place(e.first.Location)))
+		out.WriteString(" at " + code(locationText(e.first.Location)))
 	}
 	out.WriteString("\n\n")
 	if x, ok := newExcerpt(e.first); ok {
@@ -58,12 +58,12 @@ func entryMarkdown(e *entry) string {
 	if len(e.releases) > 0 {
 		out.WriteString(Fenced("text", each(e.releases, clipped)...) + "\n")
 	}
-	for _, f := range e.facts {
-		out.WriteString(listItem(f.label, f.texts))
+	for _, item := range e.items {
+		out.WriteString(listItem(item.label, item.texts))
 	}
-	if len(e.paste) > 0 {
-		out.WriteString(listItem("Intended?", []string{e.pasteWhere}))
-		out.WriteString("\n" + Fenced("text", each(e.paste, clipped)...))
+	if len(e.acks) > 0 {
+		out.WriteString(listItem("Intended?", []string{e.ackHint}))
+		out.WriteString("\n" + Fenced("text", each(e.acks, clipped)...))
 	}
 	return out.String() + "\n"
 }
@@ -132,7 +132,7 @@ func Prose(text string) string {
 // code returns text as a code span.
 func code(text string) string {
 	text = clipped(text)
-	ticks := outgrow(text, 1)
+	ticks := backticksFor(text, 1)
 	if strings.HasPrefix(text, "`") || strings.HasSuffix(text, "`") {
 		text = " " + text + " "
 	}
@@ -142,12 +142,12 @@ func code(text string) string {
 // Fenced returns lines as a code block that none of them can end.
 func Fenced(info string, lines ...string) string {
 	body := strings.Join(each(lines, func(line string) string { return line + "\n" }), "")
-	fence := outgrow(body, 3)
+	fence := backticksFor(body, 3)
 	return fence + info + "\n" + body + fence + "\n"
 }
 
-// outgrow returns more backticks than any run in text, and no fewer than least.
-func outgrow(text string, least int) string {
+// backticksFor returns more backticks than any run in text, and no fewer than least.
+func backticksFor(text string, least int) string {
 	for _, run := range backticks.FindAllString(text, -1) {
 		least = max(least, len(run)+1)
 	}

@@ -26,7 +26,7 @@ var sarifEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{
 func newSARIFLog(r *Report, opts Options) sarifLog {
 	run := sarifRun{ColumnKind: "unicodeCodePoints"}
 	run.Tool.Driver = sarifDriver{Name: "helmguard", Version: opts.Version, Rules: each(opts.Rules, newSARIFRule)}
-	notes := slices.Concat([]string{joined(" ", r.compared(), r.verdict())}, distinct(r.Coverage.Gaps, func(gap release.Gap) string {
+	notes := slices.Concat([]string{joined(" ", r.compared(), r.conclusion())}, distinct(r.Coverage.Gaps, func(gap release.Gap) string {
 		return "Not read: " + gapText(gap)
 	}))
 
@@ -78,7 +78,7 @@ func newSARIFResult(f *release.Finding, texts *fileTexts) sarifResult {
 	result := sarifResult{
 		RuleID:    f.Rule,
 		Level:     f.Severity.String(),
-		Message:   sarifText(standalone(f)),
+		Message:   sarifText(paragraph(f)),
 		Locations: []sarifLocation{newSARIFLocation(f.Location, f.Excerpt)},
 		// The uploader computes primaryLocationLineHash, and warns about any other value there.
 		PartialFingerprints: map[string]string{"helmguard/v1": f.Fingerprint},
@@ -99,7 +99,7 @@ func newSARIFResult(f *release.Finding, texts *fileTexts) sarifResult {
 // newSARIFLocation gives one line, since a pull request shows an alert only
 // when every line of its region is in the diff.
 func newSARIFLocation(at release.Location, line string) sarifLocation {
-	at = anchor(at)
+	at = withPathAndLine(at)
 	start, end := max(1, at.Column), at.EndColumn
 	if end <= start {
 		end = max(start, utf8.RuneCountInString(line)) + 1

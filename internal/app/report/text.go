@@ -58,7 +58,7 @@ func (p *page) labelled(indent, label string, texts []string) {
 
 func reportText(r *Report, opts Options) string {
 	p := &page{color: opts.Color}
-	for _, text := range r.lead() {
+	for _, text := range r.uncheckedLines() {
 		p.line(p.paint(yellow, Plain(text)))
 	}
 	if p.Len() > 0 {
@@ -73,15 +73,15 @@ func reportText(r *Report, opts Options) string {
 }
 
 func (p *page) entry(e *entry) {
-	tint := severityStyle(e.first.Severity)
+	color := severityStyle(e.first.Severity)
 	clusters := ""
 	if e.clusters != "" {
 		clusters = p.paint(faint, "("+Plain(e.clusters)+")")
 	}
-	p.line(joined("  ", p.paint(tint, e.first.Severity.String()+" "+e.first.Rule), p.paint(bold, Plain(place(e.first.Location))), clusters))
+	p.line(joined("  ", p.paint(color, e.first.Severity.String()+" "+e.first.Rule), p.paint(bold, Plain(locationText(e.first.Location))), clusters))
 	if x, ok := newExcerpt(e.first); ok {
 		p.line("  ", p.paint(faint, x.number+" |"), " ", x.line)
-		p.line("  ", p.paint(faint, strings.Repeat(" ", len(x.number))+" |"), " ", x.indent, p.paint(tint, x.marker))
+		p.line("  ", p.paint(faint, strings.Repeat(" ", len(x.number))+" |"), " ", x.indent, p.paint(color, x.marker))
 	}
 	p.explanation("  ", e)
 }
@@ -92,13 +92,13 @@ func (p *page) explanation(indent string, e *entry) {
 	for _, identity := range e.releases {
 		p.line(indent, "  ", Plain(identity))
 	}
-	for _, f := range e.facts {
-		p.labelled(indent, f.label, f.texts)
+	for _, item := range e.items {
+		p.labelled(indent, item.label, item.texts)
 	}
-	if len(e.paste) > 0 {
-		p.labelled(indent, "Intended?", []string{e.pasteWhere})
+	if len(e.acks) > 0 {
+		p.labelled(indent, "Intended?", []string{e.ackHint})
 	}
-	for _, text := range e.paste {
+	for _, text := range e.acks {
 		p.line(indent, "  ", p.paint(green, Plain(text)))
 	}
 }
@@ -111,17 +111,17 @@ func (p *page) coverage(r *Report) {
 		p.labelled("", "Roots:", []string{strings.Join(atMost(maxClusters, roots), ", ")})
 	}
 	p.labelled("", "Not read:", r.gaps())
-	verdict := Plain(r.verdict())
+	conclusion := Plain(r.conclusion())
 	switch {
 	case len(r.Findings) > 0:
-		p.line(p.paint(severityStyle(r.Findings[0].Severity), verdict))
+		p.line(p.paint(severityStyle(r.Findings[0].Severity), conclusion))
 	case r.Coverage.Unchecked > 0:
-		p.line(p.paint(yellow, verdict))
+		p.line(p.paint(yellow, conclusion))
 	case r.Coverage.Skipped != "":
-		p.line(verdict)
+		p.line(conclusion)
 	case r.sawNoRelease():
-		p.line(p.paint(yellow, verdict), " Run `helmguard list` to see what is read.")
+		p.line(p.paint(yellow, conclusion), " Run `helmguard list` to see what is read.")
 	default:
-		p.line(p.paint(green, verdict))
+		p.line(p.paint(green, conclusion))
 	}
 }

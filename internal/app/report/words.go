@@ -96,8 +96,8 @@ func outcomeWords(outcome release.Outcome) string {
 	}
 }
 
-// place returns PATH:LINE:COLUMN, as far as it is known.
-func place(at release.Location) string {
+// locationText returns PATH:LINE:COLUMN, as far as it is known.
+func locationText(at release.Location) string {
 	text := at.String()
 	if at.Line > 0 && at.Column > 0 {
 		text += fmt.Sprintf(":%d", at.Column)
@@ -141,8 +141,8 @@ func (r *Report) Unread() []*release.Finding {
 	return unread
 }
 
-// lead names what was not checked, which a report for people starts with.
-func (r *Report) lead() []string {
+// uncheckedLines names what was not checked, which a report for people starts with.
+func (r *Report) uncheckedLines() []string {
 	return atMost(maxGaps, distinct(r.Unread(), func(f *release.Finding) string { return strings.TrimSuffix(f.Summary, ".") }))
 }
 
@@ -153,22 +153,22 @@ func (r *Report) gaps() []string {
 		touched[f.Location.Path] = true
 	}
 	var current []string
-	standing := 0
+	untouched := 0
 	for _, gap := range r.Coverage.Gaps {
 		if gap.Current {
 			current = append(current, gapText(gap))
 		} else if !touched[gap.Path] {
-			standing++
+			untouched++
 		}
 	}
-	if current = atMost(maxGaps, current); standing > 0 {
-		current = append(current, counted(standing, "gap")+" that this change does not touch: see `helmguard list`")
+	if current = atMost(maxGaps, current); untouched > 0 {
+		current = append(current, counted(untouched, "gap")+" that this change does not touch: see `helmguard list`")
 	}
 	return current
 }
 
-// verdict is the report's last word. It tells a clean check from one that saw nothing.
-func (r *Report) verdict() string {
+// conclusion is the report's last word. It tells a clean check from one that saw nothing.
+func (r *Report) conclusion() string {
 	switch counts := r.Coverage.Releases; {
 	case len(r.Findings)+r.Coverage.Unchecked > 0:
 		return r.tally() + "."
@@ -217,10 +217,10 @@ func gapText(gap release.Gap) string {
 	return joined(": ", gap.Path, gap.Reason)
 }
 
-// anchor returns a location with a path and a line, which code scanning and
+// withPathAndLine returns a location with a path and a line, which code scanning and
 // annotations insist on. A finding about a commit message may have no file,
 // and is put on the configuration's, where policy is written too.
-func anchor(at release.Location) release.Location {
+func withPathAndLine(at release.Location) release.Location {
 	if at.Path == "" || at.Path == "." {
 		at.Path = ".helmguard.yaml"
 	}
@@ -230,8 +230,8 @@ func anchor(at release.Location) release.Location {
 	return at
 }
 
-// standalone says all about one finding in a paragraph, for the formats that do not group.
-func standalone(f *release.Finding) string {
+// paragraph says all about one finding in a paragraph, for the formats that do not group.
+func paragraph(f *release.Finding) string {
 	parts := []string{f.Message()}
 	if cluster := clusterName(f); cluster != "" {
 		parts = append(parts, "Cluster: "+cluster+".")
@@ -244,7 +244,7 @@ func standalone(f *release.Finding) string {
 	} else {
 		parts = append(parts, f.Remedy)
 	}
-	if IsOpen(f) {
+	if NeedsAcknowledgement(f) {
 		parts = append(parts, "If it is intended, add the comment `"+commentKeyword+f.Pattern+"`.")
 	}
 	return Plain(joined(" ", parts...))

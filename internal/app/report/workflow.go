@@ -35,11 +35,11 @@ func Annotation(severity release.Severity, title string, at release.Location, me
 		properties = append(properties, fmt.Sprintf("endColumn=%d", at.EndColumn))
 	}
 	properties = append(properties, "title="+propertyEscaper.Replace(title))
-	return fmt.Sprintf("::%s %s::%s\n", annotationLevels[severity], strings.Join(properties, ","), messageEscaper.Replace(fit(PlainLines(message))))
+	return fmt.Sprintf("::%s %s::%s\n", annotationLevels[severity], strings.Join(properties, ","), messageEscaper.Replace(truncateMiddle(PlainLines(message))))
 }
 
-// fit drops the middle of a message that is too long, since the remedy is at its end.
-func fit(message string) string {
+// truncateMiddle drops the middle of a message that is too long, since the remedy is at its end.
+func truncateMiddle(message string) string {
 	const cut, kept = "\n... (the log has the rest)\n", maxAnnotationUnits/2 - 32
 	units := utf16.Encode([]rune(message))
 	if len(units) <= maxAnnotationUnits {

@@ -86,31 +86,31 @@ func (a *assessment) objects(ctx context.Context, charts *chart.Renderer) []char
 	}
 	var objects []chart.Object
 	if install.Objects != nil {
-		objects = a.listed(install.Objects)
+		objects = a.fromList(install.Objects)
 	} else if install.ChartPath+install.ChartName != "" || install.Unknown == nil {
 		rendering, err := charts.Render(ctx, install, a.finding.Before.Identity)
 		if objects = rendering.Objects; err != nil {
 			a.unknown = append(a.unknown, err.Error())
 		}
 		if rendering.Absent != nil {
-			a.unknown = append(a.unknown, "the chart's dependency "+some(rendering.Absent)+" is not in the repository and was not pulled")
+			a.unknown = append(a.unknown, "the chart's dependency "+joinFew(rendering.Absent)+" is not in the repository and was not pulled")
 		}
 	}
 	if install.Unknown != nil && (objects != nil || a.unknown == nil || install.ChartPath != "") {
-		a.unknown = append(a.unknown, "not known offline: "+some(install.Unknown))
+		a.unknown = append(a.unknown, "not known offline: "+joinFew(install.Unknown))
 	}
 	return objects
 }
 
-// listed converts the objects that a tool knows only by kind and name.
-func (a *assessment) listed(objects []release.Object) []chart.Object {
+// fromList converts the objects that a tool knows only by kind and name.
+func (a *assessment) fromList(objects []release.Object) []chart.Object {
 	converted := make([]chart.Object, len(objects))
 	for i, object := range objects {
 		converted[i] = chart.Object{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, Size: object.Size}
 	}
-	for _, doubt := range [][2]string{{"StatefulSet", "has claims"}, {"Service", "is a LoadBalancer"}} {
-		if slices.ContainsFunc(objects, func(object release.Object) bool { return object.Kind == doubt[0] }) {
-			a.unknown = append(a.unknown, "the list of objects does not show whether a "+doubt[0]+" "+doubt[1])
+	for _, hidden := range [][2]string{{"StatefulSet", "has claims"}, {"Service", "is a LoadBalancer"}} {
+		if slices.ContainsFunc(objects, func(object release.Object) bool { return object.Kind == hidden[0] }) {
+			a.unknown = append(a.unknown, "the list of objects does not show whether a "+hidden[0]+" "+hidden[1])
 		}
 	}
 	return converted

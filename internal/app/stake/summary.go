@@ -42,7 +42,7 @@ func summarize(entries []entry, stake *release.Stake) string {
 			}
 		}
 		if names != nil {
-			clauses = append(clauses, fmt.Sprintf(words.format, some(names)))
+			clauses = append(clauses, fmt.Sprintf(words.format, joinFew(names)))
 		}
 	}
 	switch {
@@ -70,8 +70,8 @@ func (e entry) String() string {
 	}
 }
 
-// some joins the first few names, and counts the rest.
-func some(names []string) string {
+// joinFew joins the first few names, and counts the rest.
+func joinFew(names []string) string {
 	if len(names) > maxNamed {
 		names = append(names[:maxNamed:maxNamed], fmt.Sprintf("%d more", len(names)-maxNamed))
 	}

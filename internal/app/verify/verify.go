@@ -59,7 +59,7 @@ func Fixes(ctx context.Context, request Request, findings []release.Finding) {
 			chosen[i] = byEdits[key]
 			chosen[i].targets = append(chosen[i].targets, targets(f)...)
 		}
-		v.settle(batch)
+		v.verifyAll(batch)
 		for i, fix := range chosen {
 			if fix.verified {
 				findings[i].Fixes = offered[i][choice : choice+1]
@@ -68,8 +68,8 @@ func Fixes(ctx context.Context, request Request, findings []release.Finding) {
 	}
 }
 
-// verdict is a finding without what a fix or redaction may alter: lines and words.
-type verdict struct {
+// findingKey is a finding without what a fix or redaction may alter: lines and words.
+type findingKey struct {
 	rule          string
 	outcome       release.Outcome
 	before, after release.Identity
@@ -77,16 +77,16 @@ type verdict struct {
 	file string
 }
 
-func verdictOf(f *release.Finding) verdict {
-	v := verdict{rule: f.Rule, outcome: f.Outcome, before: concealed(f.Before), after: concealed(f.After), file: f.Location.Path}
+func keyOf(f *release.Finding) findingKey {
+	v := findingKey{rule: f.Rule, outcome: f.Outcome, before: asSecret(f.Before), after: asSecret(f.After), file: f.Location.Path}
 	if r := cmp.Or(f.Before, f.After); r != nil {
 		v.file = r.Declared.Path
 	}
 	return v
 }
 
-// concealed makes an identity equal to its redacted copy.
-func concealed(r *release.Release) release.Identity {
+// asSecret makes an identity equal to its redacted copy.
+func asSecret(r *release.Release) release.Identity {
 	if r == nil {
 		return release.Identity{}
 	}
@@ -99,15 +99,15 @@ func concealed(r *release.Release) release.Identity {
 // candidate is one fix, with the findings of all clusters that offer it.
 type candidate struct {
 	edits    []release.Edit
-	targets  []verdict
+	targets  []findingKey
 	verified bool
 }
 
 type verifier struct {
 	ctx     context.Context
 	request Request
-	// known counts the verdicts that head has without any fix.
-	known    map[verdict]int
+	// baseline counts the verdicts that head has without any fix.
+	baseline map[findingKey]int
 	accepted []*candidate
 	trials   int
 }
@@ -115,26 +115,26 @@ type verifier struct {
 // newVerifier also returns the verdicts that a finding's fix must make go away.
 // A plan or preview does not follow an edit, so the fix for one of its findings
 // is held against what the sources alone say of that owner.
-func newVerifier(ctx context.Context, request Request, findings []release.Finding) (*verifier, func(*release.Finding) []verdict) {
-	v := &verifier{ctx: ctx, request: request, known: map[verdict]int{}}
+func newVerifier(ctx context.Context, request Request, findings []release.Finding) (*verifier, func(*release.Finding) []findingKey) {
+	v := &verifier{ctx: ctx, request: request, baseline: map[findingKey]int{}}
 	if request.Partial {
 		findings, _ = request.Recheck(request.Head)
 	}
-	byOwner := map[string][]verdict{}
+	byOwner := map[string][]findingKey{}
 	for i := range findings {
-		v.known[verdictOf(&findings[i])]++
-		byOwner[findings[i].Owner] = append(byOwner[findings[i].Owner], verdictOf(&findings[i]))
+		v.baseline[keyOf(&findings[i])]++
+		byOwner[findings[i].Owner] = append(byOwner[findings[i].Owner], keyOf(&findings[i]))
 	}
-	return v, func(f *release.Finding) []verdict {
-		if own := verdictOf(f); v.known[own] > 0 {
-			return []verdict{own}
+	return v, func(f *release.Finding) []findingKey {
+		if own := keyOf(f); v.baseline[own] > 0 {
+			return []findingKey{own}
 		}
 		return byOwner[f.Owner]
 	}
 }
 
-// settle verifies as many of the candidates as it can, in batches.
-func (v *verifier) settle(candidates []*candidate) {
+// verifyAll verifies as many of the candidates as it can, in batches.
+func (v *verifier) verifyAll(candidates []*candidate) {
 	for queue := [][]*candidate{candidates}; len(queue) > 0 && v.trials < maxTrials && v.ctx.Err() == nil; {
 		var batch, waiting []*candidate
 		var set edit.Set
@@ -169,24 +169,24 @@ func (v *verifier) try(set *edit.Set, batch []*candidate) [][]*candidate {
 	if err != nil {
 		return halves(batch)
 	}
-	seen := map[verdict]int{}
-	var harms []*release.Finding
+	seen := map[findingKey]int{}
+	var regressions []*release.Finding
 	for i := range findings {
 		f := &findings[i]
-		key := verdictOf(f)
-		if seen[key]++; seen[key] > v.known[key] && isHarm(f) {
-			harms = append(harms, f)
+		key := keyOf(f)
+		if seen[key]++; seen[key] > v.baseline[key] && isRegression(f) {
+			regressions = append(regressions, f)
 		}
 	}
-	idle := func(fix *candidate) bool {
-		return slices.ContainsFunc(fix.targets, func(target verdict) bool { return seen[target] > 0 })
+	ineffective := func(fix *candidate) bool {
+		return slices.ContainsFunc(fix.targets, func(target findingKey) bool { return seen[target] > 0 })
 	}
 	switch {
-	case len(harms) > 0:
-		return withoutCulprits(batch, harms)
-	case slices.ContainsFunc(batch, idle):
-		return [][]*candidate{slices.DeleteFunc(batch, idle)}
-	case slices.ContainsFunc(v.accepted, idle):
+	case len(regressions) > 0:
+		return splitByRegressions(batch, regressions)
+	case slices.ContainsFunc(batch, ineffective):
+		return [][]*candidate{slices.DeleteFunc(batch, ineffective)}
+	case slices.ContainsFunc(v.accepted, ineffective):
 		return halves(batch)
 	}
 	for _, fix := range batch {
@@ -196,8 +196,8 @@ func (v *verifier) try(set *edit.Set, batch []*candidate) [][]*candidate {
 	return nil
 }
 
-// isHarm counts a note too if a release is lost, as when a fix takes one out of the build.
-func isHarm(f *release.Finding) bool {
+// isRegression counts a note too if a release is lost, as when a fix takes one out of the build.
+func isRegression(f *release.Finding) bool {
 	return f.Severity > release.Note || f.Outcome != release.NoOutcome && f.Outcome != release.Orphaned
 }
 

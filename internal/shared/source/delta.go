@@ -98,8 +98,8 @@ func DiffLines(base, head []string) *FileDelta {
 	file := &FileDelta{Base: base, Head: head}
 	// The library gives up on more than about a hundred differences. Lines that
 	// occur once on each side cut a long file into pieces below that.
-	var from anchor
-	for _, to := range append(anchors(base, head), anchor{len(base), len(head)}) {
+	var from linePair
+	for _, to := range append(uniqueMatches(base, head), linePair{len(base), len(head)}) {
 		if to.base > from.base || to.head > from.head {
 			for _, diff := range lcs.DiffLines(base[from.base:to.base], head[from.head:to.head]) {
 				file.Hunks = append(file.Hunks, Hunk{
@@ -107,15 +107,15 @@ func DiffLines(base, head []string) *FileDelta {
 				})
 			}
 		}
-		from = anchor{to.base + 1, to.head + 1}
+		from = linePair{to.base + 1, to.head + 1}
 	}
 	return file
 }
 
-type anchor struct{ base, head int }
+type linePair struct{ base, head int }
 
-// anchors returns the longest run, rising on both sides, of lines that each side holds once.
-func anchors(base, head []string) []anchor {
+// uniqueMatches returns the longest run, rising on both sides, of lines that each side holds once.
+func uniqueMatches(base, head []string) []linePair {
 	type count struct{ base, head, headIndex int }
 	counts := make(map[string]count, len(base))
 	for _, line := range base {
@@ -125,31 +125,31 @@ func anchors(base, head []string) []anchor {
 		counts[line] = count{counts[line].base, counts[line].head + 1, i}
 	}
 	type link struct {
-		anchor
+		linePair
 		previous *link
 	}
-	var piles []*link
+	var tails []*link
 	for i, line := range base {
 		c := counts[line]
 		if c.base != 1 || c.head != 1 {
 			continue
 		}
-		n := sort.Search(len(piles), func(n int) bool { return piles[n].head > c.headIndex })
-		top := &link{anchor: anchor{i, c.headIndex}}
+		n := sort.Search(len(tails), func(n int) bool { return tails[n].head > c.headIndex })
+		top := &link{linePair: linePair{i, c.headIndex}}
 		if n > 0 {
-			top.previous = piles[n-1]
+			top.previous = tails[n-1]
 		}
-		if n == len(piles) {
-			piles = append(piles, nil)
+		if n == len(tails) {
+			tails = append(tails, nil)
 		}
-		piles[n] = top
+		tails[n] = top
 	}
-	if len(piles) == 0 {
+	if len(tails) == 0 {
 		return nil
 	}
-	run := make([]anchor, len(piles))
-	for i, at := len(run)-1, piles[len(piles)-1]; at != nil; i, at = i-1, at.previous {
-		run[i] = at.anchor
+	run := make([]linePair, len(tails))
+	for i, at := len(run)-1, tails[len(tails)-1]; at != nil; i, at = i-1, at.previous {
+		run[i] = at.linePair
 	}
 	return run
 }

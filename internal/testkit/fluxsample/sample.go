@@ -73,9 +73,9 @@ func (g *generator) chance(oneIn int) bool { return g.varied && g.random.IntN(on
 // app is the parts of one app's files, which each variation adds to.
 type app struct {
 	dir, namespace, name string
-	// flux, layer and spec are further lines of the Kustomization, the kustomization and the HelmRelease.
-	flux, layer, spec string
-	patches           []string
+	// flux, kustomization and spec are further lines of the Kustomization, the kustomization and the HelmRelease.
+	flux, kustomization, spec string
+	patches                   []string
 }
 
 func (g *generator) app(dir, namespace, name string) {
@@ -85,21 +85,21 @@ func (g *generator) app(dir, namespace, name string) {
 	case g.chance(4):
 		ownNamespace = namespace
 	case g.chance(3):
-		a.layer += "namespace: " + namespace + "\n"
+		a.kustomization += "namespace: " + namespace + "\n"
 	default:
 		a.flux += "  targetNamespace: " + namespace + "\n"
 	}
-	for _, vary := range []func(*app){g.varyName, g.varyPlace, g.varyPatches, g.varyReplacement} {
+	for _, vary := range []func(*app){g.varyName, g.varyNamespaces, g.varyPatches, g.varyReplacement} {
 		vary(a)
 	}
 	if len(a.patches) > 0 {
-		a.layer += "patches:\n" + strings.Join(a.patches, "")
+		a.kustomization += "patches:\n" + strings.Join(a.patches, "")
 	}
 	g.write(dir+"/ks.yaml", flux("", name, dir+"/app")+a.flux)
 	g.write(dir+"/app/release.yaml", helmRelease(name, ownNamespace, name, a.spec))
 	g.write(dir+"/app/web.yaml", fmt.Sprintf(deployment, name))
-	if a.layer != "" || !g.chance(3) {
-		g.write(dir+"/app/kustomization.yaml", kustomization("release.yaml", "web.yaml")+a.layer)
+	if a.kustomization != "" || !g.chance(3) {
+		g.write(dir+"/app/kustomization.yaml", kustomization("release.yaml", "web.yaml")+a.kustomization)
 	}
 }
 
@@ -114,14 +114,14 @@ func (g *generator) varyName(a *app) {
 		a.flux += "  components:\n    - ../../../../shared/sidecar\n  postBuild:\n    substitute:\n      APP: " + a.name + "\n"
 	}
 	if g.chance(6) {
-		a.layer += "namePrefix: " + []string{"blue-", "a-rather-long-prefix-that-makes-the-name-too-long-"}[g.random.IntN(2)] + "\n"
+		a.kustomization += "namePrefix: " + []string{"blue-", "a-rather-long-prefix-that-makes-the-name-too-long-"}[g.random.IntN(2)] + "\n"
 	}
 	if g.chance(8) {
 		a.flux += "  nameSuffix: -two\n"
 	}
 }
 
-func (g *generator) varyPlace(a *app) {
+func (g *generator) varyNamespaces(a *app) {
 	if g.chance(5) {
 		a.spec += "  targetNamespace: elsewhere\n"
 	}
@@ -133,7 +133,7 @@ func (g *generator) varyPlace(a *app) {
 func (g *generator) varyPatches(a *app) {
 	if g.chance(4) {
 		namespace := ""
-		if !strings.Contains(a.layer+a.flux, "amespace: ") {
+		if !strings.Contains(a.kustomization+a.flux, "amespace: ") {
 			namespace = "  namespace: " + a.namespace + "\n"
 		}
 		field := []string{"  values:\n    replicas: 3\n", "  storageNamespace: vault\n"}[g.random.IntN(2)]
@@ -154,7 +154,7 @@ func (g *generator) varyPatches(a *app) {
 
 func (g *generator) varyReplacement(a *app) {
 	if g.chance(8) {
-		a.layer += `replacements:
+		a.kustomization += `replacements:
   - source:
       kind: Deployment
       fieldPath: spec.template.spec.serviceAccountName

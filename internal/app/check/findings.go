@@ -8,8 +8,8 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// judge applies the rules to everything that the configuration does not ignore.
-func judge(comparison release.Comparison, in *inputs) []release.Finding {
+// applyRules applies the rules to everything that the configuration does not ignore.
+func applyRules(comparison release.Comparison, in *inputs) []release.Finding {
 	settings := in.head.Settings()
 	var findings []release.Finding
 	keep := func(finding release.Finding, applies bool) {
@@ -41,8 +41,8 @@ func judge(comparison release.Comparison, in *inputs) []release.Finding {
 	return findings
 }
 
-// behindIgnored returns the edits that a failure in an ignored file keeps from being checked.
-func behindIgnored(failures []release.Problem, in *inputs) []release.Unread {
+// unreadByIgnoredFailures returns the edits that a failure in an ignored file keeps from being checked.
+func unreadByIgnoredFailures(failures []release.Problem, in *inputs) []release.Unread {
 	var edits []release.Unread
 	for _, failure := range failures {
 		i := slices.IndexFunc(failure.Files, func(name string) bool {
@@ -92,29 +92,29 @@ func applyPolicy(findings []release.Finding, in *inputs, secrets *redactor) []re
 	return findings
 }
 
-// fedBy reports whether one of the files is at or under one of the paths. No paths stand for all.
-func fedBy(paths []string, files ...string) bool {
+// anyUnder reports whether one of the files is at or under one of the paths. No paths stand for all.
+func anyUnder(paths []string, files ...string) bool {
 	return len(paths) == 0 || slices.ContainsFunc(files, func(file string) bool {
 		return slices.ContainsFunc(paths, func(dir string) bool { return source.Under(file, dir) })
 	})
 }
 
-// narrow keeps the findings that one of the paths feeds.
-func narrow(findings []release.Finding, comparison release.Comparison, paths []string) []release.Finding {
+// filterByPaths keeps the findings that one of the paths feeds.
+func filterByPaths(findings []release.Finding, comparison release.Comparison, paths []string) []release.Finding {
 	if len(paths) == 0 {
 		return findings
 	}
 	feeds := func(r *release.Release) bool {
-		return r != nil && (fedBy(paths, r.Declared.Path) || fedBy(paths, r.Files...))
+		return r != nil && (anyUnder(paths, r.Declared.Path) || anyUnder(paths, r.Files...))
 	}
 	fed := map[release.Location]bool{}
 	for _, failure := range comparison.Failures {
-		fed[failure.Location] = fed[failure.Location] || fedBy(paths, failure.Files...)
+		fed[failure.Location] = fed[failure.Location] || anyUnder(paths, failure.Files...)
 	}
 	for _, edit := range comparison.Unread {
-		fed[edit.Location] = fed[edit.Location] || fedBy(paths, edit.Files...)
+		fed[edit.Location] = fed[edit.Location] || anyUnder(paths, edit.Files...)
 	}
 	return slices.DeleteFunc(findings, func(f release.Finding) bool {
-		return !fedBy(paths, f.Location.Path) && !feeds(f.Before) && !feeds(f.After) && !fed[f.Location]
+		return !anyUnder(paths, f.Location.Path) && !feeds(f.Before) && !feeds(f.After) && !fed[f.Location]
 	})
 }
