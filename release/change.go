@@ -1,6 +1,9 @@
 package release
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+)
 
 // Outcome is what the apply does to a release.
 type Outcome string
@@ -66,10 +69,7 @@ type Change struct {
 
 // Subject returns the release as head declares it, or else as base did.
 func (c *Change) Subject() *Release {
-	if c.After != nil {
-		return c.After
-	}
-	return c.Before
+	return cmp.Or(c.After, c.Before)
 }
 
 // Effects returns the facts of the change that are so, the weightiest first.
@@ -108,6 +108,9 @@ type Effect struct {
 	// Strands is set when the uninstall looks in the new namespace, and so
 	// misses objects that name none.
 	Strands bool
+	// DeletedWith is Cluster or Namespace where the release is lost because that is
+	// deleted, which ignores Helm's resource policy. Rules set it, and parsers need not.
+	DeletedWith Field
 	// Pruned lists the claims and Namespaces that are deleted beside the release.
 	Pruned []Object
 }

@@ -58,6 +58,14 @@ func (r *Release) Get(field Field) Value {
 	}
 }
 
+// Effective is [Release.Get] with Helm's default storage driver spelled out, as reports show it.
+func (r *Release) Effective(field Field) Value {
+	if field == StorageDriver && r.StorageDriver == Known("") {
+		return Known("secret")
+	}
+	return r.Get(field)
+}
+
 // Diff returns the fields that certainly differ between two releases, and those
 // whose expression changed while their value cannot be known.
 func Diff(before, after *Release) (differs, unresolved Field) {

@@ -7,6 +7,6 @@ var clusterReplaced = Rule{
 	Default: release.Error,
 	Title:   "The cluster under a release is replaced, and nothing effective ties the release to it.",
 	judge: func(change *release.Change) *match {
-		return matchFact(change, change.ClusterLoss, "The cluster under release %s is replaced.")
+		return matchLoss(change, change.ClusterLoss, release.Cluster, "The cluster under release %s is replaced.")
 	},
 }

@@ -4,10 +4,16 @@ import (
 	"cmp"
 	"fmt"
 
-	"helm.sh/helm/v3/pkg/chartutil"
-	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/helmguard/helmguard/release"
+)
+
+// The longest names that Helm and Kubernetes take. The rule for release names
+// mirrors Helm's chartutil.ValidateReleaseName, whose package links client-go.
+const (
+	maxReleaseName = 53
+	maxNamespace   = content.DNS1123LabelMaxLength
 )
 
 var invalidName = Rule{
@@ -34,7 +40,7 @@ func judgeName(change *release.Change) *match {
 	m := &match{fields: field, effect: release.Effect{
 		Outcome: release.Fails,
 		Detail:  "The install fails.",
-		Remedy:  "Use lower-case letters, digits and hyphens: at most 53 for a release name, and 63 for a namespace.",
+		Remedy:  fmt.Sprintf("Use lower-case letters, digits and hyphens: at most %d for a release name, and %d for a namespace.", maxReleaseName, maxNamespace),
 	}}
 	if reason != "" {
 		m.summary = fmt.Sprintf("The %s %q of %s is not valid: %s.", field, after.Get(field), after.Owner, reason)
@@ -68,11 +74,11 @@ func invalidField(r *release.Release, touched release.Field) (release.Field, str
 		switch {
 		case !known || text == "":
 		case field == release.Name:
-			if chartutil.ValidateReleaseName(text) != nil {
-				return field, "Helm takes lower-case DNS labels joined by dots, 53 characters at most"
+			if len(text) > maxReleaseName || len(content.IsDNS1123Subdomain(text)) > 0 {
+				return field, fmt.Sprintf("Helm takes lower-case DNS labels joined by dots, %d characters at most", maxReleaseName)
 			}
-		case len(validation.IsDNS1123Label(text)) > 0:
-			return field, "Kubernetes takes one lower-case DNS label, 63 characters at most"
+		case len(content.IsDNS1123Label(text)) > 0:
+			return field, fmt.Sprintf("Kubernetes takes one lower-case DNS label, %d characters at most", maxNamespace)
 		}
 	}
 	return 0, ""

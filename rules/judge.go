@@ -137,7 +137,7 @@ func otherChanges(change *release.Change, named release.Field) string {
 		return ""
 	}
 	rest := change.Differs &^ named
-	if change.Before.StorageNamespace == change.Before.Namespace && change.After.StorageNamespace == change.After.Namespace {
+	if change.Before.StoresInOwnNamespace() && change.After.StoresInOwnNamespace() {
 		rest &^= release.StorageNamespace
 	}
 	if rest == 0 {
@@ -156,11 +156,7 @@ func transitions(change *release.Change, fields release.Field) string {
 }
 
 func shown(r *release.Release, field release.Field) string {
-	text := r.Get(field).String()
-	if field == release.StorageDriver {
-		return cmp.Or(text, "secret")
-	}
-	return cmp.Or(text, "none")
+	return cmp.Or(r.Effective(field).String(), "none")
 }
 
 // judgeMove returns the judge of a rule that fires when one identity field differs.
@@ -186,6 +182,15 @@ func matchFact(change *release.Change, fact *release.Effect, format string) *mat
 		return nil
 	}
 	return &match{effect: *fact, summary: fmt.Sprintf(format, change.Subject().Identity)}
+}
+
+// matchLoss is matchFact for a release that is lost with its cluster or its namespace.
+func matchLoss(change *release.Change, fact *release.Effect, deleted release.Field, format string) *match {
+	m := matchFact(change, fact, format)
+	if m != nil {
+		m.effect.DeletedWith = deleted
+	}
+	return m
 }
 
 // problem returns the finding of a rule that judges no release.

@@ -7,6 +7,6 @@ var namespaceDeleted = Rule{
 	Default: release.Error,
 	Title:   "The Namespace is deleted or replaced under a release that stays.",
 	judge: func(change *release.Change) *match {
-		return matchFact(change, change.NamespaceLoss, "A namespace is deleted under release %s.")
+		return matchLoss(change, change.NamespaceLoss, release.Namespace, "A namespace is deleted under release %s.")
 	},
 }

@@ -26,10 +26,13 @@ const (
 )
 
 var (
-	errTooLarge = source.Limit("the chart is over the limit of 32 MiB, 20,000 files or 32 levels")
+	errTooLarge = source.Limit("the chart is over the limit of %d MiB, %s files or %d levels", maxSize>>20, thousands(maxEntries), maxDepth)
 	errRemote   = errors.New("the chart is not in the repository, and is fetched only with --pull-charts")
 	errUnknown  = errors.New("it is not known where the chart comes from")
 )
+
+// thousands writes a number of four to six digits with its comma.
+func thousands(n int) string { return fmt.Sprintf("%d,%03d", n/1000, n%1000) }
 
 // reference is a chart in the tree, or else in a chart repository.
 type reference struct{ path, repository, name, version string }

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
@@ -28,12 +29,6 @@ const (
 	// exactRenderings is how many releases with one chart and equal values are
 	// each rendered under their own name. Further ones share one rendering.
 	exactRenderings = 8
-)
-
-// The name and namespace under which a shared rendering is made.
-const (
-	namePlaceholder      = "zq1name"
-	namespacePlaceholder = "zq2space"
 )
 
 var errBudget = source.Limit("the limit of %d renderings or %.0f seconds of processor time for one check is used up", maxRenderings, totalTime.Seconds())
@@ -64,40 +59,48 @@ type Object struct {
 // PullFunc returns the archive of a chart that is not in the tree. Its error is shown to users.
 type PullFunc func(ctx context.Context, repository, name, version string) ([]byte, error)
 
-// Renderer renders the charts of one tree. It must be closed.
+// Renderer renders charts, within limits that all its renderings share. It must be closed.
 type Renderer struct {
-	tree   fs.FS
 	pull   PullFunc
 	worker *worker
 	// timeout is chartTime, but for tests.
 	timeout time.Duration
 
-	sources    map[reference]result[*bundle]
+	bundles    memo.Map[bundleKey, result[*bundle]]
 	groups     map[[sha256.Size]byte]*group
 	spent      time.Duration
 	renderings int
 }
+
+// bundleKey is a chart in the tree with that content id.
+type bundleKey struct {
+	tree string
+	ref  reference
+}
+
+// target is the name and namespace that a chart is rendered for.
+type target struct{ name, namespace string }
+
+// placeholders are the target of a rendering that releases share.
+var placeholders = target{"zq1name", "zq2space"}
 
 type result[T any] struct {
 	value T
 	err   error
 }
 
-// group holds the renderings of one chart with one set of values, by name and namespace.
+// group holds the renderings of one chart with one set of values.
 type group struct {
 	job     job
-	results map[[2]string]result[Rendering]
-	first   [2]string
+	results map[target]result[Rendering]
+	first   target
 	// fatal is what ended the child that rendered them.
 	fatal error
 }
 
-// NewRenderer reads charts from a tree. With a nil pull, it renders only those.
-func NewRenderer(tree fs.FS, pull PullFunc) *Renderer {
-	return &Renderer{
-		tree: tree, pull: pull, timeout: chartTime,
-		sources: map[reference]result[*bundle]{}, groups: map[[sha256.Size]byte]*group{},
-	}
+// NewRenderer returns a Renderer. With a nil pull, it renders only charts that are in a tree.
+func NewRenderer(pull PullFunc) *Renderer {
+	return &Renderer{pull: pull, timeout: chartTime, groups: map[[sha256.Size]byte]*group{}}
 }
 
 // Close ends the child process, if there is one.
@@ -109,41 +112,41 @@ func (r *Renderer) Close() {
 }
 
 // Render returns a release's objects. The error is a clause for people.
-func (r *Renderer) Render(ctx context.Context, install *release.Install, id release.Identity) (Rendering, error) {
-	ref := reference{path: install.ChartPath, repository: install.Repository, name: install.ChartName, version: install.Version}
-	g, err := r.group(ctx, ref, install)
+func (r *Renderer) Render(ctx context.Context, tree fs.FS, install *release.Install, id release.Identity) (Rendering, error) {
+	g, err := r.group(ctx, tree, install)
 	if err != nil {
 		return Rendering{}, err
 	}
-	own := [2]string{id.Name.String(), id.Namespace.String()}
+	own := target{id.Name.String(), id.Namespace.String()}
 	_, nameKnown := id.Name.Text()
 	_, namespaceKnown := id.Namespace.Text()
 	if nameKnown && namespaceKnown && (len(g.results) < exactRenderings || !r.sharable(ctx, g, own)) {
 		return r.render(ctx, g, own)
 	}
-	shared, err := r.render(ctx, g, [2]string{namePlaceholder, namespacePlaceholder})
+	shared, err := r.render(ctx, g, placeholders)
 	return shared.renamed(own), err
 }
 
-func (r *Renderer) group(ctx context.Context, ref reference, install *release.Install) (*group, error) {
-	loaded, ok := r.sources[ref]
-	if !ok {
-		loaded.value, loaded.err = (&collector{tree: r.tree, pull: r.pull}).load(ctx, ref)
-		r.sources[ref] = loaded
-	}
+func (r *Renderer) group(ctx context.Context, tree fs.FS, install *release.Install) (*group, error) {
+	ref := reference{path: install.ChartPath, repository: install.Repository, name: install.ChartName, version: install.Version}
+	chart := bundleKey{source.ID(tree, "."), ref}
+	loaded := r.bundles.Get(chart, func() result[*bundle] {
+		b, err := (&collector{tree: tree, pull: r.pull}).load(ctx, ref)
+		return result[*bundle]{b, err}
+	})
 	if loaded.err != nil {
 		return nil, loaded.err
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", ref, install.ValuesFiles, install.Values))
+	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", chart, install.ValuesFiles, install.Values))
 	if g := r.groups[key]; g != nil {
 		return g, nil
 	}
-	g := &group{job: job{Chart: loaded.value, Values: install.Values}, results: map[[2]string]result[Rendering]{}}
+	g := &group{job: job{Chart: loaded.value, Values: install.Values}, results: map[target]result[Rendering]{}}
 	for _, name := range install.ValuesFiles {
 		file := valuesFile{Name: name, InChart: ref.path == ""}
 		if !file.InChart {
 			var err error
-			if file.Data, err = fs.ReadFile(r.tree, name); err != nil {
+			if file.Data, err = fs.ReadFile(tree, name); err != nil {
 				return nil, fmt.Errorf("the values file %s cannot be read", name)
 			}
 		}
@@ -155,16 +158,16 @@ func (r *Renderer) group(ctx context.Context, ref reference, install *release.In
 
 // sharable reports whether the shared rendering can stand for a release's own:
 // it must do so for the group's first release.
-func (r *Renderer) sharable(ctx context.Context, g *group, own [2]string) bool {
+func (r *Renderer) sharable(ctx context.Context, g *group, own target) bool {
 	if _, done := g.results[own]; done {
 		return false
 	}
-	shared, err := r.render(ctx, g, [2]string{namePlaceholder, namespacePlaceholder})
+	shared, err := r.render(ctx, g, placeholders)
 	first := g.results[g.first]
 	return (err == nil) == (first.err == nil) && fmt.Sprint(shared.renamed(g.first)) == fmt.Sprint(first.value)
 }
 
-func (r *Renderer) render(ctx context.Context, g *group, as [2]string) (Rendering, error) {
+func (r *Renderer) render(ctx context.Context, g *group, as target) (Rendering, error) {
 	if known, ok := g.results[as]; ok {
 		return known.value, known.err
 	}
@@ -174,11 +177,11 @@ func (r *Renderer) render(ctx context.Context, g *group, as [2]string) (Renderin
 	if r.renderings >= maxRenderings || r.spent >= totalTime {
 		return Rendering{}, errBudget
 	}
-	if g.first[0] == "" || g.first[0] == namePlaceholder {
+	if g.first.name == "" || g.first.name == placeholders.name {
 		g.first = as
 	}
 	work := g.job
-	work.Name, work.Namespace, work.Time = as[0], as[1], r.timeout
+	work.Name, work.Namespace, work.Time = as.name, as.namespace, r.timeout
 	resp, err := r.call(ctx, &work)
 	r.renderings, r.spent = r.renderings+1, r.spent+resp.Time
 	if err != nil {
@@ -203,10 +206,10 @@ func (r *Renderer) call(ctx context.Context, work *job) (response, error) {
 }
 
 // renamed turns the shared rendering into that of one release.
-func (r Rendering) renamed(as [2]string) Rendering {
+func (r Rendering) renamed(as target) Rendering {
 	r.Objects = slices.Clone(r.Objects)
 	rename := func(text string) string {
-		return strings.ReplaceAll(strings.ReplaceAll(text, namePlaceholder, as[0]), namespacePlaceholder, as[1])
+		return strings.ReplaceAll(strings.ReplaceAll(text, placeholders.name, as.name), placeholders.namespace, as.namespace)
 	}
 	for i := range r.Objects {
 		object := &r.Objects[i]

@@ -68,8 +68,8 @@ func describe(rendering Rendering, err error) string {
 	return strings.Join(words, " ")
 }
 
-func renderer(t *testing.T, files fs.FS, pull PullFunc) *Renderer {
-	r := NewRenderer(files, pull)
+func renderer(t *testing.T, pull PullFunc) *Renderer {
+	r := NewRenderer(pull)
 	t.Cleanup(r.Close)
 	return r
 }
@@ -124,7 +124,7 @@ func TestRender(t *testing.T) {
 			if test.install.ChartPath+test.install.ChartName == "" {
 				test.install.ChartPath = "web"
 			}
-			if got := describe(renderer(t, tree(test.files...), nil).Render(t.Context(), &test.install, inShop("site"))); got != test.want {
+			if got := describe(renderer(t, nil).Render(t.Context(), tree(test.files...), &test.install, inShop("site"))); got != test.want {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 		})
@@ -147,7 +147,7 @@ func TestPulledCharts(t *testing.T) {
 		"v2.0.0":      {ChartPath: "web"},
 		"error: the chart cannot be pulled: no such repository": {Repository: "@other", ChartName: "web"},
 	} {
-		if got := describe(renderer(t, files, pull).Render(t.Context(), &install, inShop("site"))); got != want {
+		if got := describe(renderer(t, pull).Render(t.Context(), files, &install, inShop("site"))); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -159,16 +159,29 @@ func TestEachChartAndValuesRenderOnce(t *testing.T) {
 		// No shared rendering can stand for one that takes the name apart.
 		"app{{ .Release.Name | trimPrefix `app` }}-shop": 30 + 1,
 	} {
-		r := renderer(t, tree("web/templates/a.yaml", named(template)), nil)
+		r, files := renderer(t, nil), tree("web/templates/a.yaml", named(template))
 		for i := range 2 * 30 {
 			name := fmt.Sprint("app", i%30)
-			if got := describe(r.Render(t.Context(), &release.Install{ChartPath: "web"}, inShop(name))); got != name+"-shop" {
+			if got := describe(r.Render(t.Context(), files, &release.Install{ChartPath: "web"}, inShop(name))); got != name+"-shop" {
 				t.Fatalf("got %q for %s", got, name)
 			}
 		}
 		if r.renderings != want {
 			t.Errorf("%s is rendered %d times, want %d", template, r.renderings, want)
 		}
+	}
+}
+
+func TestOneRendererTellsTreesApart(t *testing.T) {
+	r := renderer(t, nil)
+	for _, name := range []string{"base", "head", "base"} {
+		files := tree("web/templates/a.yaml", named(name))
+		if got := describe(r.Render(t.Context(), files, &release.Install{ChartPath: "web"}, inShop("site"))); got != name {
+			t.Errorf("got %q, want %q", got, name)
+		}
+	}
+	if r.renderings != 2 {
+		t.Errorf("two trees took %d renderings", r.renderings)
 	}
 }
 
@@ -180,20 +193,20 @@ func TestSecretsStayOut(t *testing.T) {
 		"{{ fail (print `template: ` .Values.password `:1`) }}",
 	} {
 		install := &release.Install{ChartPath: "web", Values: []release.Values{{Set: "list={a},password=" + secret}}}
-		got := describe(renderer(t, tree("web/templates/a.yaml", template), nil).Render(t.Context(), install, inShop("site")))
+		got := describe(renderer(t, nil).Render(t.Context(), tree("web/templates/a.yaml", template), install, inShop("site")))
 		if !strings.Contains(got, "web/templates/a.yaml") || strings.Contains(got, secret) {
 			t.Errorf("%s gives %q, want the file and no secret", template, got)
 		}
 	}
-	r := renderer(t, tree("web/templates/a.yaml", named("{{ .Release.Name }}-data")), nil)
+	r, files := renderer(t, nil), tree("web/templates/a.yaml", named("{{ .Release.Name }}-data"))
 	for _, values := range []release.Values{{YAML: []byte("[" + secret)}, {Set: secret}} {
-		_, err := r.Render(t.Context(), &release.Install{ChartPath: "web", Values: []release.Values{values}}, inShop("site"))
+		_, err := r.Render(t.Context(), files, &release.Install{ChartPath: "web", Values: []release.Values{values}}, inShop("site"))
 		if err == nil || strings.Contains(err.Error(), secret) {
 			t.Errorf("got %v, want an error without the secret", err)
 		}
 	}
 	id := release.Identity{Namespace: release.Known("shop"), Name: release.Secret(release.Known(secret))}
-	if got := describe(r.Render(t.Context(), &release.Install{ChartPath: "web"}, id)); got != "[secret]-data" {
+	if got := describe(r.Render(t.Context(), files, &release.Install{ChartPath: "web"}, id)); got != "[secret]-data" {
 		t.Errorf("a secret name gives %q", got)
 	}
 }
@@ -206,7 +219,7 @@ func TestNoConnectionWithoutAPuller(t *testing.T) {
 		"web/values.schema.json", `{"$ref": "`+server.URL+`/schema.json"}`,
 		"web/templates/a.yaml", named("a{{ getHostByName `127.0.0.1` }}{{ lookup `v1` `Secret` `` `` | len }}"),
 	)
-	if got := describe(renderer(t, files, nil).Render(t.Context(), &release.Install{ChartPath: "web"}, inShop("site"))); got != "a0 without:db" {
+	if got := describe(renderer(t, nil).Render(t.Context(), files, &release.Install{ChartPath: "web"}, inShop("site"))); got != "a0 without:db" {
 		t.Errorf("got %q, want empty answers", got)
 	}
 }
@@ -232,13 +245,13 @@ func TestHostileCharts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			test.files["ok.tgz"] = &fstest.MapFile{Data: []byte(archive("ok", "templates/a.yaml", named("ok")))}
-			r := renderer(t, test.files, nil)
+			r, files := renderer(t, nil), test.files
 			r.timeout = test.timeout
-			if got := describe(r.Render(t.Context(), &release.Install{ChartPath: "web"}, inShop("site"))); !strings.Contains(got, test.want) {
+			if got := describe(r.Render(t.Context(), files, &release.Install{ChartPath: "web"}, inShop("site"))); !strings.Contains(got, test.want) {
 				t.Errorf("got %q, want %q", got, test.want)
 			}
 			r.timeout, r.spent = time.Minute, 0
-			if got := describe(r.Render(t.Context(), &release.Install{ChartPath: "ok.tgz"}, inShop("site"))); got != "ok" {
+			if got := describe(r.Render(t.Context(), files, &release.Install{ChartPath: "ok.tgz"}, inShop("site"))); got != "ok" {
 				t.Errorf("the next chart gives %q", got)
 			}
 		})

@@ -59,7 +59,7 @@ func readManifests(files map[string]string) (objects []Object, reason string) {
 				return nil, "the template " + name + " does not give valid manifests"
 			}
 			if objects = m.appendTo(objects); len(objects) > maxObjects {
-				return nil, "the chart makes more than the limit of 10,000 objects"
+				return nil, "the chart makes more than the limit of " + thousands(maxObjects) + " objects"
 			}
 		}
 	}

@@ -104,7 +104,8 @@ func (c *Checker) check(ctx context.Context, request Request) (*report.Report, e
 	if err := limitError(comparison.Unread, in.head, secrets); err != nil {
 		return nil, err
 	}
-	comparison.Gaps = slices.Concat(comparison.Gaps, absentFiles(request.Head.Tree), assumedFiles(request.Head.Tree))
+	comparison.Gaps = slices.Concat(comparison.Gaps,
+		currentGaps(request.Head.Tree.Absent(), source.ErrAbsent.Error()), currentGaps(request.Head.Tree.Assumed, assumedUnchanged))
 	comparison.Unread = slices.DeleteFunc(append(comparison.Unread, unreadByIgnoredFailures(comparison.Failures, in)...), func(edit release.Unread) bool {
 		return in.head.Ignored(edit.Location.Path) || !anyUnder(request.Paths, append(slices.Clip(edit.Files), edit.Location.Path)...)
 	})
@@ -169,19 +170,13 @@ func limitError(edits []release.Unread, settings *config.Config, secrets *redact
 	return nil
 }
 
-func assumedFiles(tree *gittree.Tree) []release.Gap {
-	var gaps []release.Gap
-	for _, name := range tree.Assumed {
-		gaps = append(gaps, release.Gap{Path: name, Current: true, Reason: "it has a new time stamp and its old size, " +
-			"and is taken as unchanged, since its git filter is not run: if it is edited, stage it"})
-	}
-	return gaps
-}
+const assumedUnchanged = "it has a new time stamp and its old size, and is taken as unchanged, since its git filter is not run: if it is edited, stage it"
 
-func absentFiles(tree *gittree.Tree) []release.Gap {
+// currentGaps returns a gap of this very check for each file.
+func currentGaps(files []string, reason string) []release.Gap {
 	var gaps []release.Gap
-	for _, name := range tree.Absent() {
-		gaps = append(gaps, release.Gap{Path: name, Reason: source.ErrAbsent.Error(), Current: true})
+	for _, name := range files {
+		gaps = append(gaps, release.Gap{Path: name, Reason: reason, Current: true})
 	}
 	return gaps
 }

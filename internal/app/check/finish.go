@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
@@ -23,21 +24,18 @@ func finish(findings []release.Finding, trees release.Trees, quotes *quoter) {
 		}
 		return cmp.Or(compareReleases(cmp.Or(a.Before, a.After), cmp.Or(b.Before, b.After)), cmp.Compare(a.Owner, b.Owner))
 	})
-	files := map[release.Location][]string{}
+	var files memo.Map[release.Location, []string]
 	repeats := map[string]int{}
 	for i := range findings {
 		f := &findings[i]
 		f.Location.Line = max(f.Location.Line, 1)
 		file := release.Location{Path: f.Location.Path, InBase: f.Location.InBase}
-		lines, read := files[file]
-		if !read {
-			tree := trees.Head
+		lines := files.Get(file, func() []string {
 			if file.InBase {
-				tree = trees.Base
+				return source.Lines(trees.Base, file.Path)
 			}
-			lines = source.Lines(tree, file.Path)
-			files[file] = lines
-		}
+			return source.Lines(trees.Head, file.Path)
+		})
 		if f.Location.Line <= len(lines) {
 			f.Excerpt = quotes.excerpt(f, lines[f.Location.Line-1])
 		}

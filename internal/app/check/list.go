@@ -7,6 +7,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/app/config"
 	"github.com/helmguard/helmguard/internal/app/gittree"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -38,7 +39,7 @@ func (c *Checker) list(tree *gittree.Tree, settings *config.Config) (*release.In
 	secrets := newRedactor(all.Secrets)
 	shown := &release.Inventory{
 		Roots:     secrets.roots(all.Roots),
-		Gaps:      secrets.gaps(append(all.Gaps, absentFiles(tree)...), settings),
+		Gaps:      secrets.gaps(append(all.Gaps, currentGaps(tree.Absent(), source.ErrAbsent.Error())...), settings),
 		Unreached: secrets.gaps(all.Unreached, settings),
 	}
 	for i := range all.Releases {

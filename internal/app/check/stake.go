@@ -9,8 +9,8 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// renderer takes charts and their addresses from base, so a change cannot make
-// the check fetch anything new. The caller must Close it.
+// renderer returns a Renderer that the caller must Close. It is given only base's
+// charts and their addresses, so a change cannot make the check fetch anything new.
 func (c *Checker) renderer(in *inputs) *chart.Renderer {
 	var pull chart.PullFunc
 	if in.request.PullCharts {
@@ -19,13 +19,13 @@ func (c *Checker) renderer(in *inputs) *chart.Renderer {
 		}
 		pull = c.puller.Pull
 	}
-	return chart.NewRenderer(in.trees.Base, pull)
+	return chart.NewRenderer(pull)
 }
 
 // applyRulesWithCharts first lets each chart say whether a native policy will work.
 func applyRulesWithCharts(ctx context.Context, charts *chart.Renderer, comparison release.Comparison, in *inputs) []release.Finding {
 	for i := range comparison.Changes {
-		stake.CheckPolicy(ctx, charts, &comparison.Changes[i])
+		stake.CheckPolicy(ctx, charts, in.trees.Base, &comparison.Changes[i])
 	}
 	return applyRules(comparison, in)
 }
@@ -39,7 +39,7 @@ func (c *Checker) findingsWithStakes(ctx context.Context, comparison release.Com
 	for severity := release.Error; severity >= release.Note; severity-- {
 		for i := range findings {
 			if findings[i].Severity == severity {
-				findings[i].AtStake = stake.Assess(ctx, charts, &findings[i])
+				findings[i].AtStake = stake.Assess(ctx, charts, in.trees.Base, &findings[i])
 			}
 		}
 	}

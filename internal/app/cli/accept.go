@@ -15,6 +15,7 @@ import (
 	"github.com/helmguard/helmguard/internal/app/policy"
 	"github.com/helmguard/helmguard/internal/app/report"
 	"github.com/helmguard/helmguard/internal/app/verify"
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
@@ -58,7 +59,7 @@ func accept(ctx context.Context, j *job, result *report.Report, patterns []strin
 	if err != nil {
 		return nil, err
 	}
-	locator := &commentLocator{base: j.request.Base.Tree, head: j.request.Head.Tree, files: map[string]*edit.Commenter{}}
+	locator := &commentLocator{base: j.request.Base.Tree, head: j.request.Head.Tree}
 	for _, ack := range acks {
 		ack.comment = locator.find(ack)
 	}
@@ -155,7 +156,7 @@ func dropIneffective(acks []*acknowledgement, before, after *report.Report) bool
 // commentLocator finds where in head an acknowledgement can go.
 type commentLocator struct {
 	base, head *gittree.Tree
-	files      map[string]*edit.Commenter
+	files      memo.Map[string, *edit.Commenter]
 }
 
 // find prefers the causing line, then the release's own lines, then any file
@@ -186,15 +187,14 @@ func (l *commentLocator) find(ack *acknowledgement) release.Edit {
 	return release.Edit{}
 }
 
+// commenter returns nil for a file that cannot take a comment, or lies behind a symlink.
 func (l *commentLocator) commenter(name string) *edit.Commenter {
-	file, known := l.files[name]
-	if !known {
+	return l.files.Get(name, func() *edit.Commenter {
 		if resolved, err := source.Resolve(l.head, name); err == nil && resolved == name {
 			if data, err := fs.ReadFile(l.head, name); err == nil {
-				file = edit.NewCommenter(name, data)
+				return edit.NewCommenter(name, data)
 			}
 		}
-		l.files[name] = file
-	}
-	return file
+		return nil
+	})
 }

@@ -150,7 +150,7 @@ func (j *job) check(ctx context.Context, request check.Request) (*report.Report,
 	if result.Coverage.ChangedFiles == 0 && !j.hasPlans() {
 		result.Coverage.Skipped = "no file changed"
 	}
-	if j.change.Incomplete != nil && hasErrorsOrWarnings(result) {
+	if j.change.Incomplete != nil && result.HasErrorsOrWarnings() {
 		addGap(result, "Some commit messages", j.change.Incomplete)
 	}
 	return result, nil
@@ -180,10 +180,6 @@ func commonFindings(ours, theirs []release.Finding) []release.Finding {
 	return slices.DeleteFunc(ours, func(f release.Finding) bool {
 		return worst[subjectOf(&f)] < min(f.Severity, release.Warning)
 	})
-}
-
-func hasErrorsOrWarnings(r *report.Report) bool {
-	return r.Count(release.Note) < len(r.Findings)
 }
 
 // addGap says that acknowledgements may have been missed.

@@ -18,7 +18,7 @@ import (
 // entry or a push acknowledged. Those events carry no description, and a change
 // that passed as a pull request must not fail once it is merged.
 func (a *app) withMergedPullRequest(ctx context.Context, j *job, result *report.Report) (*report.Report, error) {
-	if j.event == nil || j.event.Kind == ci.PullRequest || j.change.Head == nil || !hasErrorsOrWarnings(result) {
+	if j.event == nil || j.event.Kind == ci.PullRequest || j.change.Head == nil || !result.HasErrorsOrWarnings() {
 		return result, nil
 	}
 	client, err := github.NewClient(a.getenv)

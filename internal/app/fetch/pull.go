@@ -2,6 +2,7 @@
 package fetch
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"crypto/tls"
@@ -18,6 +19,8 @@ import (
 	"github.com/Masterminds/semver/v3"
 	"helm.sh/helm/v3/pkg/helmpath"
 	"helm.sh/helm/v3/pkg/registry"
+
+	"github.com/helmguard/helmguard/internal/shared/memo"
 )
 
 const (
@@ -29,8 +32,8 @@ const (
 )
 
 var (
-	errPullTime    = errors.New("that takes longer than the limit of 30 seconds for one chart, or 2 minutes for all")
-	errDownload    = errors.New("a download is over the limit of 32 MiB")
+	errPullTime    = fmt.Errorf("that takes longer than the limit of %.0f seconds for one chart, or %.0f minutes for all", pullTime.Seconds(), totalPullTime.Minutes())
+	errDownload    = fmt.Errorf("a download is over the limit of %d MiB", maxDownload>>20)
 	errNoVersion   = errors.New("its repository has no such chart or version")
 	errUnreachable = errors.New("its repository cannot be reached, or gives no valid answer")
 )
@@ -50,35 +53,29 @@ type Puller struct {
 	// timeout is pullTime, but for tests.
 	timeout time.Duration
 
-	indexes map[string]result[index]
-	pulled  map[reference]result[[]byte]
+	indexes memo.Map[string, result[index]]
+	pulled  memo.Map[reference, result[[]byte]]
 	spent   time.Duration
 }
 
 // NewPuller finds Helm's files through the environment, as Helm does.
 func NewPuller() *Puller {
-	file := func(variable, otherwise string) string {
-		if name := os.Getenv(variable); name != "" {
-			return name
-		}
-		return helmpath.ConfigPath(otherwise)
-	}
 	return &Puller{
 		cacheDir:         helmpath.CachePath("helmguard"),
-		repositoriesFile: file("HELM_REPOSITORY_CONFIG", "repositories.yaml"),
-		registryFile:     file("HELM_REGISTRY_CONFIG", registry.CredentialsFileBasename),
+		repositoriesFile: cmp.Or(os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml")),
+		registryFile:     cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath(registry.CredentialsFileBasename)),
 		timeout:          pullTime,
-		indexes:          map[string]result[index]{},
-		pulled:           map[reference]result[[]byte]{},
 	}
 }
 
 // Pull returns a chart's archive. Its error holds no URL, which may have a password in it.
 func (p *Puller) Pull(ctx context.Context, repository, name, version string) ([]byte, error) {
 	ref := reference{repository, name, version}
-	if known, ok := p.pulled[ref]; ok {
-		return known.value, known.err
-	}
+	pulled := p.pulled.Get(ref, func() result[[]byte] { return p.download(ctx, ref) })
+	return pulled.value, pulled.err
+}
+
+func (p *Puller) download(ctx context.Context, ref reference) result[[]byte] {
 	start := time.Now()
 	ctx, cancel := context.WithTimeout(ctx, min(p.timeout, totalPullTime-p.spent))
 	defer cancel()
@@ -91,8 +88,7 @@ func (p *Puller) Pull(ctx context.Context, repository, name, version string) ([]
 		err = errPullTime
 	}
 	p.spent += time.Since(start)
-	p.pulled[ref] = result[[]byte]{archive, err}
-	return archive, err
+	return result[[]byte]{archive, err}
 }
 
 // cached keeps an archive on disk under the exact version that it has.

@@ -91,14 +91,13 @@ func (p *Puller) fromRepository(ctx context.Context, ref reference) ([]byte, err
 
 // findInIndex looks a chart up in its repository's index, which is fetched once.
 func (p *Puller) findInIndex(ctx context.Context, from repository, ref reference) (version, address string, err error) {
-	listed, ok := p.indexes[from.URL]
-	if !ok {
+	listed := p.indexes.Get(from.URL, func() (listed result[index]) {
 		var data []byte
 		if data, listed.err = from.get(ctx, "index.yaml"); listed.err == nil && yaml.Unmarshal(data, &listed.value) != nil {
 			listed.err = errUnreachable
 		}
-		p.indexes[from.URL] = listed
-	}
+		return listed
+	})
 	if listed.err != nil {
 		return "", "", listed.err
 	}

@@ -10,7 +10,6 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/app/report"
-	"github.com/helmguard/helmguard/release"
 )
 
 // maxComment is GitHub's limit in characters. Counting bytes stays below it.
@@ -43,7 +42,7 @@ func (c *Client) Comment(ctx context.Context, number int, key string, r *report.
 	if err != nil {
 		return err
 	}
-	resolved := r.Count(release.Note) == len(r.Findings)
+	resolved := !r.HasErrorsOrWarnings()
 	if resolved {
 		body += "**Resolved.** The errors and warnings of an earlier run are gone.\n\n"
 	}

@@ -3,6 +3,7 @@
 package policy
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -58,20 +59,13 @@ func PatternFor(finding *release.Finding) string {
 	return owner
 }
 
+// subjectOf returns the release by which a pattern names a finding, or nil.
 func subjectOf(finding *release.Finding) *release.Release {
-	if finding.Before != nil {
-		return finding.Before
-	}
-	return finding.After
+	return cmp.Or(finding.Before, finding.After)
 }
 
 // ownerOf lets the file stand in for a problem that names no owner.
-func ownerOf(finding *release.Finding) string {
-	if finding.Owner == "" {
-		return finding.Location.Path
-	}
-	return finding.Owner
-}
+func ownerOf(finding *release.Finding) string { return cmp.Or(finding.Owner, finding.Location.Path) }
 
 func matchesRelease(pattern string, r *release.Release) bool {
 	namespace, name, ok := strings.Cut(pattern, "/")

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
@@ -85,16 +86,14 @@ func Added(base, head fs.FS, changed []string) []Acknowledgement {
 		}
 	}
 	delta := source.NewDelta(base, head)
-	baseLines := map[string]map[string]bool{}
+	var baseLines memo.Map[string, map[string]bool]
 	copied := func(at release.Location) bool {
 		if source.ID(base, at.Path) != "" {
 			return false
 		}
 		extension := path.Ext(at.Path)
-		if baseLines[extension] == nil {
-			baseLines[extension] = linesIn(base, extension)
-		}
-		return baseLines[extension][lineAt(delta.File(at.Path).Head, at)]
+		inBase := baseLines.Get(extension, func() map[string]bool { return linesIn(base, extension) })
+		return inBase[lineAt(delta.File(at.Path).Head, at)]
 	}
 	return slices.DeleteFunc(inHead, func(ack Acknowledgement) bool {
 		return surplus[ack.Pattern] <= 0 || !delta.Edited(ack.Location) || copied(ack.Location)

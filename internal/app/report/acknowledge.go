@@ -1,6 +1,10 @@
 package report
 
-import "github.com/helmguard/helmguard/release"
+import (
+	"cmp"
+
+	"github.com/helmguard/helmguard/release"
+)
 
 const (
 	commentKeyword = "helmguard:replace "
@@ -50,10 +54,7 @@ func NeedsAcknowledgement(f *release.Finding) bool {
 
 // patternNamespace returns the namespace by which a wildcard matches a finding.
 func patternNamespace(f *release.Finding) (string, bool) {
-	r := f.Before
-	if r == nil {
-		r = f.After
-	}
+	r := cmp.Or(f.Before, f.After)
 	if r == nil {
 		return "", false
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -116,14 +117,10 @@ func (e *entry) bulkHeadline(releases int) string {
 }
 
 func clusterName(f *release.Finding) string {
-	switch {
-	case f.Before != nil:
-		return f.Before.Cluster.String()
-	case f.After != nil:
-		return f.After.Cluster.String()
-	default:
-		return ""
+	if r := cmp.Or(f.Before, f.After); r != nil {
+		return r.Cluster.String()
 	}
+	return ""
 }
 
 // identityChange returns a finding's old and new identity, with whatever else differs.
@@ -139,11 +136,11 @@ func identityChange(f *release.Finding) string {
 		text += " -> " + f.After.String()
 	}
 	others := f.Changed &^ (release.Namespace | release.Name)
-	if f.Before.StorageNamespace == f.Before.Namespace && f.After.StorageNamespace == f.After.Namespace {
+	if f.Before.StoresInOwnNamespace() && f.After.StoresInOwnNamespace() {
 		others &^= release.StorageNamespace
 	}
 	notes := each(others.Each(), func(field release.Field) string {
-		return fmt.Sprintf("%s %s -> %s", field, shown(f.Before, field), shown(f.After, field))
+		return fmt.Sprintf("%s %s -> %s", field, f.Before.Effective(field), f.After.Effective(field))
 	})
 	if !others.Has(release.Owner) {
 		notes = append([]string{f.After.Owner}, notes...)

@@ -103,7 +103,7 @@ type jsonCommit struct {
 
 func newJSONHistory(h *History) jsonHistory {
 	return jsonHistory{
-		Version: 1, Checked: h.Checked, Failing: h.count(Commit.fails), Unchecked: h.count(Commit.unchecked),
+		Version: jsonVersion, Checked: h.Checked, Failing: h.count(Commit.fails), Unchecked: h.count(Commit.unchecked),
 		Stopped: h.Stopped, Totals: h.totals(),
 		Commits: each(h.Commits, func(c Commit) jsonCommit {
 			return jsonCommit{c.ID, c.Subject, each(c.Findings, newJSONFinding), c.Failure}
@@ -149,7 +149,6 @@ func summarizeRules(findings []release.Finding) string {
 			}
 			return cmp.Or(f.Pattern, f.Location.Path)
 		})
-		subjects = slices.DeleteFunc(subjects, func(subject string) bool { return subject == "" })
 		part := rule + " " + subjects[0]
 		if len(subjects) > 1 {
 			part += fmt.Sprintf(" and %d more", len(subjects)-1)

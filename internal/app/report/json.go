@@ -171,7 +171,7 @@ func newJSONIdentity(r *release.Release) *jsonIdentity {
 		Namespace:        knownOrNull(r.Namespace),
 		Name:             knownOrNull(r.Name),
 		StorageNamespace: knownOrNull(r.StorageNamespace),
-		StorageDriver:    knownOrNull(shown(r, release.StorageDriver)),
+		StorageDriver:    knownOrNull(r.Effective(release.StorageDriver)),
 		Chart:            knownOrNull(r.Chart),
 	}
 }

@@ -73,10 +73,7 @@ func coverageMarkdown(r *Report) string {
 	if compared := r.compared(); compared != "" {
 		text = Prose(compared) + "\n\n"
 	}
-	if roots := distinct(r.Coverage.Roots, rootName); len(roots) > 0 {
-		text += listItem("Roots:", []string{strings.Join(atMost(maxClusters, roots), ", ")})
-	}
-	return text + listItem("Not read:", r.gaps())
+	return text + listItem("Roots:", r.roots()) + listItem("Not read:", r.gaps())
 }
 
 func listItem(label string, texts []string) string {

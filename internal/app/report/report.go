@@ -49,3 +49,6 @@ func (r *Report) Count(severity release.Severity) int {
 	}
 	return count
 }
+
+// HasErrorsOrWarnings reports whether any finding is more than a note.
+func (r *Report) HasErrorsOrWarnings() bool { return r.Count(release.Note) < len(r.Findings) }

@@ -9,6 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/helmguard/helmguard/internal/app/edit"
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 	"github.com/helmguard/helmguard/rules"
@@ -36,8 +37,8 @@ func newSARIFLog(r *Report, opts Options) sarifLog {
 		notes = append(notes, fmt.Sprintf("Only the first %d of %d results are listed.", maxSARIFResults, len(findings)))
 		findings = findings[:maxSARIFResults]
 	}
-	texts := &fileTexts{tree: opts.Head, lines: map[string][]string{}}
-	run.Results = each(findings, func(f release.Finding) sarifResult { return newSARIFResult(&f, texts) })
+	lines := linesOf(opts.Head)
+	run.Results = each(findings, func(f release.Finding) sarifResult { return newSARIFResult(&f, lines) })
 	run.Invocations = []sarifInvocation{{true, each(notes, func(note string) sarifNotification {
 		return sarifNotification{"note", sarifText(note)}
 	})}}
@@ -74,7 +75,7 @@ func newSARIFRule(rule rules.Rule) sarifRule {
 	return out
 }
 
-func newSARIFResult(f *release.Finding, texts *fileTexts) sarifResult {
+func newSARIFResult(f *release.Finding, lines func(file string) []string) sarifResult {
 	result := sarifResult{
 		RuleID:    f.Rule,
 		Level:     f.Severity.String(),
@@ -91,7 +92,7 @@ func newSARIFResult(f *release.Finding, texts *fileTexts) sarifResult {
 		result.Message.Text += fmt.Sprintf(" See [%s](%d).", sarifText(joined(": ", related.Location.String(), related.Label)).Text, location.ID)
 	}
 	for _, fix := range f.Fixes {
-		result.Fixes = append(result.Fixes, newSARIFFix(fix, texts))
+		result.Fixes = append(result.Fixes, newSARIFFix(fix, lines))
 	}
 	return result
 }
@@ -115,13 +116,13 @@ func newSARIFArtifact(file string) sarifArtifact {
 	return sarifArtifact{strings.ReplaceAll(strings.Join(each(strings.Split(file, "/"), url.PathEscape), "/"), ":", "%3A")}
 }
 
-func newSARIFFix(fix release.Fix, texts *fileTexts) sarifFix {
+func newSARIFFix(fix release.Fix, lines func(file string) []string) sarifFix {
 	out := sarifFix{Description: sarifText(fix.Description)}
 	for _, file := range distinct(fix.Edits, func(e release.Edit) string { return e.Path }) {
 		change := sarifChange{Artifact: newSARIFArtifact(file)}
 		for _, e := range fix.Edits {
 			if e.Path == file {
-				change.Replacements = append(change.Replacements, newSARIFReplacement(e, texts.of(file)))
+				change.Replacements = append(change.Replacements, newSARIFReplacement(e, lines(file)))
 			}
 		}
 		out.Changes = append(out.Changes, change)
@@ -148,17 +149,17 @@ func newSARIFReplacement(e release.Edit, lines []string) sarifReplacement {
 	return sarifReplacement{region, sarifMessage{Text: text}}
 }
 
-// fileTexts reads each file of a tree once, as lines with their ends.
-type fileTexts struct {
-	tree  fs.FS
-	lines map[string][]string
-}
-
-func (t *fileTexts) of(file string) []string {
-	if _, read := t.lines[file]; !read && t.tree != nil {
-		// A file that cannot be read is one that the fix creates.
-		data, _ := fs.ReadFile(t.tree, file)
-		t.lines[file] = slices.Collect(strings.Lines(string(source.Text(data))))
+// linesOf returns a function that reads each file of a tree once, as lines with their ends. The tree may be nil.
+func linesOf(tree fs.FS) func(file string) []string {
+	var files memo.Map[string, []string]
+	return func(file string) []string {
+		if tree == nil {
+			return nil
+		}
+		return files.Get(file, func() []string {
+			// A file that cannot be read is one that the fix creates.
+			data, _ := fs.ReadFile(tree, file)
+			return slices.Collect(strings.Lines(string(source.Text(data))))
+		})
 	}
-	return t.lines[file]
 }

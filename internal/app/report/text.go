@@ -107,9 +107,7 @@ func (p *page) coverage(r *Report) {
 	if compared := r.compared(); compared != "" {
 		p.line(Plain(compared))
 	}
-	if roots := distinct(r.Coverage.Roots, rootName); len(roots) > 0 {
-		p.labelled("", "Roots:", []string{strings.Join(atMost(maxClusters, roots), ", ")})
-	}
+	p.labelled("", "Roots:", r.roots())
 	p.labelled("", "Not read:", r.gaps())
 	conclusion := Plain(r.conclusion())
 	switch {

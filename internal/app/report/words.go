@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,21 +54,8 @@ func joined(separator string, parts ...string) string {
 	return strings.Join(distinct(parts, itself), separator)
 }
 
-// shown returns a field of a release, with Helm's default driver spelled out.
-func shown(r *release.Release, field release.Field) release.Value {
-	if field == release.StorageDriver && r.StorageDriver == release.Known("") {
-		return release.Known("secret")
-	}
-	return r.Get(field)
-}
-
 // subject returns the release as head declares it, else as base did, else nil.
-func subject(f *release.Finding) *release.Release {
-	if f.After != nil {
-		return f.After
-	}
-	return f.Before
-}
+func subject(f *release.Finding) *release.Release { return cmp.Or(f.After, f.Before) }
 
 func via(f *release.Finding) []string {
 	if r := subject(f); r != nil {
@@ -209,8 +197,13 @@ func sideName(side string) string {
 	}
 }
 
-func rootName(root release.Root) string {
-	return fmt.Sprintf("%s (%s)", root.Name, root.Tool)
+// roots names the first few roots in one text, and returns none if there are none.
+func (r *Report) roots() []string {
+	names := distinct(r.Coverage.Roots, func(root release.Root) string { return fmt.Sprintf("%s (%s)", root.Name, root.Tool) })
+	if names == nil {
+		return nil
+	}
+	return []string{strings.Join(atMost(maxClusters, names), ", ")}
 }
 
 func gapText(gap release.Gap) string {

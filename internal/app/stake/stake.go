@@ -4,6 +4,7 @@ package stake
 import (
 	"cmp"
 	"context"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -14,21 +15,21 @@ import (
 
 // Assess returns a finding's stake, and nil where the apply deletes nothing.
 // It renders the release as base has it.
-func Assess(ctx context.Context, charts *chart.Renderer, f *release.Finding) *release.Stake {
+func Assess(ctx context.Context, charts *chart.Renderer, base fs.FS, f *release.Finding) *release.Stake {
 	if f.Before == nil || f.Effect == nil || f.Effect.Harmless && f.Outcome == release.UnknownOutcome {
 		return nil
 	}
 	a := assessment{finding: f}
 	switch f.Outcome {
 	case release.Reinstalled, release.Missing, release.Uninstalled, release.UnknownOutcome:
-		objects := a.objects(ctx, charts)
+		objects := a.objects(ctx, charts, base)
 		a.addBlocking(objects)
 		for _, object := range objects {
 			a.addFate(object)
 		}
 	case release.Fails:
 		if a.installsBeside() {
-			a.addBlocking(a.objects(ctx, charts))
+			a.addBlocking(a.objects(ctx, charts, base))
 		}
 		if a.entries == nil {
 			return nil
@@ -47,13 +48,13 @@ func Assess(ctx context.Context, charts *chart.Renderer, f *release.Finding) *re
 
 // CheckPolicy withdraws a native replace policy where the chart shows that the
 // replacement will fail, which a parser cannot see.
-func CheckPolicy(ctx context.Context, charts *chart.Renderer, change *release.Change) {
+func CheckPolicy(ctx context.Context, charts *chart.Renderer, base fs.FS, change *release.Change) {
 	move := change.Move
 	if move == nil || move.Policy == "" || !move.InstallsFirst {
 		return
 	}
 	failure := &release.Finding{Before: change.Before, After: change.After, Changed: change.Differs, Effect: move, Outcome: release.Fails}
-	if Assess(ctx, charts, failure) == nil {
+	if Assess(ctx, charts, base, failure) == nil {
 		return
 	}
 	failed := *move
@@ -79,7 +80,7 @@ type entry struct {
 }
 
 // objects returns the release's content, as far as it can be had.
-func (a *assessment) objects(ctx context.Context, charts *chart.Renderer) []chart.Object {
+func (a *assessment) objects(ctx context.Context, charts *chart.Renderer, base fs.FS) []chart.Object {
 	install := a.finding.Before.Install
 	if install == nil {
 		install = &release.Install{}
@@ -88,7 +89,7 @@ func (a *assessment) objects(ctx context.Context, charts *chart.Renderer) []char
 	if install.Objects != nil {
 		objects = a.fromList(install.Objects)
 	} else if install.ChartPath+install.ChartName != "" || install.Unknown == nil {
-		rendering, err := charts.Render(ctx, install, a.finding.Before.Identity)
+		rendering, err := charts.Render(ctx, base, install, a.finding.Before.Identity)
 		if objects = rendering.Objects; err != nil {
 			a.unknown = append(a.unknown, err.Error())
 		}
@@ -150,20 +151,14 @@ func (a *assessment) addFate(object chart.Object) {
 	}
 }
 
-// The rules under which a release is lost without an uninstall.
-const (
-	namespaceDeleted = "namespace-deleted"
-	clusterReplaced  = "cluster-replaced"
-)
-
 // fate returns "" for an object that the apply does not touch.
 func (a *assessment) fate(object chart.Object) release.Fate {
 	f, namespace := a.finding, a.namespaceOf(object)
 	prunes := func(p release.Object) bool { return p.Kind == "Namespace" && p.Name == namespace }
 	switch {
-	case f.Rule == clusterReplaced || slices.ContainsFunc(f.Effect.Pruned, prunes):
+	case f.Effect.DeletedWith == release.Cluster || slices.ContainsFunc(f.Effect.Pruned, prunes):
 		return release.Deleted
-	case f.Rule == namespaceDeleted && f.Outcome == release.Missing:
+	case f.Effect.DeletedWith == release.Namespace && f.Outcome == release.Missing:
 		if namespace == f.Before.Namespace.String() && !slices.ContainsFunc(f.Effect.Pruned, isNamespace) {
 			return release.Deleted
 		}

@@ -28,7 +28,6 @@ func TestAssess(t *testing.T) {
 	for name, test := range map[string]struct {
 		manifests string
 		effect    release.Effect
-		rule      string
 		install   *release.Install
 		// want is empty for no stake.
 		want      string
@@ -58,8 +57,11 @@ func TestAssess(t *testing.T) {
 			want: "deletes claim kept; prunes Namespace old (with all in it)",
 		},
 		"no uninstall": {
-			manifests: claim + definition, rule: "namespace-deleted", effect: release.Effect{Outcome: release.Missing, Pruned: oldNamespace},
+			manifests: claim + definition, effect: release.Effect{Outcome: release.Missing, DeletedWith: release.Namespace, Pruned: oldNamespace},
 			want: "deletes claim data (20Gi); prunes Namespace old (with all in it)",
+		},
+		"cluster deleted": {
+			manifests: keptClaim, effect: release.Effect{Outcome: release.Missing, DeletedWith: release.Cluster}, want: "deletes claim kept",
 		},
 		"claim pruned beside it": {
 			manifests: deployment, effect: release.Effect{Pruned: []release.Object{{Kind: "PersistentVolumeClaim", Name: "own", Size: "1Ti"}}},
@@ -90,10 +92,11 @@ func TestAssess(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			charts := chart.NewRenderer(fstest.MapFS{
+			base := fstest.MapFS{
 				"web/Chart.yaml":         {Data: []byte("{apiVersion: v2, name: web, version: 1.0.0}")},
 				"web/templates/all.yaml": {Data: []byte(test.manifests)},
-			}, nil)
+			}
+			charts := chart.NewRenderer(nil)
 			defer charts.Close()
 			in := func(namespace string) *release.Release {
 				return &release.Release{
@@ -101,8 +104,8 @@ func TestAssess(t *testing.T) {
 					Install:  cmp.Or(test.install, &release.Install{ChartPath: "web"}),
 				}
 			}
-			got := stake.Assess(t.Context(), charts, &release.Finding{
-				Rule: test.rule, Outcome: cmp.Or(test.effect.Outcome, release.Reinstalled), Effect: &test.effect,
+			got := stake.Assess(t.Context(), charts, base, &release.Finding{
+				Outcome: cmp.Or(test.effect.Outcome, release.Reinstalled), Effect: &test.effect,
 				Before: in("old"), After: in("new"), Changed: release.Namespace,
 			})
 			if (got == nil) != (test.want == "") || got != nil && (got.Summary != test.want || got.Stateless != test.stateless) {

@@ -3,18 +3,17 @@ package source
 import (
 	"io/fs"
 	"sort"
-	"sync"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/release"
 )
 
 // Delta tells which lines differ between two trees. It is safe for concurrent use.
 type Delta struct {
 	base, head fs.FS
-	mu         sync.Mutex
-	files      map[string]*FileDelta
+	files      memo.Map[string, *FileDelta]
 }
 
 // FileDelta is the difference between the two sides of one file.
@@ -30,21 +29,17 @@ type Hunk struct{ BaseStart, BaseEnd, HeadStart, HeadEnd int }
 
 // NewDelta compares files of base and head as they are asked for.
 func NewDelta(base, head fs.FS) *Delta {
-	return &Delta{base: base, head: head, files: map[string]*FileDelta{}}
+	return &Delta{base: base, head: head}
 }
 
 // File returns the difference for one path.
 func (d *Delta) File(name string) *FileDelta {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	file := d.files[name]
-	if file == nil {
-		file = DiffLines(Lines(d.base, name), Lines(d.head, name))
+	return d.files.Get(name, func() *FileDelta {
+		file := DiffLines(Lines(d.base, name), Lines(d.head, name))
 		_, err := fs.Lstat(d.head, name)
 		file.Deleted = err != nil
-		d.files[name] = file
-	}
-	return file
+		return file
+	})
 }
 
 // Edited reports whether a line of head is new or changed.
