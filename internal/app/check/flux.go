@@ -18,13 +18,11 @@ func (t *fluxTool) compare(in *inputs) (release.Comparison, error) {
 	return t.parser.Compare(in.trees, fluxOptions(in.base), fluxOptions(in.head))
 }
 
-func fluxOptions(c *config.Config) flux.Options {
-	options := flux.Options{Ignore: c.Ignored}
+func fluxOptions(c *config.Config) (options flux.Options) {
 	if c.Flux != nil {
-		options.Vars, options.Version, options.File = c.Flux.Vars, c.Flux.Version, c.Standing.Source
-		for _, root := range c.Flux.Roots {
-			options.Roots = append(options.Roots, flux.Root(root))
-		}
+		options = *c.Flux
+		options.File = c.Standing.Source
 	}
+	options.Ignore = c.Ignored
 	return options
 }

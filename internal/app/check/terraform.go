@@ -37,12 +37,10 @@ func readPlan(input *InputFile) (terraform.Plan, error) {
 	return plan, err
 }
 
-func terraformOptions(c *config.Config) terraform.Options {
-	options := terraform.Options{Ignore: c.Ignored}
+func terraformOptions(c *config.Config) (options terraform.Options) {
 	if c.Terraform != nil {
-		for _, root := range c.Terraform.Roots {
-			options.Roots = append(options.Roots, terraform.Root(root))
-		}
+		options = *c.Terraform
 	}
+	options.Ignore = c.Ignored
 	return options
 }

@@ -10,6 +10,8 @@ import (
 
 	"github.com/helmguard/helmguard/internal/app/policy"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/flux"
+	"github.com/helmguard/helmguard/parsers/terraform"
 	"github.com/helmguard/helmguard/release"
 	"github.com/helmguard/helmguard/rules"
 )
@@ -20,39 +22,13 @@ type Config struct {
 	Rules  rules.Settings
 	// Standing is the part that declares what may be replaced.
 	Standing policy.Standing
-	// Flux and Terraform are nil where the file has no such section.
-	Flux      *Flux
-	Terraform *Terraform
+	// Flux and Terraform are nil where the file has no such section. They hold
+	// only what it says, and so neither Ignore nor File.
+	Flux      *flux.Options
+	Terraform *terraform.Options
 }
 
-// Flux holds what the repository does not say about its Flux clusters.
-type Flux struct {
-	Roots   []FluxRoot
-	Vars    map[string]string
-	Version string
-}
-
-// FluxRoot is the folder that one cluster syncs.
-type FluxRoot struct {
-	Name, Path string
-	// Source is the folder that the cluster's source is built from.
-	Source  string
-	Vars    map[string]string
-	Version string
-}
-
-// Terraform lists the roots, where finding them is not enough.
-type Terraform struct {
-	Roots []TerraformRoot
-}
-
-// TerraformRoot is one root in one environment.
-type TerraformRoot struct {
-	Path     string
-	VarFiles []string
-}
-
-// Names are the places where a configuration is looked for, in order.
+// Names are the paths at which a configuration is looked for, in order.
 var Names = []string{".helmguard.yaml", ".helmguard.yml", ".github/helmguard.yaml", ".github/helmguard.yml"}
 
 // Load reads the configuration of a tree, or returns the defaults.

@@ -12,6 +12,8 @@ import (
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/helmguard/helmguard/internal/app/policy"
+	"github.com/helmguard/helmguard/parsers/flux"
+	"github.com/helmguard/helmguard/parsers/terraform"
 	"github.com/helmguard/helmguard/release"
 	"github.com/helmguard/helmguard/rules"
 )
@@ -32,11 +34,11 @@ func TestVersionOneReadsWhole(t *testing.T) {
 			Off:        map[string]bool{"release-removed": true, "unresolved-identity": true},
 		},
 		Standing: policy.Standing{Source: "c", Replace: []string{"sandbox/*"}, Protect: []string{"rook-ceph/*", "*/*"}, Stateless: release.Warning},
-		Flux: &Flux{
-			Roots: []FluxRoot{{Name: "prod", Path: "deploy/clusters/prod", Source: "deploy", Vars: map[string]string{"STAGE": "prod"}, Version: "2.10"}},
+		Flux: &flux.Options{
+			Roots: []flux.Root{{Name: "prod", Path: "deploy/clusters/prod", Source: "deploy", Vars: map[string]string{"STAGE": "prod"}, Version: "2.10"}},
 			Vars:  map[string]string{"CLUSTER": "00"}, Version: "2.4",
 		},
-		Terraform: &Terraform{Roots: []TerraformRoot{{Path: "infra", VarFiles: []string{"envs/prod.tfvars"}}}},
+		Terraform: &terraform.Options{Roots: []terraform.Root{{Path: "infra", VarFiles: []string{"envs/prod.tfvars"}}}},
 	}
 	plain := versionOne(t)
 	wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().Bytes(plain)
@@ -66,7 +68,11 @@ var refused = map[string]struct {
 	`replace: ["*/*"]`:                    {"would approve every release", false},
 	"protect: [a/b]\nprotect: [c/d]":      {"written twice", false},
 	"version: 1\n---\nignore: [a]":        {"second document", false},
-	"rules: [":                            {"c is not valid YAML", false},
+	"rules: [":                            {"c:1: it is not valid YAML (did not find expected node content)", false},
+	"\nignore: *none":                     {"c:2: it is not valid YAML (an alias comes before its anchor", false},
+	"flux: {<<: text}":                    {"c:1: expected keys with values", false},
+	"ignore: [&a x]\nstateless: *a":       {`c:2: unknown severity "x"`, false},
+	"ignore: &a [*a]":                     {"c:1: an alias is inside its own anchor", false},
 }
 
 func TestRefusals(t *testing.T) {
@@ -74,6 +80,30 @@ func TestRefusals(t *testing.T) {
 		if _, err := Parse("c", []byte(text)); err == nil || !strings.Contains(err.Error(), want.message) {
 			t.Errorf("%q gives %v, want %q", text, err, want.message)
 		}
+	}
+}
+
+func TestAliasesAndDocuments(t *testing.T) {
+	for text, plain := range map[string]string{
+		"replace: &a [a/b]\nprotect: *a":                            "replace: [a/b]\nprotect: [a/b]",
+		"flux: {roots: [&a {path: a, name: x}, {path: b, <<: *a}]}": "flux: {roots: [{path: a, name: x}, {path: b, name: x}]}",
+		"flux: {vars: {<<: ~, '<<a': b}}":                           "flux: {vars: {'<<a': b}}",
+		"---\n# none\n---\nignore: [a]\n---\n~":                     "ignore: [a]",
+		"rules: {<<: {chart-changed: note}, chart-changed: error}":  "rules: {chart-changed: error}",
+		"rules: {<<: {chart-changed: off}, chart-changed: error}":   "rules: {chart-changed: off}",
+		"flux: {vars: {A: &B x, *B : y}}":                           "flux: {vars: {A: x, B: y}}",
+	} {
+		got, err := Parse("c", []byte(text))
+		if want, _ := Parse("c", []byte(plain)); err != nil || !reflect.DeepEqual(got, want) {
+			t.Errorf("%q gives %+v (%v), want %+v", text, got, err, want)
+		}
+	}
+}
+
+func TestAliasesAreBounded(t *testing.T) {
+	text := "ignore: &a [" + strings.Repeat("a,", 2000) + "]\nprotect: [" + strings.Repeat("*a,", 2000) + "]"
+	if _, err := Parse("c", []byte(text)); err == nil || !strings.HasPrefix(err.Error(), "c:2: its aliases expand") {
+		t.Errorf("got %v, want the limit", err)
 	}
 }
 

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -8,101 +9,98 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/helmguard/helmguard/internal/app/suggest"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/rules"
 )
 
-// maxNodes stops aliases from multiplying a small file.
-const maxNodes = 200_000
+// limits stop aliases from multiplying a small file. Without aliases, only the
+// file's size and the YAML library's own depth bound it.
+var limits = yamlnode.Limits{Values: source.MaxFileSize, Depth: 10_000, Aliased: 2_000_000}
 
 // maxErrors is as many as are useful to read.
 const maxErrors = 20
 
-// reader walks YAML nodes, and collects faults with their lines.
+// reader walks YAML nodes, and collects errors with their lines.
 type reader struct {
-	name    string
-	errs    []error
-	visited int
+	name string
+	errs []error
 }
 
 // handlers read the values of a mapping, by key.
-type handlers map[string]func(*yaml.Node)
+type handlers map[string]func(yamlnode.Node)
 
-func (r *reader) fail(node *yaml.Node, format string, args ...any) {
+// fail records an error where a value is used: for an alias, not at its anchor.
+func (r *reader) fail(node yamlnode.Node, format string, args ...any) {
+	r.failAt(cmp.Or(node.Alias, node.Node).Line, fmt.Sprintf(format, args...))
+}
+
+func (r *reader) failAt(line int, reason string) {
 	if len(r.errs) < maxErrors {
-		r.errs = append(r.errs, fmt.Errorf("%s:%d: %s", r.name, node.Line, fmt.Sprintf(format, args...)))
+		r.errs = append(r.errs, fmt.Errorf("%s:%d: %s", r.name, line, reason))
 	}
 }
 
-func isNull(node *yaml.Node) bool { return node.ShortTag() == "!!null" }
-
-// expect resolves an alias, and returns nil for a null or a node of another kind.
-func (r *reader) expect(node *yaml.Node, kind yaml.Kind, what string) *yaml.Node {
-	if r.visited++; r.visited > maxNodes {
-		r.fail(node, "the file has more than %d values", maxNodes)
-		return nil
-	}
-	if node.Kind == yaml.AliasNode {
-		node = node.Alias
-	}
-	if isNull(node) {
-		return nil
-	}
-	if node.Kind != kind {
-		r.fail(node, "expected %s", what)
-		return nil
-	}
-	return node
-}
-
-func (r *reader) text(node *yaml.Node) string {
-	if node = r.expect(node, yaml.ScalarNode, "a single value"); node == nil {
-		return ""
-	}
-	return node.Value
-}
-
-func (r *reader) entries(node *yaml.Node, visit func(key, value *yaml.Node)) {
-	r.mergedEntries(node, map[*yaml.Node]bool{}, visit)
-}
-
-// mergedEntries visits what `<<` brings first, so that the mapping's own keys win.
-func (r *reader) mergedEntries(node *yaml.Node, merged map[*yaml.Node]bool, visit func(key, value *yaml.Node)) {
-	if node = r.expect(node, yaml.MappingNode, "keys with values"); node == nil || merged[node] {
-		return
-	}
-	merged[node] = true
-	for pair := range slices.Chunk(node.Content, 2) {
-		if pair[0].ShortTag() == "!!merge" {
-			r.mergedEntries(pair[1], merged, visit)
+// visit checks a mapping before its merge keys are resolved. It also keeps the two
+// points in which version 1 departs from YAML: an alias that is a key stands for its
+// own name, and a rule that a merged mapping turns off stays off.
+func (r *reader) visit(node *yaml.Node) {
+	var merged yamlnode.Node
+	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
+		if key := node.Content[i]; key.Tag != "!!merge" {
+			node.Content[i] = cmp.Or(key.Alias, key)
+		} else {
+			merged.Node = node.Content[i+1]
+			r.expect(merged, yaml.MappingNode, "keys with values")
 		}
 	}
-	seen := map[string]bool{}
-	for pair := range slices.Chunk(node.Content, 2) {
-		key := pair[0]
-		if seen[key.Value] {
-			r.fail(key, "key %q is written twice: merge the two", key.Value)
-		} else if key.ShortTag() != "!!merge" {
-			visit(key, pair[1])
+	if err := yamlnode.RepeatedKey(node); err != nil {
+		r.failAt(err.Line, err.Reason+": merge the two")
+	}
+	for id, severity := range merged.Entries() {
+		if _, isRule := rules.Lookup(id); isRule && isOff(severity.Text()) {
+			node.Content = yamlnode.Node{Node: node}.With(yamlnode.Node{}, id).Content
 		}
-		seen[key.Value] = true
 	}
 }
 
-func (r *reader) fields(node *yaml.Node, known handlers) {
-	r.entries(node, func(key, value *yaml.Node) {
+// expect reports whether a node is of a kind. Any other but null is an error.
+func (r *reader) expect(node yamlnode.Node, kind yaml.Kind, what string) bool {
+	if node.Exists() && node.Kind != kind {
+		r.failAt(node.Line, "expected "+what)
+	}
+	return node.Exists() && node.Kind == kind
+}
+
+func (r *reader) text(node yamlnode.Node) string {
+	r.expect(node, yaml.ScalarNode, "a single value")
+	return node.Text()
+}
+
+func (r *reader) entries(node yamlnode.Node, visit func(key, value yamlnode.Node)) {
+	if r.expect(node, yaml.MappingNode, "keys with values") {
+		for entry := range slices.Chunk(node.Content, 2) {
+			visit(yamlnode.Node{Node: entry[0]}, yamlnode.Node{Node: entry[1]})
+		}
+	}
+}
+
+func (r *reader) fields(node yamlnode.Node, known handlers) {
+	r.entries(node, func(key, value yamlnode.Node) {
 		if handle := known[key.Value]; handle != nil {
 			handle(value)
 		} else {
-			r.fail(key, "unknown key %q: %s", key.Value, suggest.Hint(key.Value, slices.Sorted(maps.Keys(known))))
+			r.failAt(key.Line, fmt.Sprintf("unknown key %q: %s", key.Value, suggest.Hint(key.Value, slices.Sorted(maps.Keys(known)))))
 		}
 	})
 }
 
-func list[T any](r *reader, node *yaml.Node, read func(*yaml.Node) T) []T {
-	if node = r.expect(node, yaml.SequenceNode, "a list, such as [a, b]"); node == nil {
+func list[T any](r *reader, node yamlnode.Node, read func(yamlnode.Node) T) []T {
+	if !r.expect(node, yaml.SequenceNode, "a list, such as [a, b]") {
 		return nil
 	}
 	items := make([]T, len(node.Content))
-	for i, item := range node.Content {
+	for i, item := range node.Items() {
 		items[i] = read(item)
 	}
 	return items
