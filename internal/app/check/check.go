@@ -66,32 +66,13 @@ type Checker struct {
 
 // New returns a Checker for an open repository.
 func New(repo *gittree.Repo) *Checker {
-	return &Checker{repo: repo, tools: newTools()}
+	return &Checker{repo: repo, tools: newTools(), puller: fetch.NewPuller()}
 }
 
 // Check compares two states. An error means that nothing can be said.
-func (c *Checker) Check(ctx context.Context, request Request) (*report.Report, error) {
-	result, err := c.check(ctx, request)
-	return result, c.overridingError(ctx, err)
-}
-
-// overridingError prefers the causes that make every other result meaningless.
-func (c *Checker) overridingError(ctx context.Context, err error) error {
-	if ctx.Err() != nil {
-		return fmt.Errorf("interrupted: %w", ctx.Err())
-	}
-	if unreadable := c.repo.Err(); unreadable != nil {
-		return unreadable
-	}
-	return err
-}
-
-func (c *Checker) check(ctx context.Context, request Request) (*report.Report, error) {
-	in, err := c.inputs(&request)
-	if err != nil {
-		return nil, err
-	}
-	comparison, err := c.compare(in)
+func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report, err error) {
+	defer func() { err = c.overridingError(ctx, err) }()
+	in, comparison, err := c.compare(&request)
 	if err != nil {
 		return nil, err
 	}
@@ -132,6 +113,17 @@ func (c *Checker) check(ctx context.Context, request Request) (*report.Report, e
 	}, nil
 }
 
+// overridingError prefers the causes that make every other result meaningless.
+func (c *Checker) overridingError(ctx context.Context, err error) error {
+	if ctx.Err() != nil {
+		return fmt.Errorf("interrupted: %w", ctx.Err())
+	}
+	if unreadable := c.repo.Err(); unreadable != nil {
+		return unreadable
+	}
+	return err
+}
+
 // verifyFixes leaves the findings only fixes that work, and none unless the request asks for them.
 func (c *Checker) verifyFixes(ctx context.Context, request Request, findings []release.Finding) {
 	if !request.Fixes {
@@ -144,11 +136,7 @@ func (c *Checker) verifyFixes(ctx context.Context, request Request, findings []r
 	request.Plans, request.Previews, request.Paths = nil, nil, nil
 	recheck := func(head *gittree.Tree) ([]release.Finding, error) {
 		request.Head.Tree = head
-		in, err := c.inputs(&request)
-		if err != nil {
-			return nil, err
-		}
-		comparison, err := c.compare(in)
+		in, comparison, err := c.compare(&request)
 		if err != nil {
 			return nil, err
 		}

@@ -13,7 +13,7 @@ func applyRules(comparison release.Comparison, in *inputs) []release.Finding {
 	settings := in.head.Settings()
 	var findings []release.Finding
 	keep := func(finding release.Finding, applies bool) {
-		if applies {
+		if applies && !in.head.Ignored(finding.Location.Path) {
 			findings = append(findings, finding)
 		}
 	}
@@ -24,19 +24,13 @@ func applyRules(comparison release.Comparison, in *inputs) []release.Finding {
 		}
 	}
 	for _, problem := range comparison.Failures {
-		if !in.head.Ignored(problem.Location.Path) {
-			keep(settings.Failed(problem))
-		}
+		keep(settings.Failed(problem))
 	}
 	for _, problem := range comparison.Blind {
-		if !in.head.Ignored(problem.Location.Path) {
-			keep(settings.Blind(problem))
-		}
+		keep(settings.Blind(problem))
 	}
 	for _, edit := range comparison.Unread {
-		if !in.head.Ignored(edit.Location.Path) {
-			keep(settings.Unread(edit))
-		}
+		keep(settings.Unread(edit))
 	}
 	return findings
 }

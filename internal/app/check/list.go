@@ -12,14 +12,9 @@ import (
 )
 
 // List returns what a tree deploys. A nil configuration means the tree's own.
-func (c *Checker) List(ctx context.Context, tree *gittree.Tree, settings *config.Config) (*release.Inventory, error) {
-	inventory, err := c.list(tree, settings)
-	return inventory, c.overridingError(ctx, err)
-}
-
-func (c *Checker) list(tree *gittree.Tree, settings *config.Config) (*release.Inventory, error) {
+func (c *Checker) List(ctx context.Context, tree *gittree.Tree, settings *config.Config) (_ *release.Inventory, err error) {
+	defer func() { err = c.overridingError(ctx, err) }()
 	if settings == nil {
-		var err error
 		if settings, err = config.Load(tree); err != nil {
 			return nil, err
 		}

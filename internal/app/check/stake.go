@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/helmguard/helmguard/internal/app/chart"
-	"github.com/helmguard/helmguard/internal/app/fetch"
 	"github.com/helmguard/helmguard/internal/app/stake"
 	"github.com/helmguard/helmguard/release"
 )
@@ -12,14 +11,10 @@ import (
 // renderer returns a Renderer that the caller must Close. It is given only base's
 // charts and their addresses, so a change cannot make the check fetch anything new.
 func (c *Checker) renderer(in *inputs) *chart.Renderer {
-	var pull chart.PullFunc
-	if in.request.PullCharts {
-		if c.puller == nil {
-			c.puller = fetch.NewPuller()
-		}
-		pull = c.puller.Pull
+	if !in.request.PullCharts {
+		return chart.NewRenderer(nil)
 	}
-	return chart.NewRenderer(pull)
+	return chart.NewRenderer(c.puller.Pull)
 }
 
 // applyRulesWithCharts first lets each chart say whether a native policy will work.

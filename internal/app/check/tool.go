@@ -25,12 +25,14 @@ func newTools() []tool {
 }
 
 // compare merges what every tool says, and pairs releases that change tools.
-func (c *Checker) compare(in *inputs) (release.Comparison, error) {
-	var all release.Comparison
+func (c *Checker) compare(request *Request) (in *inputs, all release.Comparison, err error) {
+	if in, err = c.inputs(request); err != nil {
+		return nil, all, err
+	}
 	for _, t := range c.tools {
 		one, err := withRecover(func() (release.Comparison, error) { return t.compare(in) })
 		if err != nil {
-			return all, err
+			return nil, all, err
 		}
 		all.Changes = append(all.Changes, one.Changes...)
 		all.Failures = append(all.Failures, one.Failures...)
@@ -49,10 +51,10 @@ func (c *Checker) compare(in *inputs) (release.Comparison, error) {
 		}
 	}
 	all.Changes = pairAcrossTools(all.Changes)
-	return all, nil
+	return in, all, nil
 }
 
-// readOnce keeps parsed inputs for later checks, since standard input can be read only once.
+// readOnce keeps parsed files for later checks, since standard input can be read only once.
 type readOnce[T any] struct {
 	parsed map[*InputFile]T
 }

@@ -119,8 +119,8 @@ func withComments(ctx context.Context, j *job, result *report.Report, acks []*ac
 			set.Add(ack.comment)
 		}
 	}
-	head, files, err := verify.Edited(j.request.Head.Tree, &set)
-	if err == nil && len(files) > 0 {
+	head, err := verify.Edited(j.request.Head.Tree, &set)
+	if err == nil && head != j.request.Head.Tree {
 		result, err = j.checkHead(ctx, head)
 	}
 	return &editResult{head: head, result: result}, err

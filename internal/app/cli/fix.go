@@ -49,7 +49,7 @@ func fix(ctx context.Context, j *job, result *report.Report) (*editResult, error
 			break
 		}
 		var err error
-		if r.head, _, err = verify.Edited(r.head, &set); err != nil {
+		if r.head, err = verify.Edited(r.head, &set); err != nil {
 			return nil, err
 		}
 		if j.hasPlans() {

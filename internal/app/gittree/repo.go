@@ -87,7 +87,11 @@ func (r *Repo) Close() {
 // Err returns the first failure to read an object. Parsers take an unreadable
 // file for a fault of the repository's content, so a caller must check Err
 // before it believes them.
-func (r *Repo) Err() error { return r.objects.failure() }
+func (r *Repo) Err() error {
+	r.objects.mu.Lock()
+	defer r.objects.mu.Unlock()
+	return r.objects.err
+}
 
 func (r *Repo) isPartial() bool {
 	// git config fails when nothing matches.

@@ -161,12 +161,6 @@ func (s *store) addContent(data []byte) string {
 	return id
 }
 
-func (s *store) failure() error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.err
-}
-
 func (s *store) close() {
 	s.mu.Lock()
 	defer s.mu.Unlock()

@@ -53,11 +53,11 @@ func ParseFormat(name string) (Format, error) {
 	if slices.Contains(Formats(), Format(name)) {
 		return Format(name), nil
 	}
-	return "", unknownFormat(Format(name), Formats()...)
+	return "", unknownFormat(Format(name))
 }
 
-func unknownFormat(format Format, known ...Format) error {
-	names := distinct(known, func(f Format) string { return string(f) })
+func unknownFormat(format Format) error {
+	names := distinct(Formats(), func(f Format) string { return string(f) })
 	return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(names, ", "))
 }
 
@@ -77,20 +77,16 @@ func Write(w io.Writer, format Format, r *Report, opts Options) error {
 	case GitLab:
 		return WriteJSON(w, each(r.Findings, newCodeQualityIssue))
 	default:
-		return unknownFormat(format, Formats()...)
+		return unknownFormat(format)
 	}
 }
 
-// WriteInventory prints what one tree deploys, as text or as JSON.
+// WriteInventory prints what one tree deploys, as JSON or else as text.
 func WriteInventory(w io.Writer, format Format, inv *release.Inventory, opts Options) error {
-	switch format {
-	case Text:
-		return writeString(w, inventoryText(inv, opts))
-	case JSON:
+	if format == JSON {
 		return WriteJSON(w, newJSONInventory(inv))
-	default:
-		return unknownFormat(format, Text, JSON)
 	}
+	return writeString(w, inventoryText(inv, opts))
 }
 
 func writeString(w io.Writer, text string) error {

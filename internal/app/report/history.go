@@ -38,50 +38,35 @@ type total struct {
 }
 
 func (h *History) totals() []total {
-	totals := []total{}
+	var findings []release.Finding
 	for _, commit := range h.Commits {
-		counted := map[string]bool{}
-		for _, f := range commit.Findings {
-			i := slices.IndexFunc(totals, func(t total) bool { return t.Rule == f.Rule })
-			if i < 0 {
-				i, totals = len(totals), append(totals, total{Rule: f.Rule})
-			}
-			*map[release.Severity]*int{release.Error: &totals[i].Errors, release.Warning: &totals[i].Warnings, release.Note: &totals[i].Notes}[f.Severity]++
-			if !counted[f.Rule] {
-				counted[f.Rule] = true
-				totals[i].Commits++
-			}
-		}
+		findings = append(findings, commit.Findings...)
 	}
+	totals := each(distinct(findings, ruleOf), func(rule string) total {
+		ofRule := func(f release.Finding) bool { return f.Rule == rule }
+		of := func(severity release.Severity) int {
+			return count(findings, func(f release.Finding) bool { return ofRule(f) && f.Severity == severity })
+		}
+		commits := count(h.Commits, func(c Commit) bool { return slices.ContainsFunc(c.Findings, ofRule) })
+		return total{rule, of(release.Error), of(release.Warning), of(release.Note), commits}
+	})
 	slices.SortFunc(totals, func(a, b total) int {
 		return cmp.Or(b.Errors-a.Errors, b.Warnings-a.Warnings, b.Notes-a.Notes, cmp.Compare(a.Rule, b.Rule))
 	})
 	return totals
 }
 
-func (h *History) count(is func(Commit) bool) int {
-	n := 0
-	for _, commit := range h.Commits {
-		if is(commit) {
-			n++
-		}
-	}
-	return n
-}
+func ruleOf(f release.Finding) string { return f.Rule }
 
 func (c Commit) fails() bool     { return len(c.Findings) > 0 && c.Findings[0].Severity == release.Error }
 func (c Commit) unchecked() bool { return c.Failure != "" }
 
-// WriteHistory prints a history, as text or as JSON.
+// WriteHistory prints a history, as JSON or else as text.
 func WriteHistory(w io.Writer, format Format, h *History, opts Options) error {
-	switch format {
-	case Text:
-		return writeString(w, historyText(h, opts))
-	case JSON:
+	if format == JSON {
 		return WriteJSON(w, newJSONHistory(h))
-	default:
-		return unknownFormat(format, Text, JSON)
 	}
+	return writeString(w, historyText(h, opts))
 }
 
 type jsonHistory struct {
@@ -103,7 +88,7 @@ type jsonCommit struct {
 
 func newJSONHistory(h *History) jsonHistory {
 	return jsonHistory{
-		Version: jsonVersion, Checked: h.Checked, Failing: h.count(Commit.fails), Unchecked: h.count(Commit.unchecked),
+		Version: jsonVersion, Checked: h.Checked, Failing: count(h.Commits, Commit.fails), Unchecked: count(h.Commits, Commit.unchecked),
 		Stopped: h.Stopped, Totals: h.totals(),
 		Commits: each(h.Commits, func(c Commit) jsonCommit {
 			return jsonCommit{c.ID, c.Subject, each(c.Findings, newJSONFinding), c.Failure}
@@ -131,8 +116,8 @@ func historyText(h *History, opts Options) string {
 		_ = table.Flush()
 		p.line()
 	}
-	closing := fmt.Sprintf("%d of %s would have failed the check.", h.count(Commit.fails), counted(h.Checked, "commit"))
-	if skipped := h.count(Commit.unchecked); skipped > 0 {
+	closing := fmt.Sprintf("%d of %s would have failed the check.", count(h.Commits, Commit.fails), counted(h.Checked, "commit"))
+	if skipped := count(h.Commits, Commit.unchecked); skipped > 0 {
 		closing += fmt.Sprintf(" %d could not be checked.", skipped)
 	}
 	p.line(p.paint(bold, closing), " ", Plain(h.Stopped))
@@ -142,7 +127,7 @@ func historyText(h *History, opts Options) string {
 // summarizeRules names each rule once, with its first release.
 func summarizeRules(findings []release.Finding) string {
 	var parts []string
-	for _, rule := range distinct(findings, func(f release.Finding) string { return f.Rule }) {
+	for _, rule := range distinct(findings, ruleOf) {
 		subjects := distinct(findings, func(f release.Finding) string {
 			if f.Rule != rule {
 				return ""

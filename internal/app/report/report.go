@@ -41,13 +41,7 @@ type Coverage struct {
 
 // Count returns the number of findings of one severity.
 func (r *Report) Count(severity release.Severity) int {
-	count := 0
-	for i := range r.Findings {
-		if r.Findings[i].Severity == severity {
-			count++
-		}
-	}
-	return count
+	return count(r.Findings, func(f release.Finding) bool { return f.Severity == severity })
 }
 
 // HasErrorsOrWarnings reports whether any finding is more than a note.

@@ -82,11 +82,14 @@ func TestNoFormatHoldsControlsOrCommands(t *testing.T) {
 		outputs := map[string]string{}
 		for _, format := range report.Formats() {
 			outputs[string(format)] = render(t, format, r, report.Options{})
+		}
+		for _, format := range []report.Format{report.Text, report.JSON} {
 			var list strings.Builder
 			inv := &release.Inventory{Releases: []release.Release{*r.Findings[0].After}, Roots: r.Coverage.Roots, Gaps: r.Coverage.Gaps}
-			if report.WriteInventory(&list, format, inv, report.Options{}) == nil {
-				outputs["list as "+string(format)] = list.String()
+			if err := report.WriteInventory(&list, format, inv, report.Options{}); err != nil {
+				t.Fatal(err)
 			}
+			outputs["list as "+string(format)] = list.String()
 		}
 		for name, out := range outputs {
 			if controls.MatchString(out) || !utf8.ValidString(out) {

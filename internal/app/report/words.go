@@ -3,7 +3,6 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/release"
@@ -16,6 +15,15 @@ func each[T, U any](items []T, convert func(T) U) []U {
 		converted[i] = convert(item)
 	}
 	return converted
+}
+
+func count[T any](items []T, is func(T) bool) (n int) {
+	for _, item := range items {
+		if is(item) {
+			n++
+		}
+	}
+	return n
 }
 
 // distinct returns each text that the items give once, in order, and no empty one.
@@ -103,7 +111,7 @@ func (r *Report) tally() string {
 		n := r.Count(severity)
 		if severity == release.Note {
 			// These are counted as what they are.
-			n -= len(slices.DeleteFunc(r.Unread(), func(f *release.Finding) bool { return f.Severity != release.Note }))
+			n -= count(r.Unread(), func(f *release.Finding) bool { return f.Severity == release.Note })
 		}
 		if n > 0 {
 			parts = append(parts, counted(n, severity.String()))

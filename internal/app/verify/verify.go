@@ -162,7 +162,7 @@ func (v *verifier) verifyAll(candidates []*candidate) {
 func (v *verifier) try(set *edit.Set, batch []*candidate) [][]*candidate {
 	v.trials++
 	var findings []release.Finding
-	head, _, err := Edited(v.request.Head, set)
+	head, err := Edited(v.request.Head, set)
 	if err == nil {
 		findings, err = v.request.Recheck(head)
 	}
@@ -201,16 +201,15 @@ func isRegression(f *release.Finding) bool {
 	return f.Severity > release.Note || f.Outcome != release.NoOutcome && f.Outcome != release.Orphaned
 }
 
-// Edited returns a tree with edits made, and the files that they change.
-func Edited(tree *gittree.Tree, set *edit.Set) (*gittree.Tree, []edit.File, error) {
+// Edited returns a tree with edits made, which is the same tree if they change nothing.
+func Edited(tree *gittree.Tree, set *edit.Set) (*gittree.Tree, error) {
 	files, err := set.Files(tree)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	contents := make(map[string][]byte, len(files))
 	for _, file := range files {
 		contents[file.Path] = file.New
 	}
-	edited, err := tree.With(contents)
-	return edited, files, err
+	return tree.With(contents)
 }
