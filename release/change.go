@@ -37,14 +37,17 @@ type Change struct {
 	// Causes holds the edited line behind each such field and, for a new
 	// release, where its name and namespace are written.
 	Causes map[Field]Location
-	// Converted marks a release that leaves the retired helm-operator.
+	// Converted marks a release that leaves the retired helm-operator. Its Move
+	// becomes an operator-migration finding.
 	Converted bool
 
-	// Each fact below is nil unless it is so, and then says what the apply does.
+	// Each fact below is nil unless it holds, and then its Effect says what the apply
+	// does. Of several facts, the first rule that applies makes the finding.
 
 	// Move is set when an identity field differs.
 	Move *Effect
-	// Doubt is set when an identity field is unresolved. Its remedy names what to supply.
+	// Doubt is set when an identity field is unresolved, and becomes an
+	// unresolved-identity finding. Its remedy names what to supply.
 	Doubt *Effect
 	// Handover is set when the owner changes, and the old one uninstalls the
 	// release or the new one cannot take it over.
@@ -72,7 +75,7 @@ func (c *Change) Subject() *Release {
 	return cmp.Or(c.After, c.Before)
 }
 
-// Effects returns the facts of the change that are so, the weightiest first.
+// Effects returns the effect of each fact that holds, the most serious first.
 func (c *Change) Effects() []*Effect {
 	facts := []*Effect{
 		c.BadImport, c.Move, c.Handover, c.ChartSwap, c.ClusterLoss, c.NamespaceLoss,
@@ -96,11 +99,14 @@ type Effect struct {
 	Related []Related
 	Fixes   []Fix
 
-	// Assumes names what had to be assumed, as a clause. It caps a finding at a warning.
+	// Assumes names what had to be assumed, as a clause. It caps the finding at a
+	// warning, unless the configuration raises the rule.
 	Assumes string
 	// Policy names the tool's own setting by which the author asked for this outcome.
+	// It makes the finding a note.
 	Policy string
-	// Harmless marks a fact that is worth a note and no more.
+	// Harmless makes the finding a note, whatever the configuration says, and lets
+	// any other fact of the change go first.
 	Harmless bool
 
 	// InstallsFirst is set when the new release is installed before the old one goes.

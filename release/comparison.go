@@ -14,20 +14,21 @@ type Trees struct {
 	// Checkout is the work tree with its ignored files, where installed modules
 	// are. It may be nil.
 	Checkout fs.FS
-	// Full turns off every saving. It never changes the changes found.
+	// Full turns off every shortcut. It never changes the changes found.
 	Full bool
 }
 
-// Comparison is all that a parser knows about the step from base to head.
+// Comparison is all that a parser knows about what changes from base to head.
 type Comparison struct {
 	Changes []Change
 	// Failures are what newly fails to build or parse. Releases under a failure
-	// are unknown, and have no Change.
+	// are unknown, and have no Change. Each failure becomes a render-failed finding.
 	Failures []Problem
 	// Blind lists inputs that may hide a change, where no release can be named.
+	// Each becomes an unresolved-identity finding.
 	Blind []Problem
-	// Unread lists the edits that could not be read or judged. A comparison that
-	// has any does not show the change to be harmless.
+	// Unread lists the edits that could not be checked. Each becomes an unread-change
+	// finding, and a comparison that has any does not show the change to be harmless.
 	Unread []Unread
 	// Counts is nil when a shortcut made counting needless.
 	Counts *Counts
@@ -42,7 +43,7 @@ type Comparison struct {
 }
 
 // Unread is an edit to something that may decide a release's identity, and that
-// was not read or cannot be judged.
+// was not read, or whose effect cannot be told.
 type Unread struct {
 	Tool  Tool
 	Owner string
@@ -52,27 +53,28 @@ type Unread struct {
 	Reason   string
 	Remedy   string
 	Location Location
-	// Files are further paths that feed it.
+	// Files are further paths that feed it. A check of any of them reports it.
 	Files []string
 	// Limit is the file that is past one of helmguard's own limits, where that is the reason.
+	// The check then ends with an error, unless the configuration ignores that file.
 	Limit string
 }
 
 // Counts is the number of releases on each side.
 type Counts struct{ Base, Head int }
 
-// Problem is a fault that belongs to no single release.
+// Problem is something wrong that belongs to no single release.
 type Problem struct {
 	Tool Tool
-	// Owner is the unit at fault, such as a Kustomization or a root.
+	// Owner is what has the problem, such as a Kustomization or a root.
 	Owner string
 	// Message and Remedy are whole sentences.
 	Message  string
 	Remedy   string
 	Location Location
-	// Files are the paths that the unit reads.
+	// Files are the paths that the owner reads. A check of any of them reports the failure.
 	Files []string
-	// NoRelease is set where the unit is not known to hold a release. Its failure is then a note.
+	// NoRelease is set where the owner is not known to hold a release. Its failure is then a note.
 	NoRelease bool
 }
 
@@ -102,6 +104,6 @@ type Gap struct {
 	Path   string
 	Reason string
 	// Current is set for a gap of this very check, such as a preview that hides
-	// resources. The others are standing conditions of the repository.
+	// resources, which reports list. They only count the others, which any check would have.
 	Current bool
 }

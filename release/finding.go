@@ -36,7 +36,7 @@ func ParseSeverity(text string) (Severity, bool) {
 	return 0, false
 }
 
-// Finding is a rule's verdict on one release in one cluster, or on a problem.
+// Finding is what a rule says about one release in one cluster, or about a problem.
 type Finding struct {
 	Rule     string
 	Severity Severity
@@ -85,7 +85,7 @@ func (f *Finding) Message() string {
 // Policy is the declaration that makes a change intended.
 type Policy struct {
 	Kind PolicyKind
-	// Source says where it is declared: a place in a file, a flag or a setting.
+	// Source says where it is declared: a location in a file, a flag or a setting.
 	Source  string
 	Pattern string
 	// Reason is the author's own words.

@@ -2,7 +2,7 @@ package release
 
 import "strconv"
 
-// Location is a place in the repository. Lines and columns count from 1, and
+// Location is a position in the repository. Lines and columns count from 1, and
 // columns count characters. Zero means that the part is not known.
 type Location struct {
 	// Path is relative to the repository's root, with slashes and no symlinks.
@@ -11,7 +11,7 @@ type Location struct {
 	Column int
 	// EndColumn is the first column after the subject, on the same line.
 	EndColumn int
-	// InBase is set when the place exists only in base, as in a deleted file.
+	// InBase is set when the location exists only in base, as in a deleted file.
 	InBase bool
 }
 
@@ -23,7 +23,7 @@ func (l Location) String() string {
 	return l.Path + ":" + strconv.Itoa(l.Line)
 }
 
-// Related is a further place that helps to explain a finding.
+// Related is a further location that helps to explain a finding.
 type Related struct {
 	Location Location
 	// Label says what is there, as a short phrase.

@@ -22,10 +22,11 @@ type Release struct {
 	Chart Value
 	// Declared is where the release is written.
 	Declared Location
-	// Via lists the steps from the root to the release.
+	// Via lists what lies between the root and the release, such as Kustomizations or modules.
 	Via []string
 	// Refused says why the tool rejects this declaration before it touches any
 	// release, as a clause such as "the API server refuses a name that long".
+	// A change that brings this about becomes an invalid-name finding.
 	Refused string
 
 	// The fields below are needed only for releases that are part of a Change.
@@ -81,7 +82,8 @@ func Diff(before, after *Release) (differs, unresolved Field) {
 	return differs, unresolved
 }
 
-// Custody says how a tool lets go of a running release, and how it takes one.
+// Custody says how a tool stops managing a running release, and how it takes one
+// over. It decides the finding for a release that passes from one tool to another.
 type Custody struct {
 	// Adopts is set when this declaration takes over a release that exists.
 	Adopts bool

@@ -61,6 +61,7 @@ const (
 type Stake struct {
 	Objects []Object
 	// Stateless is set only when it is known that nothing stateful is lost.
+	// The configuration may then lower the severity of a reinstall.
 	Stateless bool
 	// Unknown says why Objects may be incomplete.
 	Unknown string

@@ -31,7 +31,8 @@ func (s Settings) Judge(change *release.Change) (release.Finding, bool) {
 			continue
 		}
 		if s.Off[rule.ID] {
-			// The name and the storage namespace often just follow the namespace.
+			// The name and the storage namespace often follow the namespace, so no
+			// other rule may report the same move.
 			moveRuleOff = moveRuleOff || m.isMove
 			continue
 		}
@@ -94,6 +95,8 @@ func (s Settings) finding(rule Rule, change *release.Change, m *match) release.F
 	return finding
 }
 
+// severity lets the configuration only raise a finding if it raises the rule, and
+// only lower it if it lowers the rule.
 func (s Settings) severity(rule Rule, change *release.Change, m *match) release.Severity {
 	if m.effect.Harmless {
 		return release.Note
@@ -119,6 +122,7 @@ func (s Settings) severity(rule Rule, change *release.Change, m *match) release.
 	}
 }
 
+// location prefers the fact's own cause, then that of a field, then the declaration.
 func location(change *release.Change, m *match) release.Location {
 	if m.effect.Cause.Path != "" {
 		return m.effect.Cause
@@ -175,8 +179,8 @@ func judgeMove(field release.Field, format string) func(*release.Change) *match 
 	}
 }
 
-// matchFact returns the verdict for a fact that needs no further reading, and nil
-// where the fact is not so. The format takes the release's identity.
+// matchFact returns the match of a rule that applies whenever a fact holds, and
+// nil if it does not. The format takes the release's identity.
 func matchFact(change *release.Change, fact *release.Effect, format string) *match {
 	if fact == nil {
 		return nil

@@ -27,11 +27,11 @@ type Rule struct {
 	judge func(*release.Change) *match
 }
 
-// match is a rule's reading of a change.
+// match is what a rule has found in a change.
 type match struct {
 	effect  release.Effect
 	summary string
-	// fields are the ones that the summary names; the first with a cause places the finding.
+	// fields are the ones that the summary names; the first with a cause locates the finding.
 	fields release.Field
 	// isMove is set by the rules that each read one field of the same move.
 	isMove bool

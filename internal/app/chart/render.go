@@ -188,7 +188,7 @@ func merge(into, layer map[string]any) {
 
 var templateLocation = regexp.MustCompile(`^(?:template: |(?:parse|execution) error (?:at|in) \()([^:\s]+):(\d+)`)
 
-// failingTemplate takes only the place from an error, and only if the chart has such a file.
+// failingTemplate takes only the location from an error, and only if the chart has such a file.
 func failingTemplate(chart *helm.Chart, err error) string {
 	if match := templateLocation.FindStringSubmatch(err.Error()); match != nil && hasTemplate(chart, match[1]) {
 		return fmt.Sprintf(" at %s:%s", match[1], match[2])

@@ -113,7 +113,8 @@ func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report,
 	}, nil
 }
 
-// overridingError prefers the causes that make every other result meaningless.
+// overridingError prefers to err an interrupt or an unreadable repository, either of
+// which makes every other result meaningless.
 func (c *Checker) overridingError(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return fmt.Errorf("interrupted: %w", ctx.Err())

@@ -8,7 +8,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// applyRules applies the rules to everything that the configuration does not ignore.
+// applyRules returns the findings about everything that the configuration does not ignore.
 func applyRules(comparison release.Comparison, in *inputs) []release.Finding {
 	settings := in.head.Settings()
 	var findings []release.Finding
@@ -69,7 +69,7 @@ func applyPolicy(findings []release.Finding, in *inputs, secrets *redactor) []re
 	for i := range acks {
 		acks[i].Pattern, acks[i].Reason = secrets.text(acks[i].Pattern), secrets.text(acks[i].Reason)
 	}
-	// Every finding needs a place, so one from a message borrows the change's first file.
+	// Every finding needs a location, so one from a message borrows the change's first file.
 	fallback := release.Location{Path: ".", Line: 1}
 	if len(in.changed) > 0 {
 		fallback.Path = in.changed[0]
@@ -93,7 +93,7 @@ func anyUnder(paths []string, files ...string) bool {
 	})
 }
 
-// filterByPaths keeps the findings that one of the paths feeds.
+// filterByPaths keeps the findings whose release or problem reads a file under one of the paths.
 func filterByPaths(findings []release.Finding, comparison release.Comparison, paths []string) []release.Finding {
 	if len(paths) == 0 {
 		return findings

@@ -17,7 +17,7 @@ func (c *Checker) renderer(in *inputs) *chart.Renderer {
 	return chart.NewRenderer(c.puller.Pull)
 }
 
-// applyRulesWithCharts first lets each chart say whether a native policy will work.
+// applyRulesWithCharts first withdraws each native policy that its chart shows to fail.
 func applyRulesWithCharts(ctx context.Context, charts *chart.Renderer, comparison release.Comparison, in *inputs) []release.Finding {
 	for i := range comparison.Changes {
 		stake.CheckPolicy(ctx, charts, in.trees.Base, &comparison.Changes[i])
@@ -30,7 +30,7 @@ func (c *Checker) findingsWithStakes(ctx context.Context, comparison release.Com
 	charts := c.renderer(in)
 	defer charts.Close()
 	findings := applyRulesWithCharts(ctx, charts, comparison, in)
-	// Renderings are limited, so the gravest findings go first.
+	// Renderings are limited, so the most severe findings go first.
 	for severity := release.Error; severity >= release.Note; severity-- {
 		for i := range findings {
 			if findings[i].Severity == severity {

@@ -11,7 +11,7 @@ import (
 	"github.com/helmguard/helmguard/internal/app/gittree"
 )
 
-// deepenBy are the steps by which a shallow clone grows, until it holds what is needed.
+// deepenBy are the numbers of commits by which a shallow clone grows in turn, until it holds what is needed.
 var deepenBy = []int{16, 128, 1024, 16384}
 
 // clone is a repository that fetches from origin what it lacks. It moves no ref.

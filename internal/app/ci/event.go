@@ -9,7 +9,7 @@ import (
 	"github.com/helmguard/helmguard/internal/app/gittree"
 )
 
-// Kind is what set a job off.
+// Kind is what started a job.
 type Kind int
 
 // The kinds of event.
@@ -124,7 +124,7 @@ func (e *Event) ownRange(c *clone) (*Range, error) {
 }
 
 // testMerge compares a pull request's test merge with its first parent. The
-// payload's own base can be older, and would blame the pull request for what
+// payload's own base can be older, and would charge the pull request with what
 // others merged since. It returns nil if the job's commit is no such merge.
 func (e *Event) testMerge(c *clone) (*Range, error) {
 	if e.merge == "" || e.merge == e.head {

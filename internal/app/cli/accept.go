@@ -53,7 +53,7 @@ type acknowledgement struct {
 	comment release.Edit
 }
 
-// accept writes the comments that a second check shows to count.
+// accept adds a comment for each pattern, and keeps those that a second check shows to work.
 func accept(ctx context.Context, j *job, result *report.Report, patterns []string) (*editResult, error) {
 	acks, err := acknowledgementsFor(result.Findings, patterns)
 	if err != nil {
@@ -127,7 +127,7 @@ func withComments(ctx context.Context, j *job, result *report.Report, acks []*ac
 }
 
 // dropIneffective takes away the comments that leave one of their findings
-// standing, or that cause a new one, and reports whether there were any.
+// unacknowledged, or that bring a new one, and reports whether there were any.
 func dropIneffective(acks []*acknowledgement, before, after *report.Report) bool {
 	known, unacknowledged, regressed := map[string]bool{}, map[string]bool{}, map[string]bool{}
 	for _, f := range before.Findings {
@@ -159,7 +159,7 @@ type commentLocator struct {
 	files      memo.Map[string, *edit.Commenter]
 }
 
-// find prefers the causing line, then the release's own lines, then any file
+// find prefers the finding's line, then the release's own lines, then any file
 // that feeds it: first those that the change edits anyway.
 func (l *commentLocator) find(ack *acknowledgement) release.Edit {
 	if strings.ContainsAny(ack.pattern, "\r\n") {

@@ -32,17 +32,17 @@ func (f *editFlags) register(command *cobra.Command) {
 type editResult struct {
 	head   *gittree.Tree
 	result *report.Report
-	// done says what each edit does, and idle what to say if there is none.
+	// done says what each edit does, and noEdits what to say if there is none.
 	done    []string
 	noEdits string
 	// advice is what the user has to do next.
 	advice []string
 }
 
-// editFunc answers the result of a check with edits.
+// editFunc makes the edits for the findings of a check.
 type editFunc func(context.Context, *job, *report.Report) (*editResult, error)
 
-// edit checks, has revise answer the findings, writes its edits and reports what is left.
+// edit checks, writes the edits that makeEdits gives, and reports the findings that are left.
 func (a *app) edit(ctx context.Context, f *editFlags, paths []string, makeEdits editFunc) error {
 	out, err := a.newOutput(&f.output)
 	if err != nil {
@@ -126,7 +126,7 @@ func printDiff(w io.Writer, head, edited *gittree.Tree, quote func(path, line st
 	return err
 }
 
-// describe comes last, where a long report cannot bury it.
+// describe lists the edits and the advice. They come after the report, which may be long.
 func (r *editResult) describe(w io.Writer, dryRun bool) {
 	verb := "Edited "
 	if dryRun {

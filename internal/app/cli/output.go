@@ -59,7 +59,7 @@ type destination struct {
 
 // removeReports follows a run that could not check. What an earlier one left at
 // an --output would pass for its report. It reads the arguments by itself, since
-// any other flag may be at fault.
+// any other flag may be the one that is wrong.
 func (a *app) removeReports() {
 	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
 	flags.ParseErrorsAllowlist.UnknownFlags = true
@@ -119,7 +119,7 @@ func (a *app) parseDestination(value string) (destination, error) {
 	return destination{format, a.localPath(file)}, nil
 }
 
-// print writes the report to every target, and tells the Actions runner.
+// print writes the report to every destination, and tells the Actions runner.
 func (a *app) print(ctx context.Context, out *output, j *job, result *report.Report) error {
 	opts := report.Options{Version: version(), Rules: rules.All(), Head: j.request.Head.Tree, Annotate: j.toPullHead()}
 	result = withoutUnquotableFixes(result)
@@ -163,7 +163,7 @@ func withoutUnquotableFixes(result *report.Report) *report.Report {
 	return &shown
 }
 
-// notice reports a fault that leaves the exit code alone.
+// notice reports an error that leaves the exit code alone.
 func (a *app) notice(out *output, what string, err error) {
 	if err == nil {
 		return

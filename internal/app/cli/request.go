@@ -59,7 +59,7 @@ func registerConfig(command *cobra.Command, name *string) {
 	command.Flags().StringVar(name, "config", "", "the configuration `file` (default: .helmguard.yaml, else .github/helmguard.yaml)")
 }
 
-// request turns flags and PATH arguments into what the engine takes, but for base and head.
+// request turns flags and PATH arguments into a request that lacks only base and head.
 func (a *app) request(repo *gittree.Repo, f *requestFlags, paths []string) (check.Request, error) {
 	request := check.Request{Replace: f.replace, Full: f.full, PullCharts: f.pullCharts}
 	for _, pattern := range f.replace {

@@ -13,7 +13,7 @@ import (
 	"sync"
 )
 
-// writing is held while a Write has drafts on disk.
+// writing is held while a Write has temporary files on disk.
 var writing sync.RWMutex
 
 // Wait returns when no [Write] is under way, so that the process can end.
@@ -91,7 +91,7 @@ func writeTemp(root *os.Root, name string, data []byte) (string, error) {
 	return temp, err
 }
 
-// withoutPath strips the name of a draft, which would mean nothing to a user.
+// withoutPath strips the name of a temporary file, which would mean nothing to a user.
 func withoutPath(err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		return pathErr.Err

@@ -85,7 +85,7 @@ func (r *Repo) Close() {
 }
 
 // Err returns the first failure to read an object. Parsers take an unreadable
-// file for a fault of the repository's content, so a caller must check Err
+// file for an error in the repository's content, so a caller must check Err
 // before it believes them.
 func (r *Repo) Err() error {
 	r.objects.mu.Lock()

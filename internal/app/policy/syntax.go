@@ -65,7 +65,7 @@ func scanCode(comment string) scanner {
 	}
 }
 
-// scanYAML numbers each # that could start a comment. The parser keeps no places
+// scanYAML numbers each # that could start a comment. The parser keeps no locations
 // of comments, but a number that turns up in a scalar is none.
 func scanYAML(text string) (comments []span, annotations []annotation) {
 	const tag = "#helmguard-hash-"

@@ -13,7 +13,7 @@ const (
 
 // Patterns tells what to write to acknowledge each finding of a report.
 type Patterns struct {
-	// moved holds the old namespaces whose open findings are all one move.
+	// moved holds the old namespaces whose unacknowledged findings are all one move.
 	moved map[string]bool
 }
 

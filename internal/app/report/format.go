@@ -34,7 +34,7 @@ type Options struct {
 	Rules []rules.Rule
 	// Head lets SARIF give fixes in the line ends of their files. It may be nil.
 	Head fs.FS
-	// Annotate moves a place of head to the commit on which GitHub shows
+	// Annotate moves a location in head to the commit on which GitHub shows
 	// annotations. It may be nil.
 	Annotate func(release.Location) release.Location
 	// MaxBytes, unless zero, is the size at which Markdown is cut between two entries.

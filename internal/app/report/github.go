@@ -8,7 +8,7 @@ import (
 )
 
 // reportGitHub returns the text report, which is all that the log shows of a
-// finding's place, and then one annotation for each cause.
+// finding's location, and then one annotation for each cause.
 func reportGitHub(r *Report, opts Options) string {
 	var annotations strings.Builder
 	annotated := map[release.Severity]int{}

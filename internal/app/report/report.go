@@ -8,7 +8,7 @@ import "github.com/helmguard/helmguard/release"
 type Report struct {
 	// Base and Head are commit ids, or WorkTree, Index or EmptyTree.
 	Base, Head string
-	// Findings are sorted by falling severity, then by place.
+	// Findings are sorted by falling severity, then by location.
 	Findings []release.Finding
 	Coverage Coverage
 	// Redact removes the secrets that the check has seen from further text of the

@@ -110,7 +110,7 @@ func (r *Report) tally() string {
 	for severity := release.Error; severity >= release.Note; severity-- {
 		n := r.Count(severity)
 		if severity == release.Note {
-			// These are counted as what they are.
+			// Unchecked changes are counted on their own, below.
 			n -= count(r.Unread(), func(f *release.Finding) bool { return f.Severity == release.Note })
 		}
 		if n > 0 {
@@ -163,7 +163,7 @@ func (r *Report) gaps() []string {
 	return current
 }
 
-// conclusion is the report's last word. It tells a clean check from one that saw nothing.
+// conclusion is the report's last line. It tells a clean check from one that saw nothing.
 func (r *Report) conclusion() string {
 	switch counts := r.Coverage.Releases; {
 	case len(r.Findings)+r.Coverage.Unchecked > 0:

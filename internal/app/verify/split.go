@@ -17,8 +17,8 @@ const (
 	rejected
 )
 
-// splitByRegressions drops each candidate that is a harm's only suspect. Where a
-// harm has several, they go to two batches of their own, to be told apart.
+// splitByRegressions returns the batches to try next: every group but the rejected.
+// If no candidate bears on any regression, it halves the batch.
 func splitByRegressions(batch []*candidate, regressions []*release.Finding) [][]*candidate {
 	candidatesFor := indexCandidates(batch)
 	group := map[*candidate]int{}
@@ -42,7 +42,7 @@ func splitByRegressions(batch []*candidate, regressions []*release.Finding) [][]
 	return groups[:rejected]
 }
 
-// indexCandidates returns a search for the candidates that may have caused a harm:
+// indexCandidates returns a search for the candidates that bear on a regression:
 // those for the same release in any cluster, or else those that edit its files.
 func indexCandidates(batch []*candidate) func(*release.Finding) []*candidate {
 	type indexKey struct {

@@ -11,7 +11,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// maxTrials bounds the checks that verifying may cost. One trial judges any
+// maxTrials bounds the checks that verifying may cost. One trial checks any
 // number of fixes, so only those that get in each other's way need more.
 const maxTrials = 12
 
@@ -26,7 +26,7 @@ type Request struct {
 }
 
 // Fixes leaves each finding the first of its fixes that makes it go away
-// and harms no release in any cluster, or none. The fixes that stay are also
+// and brings no regression in any cluster, or none. The fixes that stay are also
 // right when they are made together.
 func Fixes(ctx context.Context, request Request, findings []release.Finding) {
 	offered := make([][]release.Fix, len(findings))
@@ -85,7 +85,7 @@ func keyOf(f *release.Finding) findingKey {
 	return v
 }
 
-// asSecret makes an identity equal to its redacted copy.
+// asSecret marks every part of an identity as secret, so that it equals its redacted copy.
 func asSecret(r *release.Release) release.Identity {
 	if r == nil {
 		return release.Identity{}
@@ -106,13 +106,13 @@ type candidate struct {
 type verifier struct {
 	ctx     context.Context
 	request Request
-	// baseline counts the verdicts that head has without any fix.
+	// baseline counts the findings that head has without any fix.
 	baseline map[findingKey]int
 	accepted []*candidate
 	trials   int
 }
 
-// newVerifier also returns the verdicts that a finding's fix must make go away.
+// newVerifier also returns the findings that a finding's fix must make go away.
 // A plan or preview does not follow an edit, so the fix for one of its findings
 // is held against what the sources alone say of that owner.
 func newVerifier(ctx context.Context, request Request, findings []release.Finding) (*verifier, func(*release.Finding) []findingKey) {
@@ -157,8 +157,8 @@ func (v *verifier) verifyAll(candidates []*candidate) {
 	}
 }
 
-// try accepts a batch that does all it should and no harm. Otherwise it returns
-// the batches to try instead, without the candidates that are clearly at fault.
+// try accepts a batch that removes its findings and brings no regression. Otherwise it returns
+// the batches to try instead, without the candidates that are known to fail.
 func (v *verifier) try(set *edit.Set, batch []*candidate) [][]*candidate {
 	v.trials++
 	var findings []release.Finding
@@ -196,7 +196,8 @@ func (v *verifier) try(set *edit.Set, batch []*candidate) [][]*candidate {
 	return nil
 }
 
-// isRegression counts a note too if a release is lost, as when a fix takes one out of the build.
+// isRegression reports whether a new finding rules a fix out. A note does so if a
+// release is lost, as when the fix takes one out of the build.
 func isRegression(f *release.Finding) bool {
 	return f.Severity > release.Note || f.Outcome != release.NoOutcome && f.Outcome != release.Orphaned
 }

@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// MaxAncestors is how far back a base that does not build is looked past.
+	// MaxAncestors bounds the search for a commit that builds, where base does not.
 	MaxAncestors = 1000
 	// nearAncestors are each tried. Beyond them the distance doubles.
 	nearAncestors = 20

@@ -56,8 +56,8 @@ func (d *Delta) Dropped(at release.Location) bool {
 	return i < len(hunks) && hunks[i].BaseStart < at.Line
 }
 
-// InHead returns the head line nearest to a place in base. For a deleted file
-// it returns that place, marked as being in base.
+// InHead returns the head line nearest to a location in base. For a deleted file
+// it returns that location, marked as being in base.
 func (d *Delta) InHead(at release.Location) release.Location {
 	file := d.File(at.Path)
 	if file.Deleted {
