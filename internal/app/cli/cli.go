@@ -88,6 +88,31 @@ func Main() int {
 // Run runs one command, and returns its exit code.
 func Run(ctx context.Context, process Process) int {
 	a := &app{Process: process}
+	err := a.rootCommand().ExecuteContext(ctx)
+	if err != nil && !errors.Is(err, errFindings) {
+		a.removeReports()
+	}
+	switch {
+	case err == nil:
+		return ExitClean
+	case errors.Is(err, errFindings):
+		return ExitFindings
+	case ctx.Err() != nil:
+		_, _ = fmt.Fprintln(process.Stderr, "helmguard:", errInterrupted)
+		return ExitFailure
+	default:
+		_, _ = fmt.Fprintln(process.Stderr, report.PlainLines("helmguard: "+strings.ReplaceAll(redact.Passwords(err.Error()), "\t", "  ")))
+		return ExitFailure
+	}
+}
+
+// app holds what all commands share.
+type app struct {
+	Process
+	directory string
+}
+
+func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "helmguard",
 		Short: "Stop changes that orphan, drop or reinstall a Helm release",
@@ -111,33 +136,12 @@ func Run(ctx context.Context, process Process) int {
 		a.explainCommand(),
 		a.versionCommand(),
 	)
-	root.SetArgs(append([]string{}, process.Args...))
-	root.SetIn(process.Stdin)
-	root.SetOut(process.Stdout)
-	root.SetErr(process.Stderr)
+	root.SetArgs(append([]string{}, a.Args...))
+	root.SetIn(a.Stdin)
+	root.SetOut(a.Stdout)
+	root.SetErr(a.Stderr)
 	strictCompletion(root)
-	err := root.ExecuteContext(ctx)
-	if err != nil && !errors.Is(err, errFindings) {
-		a.removeReports()
-	}
-	switch {
-	case err == nil:
-		return ExitClean
-	case errors.Is(err, errFindings):
-		return ExitFindings
-	case ctx.Err() != nil:
-		_, _ = fmt.Fprintln(process.Stderr, "helmguard:", errInterrupted)
-		return ExitFailure
-	default:
-		_, _ = fmt.Fprintln(process.Stderr, report.PlainLines("helmguard: "+strings.ReplaceAll(redact.Passwords(err.Error()), "\t", "  ")))
-		return ExitFailure
-	}
-}
-
-// app holds what all commands share.
-type app struct {
-	Process
-	directory string
+	return root
 }
 
 func (a *app) getenv(name string) string {

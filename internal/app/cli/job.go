@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -164,14 +165,10 @@ func commonFindings(ours, theirs []release.Finding) []release.Finding {
 		root, owner, rule string
 	}
 	subjectOf := func(f *release.Finding) subject {
-		switch {
-		case f.After != nil:
-			return subject{Identity: f.After.Identity, root: f.After.Root, owner: f.Owner}
-		case f.Before != nil:
-			return subject{Identity: f.Before.Identity, root: f.Before.Root, owner: f.Owner}
-		default:
-			return subject{root: f.Location.Path, owner: f.Owner, rule: f.Rule}
+		if r := cmp.Or(f.After, f.Before); r != nil {
+			return subject{Identity: r.Identity, root: r.Root, owner: f.Owner}
 		}
+		return subject{root: f.Location.Path, owner: f.Owner, rule: f.Rule}
 	}
 	worst := map[subject]release.Severity{}
 	for i := range theirs {

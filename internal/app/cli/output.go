@@ -28,10 +28,7 @@ type outputFlags struct {
 }
 
 func (f *outputFlags) register(command *cobra.Command) {
-	var formats []string
-	for _, format := range report.Formats() {
-		formats = append(formats, string(format))
-	}
+	formats := report.FormatNames()
 	flags := command.Flags()
 	flags.StringVar(&f.format, "format", "text", "the `format` of standard output: "+strings.Join(formats, ", "))
 	flags.StringArrayVar(&f.files, "output", nil, "also write a format to a file, as `FORMAT=FILE`; repeatable")
@@ -82,23 +79,18 @@ func (a *app) newOutput(f *outputFlags) (*output, error) {
 	if !known && f.failOn != "never" {
 		return nil, fmt.Errorf("--fail-on %q is not known: use error, warning, note or never", f.failOn)
 	}
-	var early, late []destination
-	add := func(to destination) {
-		if to.format == report.SARIF {
-			late = append(late, to)
-		} else {
-			early = append(early, to)
-		}
-	}
+	var all []destination
 	for _, value := range f.files {
 		to, err := a.parseDestination(value)
 		if err != nil {
 			return nil, fmt.Errorf("--output %s: %w", value, err)
 		}
-		add(to)
+		all = append(all, to)
 	}
-	add(destination{format: format})
-	return &output{format, append(early, late...), threshold}, nil
+	all = append(all, destination{format: format})
+	rank := map[report.Format]int{report.SARIF: 1}
+	slices.SortStableFunc(all, func(x, y destination) int { return rank[x.format] - rank[y.format] })
+	return &output{format, all, threshold}, nil
 }
 
 func (a *app) parseDestination(value string) (destination, error) {

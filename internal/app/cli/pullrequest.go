@@ -101,6 +101,5 @@ func (j *job) toPullHead() func(release.Location) release.Location {
 	if j.change.PullHead == nil || j.change.PullHead.ID == j.request.Head.Name {
 		return nil
 	}
-	delta := source.NewDelta(j.request.Head.Tree, j.change.PullHead.Tree)
-	return delta.InHead
+	return source.NewDelta(j.request.Head.Tree, j.change.PullHead.Tree).InHead
 }

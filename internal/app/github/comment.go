@@ -46,11 +46,7 @@ func (c *Client) Comment(ctx context.Context, number int, key string, r *report.
 	if resolved {
 		body += "**Resolved.** The errors and warnings of an earlier run are gone.\n\n"
 	}
-	var markdown strings.Builder
-	if err := report.Write(&markdown, report.Markdown, r, report.Options{MaxBytes: maxComment - len(body), RunURL: runURL}); err != nil {
-		return err
-	}
-	body += markdown.String()
+	body += report.MarkdownText(r, report.Options{MaxBytes: maxComment - len(body), RunURL: runURL})
 	switch {
 	case len(own) == 0 && !resolved:
 		_, err = c.call(ctx, http.MethodPost, c.repoURL("issues/%d/comments", number), commentBody{body}, nil)

@@ -1,7 +1,6 @@
 package github
 
 import (
-	"bytes"
 	"fmt"
 	"os"
 	"strings"
@@ -33,14 +32,11 @@ func WriteSummary(getenv func(string) string, r *report.Report) error {
 	if info, err := os.Stat(file); err == nil {
 		room -= int(info.Size())
 	}
-	var summary bytes.Buffer
-	if err := report.Write(&summary, report.Markdown, r, report.Options{MaxBytes: max(1, room), RunURL: RunURL(getenv)}); err != nil {
-		return err
-	}
-	if summary.Len() > room {
+	summary := report.MarkdownText(r, report.Options{MaxBytes: max(1, room), RunURL: RunURL(getenv)})
+	if len(summary) > room {
 		return nil
 	}
-	return edit.Append(file, summary.Bytes())
+	return edit.Append(file, []byte(summary))
 }
 
 // WriteOutputs sets the step's outputs, if the runner takes any. The path of the

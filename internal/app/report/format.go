@@ -56,9 +56,11 @@ func ParseFormat(name string) (Format, error) {
 	return "", unknownFormat(Format(name))
 }
 
+// FormatNames returns the names of [Formats].
+func FormatNames() []string { return each(Formats(), func(f Format) string { return string(f) }) }
+
 func unknownFormat(format Format) error {
-	names := distinct(Formats(), func(f Format) string { return string(f) })
-	return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(names, ", "))
+	return fmt.Errorf("unknown format %q: use one of %s", format, strings.Join(FormatNames(), ", "))
 }
 
 // Write prints a report.
@@ -71,7 +73,7 @@ func Write(w io.Writer, format Format, r *Report, opts Options) error {
 	case SARIF:
 		return WriteJSON(w, newSARIFLog(r, opts))
 	case Markdown:
-		return writeString(w, reportMarkdown(r, opts))
+		return writeString(w, MarkdownText(r, opts))
 	case GitHub:
 		return writeString(w, reportGitHub(r, opts))
 	case GitLab:

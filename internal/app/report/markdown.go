@@ -10,7 +10,8 @@ import (
 // single entry cannot use up a comment.
 const maxMarkdownText = 1500
 
-func reportMarkdown(r *Report, opts Options) string {
+// MarkdownText returns a report in the format [Markdown].
+func MarkdownText(r *Report, opts Options) string {
 	out := []byte("### helmguard: " + Prose(strings.TrimSuffix(r.conclusion(), ".")) + "\n\n")
 	for _, text := range r.uncheckedLines() {
 		out = append(out, Prose(text)+"\n\n"...)
