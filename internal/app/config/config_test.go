@@ -19,7 +19,7 @@ import (
 )
 
 func versionOne(t testing.TB) []byte {
-	data, err := os.ReadFile("testdata/version-1.yaml")
+	data, err := os.ReadFile("../../../testdata/released/config.yaml")
 	if err != nil {
 		t.Fatal(err)
 	}
