@@ -26,13 +26,10 @@ const (
 )
 
 var (
-	errTooLarge = source.Limit("the chart is over the limit of %d MiB, %s files or %d levels", maxSize>>20, thousands(maxEntries), maxDepth)
+	errTooLarge = source.Limit("the chart is over the limit of %d MiB, %d files or %d levels", maxSize>>20, maxEntries, maxDepth)
 	errRemote   = errors.New("the chart is not in the repository, and is fetched only with --pull-charts")
 	errUnknown  = errors.New("it is not known where the chart comes from")
 )
-
-// thousands writes a number of four to six digits with its comma.
-func thousands(n int) string { return fmt.Sprintf("%d,%03d", n/1000, n%1000) }
 
 // reference is a chart in the tree, or else in a chart repository.
 type reference struct{ path, repository, name, version string }

@@ -239,7 +239,7 @@ func TestHostileCharts(t *testing.T) {
 		"include itself":   {template("{{ define `a` }}{{ include `a` . }}{{ end }}{{ include `a` . }}"), time.Minute, "does not render"},
 		"value in itself":  {template("{{ $a := dict }}{{ $_ := set $a `a` $a }}{{ print $a }}"), time.Minute, errCrash.Error()},
 		"panic":            {template("{{ div 1 0 }}"), time.Minute, "does not render"},
-		"many objects":     {template("{{ range 10001 }}\n---\nkind: a\n{{ end }}"), time.Minute, "10,000 objects"},
+		"many objects":     {template("{{ range 10001 }}\n---\nkind: a\n{{ end }}"), time.Minute, "10000 objects"},
 		"archive bomb":     {tree("web/charts/a.tgz", archive("a", "a", strings.Repeat("a", 6<<20))), time.Minute, "too large"},
 		"folder in itself": {loop, time.Minute, errTooLarge.Error()},
 	} {

@@ -2,6 +2,7 @@ package chart
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -59,7 +60,7 @@ func readManifests(files map[string]string) (objects []Object, reason string) {
 				return nil, "the template " + name + " does not give valid manifests"
 			}
 			if objects = m.appendTo(objects); len(objects) > maxObjects {
-				return nil, "the chart makes more than the limit of " + thousands(maxObjects) + " objects"
+				return nil, fmt.Sprintf("the chart makes more than the limit of %d objects", maxObjects)
 			}
 		}
 	}

@@ -77,7 +77,7 @@ func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report,
 		return nil, err
 	}
 	for _, name := range slices.Concat(request.Base.Tree.Absent(), request.Head.Tree.Absent()) {
-		if _, changed := slices.BinarySearch(in.changed, name); changed {
+		if in.delta.Differs(name) {
 			return nil, fmt.Errorf("%s has changed, and %w: run git fsck, or clone again", name, source.ErrAbsent)
 		}
 	}
@@ -104,7 +104,7 @@ func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report,
 		Redact:   quotes.secrets.text,
 		Quote:    quotes.line,
 		Coverage: report.Coverage{
-			ChangedFiles: len(in.changed),
+			ChangedFiles: len(in.delta.Changed()),
 			Unchecked:    len(comparison.Unread),
 			Releases:     comparison.Counts,
 			Roots:        secrets.roots(comparison.Roots),
@@ -174,7 +174,7 @@ func currentGaps(files []string, reason string) []release.Gap {
 type inputs struct {
 	request *Request
 	trees   release.Trees
-	changed []string
+	delta   *source.Delta
 	// base and head are each side's configuration. Policy is head's alone.
 	base, head *config.Config
 }
@@ -186,9 +186,9 @@ func (c *Checker) inputs(request *Request) (*inputs, error) {
 			Base: request.Base.Tree, Head: request.Head.Tree,
 			Ancestors: c.ancestors(request.Base), Checkout: c.repo.Checkout(), Full: request.Full,
 		},
-		changed: source.Changed(request.Base.Tree, request.Head.Tree),
-		base:    request.Config,
-		head:    request.Config,
+		delta: source.NewDelta(request.Base.Tree, request.Head.Tree),
+		base:  request.Config,
+		head:  request.Config,
 	}
 	for _, name := range request.Paths {
 		if source.ID(in.trees.Base, name) == "" && source.ID(in.trees.Head, name) == "" {

@@ -39,14 +39,11 @@ func applyRules(comparison release.Comparison, in *inputs) []release.Finding {
 func unreadByIgnoredFailures(failures []release.Problem, in *inputs) []release.Unread {
 	var edits []release.Unread
 	for _, failure := range failures {
-		i := slices.IndexFunc(failure.Files, func(name string) bool {
-			_, changed := slices.BinarySearch(in.changed, name)
-			return changed && !in.head.Ignored(name)
-		})
+		i := slices.IndexFunc(failure.Files, func(name string) bool { return in.delta.Differs(name) && !in.head.Ignored(name) })
 		if i >= 0 && in.head.Ignored(failure.Location.Path) {
 			edits = append(edits, release.Unread{
 				Tool: failure.Tool, Owner: failure.Owner, Edit: failure.Files[i], Reason: failure.Message, Remedy: failure.Remedy,
-				Location: source.NewDelta(in.trees.Base, in.trees.Head).FirstEdit(failure.Files[i]),
+				Location: in.delta.FirstEdit(failure.Files[i]),
 			})
 		}
 	}
@@ -56,7 +53,7 @@ func unreadByIgnoredFailures(failures []release.Problem, in *inputs) []release.U
 // applyPolicy lowers what is acknowledged, and adds the acknowledgements that approve nothing.
 func applyPolicy(findings []release.Finding, in *inputs, secrets *redactor) []release.Finding {
 	// Ignored files may quote acknowledgements, but a finding can still sit in one.
-	acks := policy.Added(in.trees.Base, in.trees.Head, in.changed)
+	acks := policy.Added(in.trees.Base, in.trees.Head, in.delta.Changed())
 	for i := range acks {
 		acks[i].Optional = acks[i].Optional || in.head.Ignored(acks[i].Location.Path)
 	}
@@ -71,8 +68,8 @@ func applyPolicy(findings []release.Finding, in *inputs, secrets *redactor) []re
 	}
 	// Every finding needs a location, so one from a message borrows the change's first file.
 	fallback := release.Location{Path: ".", Line: 1}
-	if len(in.changed) > 0 {
-		fallback.Path = in.changed[0]
+	if len(in.delta.Changed()) > 0 {
+		fallback.Path = in.delta.Changed()[0]
 		fallback.InBase = source.ID(in.trees.Head, fallback.Path) == ""
 	}
 	for _, problem := range policy.Apply(findings, acks, in.head.Standing) {

@@ -117,6 +117,7 @@ func checkCommit(ctx context.Context, repo *gittree.Repo, checker *check.Checker
 		}
 	}
 	request.Statements = messagesOf(commits...)
+	heap.SetTrees(request.Base.Tree, request.Head.Tree)
 	result, err := checker.Check(ctx, request)
 	if err != nil {
 		return entry, err

@@ -11,6 +11,7 @@ import (
 	"github.com/helmguard/helmguard/internal/app/ci"
 	"github.com/helmguard/helmguard/internal/app/config"
 	"github.com/helmguard/helmguard/internal/app/gittree"
+	"github.com/helmguard/helmguard/internal/app/heap"
 	"github.com/helmguard/helmguard/internal/app/policy"
 	"github.com/helmguard/helmguard/internal/app/report"
 	"github.com/helmguard/helmguard/release"
@@ -135,6 +136,7 @@ func (j *job) check(ctx context.Context, request check.Request) (*report.Report,
 		coverage := report.Coverage{Skipped: j.change.Skipped}
 		return &report.Report{Base: report.EmptyTree, Head: report.EmptyTree, Coverage: coverage, Redact: strings.Clone, Quote: func(_, line string) string { return line }}, nil
 	}
+	heap.SetTrees(request.Base.Tree, request.Head.Tree)
 	result, err := j.checker.Check(ctx, request)
 	if err != nil {
 		return nil, err

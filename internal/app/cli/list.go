@@ -7,6 +7,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/app/check"
 	"github.com/helmguard/helmguard/internal/app/gittree"
+	"github.com/helmguard/helmguard/internal/app/heap"
 	"github.com/helmguard/helmguard/internal/app/report"
 )
 
@@ -56,6 +57,7 @@ func (a *app) list(command *cobra.Command, f *listFlags) error {
 	if err != nil {
 		return err
 	}
+	heap.SetTrees(tree)
 	inventory, err := check.New(repo).List(command.Context(), tree, settings)
 	if err != nil {
 		return err

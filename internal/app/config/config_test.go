@@ -90,8 +90,8 @@ func TestAliasesAndDocuments(t *testing.T) {
 		"flux: {vars: {<<: ~, '<<a': b}}":                           "flux: {vars: {'<<a': b}}",
 		"---\n# none\n---\nignore: [a]\n---\n~":                     "ignore: [a]",
 		"rules: {<<: {chart-changed: note}, chart-changed: error}":  "rules: {chart-changed: error}",
-		"rules: {<<: {chart-changed: off}, chart-changed: error}":   "rules: {chart-changed: off}",
-		"flux: {vars: {A: &B x, *B : y}}":                           "flux: {vars: {A: x, B: y}}",
+		"rules: {<<: {chart-changed: off}, chart-changed: error}":   "rules: {chart-changed: error}",
+		"flux: {vars: {A: &B x, *B : y}}":                           "flux: {vars: {A: x, x: y}}",
 	} {
 		got, err := Parse("c", []byte(text))
 		if want, _ := Parse("c", []byte(plain)); err != nil || !reflect.DeepEqual(got, want) {

@@ -2,7 +2,6 @@ package config
 
 import (
 	"errors"
-	"fmt"
 	"io/fs"
 	"path"
 	"regexp"
@@ -29,7 +28,7 @@ func Parse(name string, data []byte) (*Config, error) {
 	seen := false
 	for document, err := range file.Documents(string(source.Text(data)), 1) {
 		if err != nil {
-			return nil, fmt.Errorf("%s:%d: %s", name, err.Line, err.Reason)
+			return nil, err.In(name)
 		}
 		if !document.Exists() {
 			continue
@@ -72,7 +71,8 @@ func (r *reader) rules(node yamlnode.Node) rules.Settings {
 	r.entries(node, func(key, value yamlnode.Node) {
 		if _, ok := rules.Lookup(key.Value); !ok {
 			r.fail(key, "unknown rule %q: %s", key.Value, suggest.Hint(key.Value, ids))
-		} else if isOff(r.text(value)) {
+		} else if text := r.text(value); text == "off" || text == "false" {
+			// A YAML 1.1 formatter rewrites off as false.
 			settings.Off[key.Value] = true
 		} else {
 			settings.Severities[key.Value] = r.severity(value, "error", "warning", "note", "off")
@@ -80,9 +80,6 @@ func (r *reader) rules(node yamlnode.Node) rules.Settings {
 	})
 	return settings
 }
-
-// isOff takes false too, which is how a YAML 1.1 formatter rewrites off.
-func isOff(text string) bool { return text == "off" || text == "false" }
 
 func (r *reader) severity(node yamlnode.Node, choices ...string) release.Severity {
 	text := r.text(node)

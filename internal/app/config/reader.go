@@ -11,7 +11,6 @@ import (
 	"github.com/helmguard/helmguard/internal/app/suggest"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
-	"github.com/helmguard/helmguard/rules"
 )
 
 // limits stop aliases from multiplying a small file. Without aliases, only the
@@ -41,27 +40,12 @@ func (r *reader) failAt(line int, reason string) {
 	}
 }
 
-// visit checks a mapping before its merge keys are resolved. It also keeps the two
-// points in which version 1 departs from YAML: an alias that is a key stands for its
-// own name, and a rule that a merged mapping turns off stays off.
+// visit checks a mapping before its merge keys are resolved.
 func (r *reader) visit(node *yaml.Node) {
-	var merged yamlnode.Node
-	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
-		if key := node.Content[i]; key.Tag != "!!merge" {
-			node.Content[i] = cmp.Or(key.Alias, key)
-		} else {
-			merged.Node = node.Content[i+1]
-			r.expect(merged, yaml.MappingNode, "keys with values")
-		}
-	}
 	if err := yamlnode.RepeatedKey(node); err != nil {
-		r.failAt(err.Line, err.Reason+": merge the two")
+		r.failAt(err.At.Line, err.Reason+": merge the two")
 	}
-	for id, severity := range merged.Entries() {
-		if _, isRule := rules.Lookup(id); isRule && isOff(severity.Text()) {
-			node.Content = yamlnode.Node{Node: node}.With(yamlnode.Node{}, id).Content
-		}
-	}
+	r.expect(yamlnode.Node{Node: node}.Get("<<"), yaml.MappingNode, "keys with values")
 }
 
 // expect reports whether a node is of a kind. Any other but null is an error.

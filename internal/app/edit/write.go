@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+
+	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
 // writing is held while a Write has temporary files on disk.
@@ -93,13 +95,10 @@ func writeTemp(root *os.Root, name string, data []byte) (string, error) {
 
 // withoutPath strips the name of a temporary file, which would mean nothing to a user.
 func withoutPath(err error) error {
-	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathErr.Err
-	}
 	if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
 		return linkErr.Err
 	}
-	return err
+	return source.WithoutPath(err)
 }
 
 // WriteFile replaces one file anywhere, as [Write] does. A symlink is replaced

@@ -3,14 +3,18 @@
 package heap
 
 import (
+	"io/fs"
 	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"sync"
 	"sync/atomic"
 
 	"github.com/helmguard/helmguard/internal/app/heap/ballast"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/memo"
+	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
 const (
@@ -25,8 +29,8 @@ const (
 	perFile      = 48 << 10
 )
 
-// granted is memory on top of the default limit.
-var granted atomic.Int64
+// files counts the YAML files under check. It is called only once the heap is large.
+var files atomic.Pointer[func() int]
 
 // relaxed is the headroom that a long run has asked for.
 var relaxed atomic.Int64
@@ -34,9 +38,32 @@ var relaxed atomic.Int64
 // Relax lets more garbage gather, for a run that keeps large caches for a long time.
 func Relax() { relaxed.Store(longHeadroom) }
 
-// Grant raises the default limit for one more file. The limit is there for small
-// inputs that expand without end, not for repositories that are just large.
-func Grant() { granted.Add(perFile) }
+// SetTrees raises the default limit by the size of the trees under check. The limit is
+// there for small inputs that expand without end, not for repositories that are just large.
+func SetTrees(trees ...fs.FS) {
+	files.Store(new(sync.OnceValue(func() int { return countYAML(trees) })))
+}
+
+func countYAML(trees []fs.FS) int {
+	contents := map[string]bool{}
+	for _, tree := range trees {
+		_ = fs.WalkDir(tree, ".", func(name string, _ fs.DirEntry, _ error) error {
+			if manifest.IsYAML(name) {
+				contents[source.ID(tree, name)] = true
+			}
+			return nil
+		})
+	}
+	return len(contents)
+}
+
+// limitAt returns the default limit, given the live heap.
+func limitAt(live int64) int64 {
+	if count := files.Load(); count != nil && live > defaultLimit/4 {
+		return defaultLimit + int64((*count)())*perFile
+	}
+	return defaultLimit
+}
 
 // Watch starts the tuning. It calls exceeded, with the limit, once the live heap
 // leaves the collector no room.
@@ -46,7 +73,8 @@ func Watch(exceeded func(limit int64)) {
 	tune := os.Getenv("GOGC") == ""
 	var afterCollection func(struct{})
 	afterCollection = func(struct{}) {
-		live, limit := memo.HeapInUse(), defaultLimit+granted.Load()
+		live := memo.HeapInUse()
+		limit := limitAt(live)
 		if chosen == math.MaxInt64 {
 			debug.SetMemoryLimit(limit)
 		} else {

@@ -77,8 +77,6 @@ type Query struct {
 // Finder answers queries about the change from one tree to another. It is not safe for concurrent use.
 type Finder struct {
 	*source.Delta
-	// Changed lists the paths that differ, sorted.
-	Changed []string
 
 	head   fs.FS
 	syntax Syntax
@@ -87,13 +85,7 @@ type Finder struct {
 
 // NewFinder returns a Finder for the change from base to head.
 func NewFinder(base, head fs.FS, syntax Syntax) *Finder {
-	return &Finder{Delta: source.NewDelta(base, head), Changed: source.Changed(base, head), head: head, syntax: syntax, edits: map[string][2]*edits{}}
-}
-
-// Differs reports whether a path differs between the trees.
-func (f *Finder) Differs(path string) bool {
-	_, found := slices.BinarySearch(f.Changed, path)
-	return found
+	return &Finder{Delta: source.NewDelta(base, head), head: head, syntax: syntax, edits: map[string][2]*edits{}}
 }
 
 // Edited reports whether a line of head is new or changed. It reads no unchanged file.

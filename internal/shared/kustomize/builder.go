@@ -7,18 +7,14 @@
 package kustomize
 
 import (
-	"errors"
-	"fmt"
+	"encoding/json"
 	"runtime"
-	"strconv"
-	"strings"
 
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
-	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -47,61 +43,23 @@ type Spec struct {
 
 // key is equal only for equal Specs.
 func (s *Spec) key() string {
-	parts := []string{s.Path, s.Inline, s.TargetNamespace, s.NamePrefix, s.NameSuffix, strconv.FormatBool(s.IgnoreMissingComponents)}
-	parts = append(append(append(parts, s.Files...), "\x01"), s.Components...)
-	for _, list := range [][]types.Patch{s.Patches, s.JSONPatches} {
-		parts = append(parts, "\x01")
-		for _, patch := range list {
-			if parts = append(parts, patch.Patch); patch.Target != nil {
-				t := patch.Target
-				parts = append(parts, "\x02", t.Group, t.Version, t.Kind, t.Namespace, t.Name, t.LabelSelector, t.AnnotationSelector)
-			}
-		}
-	}
-	parts = append(parts, "\x01")
-	for _, patch := range s.MergePatches {
-		parts = append(parts, string(patch))
-	}
-	return strings.Join(parts, "\x00")
-}
-
-// Error is why a build fails.
-type Error struct {
-	// At has no Path for a mistake in the Spec, and no Line where that is not known.
-	At release.Location
-	// Duplicate is the other location, where an object is written twice.
-	Duplicate release.Location
-	// Reason is a clause that quotes no content.
-	Reason string
-	// Unreadable is set when the reason may be content that cannot be read offline.
-	Unreadable bool
-	// Limit is set when the reason is a limit of helmguard, and the tool may well build it.
-	Limit bool
-}
-
-// NewError gives an error a location, whose text must quote no value.
-func NewError(at release.Location, err error) *Error {
-	return &Error{At: at, Reason: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
-}
-
-func (e *Error) Error() string { return fmt.Sprintf("%s: %s", e.At, e.Reason) }
-
-func errorIn(path string, err *yamlnode.Error) *Error {
-	return &Error{At: release.Location{Path: path, Line: err.Line}, Reason: err.Reason, Limit: err.Limit}
+	// Nothing in a Spec is beyond JSON.
+	text, _ := json.Marshal(s)
+	return string(text)
 }
 
 // Output is the result of a build. It is shared, and never changed.
 type Output struct {
 	Objects []*Object
 	Gaps    []release.Gap
-	Err     *Error
+	Err     *source.Error
 	// LacksFields is set for an identity build that left out patches to fields of releases.
 	LacksFields bool
 	// Secrets are the values that a replacement may have copied out of a Secret.
 	Secrets []string
 }
 
-// Builder plans and builds, and remembers both. It is safe for concurrent use.
+// Builder plans and builds, and remembers both. All but Age is safe for concurrent use.
 type Builder struct {
 	Files manifest.Cache
 	// Full turns off the savings: kustomize gets every object in full and at once.
@@ -121,7 +79,7 @@ type Builder struct {
 
 // NewBuilder returns a Builder for one tool.
 func NewBuilder(profile *Profile) *Builder {
-	return &Builder{profile: profile, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	return &Builder{profile: profile, sharer: sharer{nodes: map[string]shared{}}, slots: make(chan struct{}, runtime.GOMAXPROCS(0))}
 }
 
 // Age forgets what has not been used since the call before.
@@ -133,7 +91,7 @@ func (b *Builder) Age() {
 	b.batches.Age()
 	b.printed.Age()
 	b.feeds.Age()
-	b.sharer.forget()
+	b.sharer.nodes = map[string]shared{}
 }
 
 // Build returns the objects of a plan.

@@ -235,7 +235,7 @@ func TestWorkIsCountedBeforeKustomizeRuns(t *testing.T) {
 	// A replacement keeps all objects in one batch.
 	b, replacement := newBuilder(false), "replacements: [{source: {name: web}, targets: [{select: {kind: App}, fieldPaths: [spec.target]}]}]"
 	got := b.Build(plan(b, overApp(replacement, "top/service.yaml", manyApps(8000)), kustomize.Spec{})).Err
-	if got == nil || !got.Limit || !strings.Contains(got.Reason, "more work") {
+	if !got.IsLimit() || !strings.Contains(got.Reason, "more work") {
 		t.Errorf("got %+v, want the limit on work", got)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/parallel"
+	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
 var errNotJSON = errors.New("an object cannot be converted to JSON")
@@ -18,7 +19,7 @@ func (x *expansion) run(omitsUnreadable bool) *Output {
 	}
 	batches := x.batches()
 	if err := x.checkWork(batches); err != nil {
-		return &Output{Err: NewError(x.top.kustomization.Location(""), err)}
+		return &Output{Err: source.NewError(x.top.kustomization.Location(""), err)}
 	}
 	outputs := make([]Output, len(batches))
 	parallel.Each(len(batches), func(i int) {
@@ -44,8 +45,8 @@ func (x *expansion) run(omitsUnreadable bool) *Output {
 	return all
 }
 
-func duplicate(first, second *Object) *Error {
-	return &Error{At: second.Location(), Duplicate: first.Location(), Reason: fmt.Sprintf("%s %s is in the build twice", second.Kind, second.Name)}
+func duplicate(first, second *Object) *source.Error {
+	return &source.Error{At: second.Location(), Duplicate: first.Location(), Reason: fmt.Sprintf("%s %s is in the build twice", second.Kind, second.Name)}
 }
 
 func (w *batchWriter) collect(result *batchResult) Output {

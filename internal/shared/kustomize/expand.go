@@ -2,11 +2,11 @@ package kustomize
 
 import (
 	"cmp"
+	"errors"
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
-	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -25,7 +25,7 @@ type expansion struct {
 	partial                     bool
 	identitiesOnly, lacksFields bool
 	gaps                        []release.Gap
-	err                         *Error
+	err                         *source.Error
 }
 
 // node is one inclusion of a kustomization. It holds leaves[first:end].
@@ -59,7 +59,7 @@ func expand(b *Builder, plan *Kustomization, identitiesOnly bool) *expansion {
 	return x
 }
 
-func (x *expansion) fail(err *Error) {
+func (x *expansion) fail(err *source.Error) {
 	if x.err == nil {
 		x.err = err
 	}
@@ -77,7 +77,7 @@ func (x *expansion) node(kust *Kustomization, up *Inclusion) *node {
 		x.rewrites[kust] = n.rewritten
 	}
 	if x.included++; x.included-len(x.rewrites) > maxRepeats {
-		x.fail(NewError(kust.Location(""), source.Limit("its kustomizations repeat each other more often than the limit of %d", maxRepeats)))
+		x.fail(source.NewError(kust.Location(""), source.Limit("its kustomizations repeat each other more often than the limit of %d", maxRepeats)))
 	}
 	n.partial = len(kust.gaps) > 0 || n.rewritten.partial
 	if kust.inline != "" {
@@ -96,7 +96,7 @@ func (x *expansion) node(kust *Kustomization, up *Inclusion) *node {
 	}
 	x.leaves = append(x.leaves, leaf{node: n})
 	if n.end = len(x.leaves); n.end > maxObjects {
-		x.fail(NewError(kust.Location(""), source.Limit("the build has more objects than the limit of %d", maxObjects)))
+		x.fail(source.NewError(kust.Location(""), source.Limit("the build has more objects than the limit of %d", maxObjects)))
 	}
 	return n
 }
@@ -136,12 +136,10 @@ func (x *expansion) addFile(n *node, file *manifest.File, path string, inclusion
 		n.partial = true
 		return
 	}
-	if file.Err != nil {
-		x.fail(errorIn(path, file.Err))
-	}
+	x.fail(file.Err.In(path))
 	for _, doc := range file.Docs {
 		if why := doc.Invalid(); why != "" {
-			x.fail(errorIn(path, &yamlnode.Error{Line: cmp.Or(doc.Line, 1), Reason: why}))
+			x.fail(source.ErrorAt(cmp.Or(doc.Line, 1), errors.New(why)).In(path))
 		}
 		if !x.identitiesOnly || x.profile.needs(doc.Meta) {
 			x.leaves = append(x.leaves, leaf{doc: doc, path: path, inclusion: inclusion, node: n})

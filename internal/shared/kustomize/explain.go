@@ -10,7 +10,6 @@ import (
 	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
-	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 var patterns = sync.OnceValue(func() (p struct{ folder, unmatched, repeated *regexp.Regexp }) {
@@ -59,13 +58,13 @@ func (p *Profile) kustomizeSays(message string) string {
 }
 
 // explain turns kustomize's message about made-up files into one about the real ones.
-func (w *batchWriter) explain(result *batchResult) *Error {
+func (w *batchWriter) explain(result *batchResult) *source.Error {
 	leaves := w.leaves[w.batch.first:w.batch.end]
 	if errors.Is(result.err, errNotJSON) {
 		if result.failed >= 0 && result.failed < len(leaves) && leaves[result.failed].doc != nil && leaves[result.failed].doc.JSONErr != nil {
-			return errorIn(leaves[result.failed].path, leaves[result.failed].doc.JSONErr)
+			return leaves[result.failed].doc.JSONErr.In(leaves[result.failed].path)
 		}
-		return &Error{At: w.top.kustomization.Location(""), Reason: "in a patch, " + cmp.Or(w.patched.jsonErr, &yamlnode.Error{Reason: errNotJSON.Error()}).Reason}
+		return &source.Error{At: w.top.kustomization.Location(""), Reason: "in a patch, " + cmp.Or(w.patched.jsonErr, &source.Error{Reason: errNotJSON.Error()}).Reason}
 	}
 	message, n := result.err.Error(), w.nodes[0]
 	if found := patterns().folder.FindAllStringSubmatch(message, -1); found != nil {
@@ -76,7 +75,7 @@ func (w *batchWriter) explain(result *batchResult) *Error {
 		for _, p := range n.rewritten.patches {
 			if p.doc != nil && p.doc.Kind == match[1] && strings.HasPrefix(match[2], p.doc.Name+".") {
 				name := strings.TrimPrefix(p.doc.Namespace+"/"+p.doc.Name, "/")
-				return &Error{At: p.at, Reason: fmt.Sprintf("a patch names %s %s (%s), which matches no single object of the build", p.doc.Kind, name, p.doc.APIVersion)}
+				return &source.Error{At: p.at, Reason: fmt.Sprintf("a patch names %s %s (%s), which matches no single object of the build", p.doc.Kind, name, p.doc.APIVersion)}
 			}
 		}
 	}
@@ -92,7 +91,7 @@ func (w *batchWriter) explain(result *batchResult) *Error {
 		}
 	}
 	if strings.Contains(message, "exceeding the limit") {
-		return NewError(n.kustomization.Location(""), source.Limit("the copies of a JSON patch add more than the limit of %d MiB", maxCopied>>20))
+		return source.NewError(n.kustomization.Location(""), source.Limit("the copies of a JSON patch add more than the limit of %d MiB", maxCopied>>20))
 	}
-	return &Error{At: n.kustomization.Location(""), Reason: w.profile.kustomizeSays(message)}
+	return &source.Error{At: n.kustomization.Location(""), Reason: w.profile.kustomizeSays(message)}
 }

@@ -1,17 +1,18 @@
 package kustomize
 
 import (
+	"errors"
 	"fmt"
 	"io/fs"
 	"regexp"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/api/types"
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
@@ -20,7 +21,7 @@ type kustomizationFile struct {
 	types.Kustomization
 	// err fails any build. nestedErr fails only below the top: the tool reads the
 	// top file leniently, and writes it anew.
-	err, nestedErr *yamlnode.Error
+	err, nestedErr *source.Error
 	// scalars finds where a value is written.
 	scalars func() map[string]yamlnode.Node
 }
@@ -30,7 +31,7 @@ func (b *Builder) readKustomization(info PathInfo) *kustomizationFile {
 		data, err := fs.ReadFile(info.Tree, info.Path)
 		k := parseKustomizationFile(data, b.profile.Tool)
 		if err != nil {
-			k.err = yamlnode.NewError(1, err)
+			k.err = source.ErrorAt(1, err)
 		}
 		return k
 	})
@@ -58,13 +59,13 @@ func parseKustomizationFile(data []byte, tool string) *kustomizationFile {
 	}
 	k.FixKustomization()
 	if k.nestedErr == nil && k.CheckEmpty() != nil {
-		k.nestedErr = &yamlnode.Error{Line: 1, Reason: "the kustomization is empty"}
+		k.nestedErr = source.ErrorAt(1, errors.New("the kustomization is empty"))
 	}
 	if faults := k.EnforceFields(); len(faults) > 0 && k.err == nil {
-		k.err = &yamlnode.Error{Line: 1, Reason: "it is not a kustomization: " + faults[0]}
+		k.err = source.ErrorAt(1, errors.New("it is not a kustomization: "+faults[0]))
 	}
 	if len(k.HelmCharts) > 0 && k.err == nil {
-		k.err = &yamlnode.Error{Line: keyLine(parsed(), "helmCharts"), Reason: tool + " does not enable helmCharts"}
+		k.err = source.ErrorAt(keyLine(parsed(), "helmCharts"), errors.New(tool+" does not enable helmCharts"))
 	}
 	return k
 }
@@ -73,18 +74,18 @@ var namedField = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`unknown field "([\w-]+)"|struct field \S*\.(\w+) of`)
 })
 
-func decodeError(err error, file *manifest.File) *yamlnode.Error {
+func decodeError(err error, file *manifest.File) *source.Error {
 	if file.Err != nil {
 		return file.Err
 	}
 	// The decoder's own text may quote a value.
 	switch match := namedField().FindStringSubmatch(err.Error()); {
 	case match == nil:
-		return &yamlnode.Error{Line: 1, Reason: "it cannot be read as a kustomization"}
+		return source.ErrorAt(1, errors.New("it cannot be read as a kustomization"))
 	case match[1] != "":
-		return &yamlnode.Error{Line: keyLine(file, match[1]), Reason: fmt.Sprintf("a kustomization has no field %q", match[1])}
+		return source.ErrorAt(keyLine(file, match[1]), fmt.Errorf("a kustomization has no field %q", match[1]))
 	default:
-		return &yamlnode.Error{Line: keyLine(file, match[2]), Reason: fmt.Sprintf("the value of %s has the wrong type", match[2])}
+		return source.ErrorAt(keyLine(file, match[2]), fmt.Errorf("the value of %s has the wrong type", match[2]))
 	}
 }
 
@@ -94,23 +95,6 @@ func keyLine(file *manifest.File, key string) int {
 		return 1
 	}
 	return strings.Count(before, "\n") + 1
-}
-
-// position returns the line and the columns of a value, or zeros.
-func (k *kustomizationFile) position(value string) (line, column, end int) {
-	if k == nil || k.scalars == nil {
-		return 0, 0, 0
-	}
-	node := k.scalars()[value]
-	if node.Node == nil {
-		return 0, 0, 0
-	}
-	return node.Line, node.Column, node.Column + utf8.RuneCountInString(firstLine(node.Value))
-}
-
-func firstLine(text string) string {
-	line, _, _ := strings.Cut(text, "\n")
-	return line
 }
 
 // isRemote reports whether kustomize would clone or download a reference. It

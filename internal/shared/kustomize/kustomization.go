@@ -2,9 +2,12 @@ package kustomize
 
 import (
 	"crypto/sha256"
+	"strings"
+	"unicode/utf8"
 
 	"sigs.k8s.io/kustomize/api/types"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -20,7 +23,7 @@ type Kustomization struct {
 	Resources []Resource
 	// Inputs are the patches and other files that the kustomization names.
 	Inputs []Input
-	Err    *Error
+	Err    *source.Error
 
 	// name is the folder in the view.
 	name   string
@@ -71,11 +74,15 @@ const (
 
 // Location returns where the kustomization's file writes a value, or else the file alone.
 func (kust *Kustomization) Location(value string) release.Location {
-	if value == "" {
-		return release.Location{Path: kust.File}
+	at := release.Location{Path: kust.File}
+	if value == "" || kust.parsed == nil {
+		return at
 	}
-	line, column, end := kust.parsed.position(value)
-	return release.Location{Path: kust.File, Line: line, Column: column, EndColumn: end}
+	if node := kust.parsed.scalars()[value]; node.Node != nil {
+		firstLine, _, _ := strings.Cut(node.Value, "\n")
+		at.Line, at.Column, at.EndColumn = node.Line, node.Column, node.Column+utf8.RuneCountInString(firstLine)
+	}
+	return at
 }
 
 // TargetedPatches returns the kustomization's patches that have a target.

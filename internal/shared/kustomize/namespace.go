@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/kyaml/yaml"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
@@ -54,7 +55,7 @@ func (x *expansion) setNamespaces() *Output {
 			metadata := yamlnode.Node{Node: yaml.CopyYNode(node.Get("metadata").Node)}
 			node = node.With(metadata, "metadata")
 			if _, err := (namespace.Filter{Namespace: target, FsSlice: namespaceFields}).Filter([]*yaml.RNode{yaml.NewRNode(node.Node)}); err != nil {
-				return &Output{Err: &Error{Reason: x.profile.kustomizeSays(err.Error())}}
+				return &Output{Err: &source.Error{Reason: x.profile.kustomizeSays(err.Error())}}
 			}
 		}
 		object.Node, object.Meta = node, manifest.MetaOf(node)

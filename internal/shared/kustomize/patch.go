@@ -10,6 +10,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -30,9 +31,7 @@ func (p rewriter) patchText(item types.Patch) (*manifest.File, release.Location)
 		return nil, release.Location{}
 	case isFile:
 		file := p.builder.read(info)
-		if file.Err != nil {
-			p.fail(errorIn(info.Path, file.Err))
-		}
+		p.fail(file.Err.In(info.Path))
 		return file, release.Location{Path: info.Path}
 	case item.Path != "":
 		return nil, release.Location{}
@@ -42,9 +41,9 @@ func (p rewriter) patchText(item types.Patch) (*manifest.File, release.Location)
 		at.Path = ""
 	}
 	if file.Err != nil {
-		p.fail(&Error{At: at, Reason: "a patch cannot be read: " + file.Err.Reason, Limit: file.Err.Limit})
+		p.fail(&source.Error{At: at, Reason: "a patch cannot be read: " + file.Err.Reason, Limit: file.Err.Limit})
 	} else if file.Text == "" {
-		p.fail(&Error{At: at, Reason: "a patch has neither a path nor any text"})
+		p.fail(&source.Error{At: at, Reason: "a patch has neither a path nor any text"})
 	}
 	return file, at
 }

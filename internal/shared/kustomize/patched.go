@@ -8,6 +8,7 @@ import (
 	"sigs.k8s.io/kustomize/api/types"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
@@ -37,7 +38,7 @@ type patchedFields struct {
 	// readsSecrets is set when a replacement or a var may copy from a Secret.
 	readsSecrets bool
 	// jsonErr is set when a patch holds what may not survive the conversion to JSON.
-	jsonErr *yamlnode.Error
+	jsonErr *source.Error
 }
 
 func (r *patchedFields) add(kind string, e extent) {

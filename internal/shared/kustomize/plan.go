@@ -43,7 +43,7 @@ func (p *Planner) Plan(spec Spec) *Kustomization {
 		top = Kustomization{Dir: name, name: name, inline: spec.Inline}
 	case folder.Type != Folder:
 		top = Kustomization{Dir: folder.Path, name: name}
-		top.Err = &Error{Reason: fmt.Sprintf("path %s %s", name, p.whyNot(folder, "is not a folder")), Unreadable: folder.Type == Foreign}
+		top.Err = &source.Error{Reason: fmt.Sprintf("path %s %s", name, p.whyNot(folder, "is not a folder")), Unreadable: folder.Type == Foreign}
 		if top.Err.Unreadable {
 			top.remotes = []Remote{{Path: folder.Path, Objects: true}}
 		}
@@ -80,11 +80,11 @@ func (p *Planner) merge(top *Kustomization, spec Spec) {
 		info := p.stat(top, component)
 		switch {
 		case path.IsAbs(component) || isRemote(component):
-			top.fail(&Error{Reason: fmt.Sprintf("component %s is not a local, relative path", redact.Address(component))})
+			top.fail(&source.Error{Reason: fmt.Sprintf("component %s is not a local, relative path", redact.Address(component))})
 		case info.Type == Folder || info.Type == Foreign:
 			p.addResource(top, component, true)
 		case !spec.IgnoreMissingComponents:
-			top.fail(&Error{Reason: fmt.Sprintf("component %s %s", component, p.whyNot(info, "is not a folder"))})
+			top.fail(&source.Error{Reason: fmt.Sprintf("component %s %s", component, p.whyNot(info, "is not a folder"))})
 		}
 	}
 }
@@ -138,10 +138,10 @@ func (p *Planner) kustomization(name string) *Kustomization {
 	kust := &Kustomization{Dir: path.Dir(files[0].Path), File: files[0].Path, name: name, file: files[0], parsed: p.builder.readKustomization(files[0])}
 	kust.fields = &kust.parsed.Kustomization
 	if kust.parsed.err != nil {
-		kust.fail(errorIn(kust.File, kust.parsed.err))
+		kust.fail(kust.parsed.err.In(kust.File))
 	}
 	if len(files) > 1 {
-		kust.fail(&Error{At: release.Location{Path: files[1].Path, Line: 1}, Reason: "its folder has two kustomization files"})
+		kust.fail(&source.Error{At: release.Location{Path: files[1].Path, Line: 1}, Reason: "its folder has two kustomization files"})
 	}
 	for _, resource := range kust.fields.Resources {
 		p.addResource(kust, resource, false)
@@ -152,7 +152,7 @@ func (p *Planner) kustomization(name string) *Kustomization {
 	p.addInputs(kust)
 	kust.setDigest(files[0].ID)
 	if kust.depth >= maxDepth {
-		kust.fail(NewError(kust.Location(""), source.Limit("its kustomizations nest deeper than the limit of %d", maxDepth)))
+		kust.fail(source.NewError(kust.Location(""), source.Limit("its kustomizations nest deeper than the limit of %d", maxDepth)))
 	}
 	p.planned[name] = kust
 	return kust
@@ -185,7 +185,7 @@ func (p *Planner) resource(kust *Kustomization, reference string, component bool
 	}
 	kust.fail(resource.Kustomization.Err)
 	if err := resource.Kustomization.parsed.nestedErr; err != nil {
-		kust.fail(errorIn(resource.Kustomization.File, err))
+		kust.fail(err.In(resource.Kustomization.File))
 	}
 	if component && !resource.Kustomization.IsComponent() {
 		kust.failAt(reference, "is listed as a component, but its kind is not "+types.ComponentKind)
@@ -204,7 +204,7 @@ func (p *Planner) stat(kust *Kustomization, reference string) PathInfo {
 	return p.View.Stat(name)
 }
 
-func (kust *Kustomization) fail(err *Error) {
+func (kust *Kustomization) fail(err *source.Error) {
 	if kust.Err == nil {
 		kust.Err = err
 	}
@@ -220,7 +220,7 @@ func (kust *Kustomization) failAt(reference, predicate string) {
 		// It may be a literal or a patch in the wrong list.
 		reference, at.EndColumn = "an entry that is no path", 0
 	}
-	kust.fail(&Error{At: at, Reason: cmp.Or(reference, "an empty entry") + " " + predicate})
+	kust.fail(&source.Error{At: at, Reason: cmp.Or(reference, "an empty entry") + " " + predicate})
 }
 
 func isPath(reference string) bool { return !strings.ContainsAny(reference, "=:\n") }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/redact"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/release"
 )
@@ -19,7 +20,7 @@ func (p rewriter) addPlugin(item plugin) {
 	for _, configuration := range p.configurationsOf(item) {
 		meta := manifest.MetaOf(configuration)
 		if meta.APIVersion != "builtin" || meta.Kind == "HelmChartInflationGenerator" {
-			p.fail(&Error{At: at, Reason: fmt.Sprintf("%s runs only kustomize's built-in plugins, and not %s", p.profile.Tool, meta.Kind)})
+			p.fail(&source.Error{At: at, Reason: fmt.Sprintf("%s runs only kustomize's built-in plugins, and not %s", p.profile.Tool, meta.Kind)})
 			return
 		}
 		if meta.Kind != "NamespaceTransformer" && !strings.Contains(meta.Kind, "fix") {
@@ -61,9 +62,9 @@ func (p rewriter) pluginInput(kind, reference string, at release.Location) (stri
 		p.gaps = append(p.gaps, release.Gap{Path: cmp.Or(at.Path, p.kustomization.Dir), Reason: "remote content is not fetched: " + redact.Address(reference)})
 		p.rewritten.partial = true
 	case !isPath(reference):
-		p.fail(&Error{At: release.Location{Path: at.Path, Line: at.Line}, Reason: fmt.Sprintf("a %s names a file by something that is no path", kind)})
+		p.fail(&source.Error{At: release.Location{Path: at.Path, Line: at.Line}, Reason: fmt.Sprintf("a %s names a file by something that is no path", kind)})
 	default:
-		p.fail(&Error{At: at, Reason: fmt.Sprintf("%s, which a %s names, does not exist in the repository", reference, kind)})
+		p.fail(&source.Error{At: at, Reason: fmt.Sprintf("%s, which a %s names, does not exist in the repository", reference, kind)})
 	}
 	return "", false
 }
@@ -74,8 +75,8 @@ func (p rewriter) inlineWithinLimits(configuration yamlnode.Node, at release.Loc
 		if !strings.Contains(scalar.Value, "&") {
 			return
 		}
-		if err := p.builder.Files.Inline(scalar.Value).Err; err.Unbounded() {
-			p.fail(&Error{At: at, Reason: "a patch cannot be read: " + err.Reason, Limit: err.Limit})
+		if err := p.builder.Files.Inline(scalar.Value).Err; yamlnode.Unbounded(err) {
+			p.fail(&source.Error{At: at, Reason: "a patch cannot be read: " + err.Reason, Limit: err.Limit})
 		}
 	})
 }
@@ -97,8 +98,8 @@ func (p rewriter) configurationsOf(item plugin) []yamlnode.Node {
 		file, at = p.builder.read(item.File), release.Location{Path: item.File.Path}
 	}
 	if file.Err != nil {
-		at.Line = cmp.Or(at.Line, file.Err.Line)
-		p.fail(&Error{At: at, Reason: file.Err.Reason, Limit: file.Err.Limit})
+		at.Line = cmp.Or(at.Line, file.Err.At.Line)
+		p.fail(&source.Error{At: at, Reason: file.Err.Reason, Limit: file.Err.Limit})
 	}
 	for _, doc := range file.Docs {
 		configurations = append(configurations, doc.Node)

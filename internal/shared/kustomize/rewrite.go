@@ -83,7 +83,7 @@ func (p rewriter) file(reference string) string {
 	}
 	data, err := fs.ReadFile(info.Tree, info.Path)
 	if err != nil && !errors.Is(err, source.ErrAbsent) {
-		p.fail(NewError(p.kustomization.Location(reference), err))
+		p.fail(source.NewError(p.kustomization.Location(reference), err))
 	}
 	name := fmt.Sprintf("input%d", len(p.files))
 	p.files[name] = string(data)
@@ -97,9 +97,7 @@ func (p rewriter) yamlFile(reference string) (string, *manifest.File) {
 		return "", nil
 	}
 	parsed := p.builder.read(info)
-	if parsed.Err != nil {
-		p.fail(errorIn(info.Path, parsed.Err))
-	}
+	p.fail(parsed.Err.In(info.Path))
 	p.weight += weightOf(parsed)
 	return p.file(reference), parsed
 }

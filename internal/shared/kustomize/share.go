@@ -23,9 +23,6 @@ type shared struct {
 func (s *sharer) share(node *yaml.Node) *yaml.Node {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.nodes == nil {
-		s.nodes = map[string]shared{}
-	}
 	return s.find(node).node
 }
 
@@ -42,10 +39,4 @@ func (s *sharer) find(node *yaml.Node) shared {
 		s.nodes[string(key)] = found
 	}
 	return found
-}
-
-func (s *sharer) forget() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.nodes = nil
 }

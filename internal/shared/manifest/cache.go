@@ -6,7 +6,6 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
-	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // Cache parses each content once. The zero Cache is empty.
@@ -21,14 +20,11 @@ func (c *Cache) Read(tree fs.FS, name string) *File {
 func (c *Cache) ReadID(tree fs.FS, name, id string) *File {
 	return c.files.Get(id, func() *File {
 		data, err := fs.ReadFile(tree, name)
-		if pathErr := (*fs.PathError)(nil); errors.As(err, &pathErr) {
-			err = pathErr.Err
-		}
 		if errors.Is(err, source.ErrAbsent) {
-			return &File{Unreadable: err.Error()}
+			return &File{Unreadable: source.ErrAbsent.Error()}
 		}
 		if err != nil {
-			return &File{Err: yamlnode.NewError(1, err)}
+			return &File{Err: source.ErrorAt(1, source.WithoutPath(err))}
 		}
 		return Parse(data)
 	})

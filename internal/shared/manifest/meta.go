@@ -38,14 +38,9 @@ func (m Meta) Invalid() string {
 	}
 }
 
-// HasLabelOrAnnotation reports whether an object has a label or an annotation with a value.
-func HasLabelOrAnnotation(object yamlnode.Node, key, value string) bool {
-	return MetadataHas(object.Get("metadata"), key, value)
-}
-
-// MetadataHas is Marked for the metadata itself.
-func MetadataHas(n yamlnode.Node, key, value string) bool {
-	return strings.EqualFold(n.Text("annotations", key), value) || strings.EqualFold(n.Text("labels", key), value)
+// HasLabelOrAnnotation reports whether an object's metadata has either with a value, in any case.
+func HasLabelOrAnnotation(metadata yamlnode.Node, key, value string) bool {
+	return strings.EqualFold(metadata.Text("annotations", key), value) || strings.EqualFold(metadata.Text("labels", key), value)
 }
 
 // IsEncrypted reports whether text is a value that SOPS has encrypted.

@@ -3,6 +3,7 @@
 package manifest
 
 import (
+	"errors"
 	"iter"
 	"strings"
 
@@ -16,7 +17,7 @@ type File struct {
 	// Docs holds the documents that are not empty, and the items of lists.
 	Docs []*Doc
 	// Err is the first error in the syntax; Docs then lacks that document.
-	Err *yamlnode.Error
+	Err *source.Error
 	// Unreadable says why not even the kinds of its objects can be read offline.
 	Unreadable string
 }
@@ -31,7 +32,7 @@ type Doc struct {
 	// First and Last are the lines that it spans.
 	First, Last int
 	// JSONErr is set for what parses, but may not survive the conversion to JSON.
-	JSONErr *yamlnode.Error
+	JSONErr *source.Error
 	// Weight is about what one pass of kustomize over it costs, in values.
 	Weight int
 }
@@ -40,7 +41,7 @@ type Doc struct {
 func Parse(data []byte) *File {
 	file := &File{Text: strings.ReplaceAll(string(source.Text(data)), "\r\n", "\n")}
 	if strings.HasPrefix(file.Text, "\uFEFF") {
-		file.Err = &yamlnode.Error{Line: 1, Reason: "it starts with two byte order marks, and kustomize takes the second for text"}
+		file.Err = source.ErrorAt(1, errors.New("it starts with two byte order marks, and kustomize takes the second for text"))
 	}
 	r := newReader()
 	for section, err := range sections(file.Text) {
@@ -51,19 +52,22 @@ func Parse(data []byte) *File {
 			file.Err = err
 		}
 	}
-	if source.IsEncrypted(data) || len(file.Docs) > 0 && IsEncrypted(file.Docs[0].Kind) {
+	if source.IsEncrypted(data) || IsEncrypted(file.First().Text("kind")) {
 		file.Unreadable = Encrypted
 	}
 	return file
 }
 
-// ParseOne returns the first document of a text, or the zero yamlnode.Node.
-func ParseOne(text string) yamlnode.Node {
-	if file := Parse([]byte(text)); len(file.Docs) > 0 {
-		return file.Docs[0].Node
+// First returns the first document, or the zero Node.
+func (f *File) First() yamlnode.Node {
+	if len(f.Docs) == 0 {
+		return yamlnode.Node{}
 	}
-	return yamlnode.Node{}
+	return f.Docs[0].Node
 }
+
+// ParseOne returns the first document of a text, or the zero Node.
+func ParseOne(text string) yamlnode.Node { return Parse([]byte(text)).First() }
 
 type section struct {
 	text        string
@@ -72,8 +76,8 @@ type section struct {
 
 // sections mirrors splitDocuments of kyaml v0.21: each document is parsed alone,
 // so an alias cannot reach into another.
-func sections(text string) iter.Seq2[section, *yamlnode.Error] {
-	return func(yield func(section, *yamlnode.Error) bool) {
+func sections(text string) iter.Seq2[section, *source.Error] {
+	return func(yield func(section, *source.Error) bool) {
 		for line := 1; ; {
 			end := strings.Index(text, "\n---")
 			separator, rest, closed := strings.Cut(text[end+1:], "\n")
@@ -82,9 +86,9 @@ func sections(text string) iter.Seq2[section, *yamlnode.Error] {
 				return
 			}
 			last := line + strings.Count(text[:end], "\n")
-			var err *yamlnode.Error
+			var err *source.Error
 			if after := strings.TrimSpace(separator[3:]); after != "" && after[0] != '#' {
-				err = &yamlnode.Error{Line: last + 1, Reason: "kustomize takes nothing but a comment after ---"}
+				err = source.ErrorAt(last+1, errors.New("kustomize takes nothing but a comment after ---"))
 			}
 			if !yield(section{text[:end+1], line, last}, err) {
 				return
@@ -94,7 +98,7 @@ func sections(text string) iter.Seq2[section, *yamlnode.Error] {
 	}
 }
 
-func (f *File) add(p section, r *reader) *yamlnode.Error {
+func (f *File) add(p section, r *reader) *source.Error {
 	r.comparisons, r.jsonErr = 0, nil
 	start, first := r.Values(), len(f.Docs)
 	for root, err := range r.Documents(p.text, p.first) {
@@ -110,7 +114,7 @@ func (f *File) add(p section, r *reader) *yamlnode.Error {
 	return nil
 }
 
-func (f *File) addDoc(root yamlnode.Node, first, last int, jsonErr *yamlnode.Error) {
+func (f *File) addDoc(root yamlnode.Node, first, last int, jsonErr *source.Error) {
 	if !root.Exists() || !root.IsScalar() && len(root.Content) == 0 {
 		return
 	}

@@ -23,7 +23,7 @@ func TestErrorsHaveTheirLines(t *testing.T) {
 		"a: 1\n--- b: 2\n":            2,
 		"a: 1\nb: &x [*x]\n":          2,
 	} {
-		if err := Parse([]byte(text)).Err; err == nil || err.Line != line {
+		if err := Parse([]byte(text)).Err; err == nil || err.At.Line != line {
 			t.Errorf("%q gives %+v, want an error at line %d", text, err, line)
 		}
 	}

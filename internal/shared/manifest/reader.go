@@ -1,10 +1,12 @@
 package manifest
 
 import (
+	"errors"
 	"math"
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
@@ -19,7 +21,7 @@ type reader struct {
 	yamlnode.Reader
 	// comparisons counts the pairs in each collection, which kustomize searches from its start.
 	comparisons int
-	jsonErr     *yamlnode.Error
+	jsonErr     *source.Error
 }
 
 func newReader() *reader {
@@ -38,19 +40,19 @@ func (r *reader) visit(node *yaml.Node) {
 }
 
 // notJSON says why a node may not survive the conversion to JSON, or is nil.
-func notJSON(node *yaml.Node) *yamlnode.Error {
+func notJSON(node *yaml.Node) *source.Error {
 	if node.Kind == yaml.ScalarNode && (node.Tag == "!!float" || node.Style&yaml.TaggedStyle != 0) {
 		var value any
 		err := node.Decode(&value)
 		if number, _ := value.(float64); math.IsInf(number, 0) || math.IsNaN(number) {
-			return &yamlnode.Error{Line: node.Line, Reason: "JSON has no number for .inf and .nan: quote it"}
+			return source.ErrorAt(node.Line, errors.New("JSON has no number for .inf and .nan: quote it"))
 		} else if err != nil {
-			return &yamlnode.Error{Line: node.Line, Reason: "a value is not of the type that its tag names"}
+			return source.ErrorAt(node.Line, errors.New("a value is not of the type that its tag names"))
 		}
 	}
 	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
 		if key := node.Content[i]; key.Tag != "!!str" && key.Tag != "!!merge" {
-			return &yamlnode.Error{Line: key.Line, Reason: "a key is not a string: quote it"}
+			return source.ErrorAt(key.Line, errors.New("a key is not a string: quote it"))
 		}
 	}
 	return yamlnode.RepeatedKey(node)

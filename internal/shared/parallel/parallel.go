@@ -4,6 +4,7 @@ package parallel
 import (
 	"runtime"
 	"sync"
+	"sync/atomic"
 )
 
 // Each calls work for 0 to n-1, side by side. A panic is raised again in the caller.
@@ -12,11 +13,7 @@ func Each(n int, work func(i int)) {
 		work(0)
 		return
 	}
-	next := make(chan int, n)
-	for i := range n {
-		next <- i
-	}
-	close(next)
+	var next atomic.Int64
 	panics := make(chan any, n)
 	var workers sync.WaitGroup
 	for range min(n, runtime.GOMAXPROCS(0)) {
@@ -26,8 +23,8 @@ func Each(n int, work func(i int)) {
 					panics <- cause
 				}
 			}()
-			for i := range next {
-				work(i)
+			for i := int(next.Add(1)); i <= n; i = int(next.Add(1)) {
+				work(i - 1)
 			}
 		})
 	}

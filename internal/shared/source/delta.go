@@ -2,7 +2,9 @@ package source
 
 import (
 	"io/fs"
+	"slices"
 	"sort"
+	"sync"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
@@ -12,6 +14,9 @@ import (
 
 // Delta tells which lines differ between two trees. It is safe for concurrent use.
 type Delta struct {
+	// Changed returns, sorted, the paths that differ.
+	Changed func() []string
+
 	base, head fs.FS
 	files      memo.Map[string, *FileDelta]
 }
@@ -29,7 +34,13 @@ type Hunk struct{ BaseStart, BaseEnd, HeadStart, HeadEnd int }
 
 // NewDelta compares files of base and head as they are asked for.
 func NewDelta(base, head fs.FS) *Delta {
-	return &Delta{base: base, head: head}
+	return &Delta{Changed: sync.OnceValue(func() []string { return Changed(base, head) }), base: base, head: head}
+}
+
+// Differs reports whether a path is among those that differ.
+func (d *Delta) Differs(name string) bool {
+	_, found := slices.BinarySearch(d.Changed(), name)
+	return found
 }
 
 // File returns the difference for one path.

@@ -11,24 +11,12 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
-// Error is something wrong at a line of a file.
-type Error struct {
-	Line int
-	// Reason is a clause that quotes no value.
-	Reason string
-	// Limit is set when the file may be valid, but is past a limit of helmguard.
-	Limit bool
-}
-
-// NewError gives an error a location, whose text must quote no value.
-func NewError(line int, err error) *Error {
-	return &Error{Line: line, Reason: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
-}
-
 var errSelfAlias = errors.New("an alias is inside its own anchor")
 
-// Unbounded reports whether a parser without limits might not end on the text. The Error may be nil.
-func (e *Error) Unbounded() bool { return e != nil && (e.Limit || e.Reason == errSelfAlias.Error()) }
+// Unbounded reports whether a parser without limits might not end on the text that gave an error, which may be nil.
+func Unbounded(e *source.Error) bool {
+	return e != nil && (e.Limit || e.Reason == errSelfAlias.Error())
+}
 
 // scannerMessage matches the messages of the YAML scanner, which are fixed texts.
 var scannerMessage = sync.OnceValue(func() *regexp.Regexp {
@@ -37,7 +25,7 @@ var scannerMessage = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // syntaxError rewords the library's error about a text that starts at a line of its file.
-func syntaxError(err error, text string, firstLine int) *Error {
+func syntaxError(err error, text string, firstLine int) *source.Error {
 	line, reason := 1, strings.TrimPrefix(err.Error(), "yaml: ")
 	if rest, ok := strings.CutPrefix(reason, "line "); ok {
 		number, rest, _ := strings.Cut(rest, ": ")
@@ -54,5 +42,5 @@ func syntaxError(err error, text string, firstLine int) *Error {
 	} else if !scannerMessage().MatchString(reason) {
 		reason = "the parser refuses it"
 	}
-	return &Error{Line: firstLine + max(0, line-1), Reason: fmt.Sprintf("it is not valid YAML (%s)", reason)}
+	return source.ErrorAt(firstLine+max(0, line-1), fmt.Errorf("it is not valid YAML (%s)", reason))
 }

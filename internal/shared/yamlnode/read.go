@@ -31,15 +31,16 @@ type Reader struct {
 	Limits Limits
 	// Visit, if set, gets each node once: after its children, and before its merge keys are resolved.
 	Visit func(*yaml.Node)
-
-	values int
+	// MergeInPlace puts merged entries where their merge key stood, repeated keys too, for a tool that lets the last one win.
+	MergeInPlace bool
+	values       int
 }
 
 // Values returns how many values have been read, with aliases written out.
 func (r *Reader) Values() int { return r.values }
 
 // First returns the first document of a text, or the zero Node if it has none.
-func (r *Reader) First(text string) (Node, *Error) {
+func (r *Reader) First(text string) (Node, *source.Error) {
 	for root, err := range r.Documents(text, 1) {
 		return root, err
 	}
@@ -47,8 +48,8 @@ func (r *Reader) First(text string) (Node, *Error) {
 }
 
 // Documents yields the documents of a text that starts at a line of its file. It ends at the first error.
-func (r *Reader) Documents(text string, firstLine int) iter.Seq2[Node, *Error] {
-	return func(yield func(Node, *Error) bool) {
+func (r *Reader) Documents(text string, firstLine int) iter.Seq2[Node, *source.Error] {
+	return func(yield func(Node, *source.Error) bool) {
 		// The library builds the whole tree before anything can count it.
 		if strings.Count(text, ",")+strings.Count(text, "\n") > r.Limits.Values {
 			yield(Node{}, r.tooManyValues(firstLine))
@@ -76,8 +77,8 @@ func (r *Reader) Documents(text string, firstLine int) iter.Seq2[Node, *Error] {
 	}
 }
 
-func (r *Reader) tooManyValues(line int) *Error {
-	return NewError(line, source.Limit("it has more values than the limit of %d", r.Limits.Values))
+func (r *Reader) tooManyValues(line int) *source.Error {
+	return source.ErrorAt(line, source.Limit("it has more values than the limit of %d", r.Limits.Values))
 }
 
 // resolver replaces aliases and merge keys in place.
@@ -86,7 +87,7 @@ type resolver struct {
 	offset, aliased int
 	// anchors holds each anchor whose end has been reached.
 	anchors map[*yaml.Node]size
-	err     *Error
+	err     *source.Error
 }
 
 type size struct{ values, height int }
@@ -115,7 +116,7 @@ func (r *resolver) resolve(node *yaml.Node, depth int) (height int) {
 		r.Visit(node)
 	}
 	if node.Kind == yaml.MappingNode {
-		merge(node)
+		r.merge(node)
 	}
 	return height
 }
@@ -124,7 +125,7 @@ func (r *resolver) count(node *yaml.Node, s size, depth int) {
 	if r.values += s.values; r.values > r.Limits.Values {
 		r.err = r.tooManyValues(node.Line)
 	} else if depth+s.height > r.Limits.Depth {
-		r.err = NewError(node.Line, source.Limit("it nests deeper than the limit of %d levels", r.Limits.Depth))
+		r.err = source.ErrorAt(node.Line, source.Limit("it nests deeper than the limit of %d levels", r.Limits.Depth))
 	}
 }
 
@@ -132,9 +133,9 @@ func (r *resolver) alias(node *yaml.Node, depth int) (height int) {
 	s, ended := r.anchors[node.Alias]
 	switch r.aliased += s.values; {
 	case !ended:
-		r.err = NewError(node.Line, errSelfAlias)
+		r.err = source.ErrorAt(node.Line, errSelfAlias)
 	case r.Limits.Aliased > 0 && r.aliased > r.Limits.Aliased:
-		r.err = NewError(node.Line, source.Limit("its aliases expand to more than the limit of %d values", r.Limits.Aliased))
+		r.err = source.ErrorAt(node.Line, source.Limit("its aliases expand to more than the limit of %d values", r.Limits.Aliased))
 	default:
 		r.count(node, s, depth)
 		written := *node
@@ -145,34 +146,35 @@ func (r *resolver) alias(node *yaml.Node, depth int) (height int) {
 }
 
 // merge resolves the merge keys of a mapping. Its own keys win, and then the first mapping that is merged.
-func merge(mapping *yaml.Node) {
+func (r *Reader) merge(mapping *yaml.Node) {
 	if !slices.ContainsFunc(mapping.Content, func(n *yaml.Node) bool { return n.Tag == "!!merge" }) {
 		return
 	}
-	var own, sources []*yaml.Node
+	var own, merged []*yaml.Node
 	taken := map[string]bool{}
 	for entry := range slices.Chunk(mapping.Content, 2) {
-		switch {
-		case entry[0].Tag != "!!merge":
+		if entry[0].Tag != "!!merge" {
 			own, taken[entry[0].Value] = append(own, entry...), true
-		case entry[1].Kind == yaml.SequenceNode:
-			sources = append(sources, entry[1].Content...)
-		default:
-			sources = append(sources, entry[1])
+			continue
+		}
+		for _, from := range append(Node{entry[1]}.Items(), Node{entry[1]}) {
+			if from.IsMapping() && r.MergeInPlace {
+				own = append(own, from.Content...)
+			} else if from.IsMapping() {
+				merged = append(merged, from.Content...)
+			}
 		}
 	}
-	for _, from := range sources {
-		for i := 0; from.Kind == yaml.MappingNode && i+1 < len(from.Content); i += 2 {
-			if key := from.Content[i]; !taken[key.Value] {
-				own, taken[key.Value] = append(own, key, from.Content[i+1]), true
-			}
+	for entry := range slices.Chunk(merged, 2) {
+		if !taken[entry[0].Value] {
+			own, taken[entry[0].Value] = append(own, entry...), true
 		}
 	}
 	mapping.Content = own
 }
 
 // RepeatedKey returns the first key that a mapping has twice, or nil. It is for a Reader's Visit.
-func RepeatedKey(node *yaml.Node) *Error {
+func RepeatedKey(node *yaml.Node) *source.Error {
 	if node.Kind != yaml.MappingNode {
 		return nil
 	}
@@ -180,7 +182,7 @@ func RepeatedKey(node *yaml.Node) *Error {
 	for i := 0; i < len(node.Content); i += 2 {
 		key := node.Content[i]
 		if seen[key.Value] && key.Tag != "!!merge" {
-			return &Error{Line: key.Line, Reason: fmt.Sprintf("key %q is written twice", key.Value)}
+			return source.ErrorAt(key.Line, fmt.Errorf("key %q is written twice", key.Value))
 		}
 		seen[key.Value] = true
 	}

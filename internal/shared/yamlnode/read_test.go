@@ -7,12 +7,13 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 var limits = yamlnode.Limits{Values: 100, Depth: 4, Aliased: 20}
 
-func first(text string) (yamlnode.Node, *yamlnode.Error) {
+func first(text string) (yamlnode.Node, *source.Error) {
 	return (&yamlnode.Reader{Limits: limits}).First(text)
 }
 
@@ -60,7 +61,7 @@ func TestErrors(t *testing.T) {
 	} {
 		_, got := first(test.text)
 		if got == nil || !strings.Contains(got.Reason, test.reason) || strings.Contains(got.Reason, "hunter2") ||
-			got.Line != test.line || got.Limit != test.limit || got.Unbounded() != test.unbounded {
+			got.At.Line != test.line || got.Limit != test.limit || yamlnode.Unbounded(got) != test.unbounded {
 			t.Errorf("%.30q gives %+v, want %q at line %d", test.text, got, test.reason, test.line)
 		}
 	}
@@ -71,7 +72,7 @@ func TestRepeatedKeySeesMappingsAsWritten(t *testing.T) {
 		var lines []int
 		reader := yamlnode.Reader{Limits: limits, Visit: func(node *yaml.Node) {
 			if err := yamlnode.RepeatedKey(node); err != nil {
-				lines = append(lines, err.Line)
+				lines = append(lines, err.At.Line)
 			}
 		}}
 		if _, err := reader.First(text); err != nil || !slices.Equal(lines, want) {

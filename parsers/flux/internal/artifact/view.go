@@ -25,14 +25,15 @@ type Source struct {
 	Sparse []string
 	// Included lists the folders that other repositories fill.
 	Included []string
-	// Listings is shared by the sources that differ only in their Tree.
+	// Key is equal for the sources that differ only in their Tree. Those share their folders through Listings.
+	Key      string
 	Listings *Listings
 
 	folders memo.Map[string, *listing]
 }
 
-// Listings remembers folders by their name and content.
-type Listings struct{ memo.Map[[2]string, *listing] }
+// Listings remembers folders by their source, name and content.
+type Listings = memo.Map[[3]string, *listing]
 
 type listing struct {
 	names   []string
@@ -74,7 +75,7 @@ func (s *Source) folder(dir string) *listing {
 		if self.Type == kustomize.Absent || self.Type == kustomize.File {
 			return &listing{}
 		}
-		return s.Listings.Get([2]string{dir, self.ID}, func() *listing {
+		return s.Listings.Get([3]string{s.Key, dir, self.ID}, func() *listing {
 			l := &listing{names: s.names(dir), entries: map[string]kustomize.PathInfo{}}
 			for _, name := range l.names {
 				l.entries[name] = s.stat(path.Join(dir, name))

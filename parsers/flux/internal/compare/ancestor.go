@@ -5,26 +5,10 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
-	"sync"
 
-	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 )
-
-// ancestor is a commit before base.
-type ancestor struct {
-	repo   *deploy.Repository
-	causes func() *causeFinder
-}
-
-func (c *comparison) ancestor(tree fs.FS) *ancestor {
-	id := source.ID(tree, ".")
-	if c.ancestors[id] == nil {
-		c.ancestors[id] = &ancestor{repo: c.base.WithTree(tree), causes: sync.OnceValue(func() *causeFinder { return newCauseFinder(tree, c.trees.Head) })}
-	}
-	return c.ancestors[id]
-}
 
 // notApplying returns the appliers of a cluster that apply nothing: they do not build, or
 // hold a HelmRelease that the API server refuses.
@@ -61,12 +45,12 @@ func (d *clusterDiff) repaired() map[deploy.Ref]*deploy.Applier {
 func (c *comparison) useAncestor(d *clusterDiff) {
 	appliers := d.repaired()
 	// What is past a limit was applied all along.
-	maps.DeleteFunc(appliers, func(_ deploy.Ref, applier *deploy.Applier) bool { return applier.Err != nil && applier.Err.Limit })
+	maps.DeleteFunc(appliers, func(_ deploy.Ref, applier *deploy.Applier) bool { return applier.Err.IsLimit() })
 	if len(appliers) == 0 {
 		return
 	}
 	// errorIn returns why one of the appliers applies nothing in an ancestor, or nil.
-	errorIn := func(tree fs.FS) (*deploy.Cluster, *kustomize.Error) {
+	errorIn := func(tree fs.FS) (*deploy.Cluster, *source.Error) {
 		previous := c.clusterIn(tree, d.base.Root)
 		if previous == nil {
 			return nil, nil
@@ -78,20 +62,20 @@ func (c *comparison) useAncestor(d *clusterDiff) {
 				continue
 			}
 			if err := failureIn(applier, previous); err != nil || blocked[applier.ID] != nil {
-				return previous, cmp.Or(err, &kustomize.Error{})
+				return previous, cmp.Or(err, &source.Error{})
 			}
 		}
 		return previous, nil
 	}
 	tree, err := source.LastWorking(c.trees.Ancestors, func(tree fs.FS) bool {
 		_, err := errorIn(tree)
-		return err == nil || err.Limit
+		return !err.Invalid()
 	})
-	var limit *kustomize.Error
+	var limit *source.Error
 	if tree != nil {
 		var previous *deploy.Cluster
 		if previous, limit = errorIn(tree); previous != nil && limit == nil {
-			d.compareWithAncestor(previous, appliers, c.ancestor(tree).causes())
+			d.compareWithAncestor(previous, appliers, newCauseFinder(tree, c.trees.Head))
 			return
 		}
 	}
@@ -103,7 +87,7 @@ func (c *comparison) useAncestor(d *clusterDiff) {
 		gap.Reason = "in base, " + gap.Reason
 		c.result.Gaps = append(c.result.Gaps, gap)
 		if err != nil {
-			limit = kustomize.NewError(applier.Err.At, err)
+			limit = source.NewError(applier.Err.At, err)
 		}
 		d.reportUnbuilt(applier, counterpart(applier, d.head), cmp.Or(limit, applier.Err))
 	}
@@ -112,7 +96,7 @@ func (c *comparison) useAncestor(d *clusterDiff) {
 // clusterIn returns the cluster of one of base's roots in an ancestor, where its
 // folder may have another name. It returns nil if there was none yet.
 func (c *comparison) clusterIn(tree fs.FS, root *deploy.Root) *deploy.Cluster {
-	repo := c.ancestor(tree).repo
+	repo := c.ancestors.Get(source.ID(tree, "."), func() *deploy.Repository { return c.base.WithTree(tree) })
 	if source.ID(tree, root.Folder()) != "" {
 		return repo.Evaluate(root)
 	}
@@ -127,7 +111,10 @@ func (c *comparison) clusterIn(tree fs.FS, root *deploy.Root) *deploy.Cluster {
 // compareWithAncestor compares what lies under some appliers with an earlier cluster, instead of base.
 func (d *clusterDiff) compareWithAncestor(previous *deploy.Cluster, appliers map[deploy.Ref]*deploy.Applier, causes *causeFinder) {
 	under := func(r *deploy.Release) bool {
-		for applier := applierOf(r); applier != nil; applier = applier.Parent {
+		if r == nil {
+			return false
+		}
+		for applier := r.Applier(); applier != nil; applier = applier.Parent {
 			if appliers[applier.ID] != nil {
 				return true
 			}
@@ -145,11 +132,4 @@ func (d *clusterDiff) compareWithAncestor(previous *deploy.Cluster, appliers map
 	d.changes = slices.DeleteFunc(d.changes, func(ch change) bool { return compared[ch.after] || under(ch.before) && ch.after == nil })
 	d.changes = append(d.changes, ancestorDiff.changes...)
 	d.secrets = slices.Concat(d.secrets, ancestorDiff.secrets, previous.Secrets)
-}
-
-func applierOf(r *deploy.Release) *deploy.Applier {
-	if r == nil {
-		return nil
-	}
-	return r.Applier()
 }

@@ -28,7 +28,7 @@ func (f *causeFinder) removal(object *deploy.AppliedObject, in *deploy.Cluster) 
 	if at, found := f.Find(q); found {
 		return at
 	}
-	for _, name := range f.Changed {
+	for _, name := range f.Changed() {
 		if path.Base(name) != ".sourceignore" {
 			continue
 		}

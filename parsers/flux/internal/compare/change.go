@@ -114,7 +114,7 @@ func (d *clusterDiff) assumeSameCluster(ch *change) {
 	if ch.before == nil || ch.after == nil {
 		return
 	}
-	if was, is := d.base.Root, d.head.Root; was.Folder() != is.Folder() && was.Kind != is.Kind && max(was.Kind, is.Kind) < deploy.Inferred {
+	if was, is := d.base.Root, d.head.Root; was.Folder() != is.Folder() && was.Kind != is.Kind && was.IsDeclared() && is.IsDeclared() {
 		for _, effect := range ch.Effects() {
 			effect.Assumes = "the new entry point is the same cluster"
 		}
@@ -132,15 +132,7 @@ func (d *clusterDiff) compareRelease(ch *change) {
 		// It never reached the cluster in this form; useAncestor finds the one that did.
 		return
 	}
-	for _, field := range (release.IdentityFields | release.Chart).Each() {
-		switch before.Value(field).Compare(after.Value(field)) {
-		case release.Different:
-			ch.Differs |= field
-		case release.Unresolved:
-			ch.Unresolved |= field
-		case release.Same:
-		}
-	}
+	ch.Differs, ch.Unresolved = release.Diff(before.Comparable(), after.Comparable())
 	// One side of a kubeConfig's name may be unknown, but its coming or going is certain.
 	if (before.KubeConfig == "") != (after.KubeConfig == "") {
 		ch.Differs, ch.Unresolved = ch.Differs|release.Cluster, ch.Unresolved&^release.Cluster

@@ -28,7 +28,7 @@ func pairClusters(base, head *deploy.Repository) []clusterPair {
 		usesFlux, loose bool
 		text            string
 	}
-	step := func(text func(*deploy.Root) string) pair.Criterion[*deploy.Cluster, key] {
+	by := func(text func(*deploy.Root) string) pair.Criterion[*deploy.Cluster, key] {
 		return pair.Criterion[*deploy.Cluster, key]{Key: func(c *deploy.Cluster) (key, bool) {
 			k := key{c.Root.UsesFlux(), c.Root.Kind == deploy.Loose, text(c.Root)}
 			return k, k.text != ""
@@ -46,9 +46,9 @@ func pairClusters(base, head *deploy.Repository) []clusterPair {
 		return 0
 	}}
 	pairs := pair.Match(base.Clusters, after,
-		step(configuredName), step((*deploy.Root).Folder), step(func(r *deploy.Root) string { return r.File }), alike, broken)
+		by(configuredName), by((*deploy.Root).Folder), by(func(r *deploy.Root) string { return r.File }), alike, broken)
 	lost := false
-	succeeded := slices.ContainsFunc(pairs, func(p clusterPair) bool { return p.Before == nil && p.After.Root.Kind < deploy.Inferred })
+	succeeded := slices.ContainsFunc(pairs, func(p clusterPair) bool { return p.Before == nil && p.After.Root.IsDeclared() })
 	for i := range pairs {
 		switch p := &pairs[i]; {
 		case p.Before == nil:
@@ -62,11 +62,11 @@ func pairClusters(base, head *deploy.Repository) []clusterPair {
 		}
 	}
 	// While an entry point's file is broken, what it reached looks like entry points.
-	return slices.DeleteFunc(pairs, func(p clusterPair) bool { return lost && p.Before == nil && p.After.Root.Kind >= deploy.Inferred })
+	return slices.DeleteFunc(pairs, func(p clusterPair) bool { return lost && p.Before == nil && !p.After.Root.IsDeclared() })
 }
 
 func isDeclared(clusters []*deploy.Cluster) bool {
-	return len(clusters) > 0 && clusters[0].Root.Kind < deploy.Inferred
+	return len(clusters) > 0 && clusters[0].Root.IsDeclared()
 }
 
 func configuredName(r *deploy.Root) string {

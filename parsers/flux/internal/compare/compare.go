@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/parallel"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/shortcut"
@@ -18,8 +19,8 @@ type comparison struct {
 	shortcut   *shortcut.Change
 	base, head *deploy.Repository
 	causes     *causeFinder
-	// ancestors holds those that were opened, by their ids.
-	ancestors map[string]*ancestor
+	// ancestors holds the commits before base that were opened, by their ids.
+	ancestors memo.Map[string, *deploy.Repository]
 	reported  map[reported]bool
 	// settingsReported holds the appliers whose settings for unread content were
 	// reported as changed.
@@ -40,7 +41,7 @@ type Side struct {
 func Trees(trees release.Trees, base, head Side, change *shortcut.Change) release.Comparison {
 	c := &comparison{
 		trees: trees, shortcut: change, causes: newCauseFinder(trees.Base, trees.Head),
-		ancestors: map[string]*ancestor{}, reported: map[reported]bool{}, settingsReported: map[*deploy.Applier]bool{},
+		reported: map[reported]bool{}, settingsReported: map[*deploy.Applier]bool{},
 	}
 	// A build that reads a changed file is needed in complete form, so an identity build would be wasted.
 	base.Options.Changed = func(plan *kustomize.Kustomization) bool { return plan.ReadsAny(c.causes.Differs) }
@@ -60,7 +61,7 @@ func Trees(trees release.Trees, base, head Side, change *shortcut.Change) releas
 		d.run()
 		diffs = append(diffs, d)
 	}
-	c.reached = sync.OnceValue(func() map[string]bool { return reachedFiles(diffs) })
+	c.reached = sync.OnceValue(func() map[string]bool { return reachedFiles(diffs, true) })
 	for _, d := range diffs {
 		c.useAncestor(d)
 		d.reportUnreadInputs()

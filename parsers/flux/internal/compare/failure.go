@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
@@ -33,7 +33,7 @@ func (c *comparison) reportFailures(diffs []*clusterDiff) {
 			previous := errorInBase(was, applier, standing)
 			if previous != nil && (previous.Limit || !applier.Err.Limit) || applier.Suspended() && !applier.Err.Limit {
 				c.result.Gaps = append(c.result.Gaps, FailureGap(applier))
-				if was == nil || previous == nil || !previous.Limit {
+				if was == nil || !previous.IsLimit() {
 					d.reportUnbuilt(was, applier, applier.Err)
 				}
 				continue
@@ -54,7 +54,7 @@ func (c *comparison) reportFailures(diffs []*clusterDiff) {
 type errorKey struct{ path, reason string }
 
 // errorInBase returns why an applier failed in base, or nil. A new applier may meet an error that others had.
-func errorInBase(was, is *deploy.Applier, standing map[errorKey]bool) *kustomize.Error {
+func errorInBase(was, is *deploy.Applier, standing map[errorKey]bool) *source.Error {
 	switch {
 	case was != nil && was.Failure() != nil:
 		return was.Failure().Err
@@ -81,13 +81,12 @@ func problemOf(at release.Location, failures []failure) release.Problem {
 			f.applier.Plan.Paths(func(path string) { problem.Files = append(problem.Files, path) })
 		}
 	}
-	problem.Message = fmt.Sprintf("%s does not build (%s): %s. Flux applies and prunes nothing of it, so its releases are not checked.",
-		capitalised(applier.String()), strings.Join(slices.Compact(clusters), ", "), describeError(applier, at))
+	format := "%s does not build (%s): %s. Flux applies and prunes nothing of it, so its releases are not checked."
 	if applier.Err.Limit {
-		problem.Message = fmt.Sprintf("%s is past a limit of helmguard (%s): %s. Its releases are not checked.",
-			capitalised(applier.String()), strings.Join(slices.Compact(clusters), ", "), describeError(applier, at))
-		problem.Remedy = limitRemedy
+		format, problem.Remedy = "%s is past a limit of helmguard (%s): %s. Its releases are not checked.", limitRemedy
 	}
+	subject := strings.Replace(applier.String(), "the entry point", "The entry point", 1)
+	problem.Message = fmt.Sprintf(format, subject, strings.Join(slices.Compact(clusters), ", "), describeError(applier, at))
 	return problem
 }
 
@@ -114,13 +113,6 @@ func FailureGap(applier *deploy.Applier) release.Gap {
 	return release.Gap{Path: applier.Err.At.Path, Reason: fmt.Sprintf("%s does not build, so its releases are unknown: %s", applier, applier.Err.Reason)}
 }
 
-func capitalised(name string) string {
-	if rest, ok := strings.CutPrefix(name, "the "); ok {
-		return "The " + rest
-	}
-	return name
-}
-
 // failsIn reports whether the other side cannot tell what an applier holds, because
 // that applier or one above it does not build there.
 func failsIn(applier *deploy.Applier, other *deploy.Cluster) bool {
@@ -128,7 +120,7 @@ func failsIn(applier *deploy.Applier, other *deploy.Cluster) bool {
 }
 
 // failureIn returns why not, or nil.
-func failureIn(applier *deploy.Applier, other *deploy.Cluster) *kustomize.Error {
+func failureIn(applier *deploy.Applier, other *deploy.Cluster) *source.Error {
 	for ; applier != nil; applier = applier.Parent {
 		if found := counterpart(applier, other); found != nil && found.Failure() != nil {
 			return found.Failure().Err

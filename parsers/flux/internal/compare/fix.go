@@ -49,15 +49,15 @@ func (d *clusterDiff) pin(ch *change) []release.Fix {
 		}
 		settings, words = append(settings, setting{[]string{pinned.key}, old}), append(words, pinned.key+" to "+old)
 	}
-	return setFields(after, "pin "+strings.Join(words, " and "), settings...)
+	return d.setFields(after, "pin "+strings.Join(words, " and "), settings...)
 }
 
 // setFields returns the fix that adds fields to a release's own document, in its style.
-func setFields(r *deploy.Release, description string, settings ...setting) []release.Fix {
+func (d *clusterDiff) setFields(r *deploy.Release, description string, settings ...setting) []release.Fix {
 	if r.Doc == nil || !kinds.Of(r.Doc.Meta).IsRelease() || r.Doc.Get("sops").Exists() {
 		return nil
 	}
-	lines := r.Cluster.Repository.Lines(r.Path)
+	lines := d.causes.File(r.Path).Head
 	// All settings of one fix go into one mapping.
 	key, mapping := r.Doc.Entry("spec")
 	rest := func(s setting) []string { return s.path }

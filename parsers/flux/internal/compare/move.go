@@ -117,7 +117,7 @@ func (d *clusterDiff) chartSwap(ch *change) *release.Effect {
 		effect.Outcome, effect.Detail = release.UnknownOutcome, "Up to Flux 2.1 this is an upgrade. From 2.2 the release is uninstalled and installed again."
 	}
 	if version.UpdatesInPlace() {
-		effect.Fixes = setFields(after, "upgrade to the other chart in place", setting{[]string{"upgrade", "chartNameChangeStrategy"}, "InPlaceUpdate"})
+		effect.Fixes = d.setFields(after, "upgrade to the other chart in place", setting{[]string{"upgrade", "chartNameChangeStrategy"}, "InPlaceUpdate"})
 	}
 	return effect
 }

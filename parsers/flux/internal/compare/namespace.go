@@ -100,7 +100,7 @@ func (d *clusterDiff) storageMissing(before, after *deploy.Release) *release.Eff
 		Remedy: "Set spec.storageNamespace to the target namespace, or create the namespace with a Kustomization that has the same kubeConfig.",
 	}
 	if target := after.Spec().Text("targetNamespace"); target != "" && before == nil && !after.Spec().Get("storageNamespace").Exists() {
-		effect.Fixes = setFields(after, "store the release in its target namespace", setting{[]string{"storageNamespace"}, target})
+		effect.Fixes = d.setFields(after, "store the release in its target namespace", setting{[]string{"storageNamespace"}, target})
 	}
 	return effect
 }

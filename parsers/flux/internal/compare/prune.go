@@ -32,7 +32,7 @@ var (
 func findMetadata(object *deploy.AppliedObject, entries [][2]string) (string, bool) {
 	common := object.Applier().Spec.Get("commonMetadata")
 	for _, entry := range entries {
-		if manifest.HasLabelOrAnnotation(object.Node, entry[0], entry[1]) || manifest.MetadataHas(common, entry[0], entry[1]) {
+		if manifest.HasLabelOrAnnotation(object.Node.Get("metadata"), entry[0], entry[1]) || manifest.HasLabelOrAnnotation(common, entry[0], entry[1]) {
 			return entry[0] + ": " + entry[1], true
 		}
 	}
@@ -60,7 +60,7 @@ func (d *clusterDiff) pruningOf(object *deploy.AppliedObject) pruning {
 func (d *clusterDiff) pruningBy(applier *deploy.Applier) pruning {
 	now := counterpart(applier, d.head)
 	switch {
-	case now == nil && applier.IsEntryPoint() && d.base.Root.Kind < deploy.Inferred:
+	case now == nil && applier.IsEntryPoint() && d.base.Root.IsDeclared():
 		return pruning{keptBecause: "its entry point is gone, and a path that is missing prunes nothing"}
 	case now == nil && applier.IsEntryPoint():
 		return pruning{deleted: true}

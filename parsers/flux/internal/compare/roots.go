@@ -2,6 +2,7 @@ package compare
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
@@ -86,20 +87,9 @@ func (ch *change) keepOnlyMove() {
 // unreachedOperatorReleases returns those that head has lost from files which no entry point reached.
 func (c *comparison) unreachedOperatorReleases(diffs []*clusterDiff) []*deploy.Release {
 	var lost []*deploy.Release
-	var reached map[string]bool
+	reached := sync.OnceValue(func() map[string]bool { return reachedFiles(diffs, false) })
 	for _, file := range c.base.Files {
-		if !file.Has(discover.OperatorRelease) || c.head.Scan(file.Path).Has(discover.OperatorRelease) {
-			continue
-		}
-		if reached == nil {
-			reached = map[string]bool{}
-			for _, d := range diffs {
-				if d.base != nil {
-					d.base.AddReached(reached)
-				}
-			}
-		}
-		if !reached[file.Path] {
+		if file.Has(discover.OperatorRelease) && !c.head.Scan(file.Path).Has(discover.OperatorRelease) && !reached()[file.Path] {
 			lost = append(lost, c.base.Evaluate(deploy.RootAround(file)).Releases...)
 		}
 	}

@@ -42,13 +42,12 @@ func (c *comparison) noteUnreached() {
 	}
 }
 
-func reachedFiles(diffs []*clusterDiff) map[string]bool {
+// reachedFiles returns the files that the builds of base read, and with head those of both sides.
+func reachedFiles(diffs []*clusterDiff, withHead bool) map[string]bool {
 	reached := map[string]bool{}
 	for _, d := range diffs {
-		for _, side := range []*deploy.Cluster{d.base, d.head} {
-			if side != nil {
-				side.AddReached(reached)
-			}
+		if d.base.AddReached(reached); withHead {
+			d.head.AddReached(reached)
 		}
 	}
 	return reached

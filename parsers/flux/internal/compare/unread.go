@@ -9,11 +9,9 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/cause"
-	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/source"
-	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
@@ -50,13 +48,13 @@ func (d *clusterDiff) reportUnreadInputs() {
 		applier deploy.Ref
 		text    string
 	}
-	type step = pair.Criterion[*deploy.UnreadInput, key]
+	type criterion = pair.Criterion[*deploy.UnreadInput, key]
 	for _, p := range pair.Match(inputs(d.base, d.head), inputs(d.head, d.base),
-		step{Key: func(u *deploy.UnreadInput) (key, bool) {
+		criterion{Key: func(u *deploy.UnreadInput) (key, bool) {
 			return key{u.Applier.ID, fmt.Sprint(u.Key, u.Version, u.State, u.At.Path)}, true
 		}},
-		step{Key: func(u *deploy.UnreadInput) (key, bool) { return key{u.Applier.ID, u.Key + u.Version + u.State}, true }},
-		step{Key: func(u *deploy.UnreadInput) (key, bool) { return key{u.Applier.ID, u.Key}, true }},
+		criterion{Key: func(u *deploy.UnreadInput) (key, bool) { return key{u.Applier.ID, u.Key + u.Version + u.State}, true }},
+		criterion{Key: func(u *deploy.UnreadInput) (key, bool) { return key{u.Applier.ID, u.Key}, true }},
 	) {
 		switch {
 		case p.Before != nil && p.After != nil:
@@ -126,13 +124,13 @@ func (d *clusterDiff) reportUnreadableBuilds() {
 	for i := 0; d.head != nil && i < len(d.head.Appliers); i++ {
 		applier := d.head.Appliers[i]
 		if was := d.inBase(applier); applier.Unreadable != "" && applier.Plan != nil && applier.Plan.Err == nil && was != nil && was.Unreadable != "" {
-			d.reportUnbuilt(was, applier, &kustomize.Error{At: release.Location{Path: applier.Plan.Dir}, Reason: applier.Unreadable})
+			d.reportUnbuilt(was, applier, &source.Error{At: release.Location{Path: applier.Plan.Dir}, Reason: applier.Unreadable})
 		}
 	}
 }
 
 // reportUnbuilt names an edit that feeds an applier which does not build. One side may be nil.
-func (d *clusterDiff) reportUnbuilt(was, is *deploy.Applier, err *kustomize.Error) {
+func (d *clusterDiff) reportUnbuilt(was, is *deploy.Applier, err *source.Error) {
 	applier := cmp.Or(is, was)
 	files, holds := d.filesUnder(was, is)
 	if !err.Limit && !holds.Has(discover.HelmRelease|discover.Kustomization|discover.ResourceSet) {
@@ -148,12 +146,12 @@ func (d *clusterDiff) reportUnbuilt(was, is *deploy.Applier, err *kustomize.Erro
 	}
 	// What the Kustomizations of a broken build would apply looks as if nothing reached it.
 	hides := holds.Has(discover.Kustomization | discover.ResourceSet | discover.TooLarge)
-	i := slices.IndexFunc(d.causes.Changed, func(name string) bool {
+	i := slices.IndexFunc(d.causes.Changed(), func(name string) bool {
 		return (files[name] || hides && !d.reached()[name] && d.mayBeApplied(name)) && d.shortcut.Matters(name)
 	})
 	switch {
 	case i >= 0:
-		edit.Edit, edit.Location = d.causes.Changed[i], d.causes.FirstEdit(d.causes.Changed[i])
+		edit.Edit, edit.Location = d.causes.Changed()[i], d.causes.FirstEdit(d.causes.Changed()[i])
 	case was != nil && is != nil && was.Spec.Flow() == is.Spec.Flow() && was.SameVariables(is):
 		return
 	case is != nil && is.Object != nil:
@@ -201,16 +199,16 @@ func (c *comparison) mayBeApplied(name string) bool {
 // reportUnparsed covers the edited files of Flux that no build reads, and that a
 // limit keeps from being parsed. Any of them could be an entry point.
 func (c *comparison) reportUnparsed() {
-	limitOf := func(repo *deploy.Repository, name string) *yamlnode.Error {
+	limitOf := func(repo *deploy.Repository, name string) *source.Error {
 		if !manifest.IsYAML(name) || !repo.Scan(name).Has(discover.Flux) || repo.InChart(name) || c.reached()[name] {
 			return nil
 		}
-		if err := repo.Read(name).Err; err != nil && err.Limit {
+		if err := repo.Read(name).Err; err.IsLimit() {
 			return err
 		}
 		return nil
 	}
-	for _, name := range c.causes.Changed {
+	for _, name := range c.causes.Changed() {
 		was, is := limitOf(c.base, name), limitOf(c.head, name)
 		switch {
 		case was != nil && c.shortcut.Matters(name):
@@ -220,7 +218,7 @@ func (c *comparison) reportUnparsed() {
 			})
 		case is != nil:
 			c.result.Failures = append(c.result.Failures, release.Problem{
-				Tool: release.Flux, Location: release.Location{Path: name, Line: is.Line}, Remedy: "Split the file.",
+				Tool: release.Flux, Location: release.Location{Path: name, Line: is.At.Line}, Remedy: "Split the file.",
 				Message: fmt.Sprintf("%s is past a limit of helmguard: %s. Its releases are not checked.", name, is.Reason),
 			})
 		}

@@ -2,13 +2,13 @@ package deploy
 
 import (
 	"cmp"
-	"fmt"
 
 	"sigs.k8s.io/kustomize/api/types"
 	"sigs.k8s.io/kustomize/kyaml/resid"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
@@ -32,7 +32,7 @@ type Applier struct {
 	// Variables are the ConfigMaps and Secrets that it substitutes from.
 	Variables []*AppliedObject
 	// Err is why it applies nothing. Unreadable is why its objects cannot be known.
-	Err        *kustomize.Error
+	Err        *source.Error
 	Unreadable string
 	// Partial is set when some of its objects may come from elsewhere.
 	Partial bool
@@ -74,27 +74,16 @@ func (u *Applier) Failure() *Applier {
 }
 
 // Owner names the applier as findings do.
-func (u *Applier) Owner() string {
-	switch {
-	case u.Object != nil:
-		return fmt.Sprintf("%s/%s", u.Object.Ref.Kind, u.Object.Ref)
-	case u.ID.Name != "":
-		return u.ID.Name
-	default:
-		return "Kustomization/" + u.Plan.Dir
-	}
-}
+func (u *Applier) Owner() string { return u.name("/", "Kustomization/") }
 
 // String names the applier in a sentence.
-func (u *Applier) String() string {
-	switch {
-	case u.Object != nil:
-		return fmt.Sprintf("%s %s", u.Object.Ref.Kind, u.Object.Ref)
-	case u.ID.Name != "":
-		return u.ID.Name
-	default:
-		return "the entry point " + u.Plan.Dir
+func (u *Applier) String() string { return u.name(" ", "the entry point ") }
+
+func (u *Applier) name(separator, entryPoint string) string {
+	if u.Object != nil {
+		return string(u.Object.Ref.Kind) + separator + u.Object.Ref.String()
 	}
+	return cmp.Or(u.ID.Name, entryPoint+u.Plan.Dir)
 }
 
 // kubeConfigOf extends a chain of kubeConfigs by that of an object's spec. A Secret

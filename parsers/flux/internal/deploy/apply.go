@@ -10,6 +10,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/parallel"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
@@ -35,7 +36,7 @@ type applyResult struct {
 	gaps    []release.Gap
 	secrets []string
 	// err fails the applier; unset does so only where substitution is strict.
-	err, unset  *kustomize.Error
+	err, unset  *source.Error
 	lacksFields bool
 }
 
@@ -152,7 +153,7 @@ func varsKey(vars *subst.Vars) string {
 }
 
 func (a *applyResult) add(built *kustomize.Object, texts *subst.Cache, vars *subst.Vars, undeclared bool) {
-	if vars == nil || manifest.HasLabelOrAnnotation(built.Node, substituteKey, "disabled") {
+	if vars == nil || manifest.HasLabelOrAnnotation(built.Node.Get("metadata"), substituteKey, "disabled") {
 		a.keep(built, func(body yamlnode.Node) (yamlnode.Node, []string) { return body, nil })
 		return
 	}
@@ -169,7 +170,7 @@ func (a *applyResult) add(built *kustomize.Object, texts *subst.Cache, vars *sub
 	}
 	run.Apply(built.Body())
 	if run.Err != nil && a.err == nil && !undeclared {
-		a.err = kustomize.NewError(locationOfText(built, run.Failed.Value), run.Err)
+		a.err = source.NewError(locationOfText(built, run.Failed.Value), run.Err)
 	}
 	if run.Unset != "" && a.unset == nil {
 		name := "variable " + run.Unset
@@ -177,7 +178,7 @@ func (a *applyResult) add(built *kustomize.Object, texts *subst.Cache, vars *sub
 			// It may be a part of a password.
 			name = "a variable of the Secret"
 		}
-		a.unset = &kustomize.Error{At: locationOfText(built, "${"+run.Unset), Reason: name + " is not set, which Flux refuses from 2.9"}
+		a.unset = &source.Error{At: locationOfText(built, "${"+run.Unset), Reason: name + " is not set, which Flux refuses from 2.9"}
 	}
 	a.keep(&expanded, func(body yamlnode.Node) (yamlnode.Node, []string) {
 		run := subst.Run{Cache: texts, Vars: vars}

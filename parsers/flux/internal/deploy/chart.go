@@ -82,8 +82,8 @@ func (c *Cluster) chartFromTemplate(holder Ref, spec yamlnode.Node) Chart {
 func (c *Cluster) findLocalChart(chart *Chart, view kustomize.View, dir string, valuesFiles []string) {
 	if file := view.Stat(path.Join(dir, "Chart.yaml")); file.Type == kustomize.File {
 		chart.File, chart.Install.ChartPath = file.Path, path.Dir(file.Path)
-		if docs := c.Repository.Read(file.Path).Docs; len(docs) > 0 && docs[0].Text("name") != "" {
-			chart.Name = release.Known(docs[0].Text("name"))
+		if name := c.Repository.Read(file.Path).First().Text("name"); name != "" {
+			chart.Name = release.Known(name)
 		}
 	} else if archive := view.Stat(dir); archive.Type == kustomize.File {
 		chart.Install.ChartPath = archive.Path

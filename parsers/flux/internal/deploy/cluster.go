@@ -130,11 +130,11 @@ func (c *Cluster) add(applier *Applier, object *Object) (*AppliedObject, bool) {
 	return applied, true
 }
 
-// AddReached adds the files that the cluster's builds read to a set.
+// AddReached adds the files that the cluster's builds read to a set. The Cluster may be nil.
 func (c *Cluster) AddReached(into map[string]bool) {
-	for _, applier := range c.Appliers {
-		if applier.Plan != nil {
-			applier.Plan.Paths(func(path string) { into[path] = true })
+	for i := 0; c != nil && i < len(c.Appliers); i++ {
+		if plan := c.Appliers[i].Plan; plan != nil {
+			plan.Paths(func(path string) { into[path] = true })
 		}
 	}
 }

@@ -135,7 +135,7 @@ func (c *Cluster) applyLevel(level []*Applier) []*Applier {
 	}
 	for _, applier := range next {
 		if applier.depth > maxChain || len(c.Appliers)+len(next) > maxAppliers {
-			applier.fail(kustomize.NewError(release.Location{}, source.Limit("the cluster is past the limit of %d Kustomizations, in chains of up to %d", maxAppliers, maxChain)))
+			applier.fail(source.NewError(release.Location{}, source.Limit("the cluster is past the limit of %d Kustomizations, in chains of up to %d", maxAppliers, maxChain)))
 		} else {
 			c.plan(applier)
 		}
@@ -166,7 +166,7 @@ func (c *Cluster) plan(applier *Applier) {
 }
 
 // fail records why an applier did not build.
-func (u *Applier) fail(err *kustomize.Error) {
+func (u *Applier) fail(err *source.Error) {
 	if err == nil || u.Err != nil {
 		return
 	}
@@ -175,7 +175,7 @@ func (u *Applier) fail(err *kustomize.Error) {
 		u.Unreadable = "it needs content that cannot be read offline: " + reason
 		return
 	}
-	u.Err = &kustomize.Error{At: err.At, Duplicate: err.Duplicate, Reason: reason, Limit: err.Limit}
+	u.Err = &source.Error{At: err.At, Duplicate: err.Duplicate, Reason: reason, Limit: err.Limit}
 	if err.At.Path != "" {
 		return
 	}

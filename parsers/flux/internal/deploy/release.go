@@ -45,14 +45,16 @@ func (r *Release) Suspended() bool { return r.Kind == kinds.HelmRelease && r.Spe
 // IsOperator reports whether the release is one of the retired helm-operator.
 func (r *Release) IsOperator() bool { return r.Kind == kinds.OperatorRelease }
 
-// Value returns one field. The cluster is given by its kubeConfigs alone, since
-// an entry point may be renamed.
-func (r *Release) Value(field release.Field) release.Value {
-	if field == release.Cluster {
-		return subst.Value(r.KubeConfig)
-	}
-	return (&release.Release{Identity: r.ID, Chart: r.Chart.Name}).Get(field)
+// Comparable returns the identity and the chart. The cluster is given by its
+// kubeConfigs alone, since an entry point may be renamed.
+func (r *Release) Comparable() *release.Release {
+	id := r.ID
+	id.Cluster = subst.Value(r.KubeConfig)
+	return &release.Release{Identity: id, Chart: r.Chart.Name}
 }
+
+// Value returns one field of [Release.Comparable].
+func (r *Release) Value(field release.Field) release.Value { return r.Comparable().Get(field) }
 
 // Text returns one field as the cluster's objects spell it: secrets in clear,
 // and unknowns as tokens. It is for matching, never for output.

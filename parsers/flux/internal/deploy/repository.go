@@ -3,6 +3,7 @@
 package deploy
 
 import (
+	"cmp"
 	"fmt"
 	"io/fs"
 	"path"
@@ -40,7 +41,7 @@ type Evaluator struct {
 	Builder  *kustomize.Builder
 	Scans    discover.Cache
 	texts    subst.Cache
-	listings memo.Map[string, *artifact.Listings]
+	listings artifact.Listings
 	results  memo.Map[applyKey, *applyResult]
 }
 
@@ -57,13 +58,7 @@ func (e *Evaluator) Age() {
 	e.Scans.Age()
 	e.texts.Age()
 	e.results.Age()
-	// Listings are cheap to make again, and have no age of their own.
 	e.listings.Age()
-	e.listings.Age()
-}
-
-func (e *Evaluator) listingsFor(source string) *artifact.Listings {
-	return e.listings.Get(source, func() *artifact.Listings { return &artifact.Listings{} })
 }
 
 // Repository is all that one tree deploys.
@@ -77,13 +72,12 @@ type Repository struct {
 	evaluator  *Evaluator
 	options    Options
 	planners   memo.Map[string, *kustomize.Planner]
-	lines      memo.Map[string, []string]
 	declared   func() []declaration
 	ownSources func() map[string]bool
 }
 
-// Open returns a Repository whose clusters are not yet evaluated.
-func (e *Evaluator) Open(tree fs.FS, options Options) *Repository {
+// open returns a Repository whose clusters are not yet evaluated.
+func (e *Evaluator) open(tree fs.FS, options Options) *Repository {
 	repo := &Repository{Tree: tree, Files: e.Scans.Scan(tree), evaluator: e, options: options}
 	repo.declared, repo.ownSources = sync.OnceValue(repo.declarations), sync.OnceValue(repo.guessOwnSources)
 	return repo
@@ -91,14 +85,14 @@ func (e *Evaluator) Open(tree fs.FS, options Options) *Repository {
 
 // Evaluate finds and evaluates every cluster of a tree.
 func (e *Evaluator) Evaluate(tree fs.FS, options Options) *Repository {
-	repo := e.Open(tree, options)
+	repo := e.open(tree, options)
 	repo.findClusters()
 	return repo
 }
 
 // WithTree returns the Repository of another tree, with the same options and no cluster evaluated.
 func (repo *Repository) WithTree(tree fs.FS) *Repository {
-	return repo.evaluator.Open(tree, repo.options)
+	return repo.evaluator.open(tree, repo.options)
 }
 
 // EvaluateAll returns the same Repository with every cluster evaluated.
@@ -124,11 +118,6 @@ func (repo *Repository) Scan(name string) discover.File {
 	return repo.evaluator.Scans.File(repo.Tree, name)
 }
 
-// Lines returns the lines of a file of the tree.
-func (repo *Repository) Lines(name string) []string {
-	return repo.lines.Get(name, func() []string { return source.Lines(repo.Tree, name) })
-}
-
 func (repo *Repository) parse(file discover.File) *manifest.File {
 	return repo.evaluator.Builder.Files.ReadID(repo.Tree, file.Path, file.ID)
 }
@@ -152,22 +141,18 @@ func (repo *Repository) isFolder(name string) bool {
 // rawPlanner sees every file under a prefix, as if nothing were ignored.
 func (repo *Repository) rawPlanner(prefix string) *kustomize.Planner {
 	return repo.planners.Get("raw "+prefix, func() *kustomize.Planner {
-		return repo.evaluator.Builder.Planner(&artifact.Source{Tree: repo.Tree, Prefix: prefix, Listings: repo.evaluator.listingsFor("raw " + prefix)})
+		return repo.evaluator.Builder.Planner(&artifact.Source{Tree: repo.Tree, Prefix: prefix, Key: "raw " + prefix, Listings: &repo.evaluator.listings})
 	})
 }
 
 // sourcePlanner sees what a source with the given spec holds of this repository.
 func (repo *Repository) sourcePlanner(prefix string, spec yamlnode.Node) *kustomize.Planner {
-	view := &artifact.Source{Tree: repo.Tree, Prefix: prefix}
+	view := &artifact.Source{Tree: repo.Tree, Prefix: prefix, Listings: &repo.evaluator.listings}
 	for _, dir := range spec.Texts("sparseCheckout") {
 		view.Sparse = append(view.Sparse, artifact.Clean(dir))
 	}
 	for _, include := range spec.Items("include") {
-		to := include.Text("toPath")
-		if to == "" {
-			to = include.Text("repository", "name")
-		}
-		view.Included = append(view.Included, artifact.Clean(to))
+		view.Included = append(view.Included, artifact.Clean(cmp.Or(include.Text("toPath"), include.Text("repository", "name"))))
 	}
 	key := strings.Join([]string{prefix, spec.Text("ignore"), strings.Join(view.Sparse, " "), strings.Join(view.Included, " ")}, "\x00")
 	return repo.planners.Get(key, func() *kustomize.Planner {
@@ -178,7 +163,7 @@ func (repo *Repository) sourcePlanner(prefix string, spec yamlnode.Node) *kustom
 			}
 		}
 		rules = append(rules, artifact.Rules{Dir: ".", Text: spec.Text("ignore")})
-		view.Ignore, view.Listings = artifact.NewMatcher(rules), repo.evaluator.listingsFor(fmt.Sprintf("%q %q", key, rules))
+		view.Ignore, view.Key = artifact.NewMatcher(rules), fmt.Sprintf("%q %q", key, rules)
 		return repo.evaluator.Builder.Planner(view)
 	})
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/resourceset"
@@ -37,7 +38,7 @@ func (c *Cluster) render(applier *Applier) *applyResult {
 func renderSet(applier *Applier, inputs []yamlnode.Node) *applyResult {
 	rendered, err := resourceset.Render(applier.Spec, inputs)
 	if err != nil {
-		failure := kustomize.NewError(release.Location{Path: applier.Object.Path}, err)
+		failure := source.NewError(release.Location{Path: applier.Object.Path}, err)
 		failure.Unreadable = errors.Is(err, resourceset.ErrUnsupported)
 		return &applyResult{err: failure}
 	}

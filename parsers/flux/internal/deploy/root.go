@@ -48,6 +48,9 @@ type Root struct {
 // Folder returns the root's folder in the repository.
 func (r *Root) Folder() string { return path.Join(r.Prefix, r.Path) }
 
+// IsDeclared reports whether the configuration or one of Flux's objects says that the folder is synced.
+func (r *Root) IsDeclared() bool { return r.Kind < Inferred }
+
 // UsesFlux reports whether Flux's own objects say how the root is applied.
 func (r *Root) UsesFlux() bool { return r.Kind < Plain }
 

@@ -28,7 +28,7 @@ func (repo *Repository) Unreached() []release.Gap {
 	var owners map[string]string
 	for _, file := range repo.filesWith(discover.HelmRelease) {
 		docs := slices.DeleteFunc(slices.Clone(repo.parse(file).Docs), func(doc *manifest.Doc) bool { return !kinds.Of(doc.Meta).IsRelease() })
-		if err := repo.parse(file).Err; !reached[file.Path] && err != nil && err.Limit {
+		if err := repo.parse(file).Err; !reached[file.Path] && err.IsLimit() {
 			gaps = append(gaps, release.Gap{Path: file.Path, Reason: err.Reason})
 			continue
 		}

@@ -85,14 +85,14 @@ func (r *renderer) render(text string, inputs []yamlnode.Node) error {
 			return explain(err)
 		}
 		file := manifest.Parse(r.buffer.Bytes())
-		if file.Err != nil && file.Err.Limit {
+		if file.Err.IsLimit() {
 			return source.Limit("a template's result cannot be read: %s", file.Err.Reason)
 		}
 		if file.Err != nil {
 			return fmt.Errorf("a template's result cannot be read: %s", file.Err.Reason)
 		}
 		for _, doc := range file.Docs {
-			if !r.seen[doc.Meta] && !manifest.HasLabelOrAnnotation(doc.Node, "fluxcd.controlplane.io/reconcile", "disabled") {
+			if !r.seen[doc.Meta] && !manifest.HasLabelOrAnnotation(doc.Node.Get("metadata"), "fluxcd.controlplane.io/reconcile", "disabled") {
 				r.seen[doc.Meta], r.objects = true, append(r.objects, doc.Node)
 			}
 		}

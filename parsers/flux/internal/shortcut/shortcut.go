@@ -111,7 +111,7 @@ func (c *Change) keepsFolder(name string) bool {
 }
 
 func (c *Change) harmlessEdit(name string, before, after *manifest.File) bool {
-	if path.Base(name) == "Chart.yaml" && chartName(before) != chartName(after) {
+	if path.Base(name) == "Chart.yaml" && before.First().Text("name") != after.First().Text("name") {
 		return false
 	}
 	if isNoManifest(before) && isNoManifest(after) {
@@ -131,15 +131,8 @@ func (c *Change) harmlessEdit(name string, before, after *manifest.File) bool {
 	return true
 }
 
-func chartName(file *manifest.File) string {
-	if len(file.Docs) == 0 {
-		return ""
-	}
-	return file.Docs[0].Text("name")
-}
-
 func isNoManifest(file *manifest.File) bool {
-	if file.Err != nil && file.Err.Limit {
+	if file.Err.IsLimit() {
 		return false
 	}
 	return file.Err != nil && file.Unreadable == "" || slices.ContainsFunc(file.Docs, func(doc *manifest.Doc) bool { return doc.Invalid() != "" })

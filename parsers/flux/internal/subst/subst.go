@@ -38,10 +38,7 @@ const Emptied = "${}"
 const maxGrowth = 2 << 20
 
 // Cache prepares each text once. The zero Cache is empty.
-type Cache struct{ texts memo.Map[string, prepared] }
-
-// Age forgets the texts that have not been used since the call before.
-func (c *Cache) Age() { c.texts.Age() }
+type Cache = memo.Map[string, prepared]
 
 type prepared struct {
 	// yaml is the text as Flux prints it before it substitutes. Whether that is
@@ -117,7 +114,7 @@ func (r *Run) apply(node yamlnode.Node, context string) yamlnode.Node {
 }
 
 func (r *Run) scalar(text, context string) (yamlnode.Node, error) {
-	p := r.Cache.texts.Get(text, func() prepared { return prepare(text) })
+	p := r.Cache.Get(text, func() prepared { return prepare(text) })
 	if p.err != nil {
 		return yamlnode.Node{}, errors.New("a ${...} cannot be parsed: write $${ to keep it as text")
 	}
@@ -228,7 +225,7 @@ var errNotYAML = errors.New("a variable's value makes the object invalid YAML: q
 
 func reparse(text, context string) (yamlnode.Node, error) {
 	file := manifest.Parse([]byte(context + text))
-	if file.Err != nil && file.Err.Limit {
+	if file.Err.IsLimit() {
 		return yamlnode.Node{}, source.Limit("with its variables, %s", file.Err.Reason)
 	}
 	if file.Err != nil || len(file.Docs) == 0 || len(file.Docs[0].Content) == 0 {

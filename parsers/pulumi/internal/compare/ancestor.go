@@ -5,13 +5,12 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 )
 
 // ancestor returns the stack as it was before it broke, or nil. The error is
 // that of base, or the limit that ended the search.
-func (c *comparison) ancestor(file, name string, baseErr *discover.Error) (*deploy.Stack, *discover.Error) {
-	evaluateIn := func(tree fs.FS) (*deploy.Stack, *discover.Error) {
+func (c *comparison) ancestor(file, name string, baseErr *source.Error) (*deploy.Stack, *source.Error) {
+	evaluateIn := func(tree fs.FS) (*deploy.Stack, *source.Error) {
 		if source.ID(tree, file) == "" {
 			return &deploy.Stack{}, nil
 		}
@@ -23,7 +22,7 @@ func (c *comparison) ancestor(file, name string, baseErr *discover.Error) (*depl
 	})
 	switch {
 	case err != nil:
-		return nil, discover.NewError(baseErr.At, err)
+		return nil, source.NewError(baseErr.At, err)
 	case tree == nil:
 		return nil, baseErr
 	default:

@@ -26,9 +26,8 @@ func Trees(cache *discover.Cache, trees release.Trees, previews []Preview) (rele
 		projects:  pairProjects(base, head),
 		previewed: map[stackKey]map[string]bool{},
 	}
-	c.changed = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
 	c.changedSources = sync.OnceValue(func() []string {
-		return slices.DeleteFunc(slices.Clone(c.changed()), func(name string) bool {
+		return slices.DeleteFunc(slices.Clone(c.delta.Changed()), func(name string) bool {
 			return !discover.FeedsProgram(name) && !source.IsSubmodule(trees.Head, name)
 		})
 	})
@@ -57,8 +56,8 @@ type comparison struct {
 	delta    *source.Delta
 	projects []projectPair
 	counts   release.Counts
-	// changed returns every changed path, and changedSources those that a program may read.
-	changed, changedSources func() []string
+	// changedSources returns the changed paths that a program may read.
+	changedSources func() []string
 	// previewed holds, for each stack with a preview, the resources that it shows, by [plan.URN.Local].
 	previewed map[stackKey]map[string]bool
 }
@@ -126,7 +125,7 @@ func (c *comparison) compareStack(project projectPair, name string, previewed bo
 }
 
 // evaluate is [deploy.Evaluate] with an empty stack for a side that lacks it.
-func evaluate(side *discover.Project, name string, base *deploy.Stack) (*deploy.Stack, *discover.Error) {
+func evaluate(side *discover.Project, name string, base *deploy.Stack) (*deploy.Stack, *source.Error) {
 	if !hasStack(side, name) {
 		return &deploy.Stack{}, nil
 	}

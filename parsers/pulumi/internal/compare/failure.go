@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
@@ -12,12 +13,12 @@ import (
 
 // newlyFails reports whether the change brings head's error. An invalid base does
 // not excuse a head that is past a limit, since Pulumi may deploy that head.
-func newlyFails(baseErr, headErr *discover.Error) bool {
+func newlyFails(baseErr, headErr *source.Error) bool {
 	return headErr != nil && (baseErr == nil || headErr.Limit && baseErr.Invalid())
 }
 
 // addUnevaluated reports why two sides of a stack cannot be compared. Either error may be nil.
-func (c *comparison) addUnevaluated(project projectPair, stack string, baseErr, headErr *discover.Error) {
+func (c *comparison) addUnevaluated(project projectPair, stack string, baseErr, headErr *source.Error) {
 	root := stackRoot(project.subject(), stack).Name
 	if newlyFails(baseErr, headErr) {
 		c.addFailure(project.head, root, headErr)
@@ -40,7 +41,7 @@ func (c *comparison) addUnevaluated(project projectPair, stack string, baseErr, 
 }
 
 // addFailure reports an error once, however many stacks share it.
-func (c *comparison) addFailure(p *discover.Project, root string, err *discover.Error) {
+func (c *comparison) addFailure(p *discover.Project, root string, err *source.Error) {
 	if slices.ContainsFunc(c.Failures, func(known release.Problem) bool { return known.Location == err.At }) {
 		return
 	}

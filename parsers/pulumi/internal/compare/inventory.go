@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/preview"
@@ -54,7 +55,7 @@ func notRunGap(p *discover.Project) release.Gap {
 	return release.Gap{Path: p.File, Reason: fmt.Sprintf("this %s program uses Helm releases and was not checked: %s", runtimeOf(p), makePreview)}
 }
 
-func brokenGap(err *discover.Error) release.Gap {
+func brokenGap(err *source.Error) release.Gap {
 	return release.Gap{Path: err.At.Path, Reason: "the stack cannot be evaluated: " + err.Error()}
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
@@ -71,7 +72,7 @@ func (c *comparison) projectOf(p *preview.Stack, dir string) (projectPair, error
 			Path: "Pulumi.yaml", Current: true,
 			Reason: fmt.Sprintf("no project is named %q, so its stack files were not compared: pass the preview as DIR=FILE", p.Project),
 		})
-		return projectPair{head: &discover.Project{Tree: c.trees.Head, File: "Pulumi.yaml", Dir: ".", Err: &discover.Error{}}}, nil
+		return projectPair{head: &discover.Project{Tree: c.trees.Head, File: "Pulumi.yaml", Dir: ".", Err: &source.Error{}}}, nil
 	}
 }
 

@@ -78,7 +78,7 @@ func (c *comparison) editedSource(project projectPair, stack string) string {
 
 // editedData returns a changed file, of any kind and in any folder, that a project's text names, or "".
 func (c *comparison) editedData(p *discover.Project) string {
-	changed := c.changed()
+	changed := c.delta.Changed()
 	for _, named := range deploy.NamedPaths(p) {
 		if i := slices.IndexFunc(changed, func(name string) bool { return source.Under(name, named) }); i >= 0 {
 			return changed[i]

@@ -43,12 +43,12 @@ type evaluator struct {
 	results map[string]value
 	active  map[string]bool
 	work    int
-	err     *discover.Error
+	err     *source.Error
 }
 
 func (e *evaluator) fail(at release.Location, format string, arguments ...any) value {
 	if e.err == nil {
-		e.err = discover.NewError(at, fmt.Errorf(format, arguments...))
+		e.err = source.NewError(at, fmt.Errorf(format, arguments...))
 	}
 	return value{}
 }

@@ -38,7 +38,7 @@ type Stack struct {
 }
 
 // Evaluate computes a stack. Base, which may be nil, is its earlier side.
-func Evaluate(p *discover.Project, name string, base *Stack) (*Stack, *discover.Error) {
+func Evaluate(p *discover.Project, name string, base *Stack) (*Stack, *source.Error) {
 	if p.Err != nil {
 		return nil, p.Err
 	}
@@ -136,7 +136,7 @@ func Inspect(p *discover.Project) (releases, readsFiles bool) {
 		return slices.ContainsFunc(files, func(file string) bool {
 			// A file that is too large to read may hold anything.
 			document := p.Read(file)
-			return pattern.Match(document.Text) || document.Text == nil && document.Err != nil && document.Err.Limit
+			return pattern.Match(document.Text) || document.Text == nil && document.Err.IsLimit()
 		})
 	}
 	if !mentions(releaseType) {

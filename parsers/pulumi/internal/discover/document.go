@@ -19,70 +19,44 @@ const maxDocument = 8 << 20
 
 var limits = yamlnode.Limits{Values: 2_000_000, Depth: 200}
 
-// Error is something wrong in one of a project's files.
-type Error struct {
-	At release.Location
-	// Reason is a clause that quotes no value.
-	Reason string
-	// Limit is set where the reason is a limit of helmguard, and Pulumi may take the file.
-	Limit bool
-}
-
-// NewError gives a location to an error, whose text must quote no value.
-func NewError(at release.Location, err error) *Error {
-	return &Error{At: at, Reason: err.Error(), Limit: errors.Is(err, source.ErrLimit)}
-}
-
-func (e *Error) Error() string { return e.At.String() + ": " + e.Reason }
-
-// Invalid reports whether Pulumi would refuse the file too. The Error may be nil.
-func (e *Error) Invalid() bool { return e != nil && !e.Limit }
-
 // Document is a YAML or JSON file.
 type Document struct {
 	// Top is absent where Err is set, but has the path even then.
 	Top Node
 	// Text is set even if the file does not parse.
 	Text []byte
-	Err  *Error
+	Err  *source.Error
 }
 
 // Read reads a file of the project.
 func (p *Project) Read(name string) Document {
 	id, name := contentID(p.Tree, name)
 	document := remember(&p.cache.documents, id, func() Document { return parse(p.Tree, name) })
-	if document.Err != nil {
-		err := *document.Err
-		err.At.Path, document.Err = name, &err
-	}
-	document.Top.Path = name
+	document.Top.Path, document.Err = name, document.Err.In(name)
 	return document
 }
 
 // parse leaves the paths empty, since files with equal content share the result.
 func parse(tree fs.FS, name string) Document {
 	data, err := fs.ReadFile(tree, name)
-	if pathErr := new(fs.PathError); errors.As(err, &pathErr) {
-		err = pathErr.Err
-	}
 	if err != nil {
-		return Document{Err: NewError(release.Location{}, err)}
+		return Document{Err: source.ErrorAt(0, source.WithoutPath(err))}
 	}
 	text := source.Text(data)
 	if len(text) > maxDocument {
-		return Document{Text: text, Err: NewError(release.Location{}, source.Limit("the file is larger than the limit of %d MiB", maxDocument>>20))}
+		return Document{Text: text, Err: source.ErrorAt(0, source.Limit("the file is larger than the limit of %d MiB", maxDocument>>20))}
 	}
-	var repeated *yamlnode.Error
+	var repeated *source.Error
 	reader := yamlnode.Reader{Limits: limits, Visit: func(node *yaml.Node) {
 		repeated = cmp.Or(repeated, yamlnode.RepeatedKey(node))
 		spreadAnchor(node)
 	}}
 	top, invalid := reader.First(string(text))
 	if top.Exists() && !top.IsMapping() {
-		invalid = &yamlnode.Error{Line: top.Line, Reason: "the file is not a mapping"}
+		invalid = source.ErrorAt(top.Line, errors.New("the file is not a mapping"))
 	}
 	if first := cmp.Or(invalid, repeated); first != nil {
-		return Document{Text: text, Err: &Error{At: release.Location{Line: first.Line}, Reason: first.Reason, Limit: first.Limit}}
+		return Document{Text: text, Err: first}
 	}
 	return Document{Text: text, Top: Node{Node: top}}
 }

@@ -21,7 +21,7 @@ type Project struct {
 	// Top is the content of the project file.
 	Top Node
 	// Err is set when the project file cannot be read.
-	Err *Error
+	Err *source.Error
 	// ProgramDir is where the program runs, and "" if that is outside the tree.
 	ProgramDir string
 	// Program is the file of a YAML program that needs no compiler, or "".
@@ -41,7 +41,7 @@ func (c *Cache) Load(tree fs.FS, file string) *Project {
 	p.Name, p.Runtime = top.Get("name").Text(), cmp.Or(runtime.Text(), runtime.Get("name").Text())
 	p.Top, p.Err = top, document.Err
 	if p.Err == nil && p.Name == "" {
-		p.Err = &Error{At: release.Location{Path: top.Path}, Reason: "the project has no name"}
+		p.Err = &source.Error{At: release.Location{Path: top.Path}, Reason: "the project has no name"}
 	}
 	main := Inside(p.Dir, top.Get("main").Text())
 	p.ProgramDir = main

@@ -6,7 +6,6 @@ import (
 	"io/fs"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
@@ -22,10 +21,10 @@ func (c *comparison) useAncestor(diff *rootDiff) bool {
 	}
 	tree, tooFar := source.LastWorking(c.trees.Ancestors, func(tree fs.FS) bool {
 		err := take(tree).Err
-		return err == nil || err.Limit
+		return !err.Invalid()
 	})
 	if tooFar != nil {
-		err = config.NewError(tooFar, err.At)
+		err = source.NewError(err.At, tooFar)
 	} else if tree != nil {
 		snapshot := take(tree)
 		if err = snapshot.Err; err == nil {
@@ -34,7 +33,7 @@ func (c *comparison) useAncestor(diff *rootDiff) bool {
 		}
 	}
 	c.result.Gaps = append(c.result.Gaps, release.Gap{
-		Path:   cmp.Or(err.At.Filename, root.Dir),
+		Path:   cmp.Or(err.At.Path, root.Dir),
 		Reason: fmt.Sprintf("%s has no earlier state to be compared with, since base is broken: %s", root.Name(), err),
 	})
 	c.addUncompared(diff, err)

@@ -48,7 +48,7 @@ func (c *comparison) addUnknownPaths(diff *rootDiff) {
 	tried := map[string]bool{}
 	for _, unknown := range diff.Head.Paths {
 		assume := unknown.Matcher()
-		for _, name := range c.changed() {
+		for _, name := range c.delta.Changed() {
 			assumption, fits := assume(name)
 			if !fits || tried[assumption.Clause] || config.IsConfig(path.Base(name)) {
 				continue

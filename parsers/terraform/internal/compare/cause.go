@@ -38,12 +38,12 @@ func (d *rootDiff) traceCause(before, after *value.Trace, written string, outerm
 		if line := d.editedLineWith(at, written); line > 0 {
 			return release.Location{Path: at.Filename, Line: line}
 		}
-		if location := deploy.Location(at); !isWholeFile(at) && d.Delta.Edited(location) && !oldLines[d.line(at, false)] {
+		if location := config.Location(at); !isWholeFile(at) && d.Delta.Edited(location) && !oldLines[d.line(at, false)] {
 			return location
 		}
 	}
 	for _, at := range old {
-		if location := deploy.Location(at); !isWholeFile(at) && d.Delta.Dropped(location) && !newLines[d.line(at, true)] {
+		if location := config.Location(at); !isWholeFile(at) && d.Delta.Dropped(location) && !newLines[d.line(at, true)] {
 			return d.Delta.InHead(location)
 		}
 	}
@@ -153,7 +153,7 @@ func (inst *instance) declared() release.Location {
 // argumentLocation returns the location in the repository that is nearest to a release's argument.
 func (inst *instance) argumentLocation(field deploy.Field) release.Location {
 	if ranges := field.Trace.Ranges(true); len(ranges) > 0 {
-		return deploy.Location(ranges[0])
+		return config.Location(ranges[0])
 	}
 	return inst.declared()
 }
@@ -191,7 +191,7 @@ func (d *rootDiff) addressCause(before *deploy.Resource, moved addr.Address, aft
 		if i < len(moved) && moved[i] == in.Address.Last() {
 			continue
 		}
-		header := deploy.Location(config.Header(in.Block))
+		header := config.Location(config.Header(in.Block))
 		if i < len(moved) && i < len(old) && moved[i].Block == in.Address.Last().Block {
 			if at := d.traceCause(repetition(d.Base, old[i]), repetition(d.Head, in), "", true); at.Path != "" {
 				return at
@@ -231,7 +231,7 @@ func (d *rootDiff) removalCause(before *deploy.Resource, moved addr.Address) rel
 			}
 		}
 		if in.Scope.InRepository() {
-			return d.Delta.InHead(deploy.Location(config.Header(in.Block)))
+			return d.Delta.InHead(config.Location(config.Header(in.Block)))
 		}
 	}
 	if at := before.Declared(); at.Path != "" {

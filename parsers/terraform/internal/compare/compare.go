@@ -5,7 +5,6 @@ package compare
 import (
 	"fmt"
 	"slices"
-	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
@@ -21,7 +20,6 @@ func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options
 		base: cache.Open(trees.Base, trees.Checkout, base), head: cache.Open(trees.Head, trees.Checkout, head),
 		full: trees.Full || len(plans) > 0, planned: map[*rootDiff]Plan{}, reported: map[reportKey]bool{},
 	}
-	c.changed = sync.OnceValue(func() []string { return source.Changed(trees.Base, trees.Head) })
 	c.addUnreadFiles(len(plans) > 0)
 	noTerraform := len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(head.Configured) == 0
 	if noTerraform || !c.full && discover.Untouched(c.base, c.head) {
@@ -50,7 +48,6 @@ type comparison struct {
 	base, head           discover.Side
 	delta                *source.Delta
 	full                 bool
-	changed              func() []string
 	baseRoots, headRoots []discover.Root
 
 	result release.Comparison
@@ -146,11 +143,6 @@ func (c *comparison) add(found release.Comparison) {
 type reportKey struct {
 	at   release.Location
 	text string
-}
-
-func (c *comparison) isChanged(name string) bool {
-	_, found := slices.BinarySearch(c.changed(), name)
-	return found
 }
 
 func (c *comparison) addSecrets(diff *rootDiff) {

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/release"
 )
@@ -57,7 +58,7 @@ func (c *comparison) skipBrokenFiles(diff *rootDiff) bool {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(base.Skipped)) {
-		if err := base.Skipped[name].Err; err != nil && c.isChanged(name) {
+		if err := base.Skipped[name].Err; err != nil && c.delta.Differs(name) {
 			c.addUnloadable(diff, name, err)
 		}
 	}
@@ -67,22 +68,22 @@ func (c *comparison) skipBrokenFiles(diff *rootDiff) bool {
 	}
 	// What only a skipped file names was not read either.
 	read := slices.Concat(base.Files(), head.Files())
-	if i := slices.IndexFunc(c.changed(), func(name string) bool { return diff.Head.MayRead(name) && !slices.Contains(read, name) }); i >= 0 {
-		c.addUnloadable(diff, c.changed()[i], diff.Head.Err)
+	if i := slices.IndexFunc(c.delta.Changed(), func(name string) bool { return diff.Head.MayRead(name) && !slices.Contains(read, name) }); i >= 0 {
+		c.addUnloadable(diff, c.delta.Changed()[i], diff.Head.Err)
 	}
 	diff.Base, diff.Head = base, head
 	return true
 }
 
 // addFailure reports an error once, however many roots read the file.
-func (c *comparison) addFailure(diff *rootDiff, err *config.Error) {
+func (c *comparison) addFailure(diff *rootDiff, err *source.Error) {
 	head := diff.Head
-	at := release.Location{Path: cmp.Or(err.At.Filename, head.Root.Dir), Line: err.At.Start.Line, Column: err.At.Start.Column}
+	at := release.Location{Path: cmp.Or(err.At.Path, head.Root.Dir), Line: err.At.Line, Column: err.At.Column}
 	if lines := len(c.delta.File(at.Path).Head); at.Line > lines {
 		at.Line, at.Column = lines, 0
 	}
 	c.result.Secrets = append(c.result.Secrets, head.Secrets...)
-	c.result.Gaps = slices.DeleteFunc(c.result.Gaps, func(gap release.Gap) bool { return strings.HasSuffix(gap.Reason, err.String()) })
+	c.result.Gaps = slices.DeleteFunc(c.result.Gaps, func(gap release.Gap) bool { return strings.HasSuffix(gap.Reason, err.Error()) })
 	for i, reported := range c.result.Failures {
 		if reported.Location == at {
 			c.result.Failures[i].Files = slices.Concat(reported.Files, head.Files())
@@ -98,15 +99,15 @@ func (c *comparison) addFailure(diff *rootDiff, err *config.Error) {
 }
 
 // newError returns what makes Terraform refuse head and did not in base, or nil.
-func (d *rootDiff) newError() *config.Error {
+func (d *rootDiff) newError() *source.Error {
 	if d.Head.Err != nil || !d.Head.Exists() {
 		return d.Head.Err
 	}
 	for _, call := range d.Head.SortedCalls() {
 		if was := d.Base.Calls[call.Owner]; call.Missing && was != nil && was.Module != nil {
-			return &config.Error{
+			return &source.Error{
 				Reason: fmt.Sprintf("the source of %s, %s, is no folder with Terraform files", call.Owner, call.Source),
-				At:     config.Attr(call.Instance.Block, "source").Range(),
+				At:     config.Location(config.Attr(call.Instance.Block, "source").Range()),
 			}
 		}
 	}
@@ -115,7 +116,7 @@ func (d *rootDiff) newError() *config.Error {
 		stays := d.Head.Has(move.From) || move.MovesAll() && d.Head.Declares(move.From)
 		nested := strings.HasPrefix(move.To.String(), from+".")
 		if stays && !nested && d.Base.Moves[from] == nil && move.At.Filename != "" && !d.Head.Root.Library {
-			return &config.Error{Reason: "a moved block moves from " + from + ", which is still declared", At: move.At}
+			return &source.Error{Reason: "a moved block moves from " + from + ", which is still declared", At: config.Location(move.At)}
 		}
 	}
 	return nil

@@ -147,7 +147,7 @@ func (d *callDiff) versionChanged(before, after *deploy.Call) {
 	}
 	var at release.Location
 	if argument != nil {
-		at = deploy.Location(argument.Range())
+		at = config.Location(argument.Range())
 	}
 	reason, remedy := unreadReason, "Pass a plan with --terraform-plan."
 	switch {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
@@ -98,7 +99,7 @@ func (d *rootDiff) replacement(after *instance) *release.Effect {
 		}
 		effect.Remedy, effect.Cause = cmp.Or(replaceRemedies[after.planned.Reason], computedRemedy), after.declared()
 		if after.planned.Triggered() && len(after.Lifecycle.Triggers) > 0 {
-			effect.Cause = cmp.Or(deploy.Location(after.Lifecycle.Triggers[0].Range()), effect.Cause)
+			effect.Cause = cmp.Or(config.Location(after.Lifecycle.Triggers[0].Range()), effect.Cause)
 		}
 	} else {
 		old, now := d.replacedDependency(deploy.Field{Trace: value.Join(after.Name.Trace, after.Namespace.Trace)})

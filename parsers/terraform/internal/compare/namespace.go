@@ -8,6 +8,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -99,7 +100,7 @@ func (d *rootDiff) editedNamespace(before, after *deploy.Namespace) *release.Eff
 	case before.Address.Last().Type() != after.Address.Last().Type():
 		_, used := d.Head.Moves.Apply(before.Address)
 		return &release.Effect{
-			Outcome: release.Fails, Cause: deploy.Location(used[len(used)-1].At),
+			Outcome: release.Fails, Cause: config.Location(used[len(used)-1].At),
 			Detail: "The provider cannot move a Namespace to another resource type, so the plan fails.",
 			Remedy: "Replace the moved block by a removed block with `destroy = false` and an import block.",
 		}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
@@ -74,7 +75,7 @@ func (inst *instance) badImport(change *release.Change) *release.Effect {
 		Remedy: "Give the resource the namespace and name of the running release, and the import the id NAMESPACE/NAME.",
 	}
 	if block := d.Head.Imports[inst.headOwner]; block != nil {
-		effect.Cause = deploy.Location(block.At)
+		effect.Cause = config.Location(block.At)
 	}
 	if d.plan != nil {
 		if inst.planned.Change.Importing == nil || !inst.planned.Replaced() || !change.Differs.Has(nameFields) {

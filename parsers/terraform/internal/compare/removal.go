@@ -43,7 +43,7 @@ func (inst *instance) removal() *release.Effect {
 	case !d.Head.Exists() && d.plan == nil:
 		d.rootRemoval(effect)
 	case inst.forgotten:
-		effect.Outcome, effect.Policy, effect.Cause = release.Orphaned, "a removed block that forgets it", cmp.Or(deploy.Location(d.Head.RemovedAt(inst.headAddress).At), effect.Cause)
+		effect.Outcome, effect.Policy, effect.Cause = release.Orphaned, "a removed block that forgets it", cmp.Or(config.Location(d.Head.RemovedAt(inst.headAddress).At), effect.Cause)
 		effect.Detail, effect.Remedy = "Terraform forgets it, and it keeps running.", "To uninstall it, set `destroy = true` in the removed block."
 	case d.plan != nil:
 	case inst.stillProtected():

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
@@ -33,23 +33,23 @@ func (c *comparison) addFile(name, reason, remedy string) {
 
 func (c *comparison) addEncrypted(diff *rootDiff) {
 	for _, name := range slices.Concat(diff.Base.Encrypted, diff.Head.Encrypted) {
-		if c.isChanged(name) && diff.plan == nil && !diff.Head.Root.Example {
+		if c.delta.Differs(name) && diff.plan == nil && !diff.Head.Root.Example {
 			c.addFile(name, "The file is encrypted.", "Pass a plan with --terraform-plan.")
 		}
 	}
 }
 
 // addUncompared names an edit that feeds a root which cannot be compared.
-func (c *comparison) addUncompared(diff *rootDiff, err *config.Error) {
+func (c *comparison) addUncompared(diff *rootDiff, err *source.Error) {
 	files := slices.Concat(diff.Head.Files(), diff.Base.Files())
-	if i := slices.IndexFunc(files, c.isChanged); i >= 0 {
+	if i := slices.IndexFunc(files, c.delta.Differs); i >= 0 {
 		c.addUnloadable(diff, files[i], err)
-	} else if i := slices.IndexFunc(c.changed(), func(name string) bool { return diff.Head.MayRead(name) || diff.Base.MayRead(name) }); i >= 0 {
-		c.addUnloadable(diff, c.changed()[i], err)
+	} else if i := slices.IndexFunc(c.delta.Changed(), func(name string) bool { return diff.Head.MayRead(name) || diff.Base.MayRead(name) }); i >= 0 {
+		c.addUnloadable(diff, c.delta.Changed()[i], err)
 	}
 }
 
-func (c *comparison) addUnloadable(diff *rootDiff, name string, err *config.Error) {
+func (c *comparison) addUnloadable(diff *rootDiff, name string, err *source.Error) {
 	root := diff.Head.Root
 	if root.Example {
 		return
@@ -61,7 +61,7 @@ func (c *comparison) addUnloadable(diff *rootDiff, name string, err *config.Erro
 	if err.Limit {
 		edit.Remedy = "Make that smaller, or pass a plan with --terraform-plan."
 		if diff.Base.MentionsHelm() || diff.Head.MentionsHelm() {
-			edit.Limit = cmp.Or(err.At.Filename, root.Dir)
+			edit.Limit = cmp.Or(err.At.Path, root.Dir)
 		}
 	}
 	c.add(release.Comparison{Unread: []release.Unread{edit}})

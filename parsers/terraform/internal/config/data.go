@@ -2,13 +2,11 @@ package config
 
 import (
 	"encoding/json"
-	"slices"
 	"strings"
 
 	ctyyaml "github.com/zclconf/go-cty-yaml"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function/stdlib"
-	"go.yaml.in/yaml/v3"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
@@ -36,11 +34,11 @@ func Decode(isYAML bool, text string) *Data {
 	if data.Limit = exceededLimit([]byte(text), nil); data.Limit != nil {
 		return data
 	}
-	reader := yamlnode.Reader{Limits: dataLimits, Visit: inlineMerges}
+	reader := yamlnode.Reader{Limits: dataLimits, MergeInPlace: true}
 	positions, err := reader.First(text)
 	data.Positions, data.Nodes = positions, reader.Values()
 	switch {
-	case err.Unbounded():
+	case yamlnode.Unbounded(err):
 		data.Limit = source.Limit("YAML or JSON is not decoded, since %s", err.Reason)
 		return data
 	case err != nil && (isYAML || strings.Count(text, "[")+strings.Count(text, "{") > maxNesting):
@@ -58,27 +56,3 @@ func Decode(isYAML bool, text string) *Data {
 	data.Value, data.Valid = decoded, refusal == nil
 	return data
 }
-
-// inlineMerges puts the merged entries where their merge key stood. Terraform's
-// decoder lets the last entry win, where YAML prefers a mapping's own.
-func inlineMerges(node *yaml.Node) {
-	if node.Kind != yaml.MappingNode || !slices.ContainsFunc(node.Content, isMergeKey) {
-		return
-	}
-	var entries []*yaml.Node
-	for entry := range slices.Chunk(node.Content, 2) {
-		if !isMergeKey(entry[0]) {
-			entries = append(entries, entry...)
-			continue
-		}
-		merged := yamlnode.Node{Node: entry[1]}
-		for _, from := range append(merged.Items(), merged) {
-			if from.IsMapping() {
-				entries = append(entries, from.Content...)
-			}
-		}
-	}
-	node.Content = entries
-}
-
-func isMergeKey(node *yaml.Node) bool { return node.Tag == "!!merge" }

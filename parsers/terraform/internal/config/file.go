@@ -4,7 +4,6 @@ package config
 import (
 	"bytes"
 	"errors"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/release"
 )
 
 // File is a parsed configuration, variable or lock file.
@@ -23,41 +23,12 @@ type File struct {
 	// Body is empty if the file is encrypted or has an error.
 	Body      *hclsyntax.Body
 	Encrypted bool
-	Err       *Error
-}
-
-// Error is a reason for which Terraform, or a limit, refuses a configuration.
-type Error struct {
-	// Reason is a clause.
-	Reason string
-	At     hcl.Range
-	// Limit is set where Terraform may accept the input, and only helmguard refuses it.
-	Limit bool
-}
-
-// NewError gives an error a location. Its text must quote no value.
-func NewError(err error, at hcl.Range) *Error {
-	return &Error{Reason: err.Error(), At: at, Limit: errors.Is(err, source.ErrLimit)}
-}
-
-// IsLimit reports whether there is an error, and it is a limit.
-func (e *Error) IsLimit() bool { return e != nil && e.Limit }
-
-// String returns the reason, after its location if there is one.
-func (e *Error) String() string {
-	switch {
-	case e.At.Filename == "":
-		return e.Reason
-	case e.At.Start.Line == 0:
-		return e.At.Filename + ": " + e.Reason
-	default:
-		return fmt.Sprintf("%s:%d: %s", e.At.Filename, e.At.Start.Line, e.Reason)
-	}
+	Err       *source.Error
 }
 
 // Broken returns a file that has only an error.
 func Broken(path string, err error) *File {
-	return &File{Path: path, Body: &hclsyntax.Body{}, Err: NewError(err, hcl.Range{Filename: path})}
+	return &File{Path: path, Body: &hclsyntax.Body{}, Err: source.NewError(release.Location{Path: path}, err)}
 }
 
 // Parse reads data in the syntax that name implies. Ranges carry path.
@@ -96,7 +67,7 @@ func Parse(name, path string, data []byte) (file *File) {
 }
 
 // ParseTemplate reads a file for templatefile.
-func ParseTemplate(path string, text []byte) (hclsyntax.Expression, *Error) {
+func ParseTemplate(path string, text []byte) (hclsyntax.Expression, *source.Error) {
 	if err := exceededLimit(text, hclsyntax.LexTemplate); err != nil {
 		return nil, Broken(path, err).Err
 	}
@@ -135,9 +106,9 @@ var plainDetails = []string{
 	"Unclosed configuration block", "Unterminated template string",
 }
 
-func errorOf(diags hcl.Diagnostics, path string) *Error {
+func errorOf(diags hcl.Diagnostics, path string) *source.Error {
 	first := diags[0]
-	err := &Error{Reason: first.Summary, At: hcl.Range{Filename: path}}
+	err := &source.Error{Reason: first.Summary, At: release.Location{Path: path}}
 	if extra, ok := first.Extra.(error); ok {
 		err.Limit = errors.Is(extra, source.ErrLimit)
 	}
@@ -145,7 +116,7 @@ func errorOf(diags hcl.Diagnostics, path string) *Error {
 		err.Reason += ": " + strings.Join(strings.Fields(strings.TrimSuffix(first.Detail, ".")), " ")
 	}
 	if first.Subject != nil {
-		err.At = *first.Subject
+		err.At = Location(*first.Subject)
 	}
 	return err
 }
@@ -182,4 +153,13 @@ func Unquote(expr hclsyntax.Expression) hclsyntax.Expression {
 		return expr
 	}
 	return inner
+}
+
+// Location converts a range, keeping its first line.
+func Location(at hcl.Range) release.Location {
+	location := release.Location{Path: at.Filename, Line: at.Start.Line, Column: at.Start.Column}
+	if at.End.Line == at.Start.Line && at.End.Column > at.Start.Column {
+		location.EndColumn = at.End.Column
+	}
+	return location
 }

@@ -8,6 +8,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+
+	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
 // Block is a top-level or nested block.
@@ -34,7 +36,7 @@ type Module struct {
 	// Skipped lists the files that are encrypted or have an error.
 	Skipped []*File
 	// Err is the first reason for which Terraform refuses the module.
-	Err *Error
+	Err *source.Error
 }
 
 // IsConfig reports whether Terraform or OpenTofu loads a file of this name.
@@ -168,7 +170,7 @@ func (m *Module) declare(name string, block *Block, labels int, override bool) {
 
 func (m *Module) refuse(reason string, block *Block) {
 	if m.Err == nil {
-		m.Err = &Error{Reason: reason, At: Header(block)}
+		m.Err = &source.Error{Reason: reason, At: Location(Header(block))}
 	}
 }
 

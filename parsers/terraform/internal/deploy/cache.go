@@ -54,7 +54,7 @@ func summarise(snapshot *Snapshot) *Summary {
 	}
 	if err := snapshot.Err; err != nil {
 		s.Gaps = append(s.Gaps, release.Gap{
-			Path:   cmp.Or(err.At.Filename, root.Dir),
+			Path:   cmp.Or(err.At.Path, root.Dir),
 			Reason: fmt.Sprintf("%s cannot be loaded: %s", root.Name(), err),
 		})
 	}

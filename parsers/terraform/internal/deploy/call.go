@@ -9,6 +9,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
@@ -34,7 +35,7 @@ type Call struct {
 	Route     *value.Trace
 	GivenHelm bool
 	// Err is why the inputs could not be evaluated.
-	Err *config.Error
+	Err *source.Error
 }
 
 // Unread reports whether the module cannot be read, and may make releases or feeds one.

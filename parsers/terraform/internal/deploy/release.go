@@ -185,19 +185,10 @@ func (r *Resource) Chain() []*eval.Instance {
 func (r *Resource) Declared() release.Location {
 	for in := r.Instance; in != nil; in = in.Scope.Call {
 		if in.Scope.InRepository() {
-			return Location(config.Header(in.Block))
+			return config.Location(config.Header(in.Block))
 		}
 	}
 	return release.Location{}
-}
-
-// Location converts a range, keeping its first line.
-func Location(at hcl.Range) release.Location {
-	location := release.Location{Path: at.Filename, Line: at.Start.Line, Column: at.Start.Column}
-	if at.End.Line == at.Start.Line && at.End.Column > at.Start.Column {
-		location.EndColumn = at.End.Column
-	}
-	return location
 }
 
 // Model returns a release of a root in the shared model.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
@@ -22,7 +23,7 @@ import (
 type Snapshot struct {
 	Root discover.Root
 	// Err is set if Terraform or a limit refuses the root. It then has no releases.
-	Err        *config.Error
+	Err        *source.Error
 	Releases   []*Release
 	Namespaces []*Namespace
 	// Clusters, Dependencies and Calls are by address.

@@ -130,7 +130,7 @@ func (r *Reader) ReadFile(name string) (resolved string, data []byte, err error)
 	if resolved, err = source.Resolve(r.tree.FS, name); err == nil {
 		data, err = fs.ReadFile(r.tree.FS, resolved)
 	}
-	return resolved, data, withoutPath(err)
+	return resolved, data, source.WithoutPath(err)
 }
 
 // Data decodes YAML or JSON.
@@ -230,12 +230,4 @@ func (r *Reader) StatefulRoots(further string) []Root {
 		}
 	}
 	return roots
-}
-
-// withoutPath drops the path from an error, which the caller names in its own way.
-func withoutPath(err error) error {
-	if pathError, ok := errors.AsType[*fs.PathError](err); ok {
-		return pathError.Err
-	}
-	return err
 }

@@ -217,7 +217,7 @@ func (t *Tree) parse(name string, content blob) *config.File {
 	return t.cache.files.Get(fileKey{name, content.path, content.id}, func() *config.File {
 		data, err := fs.ReadFile(t.FS, content.path)
 		if err != nil {
-			return config.Broken(content.path, fmt.Errorf("the file cannot be read: %w", withoutPath(err)))
+			return config.Broken(content.path, fmt.Errorf("the file cannot be read: %w", source.WithoutPath(err)))
 		}
 		return config.Parse(name, content.path, data)
 	})

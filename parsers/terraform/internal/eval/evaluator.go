@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/helmguard/helmguard/internal/shared/redact"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -87,17 +88,17 @@ func New(reader *discover.Reader, root discover.Root) *Evaluator {
 }
 
 // Guard runs work, and returns the error, limit or panic that ended it.
-func (ev *Evaluator) Guard(work func()) (err *config.Error) {
+func (ev *Evaluator) Guard(work func()) (err *source.Error) {
 	defer func() {
 		switch recovered := recover().(type) {
 		case nil:
 			return
-		case *config.Error:
+		case *source.Error:
 			err = recovered
 		case *value.Abort:
-			err = config.NewError(recovered.Err, ev.at)
+			err = source.NewError(config.Location(ev.at), recovered.Err)
 		default:
-			err = &config.Error{Reason: "evaluation gave up: " + redact.Panic(recovered), At: ev.at}
+			err = &source.Error{Reason: "evaluation gave up: " + redact.Panic(recovered), At: config.Location(ev.at)}
 		}
 		ev.depth, ev.at = 0, hcl.Range{}
 	}()

@@ -13,6 +13,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+	"github.com/helmguard/helmguard/release"
 )
 
 // document is a file that a function has read.
@@ -59,7 +60,7 @@ const bytesPerReadStep = 256
 func (e Env) text(argument value.Value) (document, bool) {
 	found, ok := e.read(argument)
 	if found.tooLarge || found.id == "" && len(found.text) > config.MaxFileSize {
-		panic(config.NewError(config.ErrTooLarge, hcl.Range{Filename: found.path}))
+		panic(source.NewError(release.Location{Path: found.path}, config.ErrTooLarge))
 	}
 	if ok && found.id == "" && source.IsBinary([]byte(found.text)) {
 		found.id = e.reader.ID(found.path)
@@ -172,7 +173,7 @@ func (e Env) template(found document, variables value.Value) value.Value {
 	template, parsed := e.templates[found]
 	if !parsed {
 		e.Spend(len(found.text) / 4)
-		var err *config.Error
+		var err *source.Error
 		if template, err = config.ParseTemplate(found.path, []byte(found.text)); err.IsLimit() {
 			panic(err)
 		}

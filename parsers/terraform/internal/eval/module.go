@@ -41,7 +41,7 @@ func (in *Instance) Inner() *Scope {
 					err = errors.New("modules call each other in a cycle")
 				}
 			}
-			panic(config.NewError(err, config.Header(in.Block)))
+			panic(source.NewError(config.Location(config.Header(in.Block)), err))
 		}
 		in.inner = newScope(in.Scope.Evaluator, target.Module, target.origin)
 		in.inner.Call = in
