@@ -89,7 +89,7 @@ type Inventory struct {
 	Secrets []string
 }
 
-// Root is a unit that is applied on its own: a Flux entry point, a Terraform
+// Root is what is applied on its own: a Flux entry point, a Terraform
 // root in one environment, or a Pulumi stack.
 type Root struct {
 	Tool Tool

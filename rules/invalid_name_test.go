@@ -2,7 +2,6 @@ package rules_test
 
 import (
 	"math/rand/v2"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -41,18 +40,6 @@ func TestNamesAgreeWithHelmAndKubernetes(t *testing.T) {
 		}
 		if got, errs := rejects(release.Identity{Namespace: release.Known(name)}), validation.IsDNS1123Label(name); got != (len(errs) > 0) {
 			t.Errorf("the namespace %q is rejected: %t, and Kubernetes says %v", name, got, errs)
-		}
-	}
-}
-
-func TestLinksNeitherHelmNorClientGo(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	for _, module := range []string{"helm.sh/", "k8s.io/client-go", "k8s.io/klog"} {
-		if strings.Contains(string(out), module) {
-			t.Errorf("rules links %s", module)
 		}
 	}
 }

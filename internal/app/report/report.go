@@ -30,7 +30,7 @@ type Coverage struct {
 	ChangedFiles int
 	// Unchecked counts the edits that could not be read, even where their rule is off.
 	Unchecked int
-	// Releases is nil when no changed file could bear on an identity, so that
+	// Releases is nil when no changed file could affect an identity, so that
 	// nothing was built.
 	Releases *release.Counts
 	Roots    []release.Root

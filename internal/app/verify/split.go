@@ -8,17 +8,17 @@ import (
 
 // The groups into which a batch that caused regressions is split.
 const (
-	// unrelated candidates bear on no regression.
+	// unrelated candidates can explain no regression.
 	unrelated = iota
-	// firstHalf and secondHalf take turns at the candidates that bear on one regression.
+	// firstHalf and secondHalf take turns at the candidates that can explain one regression.
 	firstHalf
 	secondHalf
-	// rejected candidates are alone in bearing on a regression.
+	// rejected candidates are the only ones that can explain a regression.
 	rejected
 )
 
 // splitByRegressions returns the batches to try next: every group but the rejected.
-// If no candidate bears on any regression, it halves the batch.
+// If no candidate can explain any regression, it halves the batch.
 func splitByRegressions(batch []*candidate, regressions []*release.Finding) [][]*candidate {
 	candidatesFor := indexCandidates(batch)
 	group := map[*candidate]int{}
@@ -42,7 +42,7 @@ func splitByRegressions(batch []*candidate, regressions []*release.Finding) [][]
 	return groups[:rejected]
 }
 
-// indexCandidates returns a search for the candidates that bear on a regression:
+// indexCandidates returns a search for the candidates that can explain a regression:
 // those for the same release in any cluster, or else those that edit its files.
 func indexCandidates(batch []*candidate) func(*release.Finding) []*candidate {
 	type indexKey struct {

@@ -61,8 +61,8 @@ func parseKustomizationFile(data []byte, tool string) *kustomizationFile {
 	if k.nestedErr == nil && k.CheckEmpty() != nil {
 		k.nestedErr = source.ErrorAt(1, errors.New("the kustomization is empty"))
 	}
-	if faults := k.EnforceFields(); len(faults) > 0 && k.err == nil {
-		k.err = source.ErrorAt(1, errors.New("it is not a kustomization: "+faults[0]))
+	if reasons := k.EnforceFields(); len(reasons) > 0 && k.err == nil {
+		k.err = source.ErrorAt(1, errors.New("it is not a kustomization: "+reasons[0]))
 	}
 	if len(k.HelmCharts) > 0 && k.err == nil {
 		k.err = source.ErrorAt(keyLine(parsed(), "helmCharts"), errors.New(tool+" does not enable helmCharts"))

@@ -98,7 +98,7 @@ func (c *comparison) useAncestor(d *clusterDiff) {
 func (c *comparison) clusterIn(tree fs.FS, root *deploy.Root) *deploy.Cluster {
 	repo := c.ancestors.Get(source.ID(tree, "."), func() *deploy.Repository { return c.base.WithTree(tree) })
 	if source.ID(tree, root.Folder()) != "" {
-		return repo.Evaluate(root)
+		return repo.EvaluateRoot(root)
 	}
 	for _, p := range pairClusters(repo.EvaluateAll(), c.base) {
 		if p.After != nil && p.After.Root == root {

@@ -107,7 +107,7 @@ func (f *causeFinder) probe(at release.Location, marked fs.FS, r *deploy.Release
 	if f.probes[key] == nil && len(f.probes) < maxProbes && f.probedReleases < maxProbedReleases {
 		f.probes[key] = map[release.Location]release.Field{}
 		f.probedReleases += len(r.Cluster.Releases)
-		for _, probed := range r.Cluster.Repository.WithTree(marked).Evaluate(key.root).Releases {
+		for _, probed := range r.Cluster.Repository.WithTree(marked).EvaluateRoot(key.root).Releases {
 			for _, field := range (release.IdentityFields | release.Chart).Each() {
 				if strings.Contains(probed.Text(field), cause.Marker) {
 					f.probes[key][nameLine(probed)] |= field

@@ -126,7 +126,7 @@ func evaluateIn(root *deploy.Root, to *deploy.Repository) *deploy.Cluster {
 			return nil
 		}
 	}
-	loaded := to.Evaluate(&kept)
+	loaded := to.EvaluateRoot(&kept)
 	if root.Kind == deploy.Plain && (loaded.Appliers[0].Plan.File == "" || loaded.Appliers[0].Err == nil) {
 		return nil
 	}
@@ -160,5 +160,5 @@ func withBrokenFiles(c *deploy.Cluster, other *deploy.Root) *deploy.Cluster {
 	}
 	root := *c.Root
 	root.Files = slices.Concat(root.Files, broken)
-	return c.Repository.Evaluate(&root)
+	return c.Repository.EvaluateRoot(&root)
 }

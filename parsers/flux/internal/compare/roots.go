@@ -90,7 +90,7 @@ func (c *comparison) unreachedOperatorReleases(diffs []*clusterDiff) []*deploy.R
 	reached := sync.OnceValue(func() map[string]bool { return reachedFiles(diffs, false) })
 	for _, file := range c.base.Files {
 		if file.Has(discover.OperatorRelease) && !c.head.Scan(file.Path).Has(discover.OperatorRelease) && !reached()[file.Path] {
-			lost = append(lost, c.base.Evaluate(deploy.RootAround(file)).Releases...)
+			lost = append(lost, c.base.EvaluateRoot(deploy.RootAround(file)).Releases...)
 		}
 	}
 	return lost

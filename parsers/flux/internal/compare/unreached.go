@@ -23,7 +23,7 @@ func (c *comparison) noteUnreached() {
 			continue
 		}
 		root := deploy.RootAround(file)
-		d := newClusterDiff(c, c.base.Evaluate(root), c.head.Evaluate(root), c.causes)
+		d := newClusterDiff(c, c.base.EvaluateRoot(root), c.head.EvaluateRoot(root), c.causes)
 		d.run()
 		for _, ch := range d.changes {
 			if ch.Move == nil || noted[ch.After.Declared] {

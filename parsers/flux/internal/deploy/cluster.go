@@ -57,7 +57,7 @@ type Cluster struct {
 	appliesItself bool
 	// previous is the pass before, which knows the objects that this one has yet
 	// to meet. lookups records what this pass read from it, or did not find. If any
-	// proves wrong, Evaluate runs another pass.
+	// proves wrong, EvaluateRoot runs another pass.
 	previous *Cluster
 	lookups  map[Ref]*Object
 	// An ExternalArtifact is found by looking into each ArtifactGenerator.

@@ -67,7 +67,7 @@ func distinctRoots(roots []*Root) []*Root {
 func (repo *Repository) evaluateRoots(roots []*Root) []*Cluster {
 	nameRoots(roots)
 	clusters := make([]*Cluster, len(roots))
-	parallel.Each(len(roots), func(i int) { clusters[i] = repo.Evaluate(roots[i]) })
+	parallel.Each(len(roots), func(i int) { clusters[i] = repo.EvaluateRoot(roots[i]) })
 	return clusters
 }
 

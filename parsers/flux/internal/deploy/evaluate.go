@@ -27,8 +27,8 @@ const (
 // one before has found.
 const maxPasses = 5
 
-// Evaluate follows one entry point.
-func (repo *Repository) Evaluate(root *Root) *Cluster {
+// EvaluateRoot follows one entry point.
+func (repo *Repository) EvaluateRoot(root *Root) *Cluster {
 	var c *Cluster
 	for pass := 0; pass == 0 || pass < maxPasses && !c.lookupsHeld(); pass++ {
 		c = &Cluster{Root: root, Repository: repo, previous: c, byRef: map[Ref]*AppliedObject{}, appliers: map[Ref]*Applier{}, lookups: map[Ref]*Object{}}

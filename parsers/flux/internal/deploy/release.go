@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/util/validation"
+	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
@@ -166,9 +166,9 @@ func (r *Release) refusal() string {
 	switch {
 	case r.Ref.Namespace == "":
 		return "the object has no namespace, and Flux does not fall back to default"
-	case !subst.HasUnknown(r.Ref.Namespace) && len(validation.IsDNS1123Label(r.Ref.Namespace)) > 0:
+	case !subst.HasUnknown(r.Ref.Namespace) && len(content.IsDNS1123Label(r.Ref.Namespace)) > 0:
 		return "the API server refuses the object's namespace"
-	case !subst.HasUnknown(r.Name) && len(validation.IsDNS1123Subdomain(r.Name)) > 0:
+	case !subst.HasUnknown(r.Name) && len(content.IsDNS1123Subdomain(r.Name)) > 0:
 		return "the API server refuses the object's name"
 	case r.Kind == kinds.OperatorRelease:
 		return ""

@@ -113,7 +113,7 @@ func (e *evaluator) run(program discover.Node) {
 	}
 }
 
-// Declared returns where the program writes each resource that bears on releases.
+// Declared returns where the program writes each resource that affects releases.
 func (s *Stack) Declared() map[string]release.Location {
 	locations := make(map[string]release.Location, len(s.resources))
 	for _, r := range s.resources {

@@ -8,7 +8,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// Plan holds the steps of one stack that can bear on a Helm release.
+// Plan holds the steps of one stack that can affect a Helm release.
 type Plan struct {
 	Project, Stack string
 	// Steps has one entry for each release, Namespace and Kubernetes provider.

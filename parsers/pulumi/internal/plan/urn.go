@@ -8,7 +8,7 @@ import (
 // URN names a resource: urn:pulumi:STACK::PROJECT::[PARENTTYPE$]TYPE::NAME.
 type URN string
 
-// The types that bear on a release.
+// The types that affect a release.
 const (
 	ReleaseType   = "kubernetes:helm.sh/v3:Release"
 	NamespaceType = "kubernetes:core/v1:Namespace"

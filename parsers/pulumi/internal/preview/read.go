@@ -1,5 +1,5 @@
 // Package preview reads the JSON forms of `pulumi preview` as a stream, and
-// keeps only what bears on Helm releases.
+// keeps only what affects Helm releases.
 package preview
 
 import (
@@ -30,7 +30,7 @@ var (
 	errTruncated = errors.New("it ends before the preview does")
 )
 
-// otherKinds tells look-alike files by a member of their top-level object.
+// otherKinds tells similar files by a member of their top-level object.
 var otherKinds = map[string]string{
 	"resourcePlans":     "a plan from --save-plan, which lacks the old values",
 	"deployment":        "a stack export, which shows no change",

@@ -57,7 +57,7 @@ type Cluster struct {
 	Kind catalog.Cluster
 	// Values holds one field for each of Kind.Attributes.
 	Values []Field
-	// Setting is the provider argument that places the cluster.
+	// Setting is the provider argument that says where the cluster is.
 	Setting Field
 	// DeletionProtection is set when the provider would refuse to delete it.
 	DeletionProtection bool
