@@ -92,7 +92,7 @@ func (r *renderer) render(text string, inputs []yamlnode.Node) error {
 			return fmt.Errorf("a template's result cannot be read: %s", file.Err.Reason)
 		}
 		for _, doc := range file.Docs {
-			if !r.seen[doc.Meta] && !manifest.HasLabelOrAnnotation(doc.Node.Get("metadata"), "fluxcd.controlplane.io/reconcile", "disabled") {
+			if !r.seen[doc.Meta] && !manifest.HasLabelOrAnnotation(doc.Get("metadata"), "fluxcd.controlplane.io/reconcile", "disabled") {
 				r.seen[doc.Meta], r.objects = true, append(r.objects, doc.Node)
 			}
 		}

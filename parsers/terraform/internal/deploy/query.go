@@ -53,7 +53,7 @@ func (s *Snapshot) Nearest(address addr.Address) (found *eval.Instance) {
 	if !s.Exists() || s.Err != nil {
 		return nil
 	}
-	s.ev.Guard(func() {
+	_ = s.ev.Guard(func() {
 		scope := s.ev.RootScope
 		for _, segment := range address {
 			if scope == nil || scope.Module.Blocks[segment.Block] == nil {
@@ -77,14 +77,14 @@ func (s *Snapshot) Nearest(address addr.Address) (found *eval.Instance) {
 // Argument evaluates an argument of an instance of the root.
 func (s *Snapshot) Argument(in *eval.Instance, name string) (field Field) {
 	if in != nil {
-		s.ev.Guard(func() { field = s.field(in.Argument(name)) })
+		_ = s.ev.Guard(func() { field = s.field(in.Argument(name)) })
 	}
 	return field
 }
 
 // Variable evaluates a variable of the root module.
 func (s *Snapshot) Variable(name string) (field Field) {
-	s.ev.Guard(func() { field = s.field(s.ev.RootScope.Variable(name)) })
+	_ = s.ev.Guard(func() { field = s.field(s.ev.RootScope.Variable(name)) })
 	return field
 }
 
@@ -115,7 +115,7 @@ func (s *Snapshot) Counterpart(like *Dependency) *Dependency {
 		return nil
 	}
 	if in := s.Nearest(like.Address); in != nil && in.Name == like.Owner {
-		s.ev.Guard(func() { s.addDependency(in) })
+		_ = s.ev.Guard(func() { s.addDependency(in) })
 	}
 	return s.Dependencies[like.Owner]
 }
