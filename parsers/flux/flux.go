@@ -68,7 +68,7 @@ func (p *Parser) shared() *deploy.Evaluator {
 // List returns what a tree deploys.
 func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
 	complete := options.internal()
-	complete.Changed = func(*kustomize.Kustomization) bool { return true }
+	complete.NeedsCompleteBuild = func(*kustomize.Kustomization) bool { return true }
 	repo := p.shared().Evaluate(tree, complete)
 	inventory := release.Inventory{Gaps: repo.Gaps, Unreached: repo.Unreached()}
 	for _, c := range repo.Clusters {
@@ -88,7 +88,7 @@ func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
 }
 
 // Compare returns what the change from base to head does to releases. Each side
-// is loaded with its own options. It fails if a configured root is not in head.
+// is evaluated with its own options. It fails if a configured root is not in head.
 func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Comparison, error) {
 	for _, root := range head.Roots {
 		_, inBase := fs.Stat(trees.Base, root.Path)

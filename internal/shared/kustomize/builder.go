@@ -65,14 +65,14 @@ type Builder struct {
 	// Full turns off the savings: kustomize gets every object in full and at once.
 	Full bool
 
-	profile    *Profile
-	files      memo.Map[string, *kustomizationFile]
-	outputs    memo.Map[digest, *Output]
-	identities memo.Map[digest, *Output]
-	batches    memo.Map[digest, *batchResult]
-	printed    memo.Map[printKey, printed]
-	feeds      memo.Map[*Kustomization, *feeds]
-	sharer     sharer
+	profile            *Profile
+	kustomizationFiles memo.Map[string, *kustomizationFile]
+	outputs            memo.Map[digest, *Output]
+	identities         memo.Map[digest, *Output]
+	batches            memo.Map[digest, *batchResult]
+	printed            memo.Map[printKey, printed]
+	feeds              memo.Map[*Kustomization, *feeds]
+	sharer             sharer
 	// slots bounds the runs of kustomize at one time.
 	slots chan struct{}
 }
@@ -85,7 +85,7 @@ func NewBuilder(profile *Profile) *Builder {
 // Age forgets what has not been used since the call before.
 func (b *Builder) Age() {
 	b.Files.Age()
-	b.files.Age()
+	b.kustomizationFiles.Age()
 	b.outputs.Age()
 	b.identities.Age()
 	b.batches.Age()

@@ -27,7 +27,7 @@ type kustomizationFile struct {
 }
 
 func (b *Builder) readKustomization(info PathInfo) *kustomizationFile {
-	return b.files.Get(info.ID, func() *kustomizationFile {
+	return b.kustomizationFiles.Get(info.ID, func() *kustomizationFile {
 		data, err := fs.ReadFile(info.Tree, info.Path)
 		k := parseKustomizationFile(data, b.profile.Tool)
 		if err != nil {

@@ -30,7 +30,7 @@ type comparison struct {
 	result  release.Comparison
 }
 
-// Side is how one tree is loaded.
+// Side is how one tree is evaluated.
 type Side struct {
 	Evaluator *deploy.Evaluator
 	Options   deploy.Options
@@ -44,8 +44,8 @@ func Trees(trees release.Trees, base, head Side, change *shortcut.Change) releas
 		reported: map[reported]bool{}, settingsReported: map[*deploy.Applier]bool{},
 	}
 	// A build that reads a changed file is needed in complete form, so an identity build would be wasted.
-	base.Options.Changed = func(plan *kustomize.Kustomization) bool { return plan.ReadsAny(c.causes.Differs) }
-	head.Options.Changed = base.Options.Changed
+	base.Options.NeedsCompleteBuild = func(plan *kustomize.Kustomization) bool { return plan.ReadsAny(c.causes.Differs) }
+	head.Options.NeedsCompleteBuild = base.Options.NeedsCompleteBuild
 	parallel.Each(2, func(i int) {
 		if i == 0 {
 			c.base = base.Evaluator.Evaluate(trees.Base, base.Options)

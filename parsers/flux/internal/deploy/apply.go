@@ -50,7 +50,7 @@ type applyKey struct {
 
 // apply gives what an applier applies. Unless its files changed, an identity build does.
 func (repo *Repository) apply(applier *Applier) *applyResult {
-	if repo.options.Changed != nil && repo.options.Changed(applier.Plan) {
+	if repo.options.NeedsCompleteBuild != nil && repo.options.NeedsCompleteBuild(applier.Plan) {
 		return repo.applyCompletely(applier)
 	}
 	return repo.substitute(repo.evaluator.Builder.BuildIdentities(applier.Plan), applier)

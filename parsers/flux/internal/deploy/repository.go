@@ -29,9 +29,9 @@ type Options struct {
 	Vars    map[string]string
 	Version string
 	File    string
-	// Changed picks the plans that get a complete build at once. The others get an
+	// NeedsCompleteBuild picks the plans that get a complete build at once. The others get an
 	// identity build, until [Cluster.BuildChanged] needs more. It may be nil.
-	Changed func(*kustomize.Kustomization) bool
+	NeedsCompleteBuild func(*kustomize.Kustomization) bool
 	// Ignore may be nil.
 	Ignore func(path string) bool
 }
