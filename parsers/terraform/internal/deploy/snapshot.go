@@ -166,7 +166,7 @@ func (s *Snapshot) readOptional() {
 		}
 	}
 	for _, scope := range s.scopes {
-		s.ev.Guard(scope.NoteSensitiveVariables)
+		_ = s.ev.Guard(scope.NoteSensitiveVariables)
 	}
 	s.Sensitive, s.ev.Secrets = slices.Clone(s.ev.Secrets[feeding:]), s.ev.Secrets[:feeding]
 }

@@ -279,7 +279,7 @@ func (s *Snapshot) RootTarget(name string) *Target {
 	provider := eval.Provider{Name: name}
 	target := &Target{Provider: name}
 	if s.Exists() && s.Err == nil && s.RootModule().Blocks["provider."+name] != nil {
-		s.ev.Guard(func() {
+		_ = s.ev.Guard(func() {
 			if instances := s.ev.RootScope.Instances("provider." + name); len(instances) == 1 {
 				provider.Instance = instances[0]
 			}
