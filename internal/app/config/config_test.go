@@ -144,3 +144,12 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestOnlyAMergeKeyNeedsAMapping(t *testing.T) {
+	if got, err := Parse("c", []byte("flux: {vars: {'<<': b}}")); err != nil || got.Flux.Vars["<<"] != "b" {
+		t.Errorf("a quoted << gives %+v (%v)", got, err)
+	}
+	if _, err := Parse("c", []byte("<<: {ignore: [a]}\n<<: text")); err == nil || err.Error() != "c:2: expected keys with values" {
+		t.Errorf("a second merge key with text gives %v", err)
+	}
+}

@@ -45,7 +45,11 @@ func (r *reader) visit(node *yaml.Node) {
 	if err := yamlnode.RepeatedKey(node); err != nil {
 		r.failAt(err.At.Line, err.Reason+": merge the two")
 	}
-	r.expect(yamlnode.Node{Node: node}.Get("<<"), yaml.MappingNode, "keys with values")
+	for i := 0; node.Kind == yaml.MappingNode && i < len(node.Content); i += 2 {
+		if node.Content[i].Tag == "!!merge" {
+			r.expect(yamlnode.Node{Node: node.Content[i+1]}, yaml.MappingNode, "keys with values")
+		}
+	}
 }
 
 // expect reports whether a node is of a kind. Any other but null is an error.
