@@ -128,7 +128,7 @@ func (b *Builder) build(x *expansion) *Output {
 		return &Output{Err: x.err}
 	}
 	output := x.run(false)
-	if output.Err != nil && !output.Err.Limit && x.partial {
+	if output.Err.Invalid() && x.partial {
 		// The missing target or source may be in a remote base.
 		if output = x.run(true); output.Err != nil {
 			output.Err.Unreadable = true

@@ -75,7 +75,8 @@ func (c *comparison) useAncestor(d *clusterDiff) {
 	if tree != nil {
 		var previous *deploy.Cluster
 		if previous, limit = errorIn(tree); previous != nil && limit == nil {
-			d.compareWithAncestor(previous, appliers, newCauseFinder(tree, c.trees.Head))
+			causes := c.ancestorCauses.Get(source.ID(tree, "."), func() *causeFinder { return newCauseFinder(tree, c.trees.Head) })
+			d.compareWithAncestor(previous, appliers, causes)
 			return
 		}
 	}

@@ -21,7 +21,9 @@ type comparison struct {
 	causes     *causeFinder
 	// ancestors holds the commits before base that were opened, by their ids.
 	ancestors memo.Map[string, *deploy.Repository]
-	reported  map[reported]bool
+	// ancestorCauses lets the clusters share their line diffs, and the bounds on probes.
+	ancestorCauses memo.Map[string, *causeFinder]
+	reported       map[reported]bool
 	// settingsReported holds the appliers whose settings for unread content were
 	// reported as changed.
 	settingsReported map[*deploy.Applier]bool
