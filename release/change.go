@@ -10,7 +10,7 @@ type Outcome string
 
 // The outcomes of an apply.
 const (
-	// Reinstalled means downtime, and that the chart's volumes are deleted.
+	// Reinstalled means downtime, and that the chart's volumes are deleted unless they are kept.
 	Reinstalled Outcome = "reinstalled"
 	// Orphaned leaves the old release running, unmanaged.
 	Orphaned Outcome = "orphaned"
@@ -20,6 +20,10 @@ const (
 	Fails          Outcome = "fails"
 	UnknownOutcome Outcome = "unknown"
 	NoOutcome      Outcome = "none"
+	// DataDeleted leaves the release running, and deletes a claim, a CRD or a Namespace of it.
+	DataDeleted Outcome = "deleted"
+	// DataDetached keeps a claim, and starts its workload without it.
+	DataDetached Outcome = "detached"
 )
 
 // Change states what a commit does to one release. A parser reports one for
@@ -68,6 +72,17 @@ type Change struct {
 	StorageMissing *Effect
 	// Removal is set when After is nil.
 	Removal *Effect
+	// DataLoss is set when a claim, a CRD or a Namespace is deleted beside a release that
+	// stays, or by its upgrade.
+	DataLoss *Effect
+	// The remaining facts are what an [Update] turns out to do, and parsers do not set them.
+
+	// Rejection is set when the upgrade changes an immutable field.
+	Rejection *Effect
+	// Detachment is set when a workload starts without a claim that survives.
+	Detachment *Effect
+	// Renaming is set when the chart is not at hand, and its objects seem to get other names.
+	Renaming *Effect
 }
 
 // Subject returns the release as head declares it, or else as base did.
@@ -80,6 +95,7 @@ func (c *Change) Effects() []*Effect {
 	facts := []*Effect{
 		c.BadImport, c.Move, c.Handover, c.ChartSwap, c.ClusterLoss, c.NamespaceLoss,
 		c.Collision, c.Replacement, c.StorageMissing, c.Doubt, c.Removal,
+		c.DataLoss, c.Rejection, c.Detachment, c.Renaming,
 	}
 	return slices.DeleteFunc(facts, func(fact *Effect) bool { return fact == nil })
 }
@@ -117,6 +133,17 @@ type Effect struct {
 	// DeletedWith is Cluster or Namespace where the release is lost because that is
 	// deleted, which ignores Helm's resource policy. Rules set it, and parsers need not.
 	DeletedWith Field
-	// Pruned lists the claims and Namespaces that are deleted beside the release.
+	// Pruned lists the claims, CRDs and Namespaces that are deleted beside the release.
 	Pruned []Object
+	// Dropped lists those that an upgrade takes out of the release, each with its fate.
+	Dropped []Object
+	// StillDeclared is set for a removal where the author did not delete the release's
+	// declaration: a path, a list or a count has dropped it.
+	StillDeclared bool
+	// Successors are the objects that head newly applies without Helm in the cluster of a
+	// removed release. Its uninstall deletes those that have the names of its own.
+	Successors []Object
+	// LosesData is set where a claim, a CRD or a Namespace with contents is known to go.
+	// That takes the chart, so parsers need not set it.
+	LosesData bool
 }

@@ -16,11 +16,21 @@ type Trees struct {
 	Checkout fs.FS
 	// Full turns off every shortcut. It never changes the changes found.
 	Full bool
+	// WantUpdates asks for the Updates of the comparison.
+	WantUpdates bool
+	// PullsCharts is set when charts that are not in the repository can be rendered.
+	// Without it, a shortcut may count their upgrades and leave them out.
+	PullsCharts bool
 }
 
 // Comparison is all that a parser knows about what changes from base to head.
 type Comparison struct {
 	Changes []Change
+	// Updates is set only with [Trees.WantUpdates]. SkippedUpdates counts those that a shortcut left out.
+	Updates        []Update
+	SkippedUpdates int
+	// DeletedNamespaces lists all that the apply deletes, with or without a release in them.
+	DeletedNamespaces []DeletedNamespace
 	// Failures are what newly fails to build or parse. Releases under a failure
 	// are unknown, and have no Change. Each failure becomes a render-failed finding.
 	Failures []Problem
@@ -58,6 +68,8 @@ type Unread struct {
 	// Limit is the file that is past one of helmguard's own limits, where that is the reason.
 	// The check then ends with an error, unless the configuration ignores that file.
 	Limit string
+	// Requested is set when reading it was asked for, and failed. Its finding is then a warning.
+	Requested bool
 }
 
 // Counts is the number of releases on each side.

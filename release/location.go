@@ -23,6 +23,12 @@ func (l Location) String() string {
 	return l.Path + ":" + strconv.Itoa(l.Line)
 }
 
+// Lines are those from First to Last of a file. With no Last, they are the whole file.
+type Lines struct {
+	Path        string
+	First, Last int
+}
+
 // Related is a further location that helps to explain a finding.
 type Related struct {
 	Location Location

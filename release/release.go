@@ -28,8 +28,9 @@ type Release struct {
 	// release, as a clause such as "the API server refuses a name that long".
 	// A change that brings this about becomes an invalid-name finding.
 	Refused string
-
-	// The fields below are needed only for releases that are part of a Change.
+	// OwnerNamespaces hold the objects that manage the release, in the cluster of its root.
+	OwnerNamespaces []string
+	// The fields below are needed only for releases that are part of a Change or an Update.
 
 	// Files are the paths that feed the release.
 	Files []string

@@ -14,6 +14,14 @@ type Install struct {
 	ValuesFiles []string
 	// Values are applied in order.
 	Values []Values
+	// PostRenderers are applied in order. Each is a YAML mapping with the patches and
+	// images of a kustomization.
+	PostRenderers [][]byte
+	// Annotations are then set on every object.
+	Annotations map[string]string
+	// Sources are the lines that the chart's reference, the values and the post-renderers
+	// come from, the nearest first. They need not list the chart's own files.
+	Sources []Lines
 	// Unknown names each input that cannot be had offline. Where there is one, a
 	// rendering may be incomplete.
 	Unknown []string
@@ -40,7 +48,7 @@ type Object struct {
 	Fate Fate
 }
 
-// Fate is what happens to an object when its release is uninstalled.
+// Fate is what happens to an object when its release is uninstalled or upgraded.
 type Fate string
 
 // The fates of objects.

@@ -14,7 +14,11 @@ var chartChanged = Rule{
 		if change.ChartSwap == nil {
 			return nil
 		}
-		return &match{effect: *change.ChartSwap, fields: release.Chart, summary: fmt.Sprintf(
+		m := &match{effect: *change.ChartSwap, fields: release.Chart, summary: fmt.Sprintf(
 			"Release %s changes its %s.", change.Before.Identity, transitions(change, release.Chart))}
+		if m.effect.LosesData && m.effect.Outcome == release.Reinstalled {
+			m.severity = release.Error
+		}
+		return m
 	},
 }

@@ -73,7 +73,7 @@ func named(name string) *release.Release {
 // Every fact holds at first. Taking away the one that is reported must bring the next rule.
 func TestRuleOrder(t *testing.T) {
 	c := change(release.Change{
-		Differs: release.IdentityFields, Converted: true, Move: effect(), Doubt: effect(), Handover: effect(), ChartSwap: effect(), BadImport: effect(),
+		Differs: release.IdentityFields, Converted: true, Move: effect(), Doubt: effect(), Handover: effect(), ChartSwap: effect(), DataLoss: effect(), Rejection: effect(), Detachment: effect(), Renaming: effect(), BadImport: effect(),
 		ClusterLoss: effect(), NamespaceLoss: effect(), Collision: effect(), Replacement: effect(), StorageMissing: effect(),
 	})
 	c.After.Name, c.Removal = release.Known("Invalid"), effect()
@@ -93,8 +93,12 @@ func TestRuleOrder(t *testing.T) {
 		{"cluster-replaced", func() { c.ClusterLoss = nil }},
 		{"namespace-deleted", func() { c.NamespaceLoss = nil }},
 		{"release-collision", func() { c.Collision = nil }},
+		{"data-deleted", func() { c.DataLoss = nil }},
+		{"upgrade-rejected", func() { c.Rejection = nil }},
 		{"chart-changed", func() { c.ChartSwap = nil }},
 		{"release-replaced", func() { c.Replacement = nil }},
+		{"data-detached", func() { c.Detachment = nil }},
+		{"resources-renamed", func() { c.Renaming = nil }},
 		{"remote-storage-namespace", func() { c.StorageMissing = nil }},
 		{"unresolved-identity", func() { c.Doubt = nil }},
 		{"release-removed", func() { c.Removal = nil }},

@@ -1,6 +1,10 @@
 package rules
 
-import "github.com/helmguard/helmguard/release"
+import (
+	"fmt"
+
+	"github.com/helmguard/helmguard/release"
+)
 
 var releaseRemoved = Rule{
 	ID:      "release-removed",
@@ -10,10 +14,13 @@ var releaseRemoved = Rule{
 		m := matchFact(change, change.Removal, "Release %s is no longer declared.")
 		switch {
 		case m == nil:
-		case m.effect.Outcome == release.Fails:
+		case m.effect.Outcome == release.Fails, m.effect.LosesData && m.effect.StillDeclared:
 			m.severity = release.Error
-		case m.effect.Outcome == release.Orphaned || m.effect.Assumes != "":
+		case m.effect.Outcome == release.Orphaned || m.effect.Assumes != "" || m.effect.LosesData:
 			m.severity = release.Warning
+		}
+		if m != nil && m.effect.StillDeclared {
+			m.summary = fmt.Sprintf("Release %s is no longer applied, although it is still declared.", change.Before.Identity)
 		}
 		return m
 	},

@@ -14,5 +14,8 @@ func (s Settings) Unread(edit release.Unread) (release.Finding, bool) {
 		Tool: edit.Tool, Owner: edit.Owner, Location: edit.Location, Message: "Not checked: " + edit.Edit + ".", Remedy: edit.Remedy,
 	})
 	finding.Detail = edit.Reason
+	if edit.Requested {
+		finding.Severity = max(finding.Severity, release.Warning)
+	}
 	return finding, applies
 }

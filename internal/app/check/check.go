@@ -185,6 +185,7 @@ func (c *Checker) inputs(request *Request) (*inputs, error) {
 		trees: release.Trees{
 			Base: request.Base.Tree, Head: request.Head.Tree,
 			Ancestors: c.ancestors(request.Base), Checkout: c.repo.Checkout(), Full: request.Full,
+			WantUpdates: true, PullsCharts: request.PullCharts,
 		},
 		delta: source.NewDelta(request.Base.Tree, request.Head.Tree),
 		base:  request.Config,

@@ -35,6 +35,9 @@ func (c *Checker) compare(request *Request) (in *inputs, all release.Comparison,
 			return nil, all, err
 		}
 		all.Changes = append(all.Changes, one.Changes...)
+		all.Updates = append(all.Updates, one.Updates...)
+		all.SkippedUpdates += one.SkippedUpdates
+		all.DeletedNamespaces = append(all.DeletedNamespaces, one.DeletedNamespaces...)
 		all.Failures = append(all.Failures, one.Failures...)
 		all.Blind = append(all.Blind, one.Blind...)
 		all.Unread = append(all.Unread, one.Unread...)

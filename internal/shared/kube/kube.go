@@ -8,6 +8,13 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
+// The kinds whose deletion loses data.
+const (
+	Claim     = "PersistentVolumeClaim"
+	CRD       = "CustomResourceDefinition"
+	Namespace = "Namespace"
+)
+
 // clusterKinds are Kubernetes' own cluster-scoped kinds, and those of widely used extensions.
 var clusterKinds = []string{
 	"APIService", "CertificateSigningRequest", "ClusterRole", "ClusterRoleBinding", "ClusterTrustBundle",
