@@ -29,7 +29,10 @@ inputs:
   pulumi-preview:
     description: Files from `pulumi preview --json`, one a line, as FILE or DIR=FILE.
   pull-charts:
-    description: Download the charts of releases with a finding, to tell what is at stake.
+    description: Download the charts of upgrades and findings, to tell what is at stake.
+    default: "false"
+  fetch:
+    description: Download what the check needs from the addresses that base names, which is charts.
     default: "false"
   full:
     description: Take no shortcuts. The findings are the same.
@@ -122,6 +125,7 @@ runs:
         INPUT_TERRAFORM_PLAN: ${{ inputs.terraform-plan }}
         INPUT_PULUMI_PREVIEW: ${{ inputs.pulumi-preview }}
         INPUT_PULL_CHARTS: ${{ inputs.pull-charts }}
+        INPUT_FETCH: ${{ inputs.fetch }}
         INPUT_FULL: ${{ inputs.full }}
         INPUT_FORMAT: ${{ inputs.format }}
         INPUT_OUTPUT: ${{ inputs.output }}

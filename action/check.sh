@@ -32,6 +32,7 @@ add --output= "$INPUT_OUTPUT"
 add --comment-key= "$INPUT_COMMENT_KEY"
 switch --staged= "$INPUT_STAGED"
 switch --pull-charts= "$INPUT_PULL_CHARTS"
+switch --fetch= "$INPUT_FETCH"
 switch --full= "$INPUT_FULL"
 switch --comment= "$INPUT_COMMENT"
 args+=(--)

@@ -54,7 +54,7 @@ func judgeName(change *release.Change) *match {
 		m.effect.Cause = move.Cause
 		if after.Refused == "" && move.Outcome == release.Reinstalled && !move.InstallsFirst {
 			m.effect.Outcome, m.effect.Pruned = release.Missing, move.Pruned
-			m.effect.Detail = "The old release is uninstalled first, with the volumes that its chart made, and then the install fails."
+			m.effect.Detail = "The old release is uninstalled first, and then the install fails."
 		}
 	}
 	if after.Refused != "" {

@@ -96,9 +96,9 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 			return release.Comparison{}, fmt.Errorf("flux.roots names %s, which is not in the repository: correct the path", root.Path)
 		}
 	}
-	change := shortcut.New(p.shared(), trees.Base, trees.Head)
+	change := shortcut.New(p.shared(), trees)
 	if !trees.Full && base.equal(head) && change.Harmless() {
-		return release.Comparison{}, nil
+		return release.Comparison{SkippedUpdates: change.SkippedUpdates()}, nil
 	}
 	if p.comparisons++; p.comparisons >= manyComparisons || p.comparisons >= fewComparisons && memo.HeapInUse() > largeHeap {
 		p.comparisons = 0

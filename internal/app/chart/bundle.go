@@ -27,9 +27,18 @@ const (
 
 var (
 	errTooLarge = source.Limit("the chart is over the limit of %d MiB, %d files or %d levels", maxSize>>20, maxEntries, maxDepth)
-	errRemote   = errors.New("the chart is not in the repository, and is fetched only with --pull-charts")
-	errUnknown  = errors.New("it is not known where the chart comes from")
 )
+
+// The errors for a chart that is not at hand.
+var (
+	ErrRemote     = errors.New("the chart is not in the repository, and is fetched only with --pull-charts")
+	ErrUnknown    = errors.New("it is not known where the chart comes from")
+	ErrNewAddress = errors.New("the chart comes from an address that base does not name")
+	ErrPull       = errors.New("the chart cannot be pulled")
+)
+
+// address is where the versions of a chart are.
+type address struct{ repository, name string }
 
 // reference is a chart in the tree, or else in a chart repository.
 type reference struct{ path, repository, name, version string }
@@ -40,6 +49,8 @@ type bundle struct {
 	Files   []*loader.BufferedFile
 	// Dependencies are those that `helm dependency build` would add.
 	Dependencies []*bundle
+	// addresses are all that it names. Only the outermost bundle has them.
+	addresses []address
 }
 
 // collector collects one chart.
@@ -47,20 +58,34 @@ type collector struct {
 	tree          fs.FS
 	pull          PullFunc
 	size, entries int
+	// allowed are the only addresses that may be pulled, unless it is nil. named are those that the chart names.
+	allowed, named []address
+}
+
+func (c *collector) collect(ctx context.Context, ref reference) (*bundle, error) {
+	b, err := c.load(ctx, ref)
+	if err == nil {
+		b.addresses = c.named
+	}
+	return b, err
 }
 
 func (c *collector) load(ctx context.Context, ref reference) (*bundle, error) {
+	from := address{ref.repository, ref.name}
 	switch {
 	case ref.path != "":
 		return c.fromTree(ctx, ref.path, 0)
 	case ref.name == "":
-		return nil, errUnknown
+		return nil, ErrUnknown
 	case c.pull == nil:
-		return nil, errRemote
+		return nil, ErrRemote
+	case c.allowed != nil && !slices.Contains(c.allowed, from):
+		return nil, ErrNewAddress
 	}
+	c.named = append(c.named, from)
 	archive, err := c.pull(ctx, ref.repository, ref.name, ref.version)
 	if err != nil {
-		return nil, fmt.Errorf("the chart cannot be pulled: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrPull, err)
 	}
 	return &bundle{Archive: archive}, c.count(len(archive), 0)
 }
@@ -78,7 +103,7 @@ func (c *collector) read(name string) ([]byte, error) {
 	case errors.Is(err, source.ErrTooLarge):
 		return nil, errTooLarge
 	case err != nil:
-		return nil, fmt.Errorf("%s cannot be read from base", name)
+		return nil, fmt.Errorf("%s cannot be read", name)
 	}
 	return data, c.count(len(data), 0)
 }
@@ -89,7 +114,7 @@ func (c *collector) fromTree(ctx context.Context, dir string, depth int) (*bundl
 		return &bundle{Archive: archive}, err
 	}
 	if _, err := fs.Stat(c.tree, path.Join(dir, "Chart.yaml")); err != nil {
-		return nil, fmt.Errorf("%s has no Chart.yaml in base", dir)
+		return nil, fmt.Errorf("%s has no Chart.yaml", dir)
 	}
 	patterns, _ := fs.ReadFile(c.tree, path.Join(dir, ignore.HelmIgnore))
 	rules, err := ignore.Parse(bytes.NewReader(patterns))

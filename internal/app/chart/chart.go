@@ -31,29 +31,41 @@ const (
 	exactRenderings = 8
 )
 
-var errBudget = source.Limit("the limit of %d renderings or %.0f seconds of processor time for one check is used up", maxRenderings, totalTime.Seconds())
+// ErrBudget is the error of every rendering past the limits that all share.
+var ErrBudget = source.Limit("the limit of %d renderings or %.0f seconds of processor time for one check is used up", maxRenderings, totalTime.Seconds())
 
 // Rendering is what a chart makes for one release.
 type Rendering struct {
 	Objects []Object
 	// Absent names the enabled dependencies that could not be had, and so made nothing.
 	Absent []string
+	Guesses
 }
 
-// Object is the part of a manifest that decides its fate.
-type Object struct {
-	Kind, Name string
-	// Namespace is empty where the manifest names none.
-	Namespace string
-	// Size is the storage of a claim or a volume.
-	Size string
-	// Kept is set for what an uninstall spares: hooks, and the resource policy keep.
-	Kept         bool
-	Hook         bool
-	LoadBalancer bool
-	// Claims are a StatefulSet's claim templates, which go with it only if DeletesClaims is set.
-	Claims        []Object
-	DeletesClaims bool
+// Side is a release's chart and values, with the tree that they are in.
+type Side struct {
+	Tree    fs.FS
+	Install *release.Install
+}
+
+// Options say at which point of a release's life it is rendered. The zero Options are its install.
+type Options struct {
+	// Upgrades is how many revisions it has had. It also sets the clock.
+	Upgrades int
+	// AsUpgrade is .Release.IsUpgrade.
+	AsUpgrade bool
+	// AllAPIs gives the cluster every API that the chart asks for.
+	AllAPIs bool
+}
+
+// Request is a rendering under the release's own name.
+type Request struct {
+	Side
+	ID release.Identity
+	Options
+	// Live is base's side, where head's is rendered. `lookup` finds its objects, and
+	// only charts that it names are pulled, so a change cannot aim the check at a new address.
+	Live *Side
 }
 
 // PullFunc returns the archive of a chart that is not in the tree. Its error is shown to users.
@@ -67,7 +79,7 @@ type Renderer struct {
 	timeout time.Duration
 
 	bundles    memo.Map[bundleKey, result[*bundle]]
-	groups     map[[sha256.Size]byte]*group
+	groups     map[groupKey]*group
 	spent      time.Duration
 	renderings int
 }
@@ -76,6 +88,13 @@ type Renderer struct {
 type bundleKey struct {
 	tree string
 	ref  reference
+	// allowed lists the only addresses that may be pulled, or is empty for any.
+	allowed string
+}
+
+type groupKey struct {
+	input, live [sha256.Size]byte
+	options     Options
 }
 
 // target is the name and namespace that a chart is rendered for.
@@ -100,7 +119,7 @@ type group struct {
 
 // NewRenderer returns a Renderer. With a nil pull, it renders only charts that are in a tree.
 func NewRenderer(pull PullFunc) *Renderer {
-	return &Renderer{pull: pull, timeout: chartTime, groups: map[[sha256.Size]byte]*group{}}
+	return &Renderer{pull: pull, timeout: chartTime, groups: map[groupKey]*group{}}
 }
 
 // Close ends the child process, if there is one.
@@ -111,49 +130,84 @@ func (r *Renderer) Close() {
 	}
 }
 
-// Render returns a release's objects. The error is a clause for people.
+// Render returns the objects of an installed release. Many releases with one chart and
+// equal values share a rendering. The error is a clause for people.
 func (r *Renderer) Render(ctx context.Context, tree fs.FS, install *release.Install, id release.Identity) (Rendering, error) {
-	g, err := r.group(ctx, tree, install)
+	return r.renderFor(ctx, Request{Side: Side{tree, install}, ID: id}, true)
+}
+
+// RenderExactly shares a rendering only between releases of one name. With an error,
+// the rendering still says what it lacked.
+func (r *Renderer) RenderExactly(ctx context.Context, request Request) (Rendering, error) {
+	return r.renderFor(ctx, request, false)
+}
+
+// Renew gives the renderings that follow a budget of their own.
+func (r *Renderer) Renew() { r.renderings, r.spent = 0, 0 }
+
+func (r *Renderer) renderFor(ctx context.Context, request Request, mayShare bool) (Rendering, error) {
+	g, err := r.group(ctx, request)
 	if err != nil {
 		return Rendering{}, err
 	}
+	id := request.ID
 	own := target{id.Name.String(), id.Namespace.String()}
 	_, nameKnown := id.Name.Text()
 	_, namespaceKnown := id.Namespace.Text()
-	if nameKnown && namespaceKnown && (len(g.results) < exactRenderings || !r.sharable(ctx, g, own)) {
+	if nameKnown && namespaceKnown && (!mayShare || len(g.results) < exactRenderings || !r.sharable(ctx, g, own)) {
 		return r.render(ctx, g, own)
 	}
 	shared, err := r.render(ctx, g, placeholders)
 	return shared.renamed(own), err
 }
 
-func (r *Renderer) group(ctx context.Context, tree fs.FS, install *release.Install) (*group, error) {
-	ref := reference{path: install.ChartPath, repository: install.Repository, name: install.ChartName, version: install.Version}
-	chart := bundleKey{source.ID(tree, "."), ref}
-	loaded := r.bundles.Get(chart, func() result[*bundle] {
-		b, err := (&collector{tree: tree, pull: r.pull}).load(ctx, ref)
+func (r *Renderer) group(ctx context.Context, request Request) (_ *group, err error) {
+	work, key := job{Options: request.Options}, groupKey{options: request.Options}
+	if request.Live != nil {
+		if work.Live, err = r.input(ctx, *request.Live, nil); err != nil {
+			return nil, err
+		}
+		key.live = work.Live.Digest
+	}
+	if work.Input, err = r.input(ctx, request.Side, work.Live); err != nil {
+		return nil, err
+	}
+	if key.input = work.Input.Digest; r.groups[key] == nil {
+		r.groups[key] = &group{job: work, results: map[target]result[Rendering]{}}
+	}
+	return r.groups[key], nil
+}
+
+// input collects a side's chart. Live may be nil.
+func (r *Renderer) input(ctx context.Context, side Side, live *input) (*input, error) {
+	install, c := side.Install, &collector{tree: side.Tree, pull: r.pull}
+	key := bundleKey{tree: source.ID(side.Tree, "."), ref: reference{install.ChartPath, install.Repository, install.ChartName, install.Version}}
+	if live != nil {
+		c.allowed = append([]address{}, live.Chart.addresses...)
+		key.allowed = fmt.Sprintf("%q", c.allowed)
+	}
+	loaded := r.bundles.Get(key, func() result[*bundle] {
+		b, err := c.collect(ctx, key.ref)
 		return result[*bundle]{b, err}
 	})
 	if loaded.err != nil {
 		return nil, loaded.err
 	}
-	key := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", chart, install.ValuesFiles, install.Values))
-	if g := r.groups[key]; g != nil {
-		return g, nil
+	in := &input{
+		Digest: sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", key, install.ValuesFiles, install.Values, install.PostRenderers, install.Annotations)),
+		Chart:  loaded.value, Values: install.Values, PostRenderers: install.PostRenderers, Annotations: install.Annotations,
 	}
-	g := &group{job: job{Chart: loaded.value, Values: install.Values}, results: map[target]result[Rendering]{}}
 	for _, name := range install.ValuesFiles {
-		file := valuesFile{Name: name, InChart: ref.path == ""}
+		file := valuesFile{Name: name, InChart: install.ChartPath == ""}
 		if !file.InChart {
 			var err error
-			if file.Data, err = fs.ReadFile(tree, name); err != nil {
+			if file.Data, err = fs.ReadFile(side.Tree, name); err != nil {
 				return nil, fmt.Errorf("the values file %s cannot be read", name)
 			}
 		}
-		g.job.ValuesFiles = append(g.job.ValuesFiles, file)
+		in.ValuesFiles = append(in.ValuesFiles, file)
 	}
-	r.groups[key] = g
-	return g, nil
+	return in, nil
 }
 
 // sharable reports whether the shared rendering can stand for a release's own:
@@ -164,7 +218,16 @@ func (r *Renderer) sharable(ctx context.Context, g *group, own target) bool {
 	}
 	shared, err := r.render(ctx, g, placeholders)
 	first := g.results[g.first]
-	return (err == nil) == (first.err == nil) && fmt.Sprint(shared.renamed(g.first)) == fmt.Sprint(first.value)
+	return (err == nil) == (first.err == nil) && outline(shared.renamed(g.first).Objects) == outline(first.value.Objects)
+}
+
+// outline prints what a shared rendering must get right of some objects.
+func outline(objects []Object) string {
+	objects = slices.Clone(objects)
+	for i := range objects {
+		objects[i].Immutable, objects[i].Images = nil, nil
+	}
+	return fmt.Sprint(objects)
 }
 
 func (r *Renderer) render(ctx context.Context, g *group, as target) (Rendering, error) {
@@ -175,7 +238,7 @@ func (r *Renderer) render(ctx context.Context, g *group, as target) (Rendering, 
 		return Rendering{}, g.fatal
 	}
 	if r.renderings >= maxRenderings || r.spent >= totalTime {
-		return Rendering{}, errBudget
+		return Rendering{}, ErrBudget
 	}
 	if g.first.name == "" || g.first.name == placeholders.name {
 		g.first = as
@@ -188,6 +251,8 @@ func (r *Renderer) render(ctx context.Context, g *group, as target) (Rendering, 
 		// These values get no second child. With others, the chart may well render.
 		r.Close()
 		g.fatal = err
+	} else if resp.Limit {
+		err = source.Limit("%s", resp.Reason)
 	} else if resp.Reason != "" {
 		err = errors.New(resp.Reason)
 	}
@@ -214,6 +279,10 @@ func (r Rendering) renamed(as target) Rendering {
 	for i := range r.Objects {
 		object := &r.Objects[i]
 		object.Name, object.Namespace = rename(object.Name), rename(object.Namespace)
+		object.Mounts = slices.Clone(object.Mounts)
+		for j, claim := range object.Mounts {
+			object.Mounts[j] = rename(claim)
+		}
 		object.Claims = Rendering{Objects: object.Claims}.renamed(as).Objects
 	}
 	return r

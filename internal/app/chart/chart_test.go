@@ -117,7 +117,7 @@ func TestRender(t *testing.T) {
 			want:  "error: the chart does not render at web/templates/a.yaml:2, and lacks its dependency common",
 		},
 		"its own dependency": {files: []string{"web/Chart.yaml", needs("name: web, repository: 'file://.'")}, want: "error: " + errTooLarge.Error()},
-		"remote":             {nil, release.Install{Repository: "@acme", ChartName: "web"}, "error: " + errRemote.Error()},
+		"remote":             {nil, release.Install{Repository: "@acme", ChartName: "web"}, "error: " + ErrRemote.Error()},
 		"no such folder":     {nil, release.Install{ChartPath: "gone"}, "error: gone cannot be read from base"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -2,15 +2,16 @@ package chart
 
 import (
 	"encoding/json"
-	"fmt"
+	"errors"
 	"maps"
-	"regexp"
 	"slices"
 	"sort"
 	"strings"
 
 	"helm.sh/helm/v3/pkg/releaseutil"
 	"sigs.k8s.io/yaml"
+
+	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
 const (
@@ -19,6 +20,9 @@ const (
 	maxName = 253
 )
 
+var errTooMany = source.Limit("the chart makes more than the limit of %d objects", maxObjects)
+
+// manifest is one object as a chart writes it.
 type manifest struct {
 	Kind     string
 	Metadata struct {
@@ -28,25 +32,14 @@ type manifest struct {
 	// Spec has another shape for each kind.
 	Spec  json.RawMessage
 	Items json.RawMessage
+
+	json []byte
 }
 
-// spec joins the few fields that matter of claims, volumes, Services and StatefulSets.
-type spec struct {
-	Type                                 string
-	Capacity                             storage
-	Resources                            struct{ Requests storage }
-	VolumeClaimTemplates                 []manifest
-	PersistentVolumeClaimRetentionPolicy struct{ WhenDeleted string }
-}
-
-type storage struct{ Storage json.RawMessage }
-
-var quantity = regexp.MustCompile(`^[0-9.]{1,20}([KMGTPE]i|[kMGTPE])?$`)
-
-func (s storage) String() string { return quantity.FindString(strings.Trim(string(s.Storage), `"`)) }
+func (m *manifest) hook() string { return m.Metadata.Annotations["helm.sh/hook"] }
 
 // readManifests returns the objects in the order of their files.
-func readManifests(files map[string]string) (objects []Object, reason string) {
+func readManifests(files map[string]string) (manifests []manifest, err error) {
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		if strings.HasSuffix(name, "NOTES.txt") {
 			continue
@@ -55,54 +48,42 @@ func readManifests(files map[string]string) (objects []Object, reason string) {
 		order := slices.Collect(maps.Keys(documents))
 		sort.Sort(releaseutil.BySplitManifestsOrder(order))
 		for _, key := range order {
-			var m manifest
-			if yaml.Unmarshal([]byte(documents[key]), &m) != nil {
-				return nil, "the template " + name + " does not give valid manifests"
+			text, err := yaml.YAMLToJSON([]byte(documents[key]))
+			if err == nil {
+				manifests, err = appendManifest(manifests, text)
 			}
-			if objects = m.appendTo(objects); len(objects) > maxObjects {
-				return nil, fmt.Sprintf("the chart makes more than the limit of %d objects", maxObjects)
+			if err != nil {
+				return nil, errors.New("the template " + name + " does not give valid manifests")
 			}
-		}
-	}
-	for _, object := range objects {
-		for _, part := range append(object.Claims, object) {
-			if max(len(part.Kind), len(part.Name), len(part.Namespace)) > maxName {
-				return nil, "the chart makes an object whose name is longer than Kubernetes allows"
+			if len(manifests) > maxObjects {
+				return nil, errTooMany
 			}
 		}
 	}
-	return objects, ""
+	return manifests, nil
 }
 
-func (m *manifest) appendTo(objects []Object) []Object {
-	var items []manifest
-	if strings.HasSuffix(m.Kind, "List") && json.Unmarshal(m.Items, &items) == nil {
-		for _, item := range items {
-			objects = item.appendTo(objects)
+// appendManifest adds an object in JSON, or the items of a list.
+func appendManifest(manifests []manifest, text []byte) ([]manifest, error) {
+	m := manifest{json: text}
+	// Like Helm, take a name or an annotation that is a number for its text. Only that needs YAML's slower reader.
+	if json.Unmarshal(text, &m) != nil {
+		if err := yaml.Unmarshal(text, &m); err != nil {
+			return nil, err
 		}
-		return objects
 	}
-	annotations := m.Metadata.Annotations
-	hook := annotations["helm.sh/hook"]
-	// Tests run on demand, and a hook that is deleted on success is not there to lose.
-	if m.Kind == "" || strings.HasPrefix(hook, "test") || hook != "" && strings.Contains(annotations["helm.sh/hook-delete-policy"], "hook-succeeded") {
-		return objects
+	var items []json.RawMessage
+	if !strings.HasSuffix(m.Kind, "List") || json.Unmarshal(m.Items, &items) != nil {
+		if m.Kind == "" {
+			return manifests, nil
+		}
+		return append(manifests, m), nil
 	}
-	object := m.object()
-	object.Hook = hook != ""
-	object.Kept = object.Hook || strings.EqualFold(strings.TrimSpace(annotations["helm.sh/resource-policy"]), "keep")
-	return append(objects, object)
-}
-
-func (m *manifest) object() Object {
-	object := Object{Kind: m.Kind, Name: m.Metadata.Name, Namespace: m.Metadata.Namespace}
-	var s spec
-	_ = json.Unmarshal(m.Spec, &s) // A field of another type is skipped, and the rest is still read.
-	object.Size = s.Resources.Requests.String() + s.Capacity.String()
-	object.LoadBalancer = m.Kind == "Service" && s.Type == "LoadBalancer"
-	object.DeletesClaims = s.PersistentVolumeClaimRetentionPolicy.WhenDeleted == "Delete"
-	for _, template := range s.VolumeClaimTemplates {
-		object.Claims = append(object.Claims, template.object())
+	for _, item := range items {
+		var err error
+		if manifests, err = appendManifest(manifests, item); err != nil {
+			return nil, err
+		}
 	}
-	return object
+	return manifests, nil
 }

@@ -2,32 +2,47 @@ package chart
 
 import (
 	"bytes"
+	"crypto/sha256"
+	"errors"
 	"fmt"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	helm "helm.sh/helm/v3/pkg/chart"
 	"helm.sh/helm/v3/pkg/chart/loader"
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/engine"
-	"helm.sh/helm/v3/pkg/strvals"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
 
-// This file and manifest.go run in the child.
+// Jobs run in the child.
 
 // job is one rendering.
 type job struct {
 	// Time is the processor time that it may take.
 	Time            time.Duration
-	Chart           *bundle
-	ValuesFiles     []valuesFile
-	Values          []release.Values
 	Name, Namespace string
+	Options
+	Input *input
+	// Live is what the release was rendered from before, or nil.
+	Live *input
+}
+
+// input is a chart with all that a release gives it.
+type input struct {
+	// Digest is equal only for equal inputs.
+	Digest        [sha256.Size]byte
+	Chart         *bundle
+	ValuesFiles   []valuesFile
+	Values        []release.Values
+	PostRenderers [][]byte
+	Annotations   map[string]string
 }
 
 // valuesFile takes the place of a chart's own values.
@@ -44,45 +59,76 @@ type response struct {
 	Rendering
 	// Reason says why there is no rendering.
 	Reason string
+	// Limit is set when that is a limit.
+	Limit bool
 }
 
-// kubeVersion is what charts are told of a cluster that nobody can ask. Helm's own default is 1.20.
-var kubeVersion = chartutil.KubeVersion{Version: "v1.35.0", Major: "1", Minor: "35"}
-
-// run mirrors what `helm install` does up to the manifest. It leaves out the
-// values' schema, whose references can reach the network. The engine has no
-// client and no DNS, so `lookup` and `getHostByName` give nothing.
 func (j *job) run() response {
-	chart, err := j.Chart.load()
-	if err != nil {
-		return response{Reason: "Helm cannot load the chart: its Chart.yaml, values.yaml or an archive is invalid or too large"}
+	var resp response
+	manifests, err := j.manifests(&resp.Rendering)
+	if err == nil {
+		resp.Objects, err = readObjects(manifests, j.Input.Annotations)
 	}
-	values, reason := j.values(chart)
-	if reason != "" {
-		return response{Reason: reason}
+	if err != nil {
+		resp.Reason, resp.Limit = err.Error(), errors.Is(err, source.ErrLimit)
+	}
+	return resp
+}
+
+// manifests mirrors what Helm does up to the manifest, and notes what it lacked. It leaves out
+// the values' schema, whose references can reach the network. The engine has no DNS.
+func (j *job) manifests(notes *Rendering) ([]manifest, error) {
+	chart, err := j.Input.Chart.load()
+	if err != nil {
+		return nil, errors.New("the chart cannot be loaded: its Chart.yaml, values.yaml or an archive is invalid or too large")
+	}
+	if err := j.Input.replaceDefaults(chart); err != nil {
+		return nil, err
+	}
+	values, err := mergeLayers(j.Input.Values)
+	if err != nil {
+		return nil, err
 	}
 	addStubs(chart)
 	if chartutil.ProcessDependenciesWithMerge(chart, values) != nil {
-		return response{Reason: "the chart's dependencies cannot be resolved with these values"}
+		return nil, errors.New("the chart's dependencies cannot be resolved with these values")
 	}
-	capabilities := chartutil.DefaultCapabilities.Copy()
-	capabilities.KubeVersion = kubeVersion
-	options := chartutil.ReleaseOptions{Name: j.Name, Namespace: j.Namespace, Revision: 1, IsInstall: true}
-	all, err := chartutil.ToRenderValuesWithSchemaValidation(chart, values, options, capabilities, true)
+	notes.Absent = stubs(chart)
+	options := chartutil.ReleaseOptions{Name: j.Name, Namespace: j.Namespace, Revision: j.Upgrades + 1, IsInstall: !j.AsUpgrade, IsUpgrade: j.AsUpgrade}
+	all, err := chartutil.ToRenderValuesWithSchemaValidation(chart, values, options, nil, true)
 	if err != nil {
-		return response{Reason: "the values do not fit the chart's"}
+		return nil, errors.New("the values do not fit the chart's")
 	}
-	absent := stubs(chart)
-	files, err := engine.Render(chart, all)
-	if err != nil {
-		reason = "the chart does not render" + failingTemplate(chart, err)
-		if absent != nil {
-			reason += ", and lacks its dependency " + strings.Join(absent, ", ")
+	c := &cluster{live: sync.OnceValue(j.live), namespace: j.Namespace, allAPIs: j.AllAPIs}
+	all["Capabilities"] = c.capabilities()
+	setFunctions(options.Revision)
+	files, err := engine.RenderWithClientProvider(chart, all, c)
+	if notes.Guesses = c.Guesses; err != nil {
+		reason := "the chart does not render" + failingTemplate(chart, err)
+		if notes.Absent != nil {
+			reason += ", and lacks its dependency " + strings.Join(notes.Absent, ", ")
 		}
-		return response{Reason: reason}
+		return nil, errors.New(reason)
 	}
-	objects, reason := readManifests(files)
-	return response{Rendering: Rendering{Objects: objects, Absent: absent}, Reason: reason}
+	manifests, err := readManifests(files)
+	for i := 0; err == nil && i < len(j.Input.PostRenderers); i++ {
+		if manifests, err = postRender(manifests, j.Input.PostRenderers[i]); err != nil {
+			return nil, fmt.Errorf("post-renderer %d fails", i+1)
+		}
+	}
+	return manifests, err
+}
+
+// live renders the release as it was installed. Most charts look nothing up, and never need it.
+func (j *job) live() []manifest {
+	if j.Live == nil {
+		return nil
+	}
+	// This runs inside a template of the upgrade, which goes on afterwards.
+	defer func(c *cluster) { asked = c }(asked)
+	installed := job{Name: j.Name, Namespace: j.Namespace, Options: Options{AllAPIs: j.AllAPIs}, Input: j.Live}
+	manifests, _ := installed.manifests(&Rendering{}) // The parent has seen it render.
+	return manifests
 }
 
 func (b *bundle) load() (*helm.Chart, error) {
@@ -141,49 +187,26 @@ func stubs(chart *helm.Chart) []string {
 	return names
 }
 
-// values returns the release's values, and puts the values files in place of the chart's.
-func (j *job) values(chart *helm.Chart) (values map[string]any, reason string) {
-	if j.ValuesFiles != nil {
+// replaceDefaults puts the values files in place of the chart's own values.
+func (in *input) replaceDefaults(chart *helm.Chart) error {
+	if in.ValuesFiles != nil {
 		chart.Values = map[string]any{}
 	}
-	for _, file := range j.ValuesFiles {
+	for _, file := range in.ValuesFiles {
 		if file.InChart {
 			i := slices.IndexFunc(chart.Raw, func(f *helm.File) bool { return f.Name == path.Clean(file.Name) })
 			if i < 0 {
-				return nil, "the chart has no values file " + file.Name
+				return errors.New("the chart has no values file " + file.Name)
 			}
 			file.Data = chart.Raw[i].Data
 		}
 		layer, err := chartutil.ReadValues(file.Data)
 		if err != nil {
-			return nil, "the values file " + file.Name + " is not a YAML mapping"
+			return errors.New("the values file " + file.Name + " is not a YAML mapping")
 		}
 		merge(chart.Values, layer)
 	}
-	values = map[string]any{}
-	for _, given := range j.Values {
-		layer, err := chartutil.ReadValues(given.YAML)
-		if err != nil {
-			return nil, "some of the release's values are not a YAML mapping"
-		}
-		merge(values, layer)
-		if strvals.ParseInto(given.Set, values) != nil || strvals.ParseIntoString(given.SetString, values) != nil {
-			return nil, "one of the values that the release sets by name is malformed"
-		}
-	}
-	return values, ""
-}
-
-// merge works as Helm does for several values files: a null stays, to remove the chart's default later.
-func merge(into, layer map[string]any) {
-	for key, value := range layer {
-		old, wasTable := into[key].(map[string]any)
-		if table, isTable := value.(map[string]any); isTable && wasTable {
-			merge(old, table)
-		} else {
-			into[key] = value
-		}
-	}
+	return nil
 }
 
 var templateLocation = regexp.MustCompile(`^(?:template: |(?:parse|execution) error (?:at|in) \()([^:\s]+):(\d+)`)

@@ -10,6 +10,7 @@ import (
 	"iter"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/app/chart"
 	"github.com/helmguard/helmguard/internal/app/config"
 	"github.com/helmguard/helmguard/internal/app/fetch"
 	"github.com/helmguard/helmguard/internal/app/gittree"
@@ -33,7 +34,7 @@ type Request struct {
 	Paths           []string
 	Plans, Previews []*InputFile
 	Full            bool
-	// PullCharts allows fetching the charts of findings that are not in the repository.
+	// PullCharts allows fetching the charts of findings and upgrades that are not in the repository.
 	PullCharts bool
 	// Fixes asks for fixes, which cost a further check to verify.
 	Fixes bool
@@ -72,7 +73,9 @@ func New(repo *gittree.Repo) *Checker {
 // Check compares two states. An error means that nothing can be said.
 func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report, err error) {
 	defer func() { err = c.overridingError(ctx, err) }()
-	in, comparison, err := c.compare(&request)
+	charts := c.renderer(&request)
+	defer charts.Close()
+	in, comparison, err := c.compareWithCharts(ctx, charts, &request)
 	if err != nil {
 		return nil, err
 	}
@@ -90,11 +93,12 @@ func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report,
 	comparison.Unread = slices.DeleteFunc(append(comparison.Unread, unreadByIgnoredFailures(comparison.Failures, in)...), func(edit release.Unread) bool {
 		return in.head.Ignored(edit.Location.Path) || !anyUnder(request.Paths, append(slices.Clip(edit.Files), edit.Location.Path)...)
 	})
-	findings := c.findingsWithStakes(ctx, comparison, in)
+	findings := applyRules(comparison, in)
+	addStakes(ctx, charts, in.trees.Base, findings)
 	secrets.findings(findings)
 	findings = applyPolicy(findings, in, secrets)
 	findings = filterByPaths(findings, comparison, request.Paths)
-	c.verifyFixes(ctx, request, findings)
+	c.verifyFixes(ctx, charts, request, findings)
 	quotes := newQuoter(comparison, findings)
 	finish(findings, in.trees, quotes)
 	return &report.Report{
@@ -106,6 +110,7 @@ func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report,
 		Coverage: report.Coverage{
 			ChangedFiles: len(in.delta.Changed()),
 			Unchecked:    len(comparison.Unread),
+			NotRendered:  comparison.SkippedUpdates,
 			Releases:     comparison.Counts,
 			Roots:        secrets.roots(comparison.Roots),
 			Gaps:         secrets.gaps(comparison.Gaps, in.head),
@@ -126,7 +131,7 @@ func (c *Checker) overridingError(ctx context.Context, err error) error {
 }
 
 // verifyFixes leaves the findings only fixes that work, and none unless the request asks for them.
-func (c *Checker) verifyFixes(ctx context.Context, request Request, findings []release.Finding) {
+func (c *Checker) verifyFixes(ctx context.Context, charts *chart.Renderer, request Request, findings []release.Finding) {
 	if !request.Fixes {
 		for i := range findings {
 			findings[i].Fixes = nil
@@ -137,13 +142,12 @@ func (c *Checker) verifyFixes(ctx context.Context, request Request, findings []r
 	request.Plans, request.Previews, request.Paths = nil, nil, nil
 	recheck := func(head *gittree.Tree) ([]release.Finding, error) {
 		request.Head.Tree = head
-		in, comparison, err := c.compare(&request)
+		charts.Renew()
+		in, comparison, err := c.compareWithCharts(ctx, charts, &request)
 		if err != nil {
 			return nil, err
 		}
-		charts := c.renderer(in)
-		defer charts.Close()
-		return applyRulesWithCharts(ctx, charts, comparison, in), nil
+		return applyRules(comparison, in), nil
 	}
 	verify.Fixes(ctx, verify.Request{Head: request.Head.Tree, Recheck: recheck, Partial: partial}, findings)
 }
@@ -177,6 +181,11 @@ type inputs struct {
 	delta   *source.Delta
 	// base and head are each side's configuration. Policy is head's alone.
 	base, head *config.Config
+}
+
+// ignores reports whether a release is nil, or declared in a file that the configuration ignores.
+func (in *inputs) ignores(r *release.Release) bool {
+	return r == nil || in.head.Ignored(r.Declared.Path)
 }
 
 func (c *Checker) inputs(request *Request) (*inputs, error) {

@@ -17,9 +17,8 @@ func applyRules(comparison release.Comparison, in *inputs) []release.Finding {
 			findings = append(findings, finding)
 		}
 	}
-	ignored := func(r *release.Release) bool { return r == nil || in.head.Ignored(r.Declared.Path) }
 	for i := range comparison.Changes {
-		if change := &comparison.Changes[i]; !ignored(change.Before) || !ignored(change.After) {
+		if change := &comparison.Changes[i]; !in.ignores(change.Before) || !in.ignores(change.After) {
 			findings = append(findings, settings.JudgeAll(change)...)
 		}
 	}

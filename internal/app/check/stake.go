@@ -2,41 +2,49 @@ package check
 
 import (
 	"context"
+	"io/fs"
+	"slices"
 
 	"github.com/helmguard/helmguard/internal/app/chart"
 	"github.com/helmguard/helmguard/internal/app/stake"
+	"github.com/helmguard/helmguard/internal/app/upgrade"
 	"github.com/helmguard/helmguard/release"
 )
 
-// renderer returns a Renderer that the caller must Close. It is given only base's
-// charts and their addresses, so a change cannot make the check fetch anything new.
-func (c *Checker) renderer(in *inputs) *chart.Renderer {
-	if !in.request.PullCharts {
+// renderer returns a Renderer that the caller must Close.
+func (c *Checker) renderer(request *Request) *chart.Renderer {
+	if !request.PullCharts {
 		return chart.NewRenderer(nil)
 	}
 	return chart.NewRenderer(c.puller.Pull)
 }
 
-// applyRulesWithCharts first withdraws each native policy that its chart shows to fail.
-func applyRulesWithCharts(ctx context.Context, charts *chart.Renderer, comparison release.Comparison, in *inputs) []release.Finding {
-	for i := range comparison.Changes {
-		stake.CheckPolicy(ctx, charts, in.trees.Base, &comparison.Changes[i])
+// compareWithCharts adds to what the tools say all that takes a chart to tell.
+func (c *Checker) compareWithCharts(ctx context.Context, charts *chart.Renderer, request *Request) (*inputs, release.Comparison, error) {
+	in, comparison, err := c.compare(request)
+	if err != nil {
+		return nil, comparison, err
 	}
-	return applyRules(comparison, in)
+	comparison.Updates = slices.DeleteFunc(comparison.Updates, func(u release.Update) bool { return in.ignores(u.Before) && in.ignores(u.After) })
+	upgrade.Judge(ctx, upgrade.Request{Base: request.Base.Tree, Head: request.Head.Tree, Delta: in.delta, Charts: charts, Pulls: request.PullCharts}, &comparison)
+	charts.Renew()
+	for i := range comparison.Changes {
+		if change := &comparison.Changes[i]; !in.ignores(change.Before) || !in.ignores(change.After) {
+			stake.AddFacts(ctx, charts, in.trees.Base, change)
+		}
+	}
+	return in, comparison, nil
 }
 
-// findingsWithStakes also says what each finding's release stands to lose.
-func (c *Checker) findingsWithStakes(ctx context.Context, comparison release.Comparison, in *inputs) []release.Finding {
-	charts := c.renderer(in)
-	defer charts.Close()
-	findings := applyRulesWithCharts(ctx, charts, comparison, in)
+// addStakes says what each finding's release stands to lose, and how to keep it.
+func addStakes(ctx context.Context, charts *chart.Renderer, base fs.FS, findings []release.Finding) {
 	// Renderings are limited, so the most severe findings go first.
 	for severity := release.Error; severity >= release.Note; severity-- {
 		for i := range findings {
-			if findings[i].Severity == severity {
-				findings[i].AtStake = stake.Assess(ctx, charts, in.trees.Base, &findings[i])
+			if f := &findings[i]; f.Severity == severity {
+				f.AtStake = stake.Assess(ctx, charts, base, f)
+				stake.Explain(f)
 			}
 		}
 	}
-	return findings
 }

@@ -21,9 +21,9 @@ import (
 
 // requestFlags say what to compare.
 type requestFlags struct {
-	base, head, config       string
-	staged, full, pullCharts bool
-	replace, plans, previews []string
+	base, head, config              string
+	staged, full, pullCharts, fetch bool
+	replace, plans, previews        []string
 }
 
 // revisionFlag refuses the empty text that an unset variable leaves. Taken for no
@@ -50,7 +50,8 @@ func (f *requestFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&f.plans, "terraform-plan", nil, "judge this `[DIR=]FILE` from terraform show -json; - is standard input; repeatable")
 	flags.StringArrayVar(&f.previews, "pulumi-preview", nil, "judge this `[DIR=]FILE` from pulumi preview --json; - is standard input; repeatable")
 	flags.BoolVar(&f.full, "full", false, "take no shortcuts; the findings are the same")
-	flags.BoolVar(&f.pullCharts, "pull-charts", false, "fetch the charts of findings from their repositories, to say what is at stake")
+	flags.BoolVar(&f.pullCharts, "pull-charts", false, "fetch the charts of upgrades and findings from their repositories, to say what is at stake")
+	flags.BoolVar(&f.fetch, "fetch", false, "download what the check needs from the addresses that base names: charts")
 	registerConfig(command, &f.config)
 	command.MarkFlagsMutuallyExclusive("head", "staged")
 }
@@ -61,7 +62,7 @@ func registerConfig(command *cobra.Command, name *string) {
 
 // request turns flags and PATH arguments into a request that lacks only base and head.
 func (a *app) request(repo *gittree.Repo, f *requestFlags, paths []string) (check.Request, error) {
-	request := check.Request{Replace: f.replace, Full: f.full, PullCharts: f.pullCharts}
+	request := check.Request{Replace: f.replace, Full: f.full, PullCharts: f.pullCharts || f.fetch}
 	for _, pattern := range f.replace {
 		if err := policy.CheckPattern(pattern); err != nil {
 			return request, fmt.Errorf("--replace: %w", err)

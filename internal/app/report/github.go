@@ -28,7 +28,7 @@ func reportGitHub(r *Report, opts Options) string {
 		annotations.WriteString(Annotation(e.first.Severity, e.first.Rule, at, annotationMessage(e)))
 	}
 	if r.sawNoRelease() && len(r.Findings) == 0 {
-		annotations.WriteString(Annotation(release.Note, "helmguard", release.Location{}, r.conclusion()))
+		annotations.WriteString(Annotation(release.Note, "helmguard", release.Location{}, joined(" ", r.conclusion(), r.notRendered())))
 	}
 	log := reportText(r, opts)
 	if left > 0 {

@@ -96,6 +96,7 @@ type jsonCoverage struct {
 	Roots        []jsonRoot  `json:"roots"`
 	Gaps         []jsonGap   `json:"gaps"`
 	Skipped      string      `json:"skipped,omitempty"`
+	NotRendered  int         `json:"upgradesNotRendered,omitempty"`
 }
 
 type jsonCounts struct {
@@ -127,6 +128,7 @@ func newJSONReport(r *Report) jsonReport {
 			Roots:        each(r.Coverage.Roots, newJSONRoot),
 			Gaps:         each(r.Coverage.Gaps, newJSONGap),
 			Skipped:      r.Coverage.Skipped,
+			NotRendered:  r.Coverage.NotRendered,
 		},
 	}
 }

@@ -71,7 +71,7 @@ func entryMarkdown(e *entry) string {
 
 func coverageMarkdown(r *Report) string {
 	text := ""
-	if compared := r.compared(); compared != "" {
+	if compared := joined(" ", r.compared(), r.notRendered()); compared != "" {
 		text = Prose(compared) + "\n\n"
 	}
 	return text + listItem("Roots:", r.roots()) + listItem("Not read:", r.gaps())

@@ -30,6 +30,8 @@ type Coverage struct {
 	ChangedFiles int
 	// Unchecked counts the edits that could not be read, even where their rule is off.
 	Unchecked int
+	// NotRendered counts the upgrades whose chart was not at hand.
+	NotRendered int
 	// Releases is nil when no changed file could affect an identity, so that
 	// nothing was built.
 	Releases *release.Counts

@@ -27,7 +27,7 @@ var sarifEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{
 func newSARIFLog(r *Report, opts Options) sarifLog {
 	run := sarifRun{ColumnKind: "unicodeCodePoints"}
 	run.Tool.Driver = sarifDriver{Name: "helmguard", Version: opts.Version, Rules: each(opts.Rules, newSARIFRule)}
-	notes := slices.Concat([]string{joined(" ", r.compared(), r.conclusion())}, distinct(r.Coverage.Gaps, func(gap release.Gap) string {
+	notes := slices.Concat([]string{joined(" ", r.compared(), r.conclusion(), r.notRendered())}, distinct(r.Coverage.Gaps, func(gap release.Gap) string {
 		return "Not read: " + gapText(gap)
 	}))
 

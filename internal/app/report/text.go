@@ -122,4 +122,7 @@ func (p *page) coverage(r *Report) {
 	default:
 		p.line(p.paint(green, conclusion))
 	}
+	if text := r.notRendered(); text != "" {
+		p.line(text)
+	}
 }

@@ -83,6 +83,10 @@ func outcomeWords(outcome release.Outcome) string {
 		return "removed, and not brought back"
 	case release.Fails:
 		return "the apply fails"
+	case release.DataDeleted:
+		return "data is deleted"
+	case release.DataDetached:
+		return "data is left behind"
 	case release.UnknownOutcome:
 		return "not known"
 	case release.NoOutcome:
@@ -177,6 +181,14 @@ func (r *Report) conclusion() string {
 	default:
 		return "No findings."
 	}
+}
+
+// notRendered is the line about the upgrades that took a chart which was not at hand, or "".
+func (r *Report) notRendered() string {
+	if n := r.Coverage.NotRendered; n > 0 {
+		return counted(n, "upgrade") + " not rendered: --fetch gets the charts, and checks what they do to data."
+	}
+	return ""
 }
 
 func (r *Report) sawNoRelease() bool {

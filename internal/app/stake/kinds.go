@@ -4,9 +4,8 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/app/chart"
+	"github.com/helmguard/helmguard/internal/shared/kube"
 )
-
-const claimKind = "PersistentVolumeClaim"
 
 // statelessKinds can be made again from the chart with nothing lost. Any other
 // kind may stand for data, as a database operator's Cluster does.
@@ -31,7 +30,7 @@ func holdsState(object chart.Object) bool {
 }
 
 // worstKinds are named first.
-var worstKinds = []string{claimKind, "PersistentVolume", "Namespace", "CustomResourceDefinition"}
+var worstKinds = []string{kube.Claim, "PersistentVolume", kube.Namespace, kube.CRD}
 
 func kindRank(kind string) int {
 	if i := slices.Index(worstKinds, kind); i >= 0 {
@@ -44,9 +43,9 @@ func noun(object chart.Object) string {
 	switch {
 	case object.LoadBalancer:
 		return "LoadBalancer"
-	case object.Kind == claimKind:
+	case object.Kind == kube.Claim:
 		return "claim"
-	case object.Kind == "CustomResourceDefinition":
+	case object.Kind == kube.CRD:
 		return "CRD"
 	default:
 		return object.Kind

@@ -13,10 +13,13 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
+// renamedRule has an unknown outcome, and yet uninstalls nothing.
+const renamedRule = "resources-renamed"
+
 // Assess returns a finding's stake, and nil where the apply deletes nothing.
 // It renders the release as base has it.
 func Assess(ctx context.Context, charts *chart.Renderer, base fs.FS, f *release.Finding) *release.Stake {
-	if f.Before == nil || f.Effect == nil || f.Effect.Harmless && f.Outcome == release.UnknownOutcome {
+	if f.Before == nil || f.Effect == nil || f.Outcome == release.UnknownOutcome && (f.Effect.Harmless || f.Rule == renamedRule) {
 		return nil
 	}
 	a := assessment{finding: f}
@@ -36,32 +39,17 @@ func Assess(ctx context.Context, charts *chart.Renderer, base fs.FS, f *release.
 		}
 		return a.stake()
 	default:
-		if f.Effect.Pruned == nil {
+		if f.Effect.Pruned == nil && f.Effect.Dropped == nil {
 			return nil
 		}
 	}
-	for _, object := range f.Effect.Pruned {
-		a.add(chart.Object{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, Size: object.Size}, release.Pruned)
+	for _, object := range chart.Listed(f.Effect.Pruned) {
+		a.add(object, release.Pruned)
+	}
+	for i, object := range chart.Listed(f.Effect.Dropped) {
+		a.add(object, f.Effect.Dropped[i].Fate)
 	}
 	return a.stake()
-}
-
-// CheckPolicy withdraws a native replace policy where the chart shows that the
-// replacement will fail, which a parser cannot see.
-func CheckPolicy(ctx context.Context, charts *chart.Renderer, base fs.FS, change *release.Change) {
-	move := change.Move
-	if move == nil || move.Policy == "" || !move.InstallsFirst {
-		return
-	}
-	failure := &release.Finding{Before: change.Before, After: change.After, Changed: change.Differs, Effect: move, Outcome: release.Fails}
-	if Assess(ctx, charts, base, failure) == nil {
-		return
-	}
-	failed := *move
-	failed.Outcome, failed.Policy = release.Fails, ""
-	failed.Detail = "The new release is installed while the old one owns cluster-scoped objects, and Helm refuses that."
-	failed.Remedy = "Restore the value. To move the release, have the old one deleted first, as Pulumi's `deleteBeforeReplace` does."
-	change.Move = &failed
 }
 
 type assessment struct {
@@ -90,7 +78,8 @@ func (a *assessment) objects(ctx context.Context, charts *chart.Renderer, base f
 		objects = a.fromList(install.Objects)
 	} else if install.ChartPath+install.ChartName != "" || install.Unknown == nil {
 		rendering, err := charts.Render(ctx, base, install, a.finding.Before.Identity)
-		if objects = rendering.Objects; err != nil {
+		// A hook that is deleted on success is not there to lose.
+		if objects = slices.DeleteFunc(slices.Clone(rendering.Objects), func(o chart.Object) bool { return o.Transient }); err != nil {
 			a.unknown = append(a.unknown, err.Error())
 		}
 		if rendering.Absent != nil {
@@ -105,16 +94,12 @@ func (a *assessment) objects(ctx context.Context, charts *chart.Renderer, base f
 
 // fromList converts the objects that a tool knows only by kind and name.
 func (a *assessment) fromList(objects []release.Object) []chart.Object {
-	converted := make([]chart.Object, len(objects))
-	for i, object := range objects {
-		converted[i] = chart.Object{Kind: object.Kind, Namespace: object.Namespace, Name: object.Name, Size: object.Size}
-	}
 	for _, hidden := range [][2]string{{"StatefulSet", "has claims"}, {"Service", "is a LoadBalancer"}} {
 		if slices.ContainsFunc(objects, func(object release.Object) bool { return object.Kind == hidden[0] }) {
 			a.unknown = append(a.unknown, "the list of objects does not show whether a "+hidden[0]+" "+hidden[1])
 		}
 	}
-	return converted
+	return chart.Listed(objects)
 }
 
 // installsBeside reports whether the new release is installed under another identity while the old one is there.
@@ -143,10 +128,7 @@ func (a *assessment) addFate(object chart.Object) {
 		a.add(object, fate)
 	}
 	for _, template := range object.Claims {
-		claim := chart.Object{
-			Kind: claimKind, Namespace: object.Namespace, Name: template.Name + "-" + object.Name + "-*", Size: template.Size,
-			Kept: object.Kept || !object.DeletesClaims,
-		}
+		claim := object.ClaimOf(template)
 		a.add(claim, cmp.Or(a.fate(claim), release.LeftBehind))
 	}
 }
@@ -154,7 +136,7 @@ func (a *assessment) addFate(object chart.Object) {
 // fate returns "" for an object that the apply does not touch.
 func (a *assessment) fate(object chart.Object) release.Fate {
 	f, namespace := a.finding, a.namespaceOf(object)
-	prunes := func(p release.Object) bool { return p.Kind == "Namespace" && p.Name == namespace }
+	prunes := func(p release.Object) bool { return isNamespace(p) && p.Name == namespace }
 	switch {
 	case f.Effect.DeletedWith == release.Cluster || slices.ContainsFunc(f.Effect.Pruned, prunes):
 		return release.Deleted
@@ -172,21 +154,16 @@ func (a *assessment) fate(object chart.Object) release.Fate {
 	}
 }
 
-func isNamespace(object release.Object) bool { return object.Kind == "Namespace" }
+func isNamespace(object release.Object) bool { return object.Kind == kube.Namespace }
 
 func (a *assessment) namespaceOf(object chart.Object) string {
-	if kube.ClusterScoped(object.Kind) {
-		return ""
-	}
-	return cmp.Or(object.Namespace, a.finding.Before.Namespace.String())
+	return object.NamespaceIn(a.finding.Before.Namespace.String())
 }
 
 func (a *assessment) add(object chart.Object, fate release.Fate) {
 	a.stateful = a.stateful || holdsState(object) || fate == release.Blocking
-	a.entries = append(a.entries, entry{
-		release.Object{Kind: object.Kind, Namespace: a.namespaceOf(object), Name: object.Name, Size: object.Size, Fate: fate},
-		noun(object),
-	})
+	object.Namespace = a.namespaceOf(object)
+	a.entries = append(a.entries, entry{object.Model(fate), noun(object)})
 }
 
 func (a *assessment) stake() *release.Stake {

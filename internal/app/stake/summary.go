@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -61,9 +62,9 @@ func (e entry) String() string {
 	switch {
 	case e.Size != "":
 		return text + " (" + e.Size + ")"
-	case gone && e.Kind == "Namespace":
+	case gone && e.Kind == kube.Namespace:
 		return text + " (with all in it)"
-	case gone && e.Kind == "CustomResourceDefinition":
+	case gone && e.Kind == kube.CRD:
 		return text + " (with all its objects)"
 	default:
 		return text

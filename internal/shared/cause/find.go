@@ -6,6 +6,7 @@
 package cause
 
 import (
+	"cmp"
 	"io/fs"
 	"math"
 	"slices"
@@ -43,6 +44,15 @@ type Span struct {
 // WholeFile returns the span of all lines of a file.
 func WholeFile(path string) Span { return Span{Path: path, First: 1, Last: math.MaxInt} }
 
+// Spans converts lines of the model.
+func Spans(lines []release.Lines) []Span {
+	spans := make([]Span, len(lines))
+	for i, l := range lines {
+		spans[i] = Span{Path: l.Path, First: l.First, Last: cmp.Or(l.Last, math.MaxInt)}
+	}
+	return spans
+}
+
 // Paths returns the files of some spans, sorted and each once.
 func Paths(spans []Span) []string {
 	paths := make([]string, len(spans))
@@ -59,6 +69,8 @@ type Query struct {
 	Old, New []string
 	// Keys weighs the keys that can set the value, from 1 to [MaxWeight].
 	Keys map[string]int
+	// Parent, if set, is the key that the value is written under. A key under another weighs half.
+	Parent string
 	// Variables are those that the value depends on, and that have no known value.
 	Variables []string
 	// OtherNames is set where the metadata.name of another object can decide the value.
@@ -83,9 +95,9 @@ type Finder struct {
 	edits  map[string][2]*edits
 }
 
-// NewFinder returns a Finder for the change from base to head.
-func NewFinder(base, head fs.FS, syntax Syntax) *Finder {
-	return &Finder{Delta: source.NewDelta(base, head), head: head, syntax: syntax, edits: map[string][2]*edits{}}
+// NewFinder returns a Finder for the change that leads to head.
+func NewFinder(delta *source.Delta, head fs.FS, syntax Syntax) *Finder {
+	return &Finder{Delta: delta, head: head, syntax: syntax, edits: map[string][2]*edits{}}
 }
 
 // Edited reports whether a line of head is new or changed. It reads no unchanged file.

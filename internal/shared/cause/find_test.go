@@ -32,7 +32,7 @@ func query(base, head string) (*cause.Finder, cause.Query) {
 	var baseTree, headTree fs.FS
 	baseTree, q.Base = treeOf(base)
 	headTree, q.Head = treeOf(head)
-	return cause.NewFinder(baseTree, headTree, syntax), q
+	return cause.NewFinder(source.NewDelta(baseTree, headTree), headTree, syntax), q
 }
 
 func find(f *cause.Finder, q cause.Query) string {

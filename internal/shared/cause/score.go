@@ -87,6 +87,9 @@ func (q *Query) weight(m mention, in Span) int {
 	if m.key == "name" && m.parent == "metadata" && !in.Own && !q.OtherNames {
 		return 0
 	}
+	if q.Parent != "" && m.parent != q.Parent {
+		return q.Keys[m.key] / 2
+	}
 	return q.Keys[m.key]
 }
 

@@ -25,7 +25,7 @@ var secretPatterns = sync.OnceValue(func() (p struct{ credential, user, noPort, 
 	p.token = regexp.MustCompile(`(?:^|\s)(?:#|//\s).*|("(?:[^"\\]|\\.)*"|'[^']*'|(?:\$\{[^}]*\}|:[^\s"']|[^\s"'{}\[\](),:=])+)(\s*:|\s*=)?`)
 	p.openKey = regexp.MustCompile(`^(?:apiVersion|kind|chart|version|repository|url|path|source|interval|timeout|tag|branch|semver|commit|digest|ref|` +
 		`op|type|provider|alias|from|to|id|context|config_context|config_path|host|server|cluster|region|location|zone|project|helm_driver|` +
-		`runtime|resources|components|bases|namePrefix|nameSuffix|(?:\w*[_:-]|target|storage|release)?(?i:name|namespace))$`)
+		`(?:fulln|n)ameOverride|namespaceOverride|existingClaim|storageClass(?:Name)?|runtime|resources|components|bases|namePrefix|nameSuffix|(?:\w*[_:-]|target|storage|release)?(?i:name|namespace))$`)
 	p.plain = regexp.MustCompile(`^(?:true|false|null|~|-+|[|>][+-]?|[&*][\w-]+|\d{1,3}|\$\{[\w.]*\}|)$`)
 	p.reference = regexp.MustCompile(`^\s*- ["']?(?:\.{1,2}/[\w./-]*|[\w./-]+\.(?:ya?ml|json))["']?\s*$|^\s*(?:resource|data|module|variable|output|provider|dynamic|backend) [\w" .-]+\{\s*\}?\s*$`)
 	return p

@@ -132,5 +132,11 @@ func (d *clusterDiff) compareWithAncestor(previous *deploy.Cluster, appliers map
 	}
 	d.changes = slices.DeleteFunc(d.changes, func(ch change) bool { return compared[ch.after] || under(ch.before) && ch.after == nil })
 	d.changes = append(d.changes, ancestorDiff.changes...)
+	// Both sides of an update must be in base and head, which holds for the chart only if it has not changed since.
+	for _, u := range ancestorDiff.updates {
+		if chart := u.Before.Install.ChartPath; under(u.after) && (chart == "" || source.ID(previous.Repository.Tree, chart) == source.ID(d.trees.Base, chart)) {
+			d.updates = append(d.updates, u)
+		}
+	}
 	d.secrets = slices.Concat(d.secrets, ancestorDiff.secrets, previous.Secrets)
 }

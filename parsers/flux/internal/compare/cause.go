@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/cause"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
@@ -64,7 +65,7 @@ type probeKey struct {
 
 func newCauseFinder(base, head fs.FS) *causeFinder {
 	return &causeFinder{
-		Finder:          cause.NewFinder(base, head, syntax),
+		Finder:          cause.NewFinder(source.NewDelta(base, head), head, syntax),
 		changedInBuilds: map[*deploy.Applier][]cause.Span{}, probes: map[probeKey]map[release.Location]release.Field{},
 	}
 }

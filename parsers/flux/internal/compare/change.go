@@ -1,9 +1,11 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/cause"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
@@ -20,16 +22,28 @@ type clusterDiff struct {
 	// failureMayHide is set when a failure may hide the source of a variable or a successor.
 	failureMayHide bool
 	references     map[deploy.Ref][]release.Related
-	pvcs           map[*deploy.Applier][]release.Object
-	existing       map[deploy.Ref]bool
-	keys           map[storageKey]bool
-	names          map[namedIn]bool
+	updates        []update
+	// editedData holds the namespaces in which a ConfigMap or a Secret may differ.
+	editedData map[deploy.Ref]bool
+	// The next three are made when they are first needed.
+	lostBeside      func() map[*deploy.Release][]*loss
+	successors      func() map[deploy.Ref][]release.Object
+	namespaceLosses func() map[deploy.Ref]*loss
+	existing        map[deploy.Ref]bool
+	keys            map[storageKey]bool
+	names           map[namedIn]bool
 }
 
 // change is a Change with the releases that it was made from.
 type change struct {
 	release.Change
 	before, after *deploy.Release
+}
+
+// update is an Update with the release of head that it was made from.
+type update struct {
+	*release.Update
+	after *deploy.Release
 }
 
 func newClusterDiff(c *comparison, base, head *deploy.Cluster, causes *causeFinder) *clusterDiff {
@@ -39,7 +53,9 @@ func newClusterDiff(c *comparison, base, head *deploy.Cluster, causes *causeFind
 	if head != nil {
 		head.BuildChanged(base)
 	}
-	return &clusterDiff{comparison: c, base: base, head: head, causes: causes}
+	d := &clusterDiff{comparison: c, base: base, head: head, causes: causes}
+	d.lostBeside, d.successors, d.namespaceLosses = sync.OnceValue(d.findLostBeside), sync.OnceValue(d.findSuccessors), sync.OnceValue(d.findNamespaceLosses)
+	return d
 }
 
 // counterpart returns the applier of a cluster that is the given applier of the other side.
@@ -96,6 +112,10 @@ func (d *clusterDiff) run() {
 		default:
 			ch.PairedBy = p.By
 			d.compareRelease(&ch)
+			if u := d.updateOf(&ch); u != nil {
+				u.Assumes = d.sameClusterAssumption()
+				d.updates = append(d.updates, update{u, p.After})
+			}
 		}
 		if p.After != nil {
 			ch.Collision, ch.StorageMissing = collision(p.After, collisions[p.After]), d.storageMissing(p.Before, p.After)
@@ -108,15 +128,19 @@ func (d *clusterDiff) run() {
 	}
 }
 
-// assumeSameCluster marks what rests on taking two entry points for one cluster, where both
+// sameClusterAssumption is set where two entry points are taken for one cluster, although both
 // the folder and the way of syncing it differ. That may as well be a new cluster.
-func (d *clusterDiff) assumeSameCluster(ch *change) {
-	if ch.before == nil || ch.after == nil {
-		return
-	}
+func (d *clusterDiff) sameClusterAssumption() string {
 	if was, is := d.base.Root, d.head.Root; was.Folder() != is.Folder() && was.Kind != is.Kind && was.IsDeclared() && is.IsDeclared() {
+		return "the new entry point is the same cluster"
+	}
+	return ""
+}
+
+func (d *clusterDiff) assumeSameCluster(ch *change) {
+	if ch.before != nil && ch.after != nil {
 		for _, effect := range ch.Effects() {
-			effect.Assumes = "the new entry point is the same cluster"
+			effect.Assumes = cmp.Or(d.sameClusterAssumption(), effect.Assumes)
 		}
 	}
 }
@@ -151,7 +175,7 @@ func (d *clusterDiff) compareRelease(ch *change) {
 		ch.Handover, ch.ChartSwap = d.handover(ch), d.chartSwap(ch)
 	}
 	if ch.Move == nil {
-		ch.NamespaceLoss = d.namespaceLoss(before, after)
+		ch.NamespaceLoss, ch.DataLoss = d.namespaceLoss(after), d.dataLoss(before, after)
 	}
 	if ch.reportable() {
 		ch.Causes = map[release.Field]release.Location{}
@@ -179,11 +203,12 @@ func (d *clusterDiff) model(r *deploy.Release, installed bool) *release.Release 
 	model.Custody = release.Custody{
 		Adopts: true,
 		ToForget: "In an earlier change, turn on the HelmRelease's spec.suspend (`suspend: true` under `spec`), so that deleting it uninstalls nothing. " +
-			"Then remove it, and let the new tool adopt the release.",
+			"Then remove it, and let the new owner adopt what runs.",
 	}
 	if installed {
 		var secrets []string
 		model.Install, secrets = r.Install()
+		model.Install.Sources = d.valueSources(r)
 		d.secrets = append(d.secrets, secrets...)
 	}
 	return &model

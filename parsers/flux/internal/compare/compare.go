@@ -5,6 +5,7 @@ package compare
 import (
 	"sync"
 
+	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/parallel"
@@ -19,6 +20,7 @@ type comparison struct {
 	shortcut   *shortcut.Change
 	base, head *deploy.Repository
 	causes     *causeFinder
+	installs   *install.Comparer
 	// ancestors holds the commits before base that were opened, by their ids.
 	ancestors memo.Map[string, *deploy.Repository]
 	// ancestorCauses lets the clusters share their line diffs, and the bounds on probes.
@@ -45,6 +47,7 @@ func Trees(trees release.Trees, base, head Side, change *shortcut.Change) releas
 		trees: trees, shortcut: change, causes: newCauseFinder(trees.Base, trees.Head),
 		reported: map[reported]bool{}, settingsReported: map[*deploy.Applier]bool{},
 	}
+	c.installs = install.NewComparer(trees.Base, trees.Head, c.causes.Delta)
 	// A build that reads a changed file is needed in complete form, so an identity build would be wasted.
 	base.Options.NeedsCompleteBuild = func(plan *kustomize.Kustomization) bool { return plan.ReadsAny(c.causes.Differs) }
 	head.Options.NeedsCompleteBuild = base.Options.NeedsCompleteBuild
@@ -102,6 +105,10 @@ func (c *comparison) collect(diffs []*clusterDiff) {
 			}
 			c.result.Changes = append(c.result.Changes, change.Change)
 		}
+		for _, u := range d.updates {
+			c.result.Updates = append(c.result.Updates, *u.Update)
+		}
+		c.result.DeletedNamespaces = append(c.result.DeletedNamespaces, d.deletedNamespaces()...)
 		c.result.Secrets = append(c.result.Secrets, d.secrets...)
 		if d.base != nil {
 			c.result.Counts.Base += len(d.base.Releases)

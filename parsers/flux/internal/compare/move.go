@@ -3,11 +3,12 @@ package compare
 import (
 	"fmt"
 
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
 
 const (
-	reinstalls = "Flux uninstalls the old release and installs a new one. Volumes that the chart made are deleted."
+	reinstalls = "Flux uninstalls the old release and installs a new one."
 	leaves     = "Flux installs a second release, and the old one keeps running"
 )
 
@@ -27,12 +28,7 @@ func (d *clusterDiff) move(ch *change) *release.Effect {
 	default:
 		d.editObject(ch, effect)
 	}
-	if after.Suspended() {
-		effect.Detail += " This happens when the HelmRelease is resumed."
-	}
-	if _, ignored := findMetadata(after.AppliedObject, stopsApply); ignored {
-		effect.Detail += " This happens when the HelmRelease is no longer marked to be left alone."
-	}
+	effect.Detail += waitsFor(after)
 	if effect.Outcome == release.Reinstalled {
 		effect.Detail += d.missingNamespace(before, after)
 	}
@@ -41,6 +37,17 @@ func (d *clusterDiff) move(ch *change) *release.Effect {
 	effect.Related = append(effect.Related, d.referencesTo(before)...)
 	effect.Fixes = d.pin(ch)
 	return effect
+}
+
+// waitsFor returns the sentences that say why Flux does not act on a release yet, each after a space.
+func waitsFor(r *deploy.Release) (text string) {
+	if r.Suspended() {
+		text += " This happens when the HelmRelease is resumed."
+	}
+	if _, ignored := findMetadata(r.AppliedObject, stopsApply); ignored {
+		text += " This happens when the HelmRelease is no longer marked to be left alone."
+	}
+	return text
 }
 
 // replaceObject is for a HelmRelease that gives way to another.
@@ -72,7 +79,7 @@ func (d *clusterDiff) editObject(ch *change, effect *release.Effect) {
 		}
 		if ch.Differs&release.IdentityFields == release.Namespace && ch.after.Spec().True("uninstall", "keepHistory") {
 			effect.Outcome = release.Missing
-			effect.Detail = "Flux uninstalls the old release, with the volumes that the chart made. With uninstall.keepHistory its name stays in use, so the install fails."
+			effect.Detail = "Flux uninstalls the old release. With uninstall.keepHistory its name stays in use, so the install fails."
 		}
 	case is.Reinstalls():
 		effect.Outcome = release.UnknownOutcome
@@ -98,7 +105,7 @@ func remedy(ch *change) string {
 	case identity == release.StorageNamespace:
 		return "Restore the line, or set spec.storageNamespace to the old namespace."
 	default:
-		return "Restore the line. A release cannot change its namespace: to move it, save its data first."
+		return "Restore the line. A release cannot change its namespace."
 	}
 }
 
@@ -116,6 +123,7 @@ func (d *clusterDiff) chartSwap(ch *change) *release.Effect {
 	if !version.Reinstalls() {
 		effect.Outcome, effect.Detail = release.UnknownOutcome, "Up to Flux 2.1 this is an upgrade. From 2.2 the release is uninstalled and installed again."
 	}
+	d.addPruned(effect, ch.before)
 	if version.UpdatesInPlace() {
 		effect.Fixes = d.setFields(after, "upgrade to the other chart in place", setting{[]string{"upgrade", "chartNameChangeStrategy"}, "InPlaceUpdate"})
 	}

@@ -1,7 +1,10 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
@@ -9,59 +12,76 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// prunedNamespace returns a Namespace of base that head deletes for good, or nil.
-func (d *clusterDiff) prunedNamespace(ref deploy.Ref) *deploy.AppliedObject {
-	namespace := d.base.Find(ref)
-	if namespace == nil || isPermanent(ref.Name) || d.head == nil || d.head.Find(ref) != nil ||
-		failsIn(namespace.Applier(), d.head) || !d.pruningOf(namespace).deleted {
-		return nil
+const fluxNamespace = "flux-system"
+
+// findNamespaceLosses returns the Namespaces of base that head deletes.
+func (d *clusterDiff) findNamespaceLosses() map[deploy.Ref]*loss {
+	losses := map[deploy.Ref]*loss{}
+	for i := 0; d.base != nil && d.head != nil && i < len(d.base.Objects); i++ {
+		was := d.base.Objects[i]
+		if was.Kind != kinds.Namespace || kube.Undeletable(was.Name) || was.Applier().Failure() != nil {
+			continue
+		}
+		if l := d.lossOf(was, d.head.Find(was.Ref)); l != nil && (was.Name != fluxNamespace || !d.fluxIsTakenOver(l)) {
+			losses[was.Ref] = l
+		}
 	}
-	return namespace
+	return losses
 }
 
-// isPermanent names the namespaces that cannot be deleted, and Flux's own,
-// which leaves the repository when the operator takes Flux over.
-func isPermanent(namespace string) bool {
-	return kube.Undeletable(namespace) || namespace == "flux-system"
+// fluxIsTakenOver reports whether Flux's Namespace leaves together with its controllers, or for the
+// operator. Whatever installs Flux from then on has taken both out of the inventory.
+func (d *clusterDiff) fluxIsTakenOver(l *loss) bool {
+	has := func(c *deploy.Cluster, kind kinds.Kind) bool {
+		return slices.ContainsFunc(c.Objects, func(object *deploy.AppliedObject) bool { return object.Kind == kind })
+	}
+	becomesInstance := d.head.Root.Kind == deploy.Instance && d.base.Root.Kind != deploy.Instance || has(d.head, kinds.FluxInstance) && !has(d.base, kinds.FluxInstance)
+	return becomesInstance || has(d.base, kinds.Controller) && !has(d.head, kinds.Controller) && l.detail == ""
+}
+
+// namespacesOf returns the Namespaces without which a release does not last.
+func namespacesOf(r *deploy.Release) []deploy.Ref {
+	return append([]deploy.Ref{namespaceRef(r, release.Namespace), namespaceRef(r, release.StorageNamespace)}, r.OwnerNamespaces()...)
 }
 
 // namespaceLoss finds a Namespace that is deleted under a release that stays.
-func (d *clusterDiff) namespaceLoss(before, after *deploy.Release) *release.Effect {
-	diffOf := deploy.Ref{KubeConfig: after.Ref.KubeConfig, Kind: kinds.Namespace, Name: after.Ref.Namespace}
-	for _, ref := range []deploy.Ref{namespaceRef(before, release.Namespace), namespaceRef(before, release.StorageNamespace), diffOf} {
-		was := d.base.Find(ref)
-		if was == nil || isPermanent(ref.Name) {
-			continue
+func (d *clusterDiff) namespaceLoss(after *deploy.Release) *release.Effect {
+	if len(d.namespaceLosses()) == 0 {
+		return nil
+	}
+	for _, ref := range namespacesOf(after) {
+		if l := d.namespaceLosses()[ref]; l != nil && (l.detail != "" || !d.failureMayHide) {
+			effect := l.namespaceEffect()
+			effect.Related = []release.Related{{Location: after.Location(), Label: "the HelmRelease"}}
+			return effect
 		}
-		effect := &release.Effect{
-			Outcome: release.Missing,
-			Detail:  fmt.Sprintf("Flux prunes Namespace %s. Everything in it is deleted, volumes too, and nothing installs the release again.", ref),
-			Remedy:  "Keep the Namespace. To stop managing it, first annotate it kustomize.toolkit.fluxcd.io/prune: disabled in an earlier change.",
-			Pruned:  []release.Object{{Kind: "Namespace", Name: ref.String(), Fate: release.Pruned}},
-		}
-		if is := d.head.Find(ref); is != nil {
-			t := d.transferOf(was, is)
-			if t == nil {
-				continue
-			}
-			effect.Cause, effect.Assumes = d.causes.handover(t.before, t.after, d.base, d.head), t.assumes
-			if counterpart(t.before.Applier(), d.head) != nil {
-				// One that is deleted always acts first; between two that stay, the new one mostly does.
-				effect.Assumes = "the old Kustomization acts first"
-			}
-			effect.Detail = fmt.Sprintf("Namespace %s passes to another Kustomization. Unless that claims it in time, the old one prunes it with everything in it.", ref)
-		} else if d.prunedNamespace(ref) == nil || d.failureMayHide {
-			continue
-		} else {
-			effect.Cause, effect.Assumes = d.causes.removal(was, d.base), d.pruningOf(was).assumes
-			if now := counterpart(was.Applier(), d.head); now != nil && (now.Unreadable != "" || now.Partial && !was.Applier().Partial) {
-				effect.Assumes = "the content that cannot be read offline does not hold the Namespace"
-			}
-		}
-		effect.Related = []release.Related{{Location: after.Location(), Label: "the HelmRelease"}}
-		return effect
 	}
 	return nil
+}
+
+func (l *loss) namespaceEffect() *release.Effect {
+	return &release.Effect{
+		Outcome: release.Missing, Cause: l.cause(), Assumes: l.assumes, Pruned: []release.Object{l.model()},
+		Detail: cmp.Or(l.detail, fmt.Sprintf("Flux prunes Namespace %s.", l.object.Ref)) + " Everything in it is deleted, volumes too, and nothing installs the release again.",
+		Remedy: "Keep the Namespace. To stop managing it, first annotate it kustomize.toolkit.fluxcd.io/prune: disabled in an earlier change.",
+	}
+}
+
+// deletedNamespaces lists those of the root's own cluster, where other tools may have releases.
+func (d *clusterDiff) deletedNamespaces() []release.DeletedNamespace {
+	var deleted []release.DeletedNamespace
+	for _, l := range sortedLosses(d.namespaceLosses()) {
+		if ref, root := l.object.Ref, d.base.Root.Name; ref.KubeConfig == "" && !d.failureMayHide {
+			deleted = append(deleted, release.DeletedNamespace{Name: ref.String(), Tool: release.Flux, Root: root, Cluster: release.Known(root), Effect: *l.namespaceEffect()})
+		}
+	}
+	return deleted
+}
+
+func sortedLosses(losses map[deploy.Ref]*loss) []*loss {
+	return slices.SortedFunc(maps.Values(losses), func(a, b *loss) int {
+		return cmp.Or(cmp.Compare(a.object.Ref.KubeConfig, b.object.Ref.KubeConfig), cmp.Compare(a.object.Name, b.object.Name))
+	})
 }
 
 // namespaceExists reports whether head sees to it that a namespace exists.

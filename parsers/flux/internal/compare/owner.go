@@ -35,7 +35,7 @@ func (d *clusterDiff) handover(ch *change) *release.Effect {
 			return nil
 		}
 		effect.Detail = "The old Kustomization deletes what it applied unless the new one claims it first, and nothing orders the two. " +
-			"Deleting a HelmRelease uninstalls its release, with the volumes that the chart made."
+			"Deleting a HelmRelease uninstalls its release."
 		effect.Remedy = "Take three changes: set prune: false on the old Kustomization (and deletionPolicy: Orphan, if it is deleted), then move, then switch pruning on."
 		if t.before != before.AppliedObject {
 			effect.Detail = fmt.Sprintf("A Kustomization above the release passes from %s to %s. ", t.before.Applier(), t.after.Applier()) + effect.Detail
@@ -60,11 +60,8 @@ func helmKey(r *deploy.Release) (storageKey, bool) {
 	return storageKey{r.KubeConfig, r.ID.StorageNamespace, r.ID.Name}, r.Refused == "" && !r.IsOperator()
 }
 
-// collisions maps each release that newly shares its Helm key to the other owner.
-//
-//	An old object that head no longer declares, and
-//
-// that Flux does not delete, is still an owner, even against its own successor.
+// collisions maps each release that newly shares its Helm key to the other owner. An old object that
+// head no longer declares, and that Flux does not delete, is still an owner, even against its own successor.
 func (d *clusterDiff) collisions(pairs []releasePair) map[*deploy.Release]*deploy.Release {
 	pairs = slices.Clone(pairs)
 	var remaining []*deploy.Release

@@ -1,14 +1,11 @@
 package compare
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/release"
 )
 
 // pruning is what becomes of an object of base that its appliers no longer apply. It
@@ -132,36 +129,4 @@ func (d *clusterDiff) transferOf(before, after *deploy.AppliedObject) *transfer 
 		p.assumes = "the entry point really changes, and is not just declared in another way"
 	}
 	return &transfer{p, before, after}
-}
-
-// addPruned names the PVCs and the Namespace that go beside an old release.
-func (d *clusterDiff) addPruned(effect *release.Effect, r *deploy.Release) {
-	if d.pvcs == nil {
-		d.pvcs = d.prunedPVCs()
-	}
-	name := r.Text(release.Name)
-	for _, pvc := range d.pvcs[r.Applier()] {
-		// In an applier of many releases, only its name tells whose a PVC is.
-		if pvc.Namespace == r.Text(release.Namespace) && (r.Applier().Releases == 1 || strings.Contains(pvc.Name, name) || strings.Contains(pvc.Name, r.Name)) {
-			effect.Pruned = append(effect.Pruned, pvc)
-		}
-	}
-	if ref := namespaceRef(r, release.Namespace); d.prunedNamespace(ref) != nil {
-		effect.Pruned = append(effect.Pruned, release.Object{Kind: "Namespace", Name: ref.String(), Fate: release.Pruned})
-		effect.Detail += fmt.Sprintf(" Namespace %s is pruned too, with everything in it.", r.ID.Namespace)
-	}
-}
-
-func (d *clusterDiff) prunedPVCs() map[*deploy.Applier][]release.Object {
-	pvcs := map[*deploy.Applier][]release.Object{}
-	for _, object := range d.base.Objects {
-		if object.Kind == kinds.PVC && (d.head == nil || d.head.Find(object.Ref) == nil) && d.pruningOf(object).deleted {
-			complete, _ := object.Complete()
-			pvcs[object.Applier()] = append(pvcs[object.Applier()], release.Object{
-				Kind: string(object.Kind), Namespace: object.Namespace, Name: deploy.Ref{Name: object.Name}.String(), Fate: release.Pruned,
-				Size: deploy.Ref{Name: complete.Text("spec", "resources", "requests", "storage")}.String(),
-			})
-		}
-	}
-	return pvcs
 }

@@ -2,9 +2,13 @@ package compare
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -15,7 +19,7 @@ func (d *clusterDiff) removal(r *deploy.Release, candidates []*deploy.Release) *
 		Outcome: release.Orphaned, Cause: d.causes.removal(r.AppliedObject, d.base),
 		Remedy: "Restore it. If it is to go, uninstall it by hand with `helm uninstall`, and delete what is left of its HelmRelease.",
 	}
-	switch hiding := d.hiddenBy(r); {
+	switch hiding := d.hiddenBy(r.AppliedObject); {
 	case r.Refused != "":
 		effect.Outcome, effect.Detail, effect.Remedy = release.UnknownOutcome, "Flux could not apply it as base declares it.", "Restore it."
 	case hiding != "":
@@ -28,7 +32,8 @@ func (d *clusterDiff) removal(r *deploy.Release, candidates []*deploy.Release) *
 		effect.Detail = "It keeps running, unmanaged: deleting a suspended HelmRelease uninstalls nothing."
 	default:
 		effect.Outcome, effect.Remedy = release.Uninstalled, "Restore it."
-		effect.Detail = "Flux prunes the HelmRelease and uninstalls the release. Volumes that the chart made are deleted."
+		effect.Detail = "Flux prunes the HelmRelease and uninstalls the release."
+		effect.Successors = d.successorsOf(r)
 	}
 	if effect.Outcome == release.Uninstalled && d.hasOtherOwner(r) {
 		effect.Detail += " Another HelmRelease has the same Helm key; it stays Ready with nothing running until it next reconciles."
@@ -40,6 +45,7 @@ func (d *clusterDiff) removal(r *deploy.Release, candidates []*deploy.Release) *
 		}
 		effect.Detail += fmt.Sprintf(" It may live on as %s, but no single successor is certain.", strings.Join(names, " or "))
 	}
+	effect.StillDeclared = d.stillDeclared(r)
 	d.addPruned(effect, r)
 	effect.Related = d.referencesTo(r)
 	return effect
@@ -58,9 +64,9 @@ func (d *clusterDiff) hasOtherOwner(r *deploy.Release) bool {
 	return d.keys[key]
 }
 
-// hiddenBy says why head's version of a release's applier cannot be read, or is "".
-func (d *clusterDiff) hiddenBy(r *deploy.Release) string {
-	for applier := r.Applier(); applier != nil; applier = applier.Parent {
+// hiddenBy says why head's version of an object's applier cannot be read, or is "".
+func (d *clusterDiff) hiddenBy(object *deploy.AppliedObject) string {
+	for applier := object.Applier(); applier != nil; applier = applier.Parent {
 		switch now := counterpart(applier, d.head); {
 		case now == nil:
 		case now.Unreadable != "":
@@ -72,4 +78,33 @@ func (d *clusterDiff) hiddenBy(r *deploy.Release) string {
 		}
 	}
 	return ""
+}
+
+// stillDeclared reports whether head has the document of a release where base had it.
+func (d *clusterDiff) stillDeclared(r *deploy.Release) bool {
+	return r.Doc != nil && kinds.Of(r.Doc.Meta).IsRelease() && source.ID(d.trees.Head, r.Path) != "" &&
+		slices.ContainsFunc(d.comparison.head.Read(r.Path).Docs, func(doc *manifest.Doc) bool { return doc.Meta == r.Doc.Meta })
+}
+
+// successorsOf returns the objects that head newly applies in a release's namespace, or in none.
+func (d *clusterDiff) successorsOf(r *deploy.Release) []release.Object {
+	return slices.Concat(d.successors()[deploy.Ref{KubeConfig: r.KubeConfig, Namespace: r.Text(release.Namespace)}], d.successors()[deploy.Ref{KubeConfig: r.KubeConfig}])
+}
+
+// findSuccessors lists the objects that only head applies, by their namespace.
+func (d *clusterDiff) findSuccessors() map[deploy.Ref][]release.Object {
+	old := map[deploy.Ref]bool{}
+	for _, object := range append(changedOthers(d.base, ""), d.base.Objects...) {
+		old[object.Ref] = true
+	}
+	added := map[deploy.Ref][]release.Object{}
+	if d.head != nil {
+		for _, object := range append(changedOthers(d.head, ""), d.head.Objects...) {
+			if ref := object.Ref; !old[ref] {
+				in := deploy.Ref{KubeConfig: ref.KubeConfig, Namespace: ref.Namespace}
+				added[in] = append(added[in], modelOf(ref))
+			}
+		}
+	}
+	return added
 }

@@ -152,8 +152,12 @@ func varsKey(vars *subst.Vars) string {
 	return text.String()
 }
 
+func substitutes(built *kustomize.Object, vars *subst.Vars) bool {
+	return vars != nil && !manifest.HasLabelOrAnnotation(built.Node.Get("metadata"), substituteKey, "disabled")
+}
+
 func (a *applyResult) add(built *kustomize.Object, texts *subst.Cache, vars *subst.Vars, undeclared bool) {
-	if vars == nil || manifest.HasLabelOrAnnotation(built.Node.Get("metadata"), substituteKey, "disabled") {
+	if !substitutes(built, vars) {
 		a.keep(built, func(body yamlnode.Node) (yamlnode.Node, []string) { return body, nil })
 		return
 	}

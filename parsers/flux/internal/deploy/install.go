@@ -13,6 +13,40 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
+// ValuesSource is one entry of a release's valuesFrom.
+type ValuesSource struct {
+	Ref Ref
+	// Object is nil if the repository does not have it.
+	Object *AppliedObject
+	// Text is what it holds under its key. It is unknown where Readable is not set.
+	Text, TargetPath string
+	Readable         bool
+}
+
+// ValuesFrom returns the ConfigMaps and Secrets that the release takes values from.
+func (r *Release) ValuesFrom() []ValuesSource {
+	complete, _ := r.Complete()
+	var sources []ValuesSource
+	for _, from := range complete.Items("spec", "valuesFrom") {
+		s := ValuesSource{Ref: Ref{r.Ref.KubeConfig, kinds.Kind(from.Text("kind")), r.Ref.Namespace, from.Text("name")}, TargetPath: from.Text("targetPath")}
+		if s.Object = r.Cluster.Find(s.Ref); s.Object != nil {
+			s.Text, s.Readable = s.Object.Data()[cmp.Or(from.Text("valuesKey"), "values.yaml")]
+			s.Readable = s.Readable && (!subst.HasUnknown(s.Text) || strings.Contains(s.Text, ":"))
+		}
+		sources = append(sources, s)
+	}
+	return sources
+}
+
+// WalkValues visits each scalar of the release's values with the nearest key above it.
+func (r *Release) WalkValues(visit func(key string, scalar yamlnode.Node)) {
+	complete, _ := r.Complete()
+	complete.Get("spec", "values").Walk(visit)
+	for _, from := range r.ValuesFrom() {
+		manifest.ParseOne(from.Text).Walk(func(key string, scalar yamlnode.Node) { visit(cmp.Or(key, from.TargetPath), scalar) })
+	}
+}
+
 // Install returns the release's chart and values, and the secrets among them.
 func (r *Release) Install() (*release.Install, []string) {
 	install := r.Chart.Install
@@ -25,24 +59,19 @@ func (r *Release) Install() (*release.Install, []string) {
 		}
 	}
 	var sets []release.Values
-	for _, from := range spec.Items("valuesFrom") {
-		ref := Ref{r.Ref.KubeConfig, kinds.Kind(from.Text("kind")), r.Ref.Namespace, from.Text("name")}
-		text, ok := "", false
-		if found := r.Cluster.Find(ref); found != nil {
-			text, ok = found.Data()[cmp.Or(from.Text("valuesKey"), "values.yaml")]
-		}
-		switch target := from.Text("targetPath"); {
-		case !ok || subst.HasUnknown(text) && !strings.Contains(text, ":"):
-			unknown("the values in %s %s", ref.Kind, ref)
+	for _, from := range r.ValuesFrom() {
+		switch {
+		case !from.Readable:
+			unknown("the values in %s %s", from.Ref.Kind, from.Ref)
 			continue
-		case target != "":
-			sets = append(sets, release.Values{Set: target + "=" + strings.Trim(text, `"'`)})
+		case from.TargetPath != "":
+			sets = append(sets, release.Values{Set: from.TargetPath + "=" + strings.Trim(from.Text, `"'`)})
 		default:
-			install.Values = append(install.Values, release.Values{YAML: []byte(text)})
+			install.Values = append(install.Values, release.Values{YAML: []byte(from.Text)})
 		}
-		values := manifest.ParseOne(text)
+		values := manifest.ParseOne(from.Text)
 		noteUnknowns(values, unknown)
-		if ref.Kind == kinds.Secret {
+		if from.Ref.Kind == kinds.Secret {
 			secrets = append(secrets, r.secretsAmong(values)...)
 		}
 	}
@@ -52,8 +81,15 @@ func (r *Release) Install() (*release.Install, []string) {
 	}
 	// A targetPath wins over all other values.
 	install.Values = append(install.Values, sets...)
-	if len(spec.Items("postRenderers")) > 0 {
-		unknown("what its postRenderers change")
+	for _, renderer := range spec.Items("postRenderers") {
+		install.PostRenderers = append(install.PostRenderers, []byte(renderer.Get("kustomize").Flow()))
+		noteUnknowns(renderer, unknown)
+	}
+	for key, value := range spec.Get("commonMetadata", "annotations").Entries() {
+		if install.Annotations == nil {
+			install.Annotations = map[string]string{}
+		}
+		install.Annotations[key] = value.Text()
 	}
 	return &install, secrets
 }

@@ -90,7 +90,27 @@ func (r *Release) Model() release.Release {
 		}
 	}
 	slices.Reverse(model.Via)
+	for _, ref := range r.OwnerNamespaces() {
+		if ref.KubeConfig == "" {
+			model.OwnerNamespaces = append(model.OwnerNamespaces, ref.String())
+		}
+	}
 	return model
+}
+
+// OwnerNamespaces returns the Namespaces whose deletion takes the HelmRelease: its own,
+// and those of the Kustomizations above it that then prune it.
+func (r *Release) OwnerNamespaces() []Ref {
+	var refs []Ref
+	for at := r.AppliedObject; at != nil; at = at.Applier().Object {
+		if ref := (Ref{KubeConfig: at.Ref.KubeConfig, Kind: kinds.Namespace, Name: at.Ref.Namespace}); !slices.Contains(refs, ref) {
+			refs = append(refs, ref)
+		}
+		if applier := at.Applier(); !applier.Prunes() || applier.Object == at {
+			break
+		}
+	}
+	return refs
 }
 
 func (c *Cluster) findReleases() {

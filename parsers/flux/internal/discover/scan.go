@@ -50,6 +50,9 @@ const (
 	// SourceIgnore is a .sourceignore, and IgnoreRules a source with rules of that kind.
 	SourceIgnore
 	IgnoreRules
+	// ChartFile is a Chart.yaml, and LocalChart may take a chart from a source that holds files.
+	ChartFile
+	LocalChart
 )
 
 // File is a file with at least one hint.
@@ -165,6 +168,8 @@ func summarise(name string, text []byte) *Summary {
 	hint(GotkComponents, has("# Flux Version"))
 	hint(SourceIgnore, name == ".sourceignore")
 	hint(IgnoreRules, flux && (has("ignore:") && has("Repository") || has("ArtifactGenerator")))
+	hint(ChartFile, name == "Chart.yaml")
+	hint(LocalChart, has("/spec/chart") || hasKey(text, "valuesFiles") || flux && (hasKey(text, "chart") || has("chartRef")) && (has("GitRepository") || has("ExternalArtifact")))
 	if summary.Has(SourceIgnore) {
 		summary.Text = string(text)
 	}

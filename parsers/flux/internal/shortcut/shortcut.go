@@ -9,12 +9,14 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
+	"github.com/helmguard/helmguard/release"
 )
 
 // Past these, a change is simply built, which parses only what is applied.
@@ -27,18 +29,23 @@ const (
 // Change is the files that differ between two trees.
 type Change struct {
 	evaluator  *deploy.Evaluator
+	trees      release.Trees
 	base, head fs.FS
 	// files and references are head's. Whatever they rest on is the same in base, or
 	// else the file that differs is not harmless.
-	files      []discover.File
-	references func() *discover.References
+	files       []discover.File
+	references  func() *discover.References
+	localCharts func() *localCharts
+	// upgraded holds the documents whose values or version are edited, and whether those name objects.
+	upgraded map[*manifest.Doc]bool
 }
 
 // New returns a Change that shares the evaluator's caches.
-func New(evaluator *deploy.Evaluator, base, head fs.FS) *Change {
-	c := &Change{evaluator: evaluator, base: base, head: head, files: evaluator.Scans.Scan(head)}
+func New(evaluator *deploy.Evaluator, trees release.Trees) *Change {
+	c := &Change{evaluator: evaluator, trees: trees, base: trees.Base, head: trees.Head, files: evaluator.Scans.Scan(trees.Head), upgraded: map[*manifest.Doc]bool{}}
+	c.localCharts = sync.OnceValue(c.findLocalCharts)
 	c.references = sync.OnceValue(func() *discover.References {
-		return evaluator.Scans.References(head, c.files, &evaluator.Builder.Files)
+		return evaluator.Scans.References(c.head, c.files, &evaluator.Builder.Files)
 	})
 	return c
 }
@@ -59,7 +66,7 @@ func (c *Change) Harmless() bool {
 	for _, name := range changed {
 		size += c.size(name)
 	}
-	return size <= maxParsed && !slices.ContainsFunc(changed, c.Matters)
+	return size <= maxParsed && !slices.ContainsFunc(changed, c.Matters) && !c.hasUpgradesToJudge(changed)
 }
 
 // Matters reports whether the change of one file may affect a release or a build.
@@ -173,26 +180,30 @@ func (c *Change) isUnused(doc *manifest.Doc, keys []string, before, after string
 	under := func(prefix ...string) bool {
 		return len(keys) >= len(prefix) && slices.Equal(keys[:len(prefix)], prefix)
 	}
+	upgrades, unused := false, false
 	switch kinds.Of(doc.Meta) {
 	case kinds.HelmRelease, kinds.OperatorRelease:
-		return under("spec", "values") && !under("spec", "values", "instance") ||
-			under("spec", "chart", "spec", "version") || under("spec", "chart", "version") || under("spec", "interval") || under("spec", "timeout")
+		upgrades = under("spec", "values") && !under("spec", "values", "instance") || under("spec", "chart", "spec", "version") || under("spec", "chart", "version")
+		unused = under("spec", "interval") || under("spec", "timeout")
 	case kinds.OCIRepository:
 		// The tag of a chart decides no identity, and that of manifests may decide any.
-		return under("spec", "ref") && !c.references().Applies(doc.Name) || under("spec", "interval")
+		upgrades, unused = under("spec", "ref") && !c.references().Applies(doc.Name), under("spec", "interval")
 	case kinds.HelmChart:
-		return under("spec", "version")
+		upgrades = under("spec", "version")
 	case "":
 		// With a target, a patch of any kind can be merged into an object of Flux.
-		return doc.APIVersion != "builtin" && !under("metadata") && !under("data") && !under("stringData") && len(keys) > 1 &&
+		unused = doc.APIVersion != "builtin" && !under("metadata") && !under("data") && !under("stringData") && len(keys) > 1 &&
 			(!under("spec") || !slices.Contains(fluxFields, keys[1])) && !under("instance")
 	default:
-		return false
 	}
+	if upgrades {
+		c.upgraded[doc] = c.upgraded[doc] || kube.NamesObjects(keys[len(keys)-1])
+	}
+	return upgrades || unused
 }
 
 // fluxFields are the fields of Flux's objects that affect releases or builds.
-var fluxFields = strings.Fields(`artifacts chart chartRef commonMetadata components defaultValues deletionPolicy distribution
+var fluxFields = strings.Fields(`artifacts chart chartRef commonMetadata components defaultValues deletionPolicy distribution force
 	helmVersion ignore ignoreMissingComponents include inputs inputsFrom inputStrategy install kubeConfig kustomize namePrefix
-	nameSuffix patches patchesJson6902 patchesStrategicMerge path pathPattern postBuild prune ref releaseName resources
-	resourcesTemplate sourceRef sources sparseCheckout steps storageNamespace suspend sync targetNamespace type uninstall upgrade url values`)
+	nameSuffix patches patchesJson6902 patchesStrategicMerge path pathPattern postBuild postRenderers prune ref releaseName resources
+	resourcesTemplate sourceRef sources sparseCheckout steps storageNamespace suspend sync targetNamespace type uninstall upgrade url values valuesFrom`)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/shortcut"
+	"github.com/helmguard/helmguard/release"
 )
 
 var repository = map[string]string{
@@ -96,7 +97,7 @@ func TestHarmless(t *testing.T) {
 		}
 		head[test.file] = &fstest.MapFile{Data: []byte(edited)}
 		for direction, trees := range map[string][2]fs.FS{"made": {base, head}, "reverted": {head, base}} {
-			change := shortcut.New(deploy.NewEvaluator(false), trees[0], trees[1])
+			change := shortcut.New(deploy.NewEvaluator(false), release.Trees{Base: trees[0], Head: trees[1]})
 			if change.Harmless() != test.harmless || change.Matters(test.file) == test.harmless {
 				t.Errorf("%s, %s: Harmless is %t and Matters is %t", test.name, direction, change.Harmless(), change.Matters(test.file))
 			}

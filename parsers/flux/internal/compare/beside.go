@@ -1,0 +1,123 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
+	"github.com/helmguard/helmguard/release"
+)
+
+// dataLoss finds the claims, CRDs and Namespaces that are deleted beside a release that stays.
+func (d *clusterDiff) dataLoss(before, after *deploy.Release) *release.Effect {
+	losses := d.lostBeside()[before]
+	if losses == nil || d.failureMayHide {
+		return nil
+	}
+	first := losses[max(0, slices.IndexFunc(losses, func(l *loss) bool { return l.assumes == "" }))]
+	effect := &release.Effect{
+		Outcome: release.DataDeleted, Cause: first.cause(), Assumes: first.assumes, Remedy: "Restore the line.",
+		Detail:  cmp.Or(first.detail, "Flux no longer applies it, and so prunes it."),
+		Related: []release.Related{{Location: after.Location(), Label: "the HelmRelease"}},
+	}
+	for _, l := range losses {
+		effect.Pruned = append(effect.Pruned, l.model())
+	}
+	return effect
+}
+
+// addPruned names all that goes beside an old release, and its Namespace.
+func (d *clusterDiff) addPruned(effect *release.Effect, r *deploy.Release) {
+	for _, l := range d.lostBeside()[r] {
+		effect.Pruned = append(effect.Pruned, l.model())
+	}
+	if l := d.namespaceLosses()[namespaceRef(r, release.Namespace)]; l != nil && l.detail == "" {
+		effect.Pruned = append(effect.Pruned, l.model())
+		effect.Detail += fmt.Sprintf(" Namespace %s is pruned too, with everything in it.", r.ID.Namespace)
+	}
+}
+
+// findLostBeside gives each object of base that is deleted to the releases that it belongs to.
+func (d *clusterDiff) findLostBeside() map[*deploy.Release][]*loss {
+	losses := slices.Concat(d.lostClaims(), d.lostCRDs(), d.lostSpareNamespaces())
+	if losses == nil {
+		return nil
+	}
+	owners := newOwners(d.base.Releases)
+	lost := map[*deploy.Release][]*loss{}
+	for _, l := range losses {
+		releases, named := owners.of(l.object)
+		if l.object.Kind == kinds.Namespace && !named {
+			l = &loss{l.object, l.cause, l.detail, cmp.Or(l.assumes, "the Namespace holds something")}
+		}
+		for _, r := range releases {
+			lost[r] = append(lost[r], l)
+		}
+	}
+	return lost
+}
+
+func (d *clusterDiff) lostClaims() []*loss {
+	var losses []*loss
+	for _, was := range d.base.Objects {
+		if was.Kind != kinds.PVC || was.Applier().Failure() != nil {
+			continue
+		}
+		if l := d.lossOf(was, d.inHead(was.Ref)); l != nil {
+			if l.detail == "" && d.mayBeRespelled(was) {
+				l.assumes = "its new name, which holds a variable that is not known, is another"
+			}
+			losses = append(losses, l)
+		}
+	}
+	return losses
+}
+
+// mayBeRespelled reports whether head has a new claim that may be one of base under other variables.
+func (d *clusterDiff) mayBeRespelled(was *deploy.AppliedObject) bool {
+	return d.head != nil && slices.ContainsFunc(d.head.Objects, func(is *deploy.AppliedObject) bool {
+		if is.Kind != was.Kind || !subst.HasUnknown(was.Ref.Namespace+was.Name+is.Ref.Namespace+is.Name) || d.base.Find(is.Ref) != nil {
+			return false
+		}
+		return subst.Value(was.Name).Compare(subst.Value(is.Name)) != release.Different &&
+			subst.Value(was.Ref.Namespace).Compare(subst.Value(is.Ref.Namespace)) != release.Different
+	})
+}
+
+func (d *clusterDiff) lostCRDs() []*loss {
+	if d.head == nil {
+		return nil
+	}
+	index := func(objects []*deploy.AppliedObject) map[deploy.Ref]*deploy.AppliedObject {
+		byRef := map[deploy.Ref]*deploy.AppliedObject{}
+		for _, object := range objects {
+			byRef[object.Ref] = object
+		}
+		return byRef
+	}
+	var losses []*loss
+	inHead := sync.OnceValue(func() map[deploy.Ref]*deploy.AppliedObject { return index(changedOthers(d.head, kube.CRD)) })
+	for _, was := range changedOthers(d.base, kube.CRD) {
+		if l := d.lossOf(was, inHead()[was.Ref]); l != nil {
+			losses = append(losses, l)
+		}
+	}
+	return losses
+}
+
+// lostSpareNamespaces are those that hold no release, and so give no namespace-deleted.
+func (d *clusterDiff) lostSpareNamespaces() []*loss {
+	spare := maps.Clone(d.namespaceLosses())
+	for i := 0; len(spare) > 0 && i < len(d.base.Releases); i++ {
+		for _, ref := range namespacesOf(d.base.Releases[i]) {
+			delete(spare, ref)
+		}
+	}
+	return sortedLosses(spare)
+}

@@ -1,0 +1,102 @@
+package shortcut
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/install"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
+	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
+)
+
+// localCharts is what a tree's files show of the releases whose chart may be in it.
+type localCharts struct {
+	// releases holds their names. With any set, a patch or a HelmChart may give one to any release.
+	releases map[string]bool
+	any      bool
+	// paths are the charts that are named, with all that they are made of, and values files.
+	paths []string
+}
+
+func (c *Change) findLocalCharts() *localCharts {
+	found := &localCharts{releases: map[string]bool{}}
+	var folders []string
+	for _, file := range c.files {
+		if file.Has(discover.ChartFile) {
+			folders = append(folders, path.Dir(file.Path))
+		}
+	}
+	used := map[string]bool{}
+	for _, file := range c.files {
+		if !file.Has(discover.LocalChart) {
+			continue
+		}
+		for _, doc := range c.evaluator.Builder.Files.ReadID(c.head, file.Path, file.ID).Docs {
+			if !found.add(doc, folders, used) {
+				continue
+			}
+			// A Kustomization or a ResourceSet may give the chart to any release, and a variable any name.
+			isRelease := kinds.Of(doc.Meta).IsRelease() && !file.Has(discover.KustomizationFile) && !strings.Contains(doc.Name, "${")
+			found.releases[doc.Name], found.any = true, found.any || !isRelease
+		}
+	}
+	for _, folder := range folders {
+		if used[folder] {
+			found.paths = append(found.paths, install.ChartPaths(c.head, folder)...)
+		}
+	}
+	return found
+}
+
+// add marks the folders that a document may name as a chart, and reports whether it may name one or an archive.
+func (l *localCharts) add(doc *manifest.Doc, folders []string, used map[string]bool) (names bool) {
+	if doc.Text("spec", "chart", "spec", "sourceRef", "kind") == string(kinds.HelmRepository) {
+		return false
+	}
+	generated := doc.Text("spec", "chartRef", "kind") == string(kinds.ExternalArtifact)
+	doc.With(yamlnode.Node{}, "spec", "values").Walk(func(key string, scalar yamlnode.Node) {
+		text := scalar.Value
+		switch key {
+		case "valuesFiles", "valuesFile":
+			l.paths = append(l.paths, artifact.Clean(text))
+		case "chart", "value", "patch", "resourcesTemplate":
+			names = names || strings.Contains(text, ".tgz")
+			for _, folder := range folders {
+				// The source may be made from a folder, so only the last part of a path is sure.
+				if strings.Contains(text, path.Base(folder)) || key != "patch" && strings.ContainsAny(text, "$<") || artifact.Clean(text) == "." {
+					names, used[folder] = true, true
+				}
+			}
+		}
+	})
+	return names || generated && folders != nil
+}
+
+// feeds reports whether a file may be part of a chart that a release uses.
+func (l *localCharts) feeds(name string) bool {
+	return path.Ext(name) == ".tgz" && len(l.releases) > 0 ||
+		slices.ContainsFunc(l.paths, func(dir string) bool { return source.Under(name, dir) || strings.HasSuffix(name, "/"+dir) })
+}
+
+// hasUpgradesToJudge reports whether a change that affects no identity has an upgrade whose chart is at
+// hand, or that can be judged without it.
+func (c *Change) hasUpgradesToJudge(changed []string) bool {
+	if !c.trees.WantUpdates {
+		return false
+	}
+	local := c.localCharts()
+	for doc, namesObjects := range c.upgraded {
+		if c.trees.PullsCharts || namesObjects || kinds.Of(doc.Meta).IsRelease() && (local.any || local.releases[doc.Name]) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(changed, local.feeds)
+}
+
+// SkippedUpdates counts the documents whose upgrade a harmless change leaves unrendered.
+func (c *Change) SkippedUpdates() int { return len(c.upgraded) }
