@@ -178,7 +178,7 @@ func (d *callDiff) addressChanged(before, after *deploy.Call, moved addr.Address
 			Outcome: release.Missing, Cause: cause, Remedy: remedy, Fixes: movedFix(d.rootDiff, moved, &after.Resource),
 			Assumes: "the module, which was not read, makes a Helm release",
 			Detail: "Terraform destroys all that the module holds and makes it again, in no set order. " +
-				"A release's install then usually fails, so it and the volumes that its chart made are gone.",
+				"A release's install then usually fails, so it is gone.",
 		},
 	})
 }

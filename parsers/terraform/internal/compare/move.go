@@ -35,13 +35,13 @@ func (d *rootDiff) move(before, after *instance, differs release.Field) *release
 	}
 	effect := &release.Effect{
 		Outcome:       release.Reinstalled,
-		Detail:        "Terraform uninstalls the release and installs a new one. Volumes that the chart made are deleted.",
+		Detail:        "Terraform uninstalls the release and installs a new one.",
 		Remedy:        "Restore the old value: Helm cannot rename or move a release. To keep the data, install the new one beside it and copy the data over.",
 		InstallsFirst: after.CreateBeforeDestroy,
 		Pruned:        d.pruned(before),
 	}
 	if effect.InstallsFirst {
-		effect.Detail = "Terraform installs a new release and then uninstalls the old one, with the volumes that its chart made. " +
+		effect.Detail = "Terraform installs a new release and then uninstalls the old one. " +
 			"create_before_destroy only changes the order, and the install fails if the chart has a cluster-scoped object."
 	}
 	return effect
@@ -91,7 +91,7 @@ func (d *rootDiff) doubt(before, after *instance, unresolved release.Field) *rel
 func (d *rootDiff) replacement(after *instance) *release.Effect {
 	effect := &release.Effect{
 		Outcome: release.Reinstalled, InstallsFirst: after.CreateBeforeDestroy,
-		Detail: "Terraform uninstalls the release and installs it again. Volumes that the chart made are deleted.",
+		Detail: "Terraform uninstalls the release and installs it again.",
 	}
 	if d.plan != nil {
 		if !after.planned.Replaced() {

@@ -57,11 +57,11 @@ func handover(before, after *instance) *release.Effect {
 		effect.Outcome, effect.Detail = release.Fails, "Terraform would destroy the old instance, which prevent_destroy forbids, so the plan fails."
 	case d.baseOwners[after.headOwner]:
 		effect.Outcome = release.Reinstalled
-		effect.Detail = "The release shifts to another index. Terraform uninstalls it and installs it again, and volumes that the chart made are deleted."
+		effect.Detail = "The release shifts to another index. Terraform uninstalls it and installs it again."
 	default:
 		effect.Outcome = release.Missing
 		effect.Detail = "Terraform uninstalls the release at its old address and installs it at the new one, in no set order. " +
-			"The install usually fails, so the release and the volumes that its chart made are gone."
+			"The install usually fails, so the release is gone."
 	}
 	return effect
 }

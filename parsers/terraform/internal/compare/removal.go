@@ -36,7 +36,7 @@ func (inst *instance) removal() *release.Effect {
 	}
 	effect := &release.Effect{
 		Outcome: release.Uninstalled, Cause: d.removalCause(&inst.Resource, inst.headAddress),
-		Detail: "Terraform uninstalls it. Volumes that the chart made are deleted.",
+		Detail: "Terraform uninstalls it.",
 		Remedy: "To leave it running, add a removed block with `destroy = false`. If it only has a new address, add a moved block.",
 	}
 	switch {
