@@ -22,7 +22,7 @@ import (
 	"time"
 )
 
-// cluster is etcd, an API server and three controllers. It has no nodes.
+// cluster is etcd, an API server and a few controllers. It has no nodes.
 type cluster struct {
 	url, token string
 	// kubeconfig is the path of a file with one context.
@@ -69,7 +69,8 @@ contexts: [{name: %[4]s, context: {cluster: test, user: test}}]
 		t.Fatalf("the API server did not start:\n%s", log[max(0, len(log)-2000):])
 	}
 	serve(t, dir, "kube-controller-manager", "--kubeconfig="+c.kubeconfig, "--secure-port=0", "--leader-elect=false",
-		"--controllers=namespace-controller,garbage-collector-controller,persistentvolumeclaim-protection-controller")
+		"--kube-api-qps=200", "--pvclaimbinder-sync-period=1s", "--controllers=namespace-controller,garbage-collector-controller,"+
+			"persistentvolumeclaim-protection-controller,persistentvolume-binder-controller,statefulset-controller")
 	return c
 }
 

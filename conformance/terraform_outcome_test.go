@@ -5,7 +5,6 @@ package conformance
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -101,30 +100,6 @@ func (r *trial) complete(text string) string {
 		Replace(text + settings(requirements...))
 }
 
-func (r *trial) helmguard(t *testing.T, args ...string) (string, int) {
-	var out bytes.Buffer
-	code := cli.Run(t.Context(), cli.Process{
-		Args: append(args, "--base", "HEAD~1"), Env: casefile.Env(), Dir: r.repository, Stdin: strings.NewReader(""), Stdout: &out, Stderr: &out,
-	})
-	return out.String(), code
-}
-
-type verdict struct {
-	Rule    string
-	Outcome release.Outcome
-}
-
-// verdict returns the gravest finding on the work tree.
-func (r *trial) verdict(t *testing.T, args ...string) verdict {
-	t.Helper()
-	out, _ := r.helmguard(t, append([]string{"check", "--format", "json"}, args...)...)
-	var report struct{ Findings []verdict }
-	if err := json.Unmarshal([]byte(out), &report); err != nil {
-		t.Fatal(out)
-	}
-	return append(report.Findings, verdict{Outcome: release.NoOutcome})[0]
-}
-
 // stageHead gives Terraform the files of helmguard's work tree.
 func (r *trial) stageHead(t *testing.T) {
 	t.Helper()
@@ -137,7 +112,7 @@ func (r *trial) stageHead(t *testing.T) {
 }
 
 func (r *trial) predictAndApply(t *testing.T) {
-	predicted := r.verdict(t)
+	predicted := verdictOn(t, r.repository)
 	if predicted.Rule != r.rule {
 		t.Fatalf("helmguard reports %+v, want %q", predicted, r.rule)
 	}
@@ -146,7 +121,7 @@ func (r *trial) predictAndApply(t *testing.T) {
 	if !r.planBlind {
 		must(t, err)
 		writeFiles(t, r.repository, map[string]string{"plan.json": plan})
-		if planned := r.verdict(t, "--terraform-plan", "plan.json"); planned != predicted {
+		if planned := verdictOn(t, r.repository, "--terraform-plan", "plan.json"); planned != predicted {
 			t.Errorf("helmguard reports %+v from the source, and %+v with the plan", predicted, planned)
 		}
 	}
@@ -159,10 +134,10 @@ func (r *trial) predictAndApply(t *testing.T) {
 }
 
 func (r *trial) fixAndApply(t *testing.T) {
-	if out, code := r.helmguard(t, "fix"); code != cli.ExitClean {
+	if out, code := helmguard(t, r.repository, "fix"); code != cli.ExitClean {
 		t.Fatalf("fix exits with %d: %s", code, out)
 	}
-	if left := r.verdict(t); left.Rule != "" {
+	if left := verdictOn(t, r.repository); left.Rule != "" {
 		t.Fatalf("after fix, helmguard reports %+v", left)
 	}
 	r.stageHead(t)

@@ -19,7 +19,7 @@ func must(t *testing.T, err error) {
 	}
 }
 
-func writeFiles(t *testing.T, dir string, files map[string]string) {
+func writeFiles[Text string | []byte](t *testing.T, dir string, files map[string]Text) {
 	t.Helper()
 	for name, text := range files {
 		name = filepath.Join(dir, name)
@@ -32,6 +32,7 @@ func writeFiles(t *testing.T, dir string, files map[string]string) {
 type workspace struct {
 	program, dir, home string
 	stdin              string
+	env                []string
 }
 
 func newWorkspace(t *testing.T, program, dir string) workspace {
@@ -45,6 +46,7 @@ func (w workspace) run(t *testing.T, args ...string) (string, error) {
 	var stdout, stderr bytes.Buffer
 	command.Dir, command.Stdin, command.Stdout, command.Stderr = w.dir, strings.NewReader(w.stdin), &stdout, &stderr
 	command.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + w.home, "CHECKPOINT_DISABLE=1", "TF_INPUT=0", "TF_CLI_ARGS=-no-color"}
+	command.Env = append(command.Env, w.env...)
 	if err := command.Run(); err != nil {
 		return stdout.String(), fmt.Errorf("%s %s: %w\n%s", w.program, args[0], err, &stderr)
 	}
