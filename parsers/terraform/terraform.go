@@ -50,6 +50,20 @@ func (p *Parser) List(tree, checkout fs.FS, options Options) release.Inventory {
 	return deploy.List(p.cache.Open(tree, checkout, options.convert()))
 }
 
+// Applied is what the roots of a tree deploy, without its libraries and examples.
+type Applied struct {
+	release.Inventory
+	// FluxPaths holds the path of each flux_bootstrap_git of a root, by the root's name.
+	// It tells which entry point of Flux has the root's cluster.
+	FluxPaths map[string][]string
+}
+
+// ListApplied is like [Parser.List], for relating the releases to those of other tools.
+func (p *Parser) ListApplied(tree, checkout fs.FS, options Options) Applied {
+	inventory, fluxPaths := deploy.ListApplied(p.cache.Open(tree, checkout, options.convert()))
+	return Applied{inventory, fluxPaths}
+}
+
 // Compare states what the change from base to head does to each release. A plan
 // takes the place of the evaluation of its root. The error is for a plan that
 // fits no root, or several.

@@ -243,8 +243,8 @@ set_sensitive = [{ name = "token", value = "t0ken" }]`)}
 	if before := got.Changes[0].Before; !reflect.DeepEqual(before.Install, want) || !slices.Contains(before.Files, "values.yaml") {
 		t.Errorf("got %+v from %v\nwant %+v", before.Install, before.Files, want)
 	}
-	if !slices.Equal(got.Secrets, []string{"hunter2"}) {
-		t.Errorf("secrets are %v", got.Secrets)
+	if len(got.Secrets) > 0 || !slices.Contains(got.Sensitive, "hunter2") || !slices.Contains(got.Sensitive, "t0ken") {
+		t.Errorf("secrets are %v, and sensitive values %v", got.Secrets, got.Sensitive)
 	}
 }
 

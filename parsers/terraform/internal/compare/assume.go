@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"path"
 	"slices"
 
@@ -45,21 +46,64 @@ func (c *comparison) addUnknownPaths(diff *rootDiff) {
 			covered[blockOf(change.Before)] = true
 		}
 	}
-	tried := map[string]bool{}
-	for _, unknown := range diff.Head.Paths {
-		assume := unknown.Matcher()
-		for _, name := range c.delta.Changed() {
-			assumption, fits := assume(name)
-			if !fits || tried[assumption.Clause] || config.IsConfig(path.Base(name)) {
-				continue
+	for name, assumption := range c.assumptions(diff, diff.Head.Paths) {
+		c.addAssumed(diff, name, assumption, covered)
+	}
+}
+
+// assumptions yields each changed file that one of the paths could be, and when it is.
+func (c *comparison) assumptions(diff *rootDiff, paths []eval.UnknownPath) iter.Seq2[string, eval.Assumption] {
+	return func(yield func(string, eval.Assumption) bool) {
+		tried := map[string]bool{}
+		for _, unknown := range paths {
+			assume := unknown.Matcher()
+			for _, name := range c.delta.Changed() {
+				assumption, fits := assume(name)
+				if !fits || tried[assumption.Clause] || config.IsConfig(path.Base(name)) {
+					continue
+				}
+				if tried[assumption.Clause] = true; len(tried) > maxAssumptions {
+					c.addFile(name, fmt.Sprintf("It is one of more than %d changed files that a path in %s could be.", maxAssumptions, diff.Head.Root.Name()), passPlan)
+					return
+				}
+				if !yield(name, assumption) {
+					return
+				}
 			}
-			if tried[assumption.Clause] = true; len(tried) > maxAssumptions {
-				c.addFile(name, fmt.Sprintf("It is one of more than %d changed files that a path in %s could be.", maxAssumptions, diff.Head.Root.Name()), passPlan)
-				return
-			}
-			c.addAssumed(diff, name, assumption, covered)
 		}
 	}
+}
+
+// withAssumedUpdates adds the upgrades by each edited file of values that a path with unknown parts could be.
+func (c *comparison) withAssumedUpdates(diff *rootDiff, updates []release.Update) []release.Update {
+	if len(diff.staying) == 0 || !diff.Base.Exists() {
+		return updates
+	}
+	stays := map[string]bool{}
+	for _, p := range diff.staying {
+		stays[p.After.Owner] = !p.After.keeps("values")
+	}
+	paths := slices.DeleteFunc(slices.Clone(diff.Head.Contents().Paths), eval.UnknownPath.Open)
+	for name, assumption := range c.assumptions(diff, paths) {
+		if source.ID(c.trees.Base, name) == "" || source.ID(c.trees.Head, name) == "" {
+			// One side cannot be applied under this assumption.
+			continue
+		}
+		assumed := &rootDiff{Base: diff.Base.Assuming(assumption), Head: diff.Head.Assuming(assumption), Delta: diff.Delta, Standalone: true}
+		releaseChanges([]*rootDiff{assumed}, func() []*deploy.Snapshot { return nil })
+		for _, update := range c.updates(assumed) {
+			// A release that reads the file in any case has its update already.
+			reads := func(other release.Update) bool {
+				return other.After.Owner == update.After.Owner && slices.Contains(other.After.Files, name)
+			}
+			if stays[update.After.Owner] && reads(update) && !slices.ContainsFunc(updates, reads) {
+				update.Assumes = assumption.Clause
+				updates = append(updates, update)
+			}
+		}
+		c.addSecrets(assumed)
+	}
+	return updates
 }
 
 func blockOf(r *release.Release) string {

@@ -4,9 +4,12 @@ package compare
 
 import (
 	"fmt"
+	"path"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/release"
@@ -21,23 +24,31 @@ func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options
 		full: trees.Full || len(plans) > 0, planned: map[*rootDiff]Plan{}, reported: map[reportKey]bool{},
 	}
 	c.addUnreadFiles(len(plans) > 0)
-	noTerraform := len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(head.Configured) == 0
-	if noTerraform || !c.full && discover.Untouched(c.base, c.head) {
+	if len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(head.Configured) == 0 {
 		return c.result, nil
 	}
+	others := c.diffNamespaceRoots()
+	if !c.full && discover.Untouched(c.base, c.head) {
+		c.addNamespaces(others)
+		return c.result, nil
+	}
+	c.installs = install.NewComparer(trees.Base, trees.Head, c.delta)
 	cache.AgeSnapshots()
 	if c.full {
 		// Ageing twice forgets them all.
 		cache.AgeSnapshots()
 	}
-	diffs := c.diffRoots()
+	diffs := append(c.diffRoots(), others...)
 	for _, plan := range plans {
 		var err error
 		if diffs, err = c.assignPlan(plan, diffs); err != nil {
 			return release.Comparison{}, err
 		}
 	}
-	return c.compareRoots(diffs), nil
+	// A plan may show releases where the text has none.
+	others = slices.DeleteFunc(others, func(diff *rootDiff) bool { return c.planned[diff].Plan != nil })
+	c.addNamespaces(others)
+	return c.compareRoots(slices.DeleteFunc(diffs, func(diff *rootDiff) bool { return slices.Contains(others, diff) })), nil
 }
 
 // comparison holds the state of one call of [Trees].
@@ -47,6 +58,7 @@ type comparison struct {
 	options              discover.Options
 	base, head           discover.Side
 	delta                *source.Delta
+	installs             *install.Comparer
 	full                 bool
 	baseRoots, headRoots []discover.Root
 
@@ -73,7 +85,7 @@ func (c *comparison) diffRoots() []*rootDiff {
 			known = c.cache.Remember(c.cache.Snapshot(c.head.Tree, root))
 		}
 		c.addRoot(known)
-		if !c.full && inBase[fmt.Sprint(root)] && known.ReadSet.SameIn(c.base.Tree) {
+		if !c.full && inBase[fmt.Sprint(root)] && known.ReadSet.SameIn(c.base.Tree) && c.sameContents(known, root) {
 			c.unchanged, skipped[root.Name()] = append(c.unchanged, root), true
 			c.counts.Base += known.Releases
 			continue
@@ -89,6 +101,54 @@ func (c *comparison) diffRoots() []*rootDiff {
 	return pairRoots(before, after, c.delta)
 }
 
+// sameContents reports whether the change leaves the charts, the values and the objects
+// of a root alone, given that it edits nothing which the identities are read from.
+func (c *comparison) sameContents(known *deploy.Summary, root discover.Root) bool {
+	isData := func(name string) bool { return !config.IsConfig(path.Base(name)) }
+	if known.Releases == 0 || !c.head.ReadsState(root.Dir) && !slices.ContainsFunc(c.delta.Changed(), isData) {
+		return true
+	}
+	return c.cache.SameContents(known, root, c.base.Tree, c.head.Tree)
+}
+
+// diffNamespaceRoots evaluates both sides of each root that has no release, and whose Namespaces may have changed.
+func (c *comparison) diffNamespaceRoots() []*rootDiff {
+	dirs := slices.DeleteFunc(discover.NamespaceDirs(c.base, c.head), func(dir string) bool {
+		return !c.full && discover.SameInputs(c.base, c.head, dir)
+	})
+	roots := discover.NamespaceRoots(dirs, c.base, c.head)
+	var before, after []*deploy.Snapshot
+	unchanged := map[string]bool{}
+	for _, root := range roots[1] {
+		known := c.cache.Evaluated(c.head.Tree, root)
+		if known == nil || c.full || !known.ReadSet.SameIn(c.base.Tree) {
+			after = append(after, deploy.Evaluate(c.head.Tree, root))
+			c.cache.Remember(after[len(after)-1])
+		} else {
+			unchanged[root.Name()] = true
+		}
+	}
+	for _, root := range roots[0] {
+		if !unchanged[root.Name()] {
+			before = append(before, deploy.Evaluate(c.base.Tree, root))
+		}
+	}
+	return pairRoots(before, after, c.delta)
+}
+
+// addNamespaces adds the Namespaces that roots without a release delete. Nothing else is reported of those.
+func (c *comparison) addNamespaces(diffs []*rootDiff) {
+	for _, diff := range diffs {
+		if diff.Base.Err != nil || diff.newError() != nil {
+			continue
+		}
+		if deleted := diff.deletedNamespaces(); deleted != nil {
+			c.result.DeletedNamespaces = append(c.result.DeletedNamespaces, deleted...)
+			c.addSecrets(diff)
+		}
+	}
+}
+
 func (c *comparison) addRoot(known *deploy.Summary) {
 	c.counts.Head += known.Releases
 	if known.Listed {
@@ -102,7 +162,10 @@ func (c *comparison) compareRoots(diffs []*rootDiff) release.Comparison {
 	if len(diffs) > 0 {
 		c.result.Counts = &c.counts
 	}
-	diffs = slices.DeleteFunc(diffs, func(diff *rootDiff) bool { return !c.canCompare(diff) })
+	diffs = slices.DeleteFunc(diffs, func(diff *rootDiff) bool {
+		diff.readContents()
+		return !c.canCompare(diff)
+	})
 	c.result.Changes = releaseChanges(diffs, func() (others []*deploy.Snapshot) {
 		for _, root := range c.unchanged {
 			others = append(others, c.cache.Snapshot(c.head.Tree, root))
@@ -113,6 +176,10 @@ func (c *comparison) compareRoots(diffs []*rootDiff) release.Comparison {
 		c.add(diff.compareCalls())
 		c.addEncrypted(diff)
 		c.addUnknownPaths(diff)
+		c.result.DeletedNamespaces = append(c.result.DeletedNamespaces, diff.deletedNamespaces()...)
+		if c.trees.WantUpdates {
+			c.result.Updates = append(c.result.Updates, c.withAssumedUpdates(diff, c.updates(diff))...)
+		}
 		c.addSecrets(diff)
 	}
 	if len(c.planned) == 0 {

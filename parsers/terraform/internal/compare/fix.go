@@ -85,7 +85,7 @@ func importEdit(d *rootDiff, resource *deploy.Resource, parts ...deploy.Field) *
 		}
 		id = append(id, text)
 	}
-	if resource.Instance == nil || resource.Presence != eval.Present {
+	if id == nil || resource.Instance == nil || resource.Presence != eval.Present {
 		return nil
 	}
 	quoted := hclwrite.TokensForValue(cty.StringVal(strings.Join(id, "/"))).Bytes()

@@ -2,13 +2,11 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -31,16 +29,8 @@ func (d *rootDiff) lostNamespaceOf(before *instance) *lostNamespace {
 	if name, _ := before.namespace.Text(); kube.Undeletable(name) {
 		return nil
 	}
-	if d.lostNamespaces == nil {
-		d.lostNamespaces = map[release.Value][]*lostNamespace{}
-		if d.plan != nil {
-			d.findPlannedNamespaces()
-		} else if d.Head.Exists() {
-			d.findLostNamespaces()
-		}
-	}
 	within := &rootDiff{Base: d.Base, Head: d.Base}
-	for _, lost := range d.lostNamespaces[before.namespace] {
+	for _, lost := range d.allLostNamespaces()[before.namespace] {
 		if lost.resource != nil && !enabledTogether(lost.resource, before) {
 			continue
 		}
@@ -49,6 +39,39 @@ func (d *rootDiff) lostNamespaceOf(before *instance) *lostNamespace {
 		}
 	}
 	return nil
+}
+
+func (d *rootDiff) allLostNamespaces() map[release.Value][]*lostNamespace {
+	if d.lostNamespaces == nil {
+		d.lostNamespaces = map[release.Value][]*lostNamespace{}
+		if d.plan != nil {
+			d.findPlannedNamespaces()
+		} else if d.Head.Exists() {
+			d.findLostNamespaces()
+		}
+	}
+	return d.lostNamespaces
+}
+
+// deletedNamespaces returns those that may hold the releases of others. Nothing here applies a library or an example.
+func (d *rootDiff) deletedNamespaces() []release.DeletedNamespace {
+	root := d.Head.Root
+	if d.plan == nil && (root.Library || root.Example) {
+		return nil
+	}
+	var deleted []release.DeletedNamespace
+	for key, all := range d.allLostNamespaces() {
+		name, known := key.Text()
+		for _, lost := range all {
+			if known && !kube.Undeletable(name) && lost.effect.Outcome != release.Fails {
+				target, effect := cmp.Or(lost.target, d.Base.RootTarget("kubernetes")), lost.effect
+				effect.Assumes = cmp.Or(effect.Assumes, d.Assumes)
+				deleted = append(deleted, release.DeletedNamespace{Name: name, Tool: release.Terraform, Root: root.Name(), Cluster: target.Shown(), Effect: effect})
+			}
+		}
+	}
+	slices.SortStableFunc(deleted, func(a, b release.DeletedNamespace) int { return cmp.Compare(a.Name, b.Name) })
+	return deleted
 }
 
 // enabledTogether reports whether whoever has a release also has a Namespace resource,
@@ -65,10 +88,10 @@ func enabledTogether(namespace *deploy.Namespace, r *instance) bool {
 
 // pruned returns the Namespace of a release of base if the apply deletes it.
 func (d *rootDiff) pruned(before *instance) []release.Object {
-	if d.lostNamespaceOf(before) == nil {
+	if lost := d.lostNamespaceOf(before); lost == nil || lost.effect.Outcome == release.Fails {
 		return nil
 	}
-	return []release.Object{{Kind: "Namespace", Name: before.Namespace.Shown().String(), Fate: release.Pruned}}
+	return []release.Object{{Kind: kube.Namespace, Name: before.Namespace.Shown().String(), Fate: release.Pruned}}
 }
 
 const namespaceGone = "The release is deleted with it, with all its volumes, and Terraform does not install it again in that apply."
@@ -98,12 +121,7 @@ func (d *rootDiff) findLostNamespaces() {
 func (d *rootDiff) editedNamespace(before, after *deploy.Namespace) *release.Effect {
 	switch {
 	case before.Address.Last().Type() != after.Address.Last().Type():
-		_, used := d.Head.Moves.Apply(before.Address)
-		return &release.Effect{
-			Outcome: release.Fails, Cause: config.Location(used[len(used)-1].At),
-			Detail: "The provider cannot move a Namespace to another resource type, so the plan fails.",
-			Remedy: "Replace the moved block by a removed block with `destroy = false` and an import block.",
-		}
+		return d.retyped(kube.Namespace, &before.Resource)
 	case before.Presence == eval.Present && after.Presence == eval.Disabled:
 		return d.droppedNamespace(before, after.Address, nil)
 	case d.relate(before.Name, after.Name) != release.Different || after.Lifecycle.Ignores("metadata.name"):
@@ -122,37 +140,14 @@ func (d *rootDiff) editedNamespace(before, after *deploy.Namespace) *release.Eff
 
 // droppedNamespace states the deletion of a resource. Its successor, which may be
 // nil, declares the same Namespace at another address.
-func (d *rootDiff) droppedNamespace(before *deploy.Namespace, moved addr.Address, successor *deploy.Namespace) *release.Effect {
-	effect := &release.Effect{
-		Outcome: release.Missing, Cause: d.removalCause(&before.Resource, moved),
-		Detail: "Terraform deletes the Namespace, because its resource is gone. " + namespaceGone,
-		Remedy: fmt.Sprintf("Keep the Namespace: add a removed block for %s with `destroy = false`.", moved.Blocks()),
+func (d *rootDiff) droppedNamespace(before *deploy.Namespace, moved addr.Address, successor *deploy.Namespace) (effect *release.Effect) {
+	if successor == nil {
+		effect = d.dropped(kube.Namespace, &before.Resource, moved, nil)
+	} else {
+		effect = d.dropped(kube.Namespace, &before.Resource, moved, &successor.Resource, successor.Name)
 	}
-	switch {
-	case successor != nil && mayBeSameInstance(moved, successor.Address), d.staysOff(&before.Resource, moved):
-		return nil
-	case successor == nil:
-		if moved.Symbolic() && d.Head.Declares(moved) || d.Head.Has(moved.WithKey(addr.AnyKey)) {
-			return nil
-		}
-		effect.Fixes = fix("keep the Namespace with a removed block", forgetEdit(d, moved, nil))
-	case successor.Address.Last().Type() == moved.Last().Type():
-		effect.Remedy = movedRemedy(moved.String(), successor.Owner)
-		effect.Fixes = movedFix(d, moved, &successor.Resource)
-	default:
-		effect.Remedy += fmt.Sprintf(" Then import it at %s. A moved block cannot change the type.", successor.Owner)
-		edits := []*release.Edit{forgetEdit(d, moved, &successor.Resource)}
-		if d.Head.Imports[successor.Owner] == nil {
-			edits = append(edits, importEdit(d, &successor.Resource, successor.Name))
-		}
-		effect.Fixes = fix("hand the Namespace over with removed and import blocks", edits...)
-	}
-	if successor != nil {
-		effect.Cause = d.addressCause(&before.Resource, moved, &successor.Resource)
-		effect.Detail = "Terraform deletes the Namespace at its old address, while the plan shows no change for the release. " + namespaceGone
-	}
-	if before.Presence == eval.Possible && successor == nil {
-		effect.Assumes = before.Owner + " exists, which depends on its count or for_each"
+	if effect != nil && effect.Outcome != release.Fails {
+		effect.Outcome, effect.Detail = release.Missing, effect.Detail+" "+namespaceGone
 	}
 	return effect
 }
@@ -164,9 +159,7 @@ func (d *rootDiff) namespaceLoss(before, after *instance) *release.Effect {
 		return nil
 	}
 	effect := lost.effect
-	if effect.Outcome != release.Fails {
-		effect.Pruned = d.pruned(before)
-	}
+	effect.Pruned = d.pruned(before)
 	if lost.replaced != "" && after.planned.Replaced() {
 		effect.Outcome = release.Reinstalled
 		effect.Detail = "Terraform replaces " + lost.replaced + ", and the release with it. All volumes in the Namespace are deleted."

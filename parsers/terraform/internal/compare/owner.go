@@ -53,7 +53,7 @@ func handover(before, after *instance) *release.Effect {
 		effect.Fixes = movedFix(d, before.headAddress, &after.Resource)
 	}
 	switch {
-	case before.stillProtected():
+	case before.diff.protects(before.headAddress):
 		effect.Outcome, effect.Detail = release.Fails, "Terraform would destroy the old instance, which prevent_destroy forbids, so the plan fails."
 	case d.baseOwners[after.headOwner]:
 		effect.Outcome = release.Reinstalled

@@ -37,6 +37,12 @@ func releaseChanges(diffs []*rootDiff, unchanged func() []*deploy.Snapshot) []re
 			continue
 		}
 		change := changeOf(p, holders[p.After])
+		if p.Before != nil && (p.After != nil || change.Removal != nil) {
+			p.Before.addLostObjects(&change)
+		}
+		if staysInPlace(p, &change) {
+			p.After.diff.staying = append(p.After.diff.staying, p)
+		}
 		switch facts := change.Effects(); {
 		case len(facts) == 0 && (p.Before != nil || subject.side().Root.Example):
 		case subject.side().Root.Example:
@@ -58,6 +64,8 @@ func keepsName(p releasePair) bool {
 	return p.Before != nil && p.After != nil && p.Before.namespace == p.After.namespace && p.Before.name == p.After.name
 }
 
+const exampleApplied = "this example is applied somewhere"
+
 // describe adds the releases to a change, and what their root means for its facts.
 func describe(p releasePair, change release.Change) release.Change {
 	facts, subject := change.Effects(), cmp.Or(p.After, p.Before)
@@ -69,7 +77,7 @@ func describe(p releasePair, change release.Change) release.Change {
 		case root.Example && (len(subject.Address) > 1 || effect == change.Removal):
 			effect.Harmless = true
 		case root.Example:
-			effect.Assumes = cmp.Or(effect.Assumes, "this example is applied somewhere")
+			effect.Assumes = cmp.Or(effect.Assumes, exampleApplied)
 		case root.Library && subject.diff.Head.Exists() && subject.Presence == eval.Disabled:
 			effect.Detail += " That holds for every user of this module who turns the release on."
 		}
@@ -97,10 +105,10 @@ func withoutRepeats(examples, others []release.Change) []release.Change {
 func (inst *instance) model(facts []*release.Effect) *release.Release {
 	model := inst.Model(inst.side().Root)
 	trace := value.Join(value.Join(inst.Name.Trace, inst.Namespace.Trace), value.Join(inst.Route, inst.Target.Trace()))
+	ranges := trace.Ranges(true)
 	if inst.inBase {
-		var values *value.Trace
-		model.Install, values = inst.side().Install(inst.Release)
-		trace = value.Join(trace, values)
+		inputs := inst.side().Inputs(inst.Release)
+		model.Install, ranges = inst.side().Install(inputs), append(ranges, inputs.Ranges()...)
 		model.Custody.ToForget = fmt.Sprintf("Replace the Terraform block by a removed block with `from = %s` and `lifecycle { destroy = false }`, "+
 			"so that Terraform forgets the release and leaves it running.", inst.Address.Blocks())
 	} else {
@@ -108,7 +116,7 @@ func (inst *instance) model(facts []*release.Effect) *release.Release {
 		model.Custody.ToAdopt = fmt.Sprintf("Add an import block with `to = %s` and `id = %s`, so that Terraform takes the release over.", inst.Owner, importID(model.Identity))
 	}
 	model.Files = []string{inst.side().Root.Dir}
-	for _, at := range trace.Ranges(true) {
+	for _, at := range ranges {
 		model.Files = append(model.Files, at.Filename)
 	}
 	for _, in := range inst.Chain() {

@@ -3,29 +3,11 @@ package compare
 import (
 	"cmp"
 
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-	"github.com/zclconf/go-cty/cty"
-
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
-
-// stillProtected reports whether prevent_destroy guards a release of base, which
-// it does only while head has the block.
-func (inst *instance) stillProtected() bool {
-	d := inst.diff
-	if !d.Head.Declares(inst.headAddress) {
-		return false
-	}
-	module := d.Head.RootModule()
-	if len(inst.headAddress) > 1 {
-		module = d.Head.Calls[inst.headAddress.Parent().String()].Module
-	}
-	protection, ok := config.Attr(config.Nested(module.Blocks[inst.headAddress.Last().Block], "lifecycle"), "prevent_destroy").(*hclsyntax.LiteralValueExpr)
-	return ok && protection.Val.RawEquals(cty.True)
-}
 
 // removal states what happens to a release that head does not declare. It is nil
 // where that cannot be known, or where nothing was there.
@@ -46,7 +28,7 @@ func (inst *instance) removal() *release.Effect {
 		effect.Outcome, effect.Policy, effect.Cause = release.Orphaned, "a removed block that forgets it", cmp.Or(config.Location(d.Head.RemovedAt(inst.headAddress).At), effect.Cause)
 		effect.Detail, effect.Remedy = "Terraform forgets it, and it keeps running.", "To uninstall it, set `destroy = true` in the removed block."
 	case d.plan != nil:
-	case inst.stillProtected():
+	case d.protects(inst.headAddress):
 		effect.Outcome, effect.Detail = release.Fails, "prevent_destroy forbids the uninstall, so the plan fails."
 		effect.Remedy = "Restore the instance, or drop prevent_destroy."
 	case inst.lostProvider():
@@ -58,6 +40,7 @@ func (inst *instance) removal() *release.Effect {
 	if effect.Outcome == release.Uninstalled {
 		effect.Pruned = d.pruned(inst)
 	}
+	effect.StillDeclared = !inst.forgotten && inst.stillDeclared()
 	return effect
 }
 

@@ -27,6 +27,8 @@ type rootDiff struct {
 	// takenByPlan holds the addresses that another rootDiff takes from a partial plan.
 	takenByPlan   map[string]bool
 	before, after []*instance
+	// staying holds the pairs whose release the apply leaves in place.
+	staying []releasePair
 	// baseOwners holds the headOwner of each release of base.
 	baseOwners map[string]bool
 	// baseAddresses maps the address of a dependency in head to that in base.
@@ -37,6 +39,7 @@ type rootDiff struct {
 	movedText                  memo.Map[string, string]
 	lostClusters               memo.Map[[2]*deploy.Cluster, *lostCluster]
 	lostNamespaces             map[release.Value][]*lostNamespace
+	usedLost                   map[*instance][]*lostObject
 	isolatedBase, isolatedHead map[string]*deploy.Release
 	addedUnreadCall            func() *deploy.Call
 }
@@ -60,6 +63,7 @@ type instance struct {
 
 // prepare lists the releases of both sides, with head's moves applied.
 func (d *rootDiff) prepare() {
+	d.readContents()
 	d.baseOwners, d.baseAddresses = map[string]bool{}, map[string]string{}
 	d.altered, d.addedUnreadCall = d.alteredOutputs(), sync.OnceValue(d.newUnreadCall)
 	for _, r := range d.Base.Releases {
@@ -74,6 +78,14 @@ func (d *rootDiff) prepare() {
 	}
 	for address, dependency := range d.Base.Dependencies {
 		d.baseAddresses[d.moved(dependency.Address).String()] = address
+	}
+}
+
+// readContents comes before any question about addresses, since it brings more of them to light.
+func (d *rootDiff) readContents() {
+	if len(d.Base.Releases) > 0 {
+		d.Base.Contents()
+		d.Head.Contents()
 	}
 }
 

@@ -44,6 +44,8 @@ type Summary struct {
 	Gaps     []release.Gap
 	// Listed is false for a root that neither has a release nor may hide one.
 	Listed bool
+	// contents is nil until [Cache.SameContents] needs it.
+	contents discover.ReadSet
 }
 
 func summarise(snapshot *Snapshot) *Summary {
@@ -84,6 +86,14 @@ func (c *Cache) Remember(snapshot *Snapshot) *Summary {
 	s, known := summarise(snapshot), c.summariesOf(snapshot.Root)
 	*known = append([]*Summary{s}, (*known)[:min(len(*known), keptSummaries-1)]...)
 	return s
+}
+
+// SameContents reports whether a root, whose summary is valid for both trees, has the same contents in them.
+func (c *Cache) SameContents(known *Summary, root discover.Root, base, head *discover.Tree) bool {
+	if known.contents == nil || !known.contents.SameIn(head) {
+		known.contents = c.Snapshot(head, root).contentReadSet()
+	}
+	return known.contents.SameIn(base)
 }
 
 // summariesOf returns the list that is kept for a root, newest first.

@@ -82,6 +82,27 @@ func (s *Snapshot) Argument(in *eval.Instance, name string) (field Field) {
 	return field
 }
 
+// Arguments evaluates all that a resource's block sets.
+func (s *Snapshot) Arguments(in *eval.Instance) map[string]Field {
+	fields := map[string]Field{}
+	_ = s.aside(func() {
+		arguments, _ := s.ev.Elements(in.Env.Body(in.Block))
+		for _, argument := range arguments {
+			name, _ := argument.Key.AsString()
+			fields[name] = s.field(argument.Value)
+		}
+	})
+	return fields
+}
+
+// PlansManifests reports whether a Helm provider renders each chart when it plans.
+func (s *Snapshot) PlansManifests(t *Target) (renders bool) {
+	if t.Block != nil {
+		_ = s.aside(func() { renders = t.Block.Path("experiments.manifest").IsTrue() })
+	}
+	return renders
+}
+
 // Variable evaluates a variable of the root module.
 func (s *Snapshot) Variable(name string) (field Field) {
 	_ = s.ev.Guard(func() { field = s.field(s.ev.RootScope.Variable(name)) })

@@ -18,8 +18,8 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// Snapshot is one root in one commit. All that decides a finding is evaluated
-// when it is made, so that ReadSet is complete.
+// Snapshot is one root in one commit. All that decides an identity is evaluated
+// when it is made, and ReadSet covers that. [Snapshot.Contents] evaluates the rest.
 type Snapshot struct {
 	Root discover.Root
 	// Err is set if Terraform or a limit refuses the root. It then has no releases.
@@ -31,7 +31,7 @@ type Snapshot struct {
 	Dependencies map[string]*Dependency
 	Calls        map[string]*Call
 	// Blocks holds the count or for_each of each release, Namespace, cluster and
-	// module block, by its address without the last key.
+	// module block, by its address without the last key. Contents adds those of objects.
 	Blocks map[string]*value.Trace
 
 	Moves addr.Moves
@@ -47,7 +47,7 @@ type Snapshot struct {
 	Skipped map[string]*config.File
 
 	Gaps []release.Gap
-	// Secrets were read for a release. Sensitive are the other values of sensitive variables.
+	// Secrets were read for an identity. Sensitive are the other secret values.
 	Secrets, Sensitive []string
 	ReadSet            discover.ReadSet
 	// Encrypted, Paths and Outputs are the evaluator's.
@@ -62,6 +62,8 @@ type Snapshot struct {
 	versions map[string][]string
 	targets  map[eval.Provider]*Target
 	files    []*eval.Instance
+	inputs   map[*eval.Instance]Inputs
+	contents *Contents
 	// mentioned holds the paths that the text of a root with an error names.
 	mentioned []string
 }
@@ -93,7 +95,7 @@ type Removed struct {
 	Forgets bool
 }
 
-// Import is an import block for a release or a Namespace.
+// Import is an import block for a release, a Namespace or a claim.
 type Import struct {
 	// ID is NAMESPACE/NAME for a release, also where the block gives an identity.
 	ID Field
@@ -132,6 +134,7 @@ func Empty(root discover.Root) *Snapshot {
 		Root: root, Clusters: map[string]*Cluster{}, Dependencies: map[string]*Dependency{}, Calls: map[string]*Call{},
 		Blocks: map[string]*value.Trace{}, Moves: addr.Moves{}, Removed: map[string]Removed{}, Imports: map[string]*Import{},
 		Skipped: map[string]*config.File{}, versions: map[string][]string{}, targets: map[eval.Provider]*Target{},
+		inputs: map[*eval.Instance]Inputs{},
 	}
 }
 
@@ -272,7 +275,7 @@ func (s *Snapshot) readImports() {
 	for _, block := range s.ev.RootScope.Module.Imports {
 		for _, env := range s.ev.RootScope.Each(block) {
 			to, ok := env.Address(config.Attr(block, "to"))
-			if !ok || to.Last().Type() != "helm_release" && !eval.IsNamespaceType(to.Last().Type()) {
+			if !ok || to.Last().Type() != "helm_release" && !eval.IsNamespaceType(to.Last().Type()) && !IsClaimType(to.Last().Type()) {
 				break
 			}
 			expr := cmp.Or(config.Attr(block, "id"), config.Attr(block, "identity"))
@@ -290,22 +293,4 @@ func (s *Snapshot) readImports() {
 			s.Imports[to.String()] = &Import{ID: s.field(id), At: expr.Range()}
 		}
 	}
-}
-
-// List evaluates every root of a side.
-func List(side discover.Side) release.Inventory {
-	inventory := release.Inventory{Gaps: append(side.AbsentRoots(), discover.UnreadGaps(side.UnreadFiles())...)}
-	for _, root := range discover.Roots(side)[0] {
-		snapshot := Evaluate(side.Tree, root)
-		if known := summarise(snapshot); known.Listed {
-			inventory.Roots = append(inventory.Roots, known.Root)
-			inventory.Gaps = append(inventory.Gaps, known.Gaps...)
-		}
-		inventory.Secrets = append(inventory.Secrets, snapshot.Secrets...)
-		for _, r := range snapshot.Releases {
-			inventory.Releases = append(inventory.Releases, r.Model(root))
-		}
-	}
-	inventory.Gaps = discover.SortedGaps(inventory.Gaps)
-	return inventory
 }

@@ -15,6 +15,8 @@ type Cache struct {
 	files    memo.Map[fileKey, *config.File]
 	data     memo.Map[dataKey, *config.Data]
 	views    memo.Map[string, *view]
+	// charts says by a folder's id whether there may be a chart in or under it.
+	charts memo.Map[string, bool]
 	// modules is keyed by a folder and its digest.
 	modules memo.Map[[2]string, *config.Module]
 }
@@ -33,5 +35,6 @@ func (c *Cache) Age() {
 	c.files.Age()
 	c.data.Age()
 	c.views.Age()
+	c.charts.Age()
 	c.modules.Age()
 }

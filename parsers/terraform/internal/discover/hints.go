@@ -20,7 +20,11 @@ type hints struct {
 	helm bool
 	// readsOutside is set if evaluation may read other files or another root.
 	readsOutside bool
-	backend      bool
+	// readsState is set if it may read another root.
+	readsState bool
+	backend    bool
+	// namespace is set if it may declare a Namespace, or bootstrap Flux.
+	namespace bool
 	// unread is set if it may call a module that is not in the repository, or is encrypted.
 	unread bool
 	// sources are the local modules that it calls.
@@ -38,12 +42,13 @@ var (
 func scan(text []byte) *hints {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	h := &hints{
-		helm:         has("helm_release") || has("helm") && helmProvider.Match(text),
-		readsOutside: has("terraform_remote_state") || has("tfe_outputs") || has("file") || has("config_path"),
-		unread:       config.IsEncrypted(text),
-		backend:      has("backend") && has("terraform") || has("workspaces"),
+		helm:       has("helm_release") || has("helm") && helmProvider.Match(text),
+		readsState: has("terraform_remote_state") || has("tfe_outputs"),
+		namespace:  has("kubernetes_namespace") || has("flux_bootstrap_git"),
+		unread:     config.IsEncrypted(text),
+		backend:    has("backend") && has("terraform") || has("workspaces"),
 	}
-	if !has("module") {
+	if h.readsOutside = h.readsState || has("file") || has("config_path"); !has("module") {
 		return h
 	}
 	for rest := range afterWord(text, "source") {
@@ -87,6 +92,8 @@ func afterWord(text []byte, word string) iter.Seq[[]byte] {
 func (h *hints) add(other *hints) {
 	h.helm = h.helm || other.helm
 	h.readsOutside = h.readsOutside || other.readsOutside
+	h.readsState = h.readsState || other.readsState
+	h.namespace = h.namespace || other.namespace
 	h.backend = h.backend || other.backend
 	h.unread = h.unread || other.unread
 	h.sources = append(h.sources, other.sources...)

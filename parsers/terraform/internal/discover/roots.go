@@ -81,6 +81,45 @@ func Roots(sides ...Side) [][]Root {
 		maps.Copy(candidates, side.mayHoldRelease())
 	}
 	dirs := slices.Sorted(maps.Keys(candidates))
+	called := calledFrom(dirs, sides)
+	roots := make([][]Root, len(sides))
+	for i, side := range sides {
+		roots[i] = slices.DeleteFunc(slices.Clone(side.Configured), func(root Root) bool { return !side.Has(root.Dir) || side.ignored(root.Dir) })
+		roots[i] = append(roots[i], side.found(dirs, called)...)
+	}
+	return roots
+}
+
+// NamespaceDirs returns the folders that may declare a Namespace or bootstrap Flux, and that [Roots] does not look at.
+func NamespaceDirs(sides ...Side) []string {
+	candidates := map[string]bool{}
+	for _, side := range sides {
+		maps.Copy(candidates, side.mentionNamespace())
+	}
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(candidates)), func(dir string) bool {
+		return slices.ContainsFunc(sides, func(side Side) bool { return side.mayHoldRelease()[dir] || side.IsConfigured(dir) })
+	})
+}
+
+// NamespaceRoots returns the roots of each side among some of its [NamespaceDirs].
+func NamespaceRoots(dirs []string, sides ...Side) [][]Root {
+	var callers []string
+	for _, side := range sides {
+		for dir := range side.mentionNamespace() {
+			if slices.ContainsFunc(side.folders[dir].callees, func(callee string) bool { return slices.Contains(dirs, callee) }) {
+				callers = append(callers, dir)
+			}
+		}
+	}
+	called := calledFrom(callers, sides)
+	roots := make([][]Root, len(sides))
+	for i, side := range sides {
+		roots[i] = side.found(dirs, called)
+	}
+	return roots
+}
+
+func calledFrom(dirs []string, sides []Side) map[string]bool {
 	called := map[string]bool{}
 	for _, side := range sides {
 		for _, dir := range dirs {
@@ -89,20 +128,12 @@ func Roots(sides ...Side) [][]Root {
 			}
 		}
 	}
-	roots := make([][]Root, len(sides))
-	for i, side := range sides {
-		roots[i] = side.roots(dirs, called)
-	}
-	return roots
+	return called
 }
 
-func (s Side) roots(dirs []string, called map[string]bool) []Root {
+// found returns the roots among some folders that the options do not list.
+func (s Side) found(dirs []string, called map[string]bool) []Root {
 	var roots []Root
-	for _, root := range s.Configured {
-		if s.Has(root.Dir) && !s.ignored(root.Dir) {
-			roots = append(roots, root)
-		}
-	}
 	for _, dir := range dirs {
 		if s.IsConfigured(dir) || !s.Has(dir) || called[dir] || s.ignored(dir) {
 			continue

@@ -38,6 +38,8 @@ type view struct {
 	// mayHoldRelease returns the folders that may hold a release, directly or through calls.
 	// Those of mentionHelm do not count modules that cannot be read.
 	mayHoldRelease, mentionHelm func() map[string]bool
+	// readState and mentionNamespace do the same for other hints.
+	readState, mentionNamespace func() map[string]bool
 	// digest changes with any configuration or variable file.
 	digest string
 }
@@ -75,6 +77,8 @@ func (c *Cache) Open(tree, checkout fs.FS) *Tree {
 		v := &view{folders: map[string]*folder{}, varFiles: map[string]string{}, otherHCL: map[string]string{}}
 		v.mayHoldRelease = sync.OnceValue(func() map[string]bool { return v.callersOf(func(f *folder) bool { return f.helm || f.unread }) })
 		v.mentionHelm = sync.OnceValue(func() map[string]bool { return v.callersOf(func(f *folder) bool { return f.helm }) })
+		v.readState = sync.OnceValue(func() map[string]bool { return v.callersOf(func(f *folder) bool { return f.readsState }) })
+		v.mentionNamespace = sync.OnceValue(func() map[string]bool { return v.callersOf(func(f *folder) bool { return f.namespace }) })
 		t.view = v
 		t.gather(".", t.list("."), nil, "")
 		t.link()
@@ -225,6 +229,9 @@ func (t *Tree) parse(name string, content blob) *config.File {
 
 // MentionsHelm reports whether a folder, or one that it calls, has a release or the provider in its text.
 func (t *Tree) MentionsHelm(dir string) bool { return t.mentionHelm()[dir] }
+
+// ReadsState reports whether a folder, or one that it calls, may read the outputs of another root.
+func (t *Tree) ReadsState(dir string) bool { return t.readState()[dir] }
 
 // callersOf returns the folders that pass a test, and all that call them.
 func (v *view) callersOf(is func(*folder) bool) map[string]bool {

@@ -108,7 +108,11 @@ func (e Env) callLibrary(name string, f function.Function, args []value.Value) v
 	for i, arg := range args {
 		var ok bool
 		if known[i], ok = e.Cty(arg); !ok {
-			return e.UnknownCall(name, args...)
+			result := e.UnknownCall(name, args...)
+			if IsEncoder(name) {
+				e.Symbol(result).Encodes = &arg
+			}
+			return result
 		}
 		parameter := f.VarParam()
 		if parameters := f.Params(); i < len(parameters) {
@@ -132,6 +136,9 @@ func (e Env) callLibrary(name string, f function.Function, args []value.Value) v
 	}
 	return e.FromCty(result, e.stringOrigins(args)).From(origins)
 }
+
+// IsEncoder reports whether a function writes its argument as YAML.
+func IsEncoder(function string) bool { return function == "yamlencode" || function == "jsonencode" }
 
 // asList spares cty the search for a common type, which is quadratic in a tuple's length.
 func asList(function string, v cty.Value) cty.Value {

@@ -20,7 +20,7 @@ func (in *Instance) localFile(attribute string) (value.Value, bool) {
 	}
 	v, known := native.call(in.Env, []value.Value{in.Argument("filename")})
 	if known && strings.Contains(in.Type(), "sensitive") && strings.HasPrefix(attribute, "content") {
-		v = in.Scope.markSecret(v)
+		v = in.Scope.MarkSecret(v)
 	}
 	return in.withRef(v, false), known
 }

@@ -153,8 +153,8 @@ func (ev *Evaluator) installation() *discover.Installation {
 // Instance returns the resource that a [value.Ref] names.
 func (ev *Evaluator) Instance(address string) *Instance { return ev.instances[address] }
 
-// markSecret marks a value as secret, and notes its text for redaction.
-func (ev *Evaluator) markSecret(v value.Value) value.Value {
+// MarkSecret marks a value as secret, and notes its text for redaction.
+func (ev *Evaluator) MarkSecret(v value.Value) value.Value {
 	ev.Walk(v, func(inner value.Value) {
 		_, isBool := inner.AsBool()
 		_, isNumber := inner.AsInt()
@@ -176,10 +176,10 @@ func (s *Scope) NoteSensitiveVariables() {
 			continue
 		}
 		s.variable(name)
-		s.markSecret(constant.Eval(config.Attr(s.Module.Blocks[block], "default")))
+		s.MarkSecret(constant.Eval(config.Attr(s.Module.Blocks[block], "default")))
 		for _, file := range s.varFiles {
 			if attribute := file.Body.Attributes[name]; attribute != nil && s.Call == nil {
-				s.markSecret(constant.Eval(attribute.Expr))
+				s.MarkSecret(constant.Eval(attribute.Expr))
 			}
 		}
 	}

@@ -35,6 +35,13 @@ func (in *Instance) Type() string { return in.Address.Last().Type() }
 // IsData reports whether the instance is a data source.
 func (in *Instance) IsData() bool { return in.Block.Type == "data" }
 
+// HasObject reports whether each.value is an object or a map.
+func (in *Instance) HasObject() bool {
+	each, _ := in.Env.lookup("each")
+	table, repeated := each.Shape.(*value.Map)
+	return repeated && table.Entries["value"].Value().IsCollection()
+}
+
 // IsNamespaceType reports whether a resource type manages a Namespace.
 func IsNamespaceType(resourceType string) bool {
 	return resourceType == "kubernetes_namespace" || resourceType == "kubernetes_namespace_v1"
@@ -206,8 +213,11 @@ func (in *Instance) derived(name string) (value.Value, bool) {
 }
 
 // Namespace returns the effective namespace of a helm_release.
-func (in *Instance) Namespace() value.Value {
-	return in.Env.eachBranch(in.Argument("namespace"), func(v value.Value) value.Value {
+func (in *Instance) Namespace() value.Value { return in.Env.OrDefault(in.Argument("namespace")) }
+
+// OrDefault returns a namespace, which is "default" where it is null.
+func (e Env) OrDefault(namespace value.Value) value.Value {
+	return e.eachBranch(namespace, func(v value.Value) value.Value {
 		if v.IsNull() {
 			return v.With(value.String("default").Shape)
 		}

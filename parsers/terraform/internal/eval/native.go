@@ -67,7 +67,7 @@ func passThrough(name string) nativeCall {
 		v := args[0]
 		switch table, isMap := v.Shape.(*value.Map); {
 		case name == "sensitive":
-			v = e.markSecret(v)
+			v = e.MarkSecret(v)
 		case name == "nonsensitive":
 			v.Secret = false
 		case name == "tostring" && v.IsCollection():

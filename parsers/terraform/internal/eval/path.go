@@ -41,6 +41,11 @@ type UnknownPath struct {
 	dir    string
 }
 
+// Open reports whether nothing at all is known of the path, as in file(var.path).
+func (p UnknownPath) Open() bool {
+	return len(p.parts) > 0 && path.Clean(strings.Join(p.pattern, "")) == p.dir
+}
+
 // Assumption is a text for each unknown part of a path.
 type Assumption struct {
 	// Texts is for [Options.Assumed].

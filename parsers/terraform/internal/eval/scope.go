@@ -140,7 +140,7 @@ func (s *Scope) variable(name string) value.Value {
 		}
 	}
 	if constant.Eval(config.Attr(declaration, "sensitive")).IsTrue() {
-		v = s.markSecret(v)
+		v = s.MarkSecret(v)
 	}
 	return v
 }

@@ -12,7 +12,7 @@ type Object struct {
 	Present bool
 	// Marked is set when the whole object is marked.
 	Marked bool
-	// Name is that of the metadata block where there is no such attribute.
+	// Name and Namespace are those of the metadata block where there is no name attribute.
 	Name, Namespace, Chart, UpgradeInstall Leaf
 }
 
@@ -47,12 +47,13 @@ func (o *Object) UnmarshalJSON(data []byte) error {
 	err := json.Unmarshal(data, &attributes)
 	o.Namespace, o.Chart, o.UpgradeInstall = attributes.Namespace, attributes.Chart, attributes.UpgradeInstall
 	var metadata []struct {
-		Name Leaf `json:"name"`
+		Name      Leaf `json:"name"`
+		Namespace Leaf `json:"namespace"`
 	}
 	if attributes.Name != nil {
 		o.Name = *attributes.Name
 	} else if json.Unmarshal(attributes.Metadata, &metadata) == nil && len(metadata) > 0 {
-		o.Name = metadata[0].Name
+		o.Name, o.Namespace = metadata[0].Name, metadata[0].Namespace
 	}
 	return err
 }

@@ -40,6 +40,8 @@ type Symbol struct {
 	Fallback string
 	// Sample, if set, yields the key and value of any one element.
 	Sample func() (key, element Value)
+	// Encodes, if set, is the partly known value of which this is the YAML or JSON.
+	Encodes *Value
 }
 
 // List is a list, tuple or set.
