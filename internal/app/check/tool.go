@@ -54,7 +54,8 @@ func (c *Checker) compare(request *Request) (in *inputs, all release.Comparison,
 		}
 	}
 	all.Changes = pairAcrossTools(all.Changes)
-	return in, all, nil
+	err = c.addNamespaceLosses(in, &all)
+	return in, all, err
 }
 
 // readOnce keeps parsed files for later checks, since standard input can be read only once.

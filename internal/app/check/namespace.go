@@ -1,0 +1,296 @@
+package check
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/app/config"
+	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/parsers/terraform"
+	"github.com/helmguard/helmguard/release"
+)
+
+// addNamespaceLosses adds a change for each release that stays, and whose Namespace
+// another root or another tool deletes. A parser sees only its own root.
+func (c *Checker) addNamespaceLosses(in *inputs, all *release.Comparison) error {
+	if len(all.DeletedNamespaces) == 0 {
+		return nil
+	}
+	head, err := c.neighbours(in.trees.Head, in.trees.Checkout, in.head, all.DeletedNamespaces)
+	if err != nil || len(namespaceLosses(all, head, head)) == 0 {
+		return err
+	}
+	base, err := c.neighbours(in.trees.Base, in.trees.Checkout, in.base, all.DeletedNamespaces)
+	if err != nil {
+		return err
+	}
+	losses := namespaceLosses(all, base, head)
+	all.Changes = append(all.Changes, losses...)
+	all.Updates = slices.DeleteFunc(all.Updates, func(update release.Update) bool {
+		return slices.ContainsFunc(losses, func(loss release.Change) bool {
+			return loss.NamespaceLoss.Assumes == "" && sameOwner(loss.After, update.After)
+		})
+	})
+	all.Secrets = slices.Concat(all.Secrets, base.Secrets, head.Secrets)
+	return nil
+}
+
+// neighbours lists the roots that may share a cluster with those that delete Namespaces.
+func (c *Checker) neighbours(tree, checkout fs.FS, settings *config.Config, deleted []release.DeletedNamespace) (terraform.Applied, error) {
+	onlyFlux := !slices.ContainsFunc(deleted, func(d release.DeletedNamespace) bool { return d.Tool != release.Flux })
+	var all terraform.Applied
+	for _, t := range c.tools {
+		one, err := withRecover(func() (release.Inventory, error) {
+			switch t := t.(type) {
+			case *terraformTool:
+				applied := t.parser.ListApplied(tree, checkout, terraformOptions(settings))
+				all.FluxPaths = applied.FluxPaths
+				return applied.Inventory, nil
+			case *fluxTool:
+				// Two roots of Flux are two clusters.
+				if onlyFlux {
+					return release.Inventory{}, nil
+				}
+			}
+			return t.list(tree, checkout, settings)
+		})
+		if err != nil {
+			return all, err
+		}
+		all.Releases, all.Roots, all.Secrets = append(all.Releases, one.Releases...), append(all.Roots, one.Roots...), append(all.Secrets, one.Secrets...)
+	}
+	return all, nil
+}
+
+// namespaceLosses returns the changes of the releases that both sides have.
+func namespaceLosses(all *release.Comparison, base, head terraform.Applied) []release.Change {
+	// Flux's own roots are not always listed, and its comparison names them in any case.
+	clusters := clusterMatcher{roots: slices.Concat(head.Roots, all.Roots), fluxPaths: head.FluxPaths, changes: all.Changes}
+	var changes []release.Change
+	for i := range head.Releases {
+		after := &head.Releases[i]
+		var loss *release.Effect
+		for _, deleted := range all.DeletedNamespaces {
+			if effect := clusters.loss(deleted, after); effect != nil && (loss == nil || loss.Assumes != "" && effect.Assumes == "") {
+				loss = effect
+			}
+		}
+		if loss == nil {
+			continue
+		}
+		if before := predecessor(after, base.Releases, all.Changes); before != nil {
+			changes = append(changes, release.Change{Before: before, After: after, PairedBy: "same Helm identity", NamespaceLoss: loss})
+		}
+	}
+	return changes
+}
+
+func sameOwner(a, b *release.Release) bool {
+	return a.Tool == b.Tool && a.Root == b.Root && a.Owner == b.Owner
+}
+
+// predecessor returns what a release of head was in base, and nil if it is new or harmed already.
+func predecessor(after *release.Release, base []release.Release, changes []release.Change) *release.Release {
+	var before *release.Release
+	isNew := false
+	for _, change := range changes {
+		if change.After == nil || !sameOwner(change.After, after) {
+			continue
+		}
+		if slices.ContainsFunc(change.Effects(), func(fact *release.Effect) bool { return !fact.Harmless && fact.Policy == "" }) {
+			return nil
+		}
+		before, isNew = cmp.Or(before, change.Before), isNew || change.Before == nil
+	}
+	if before != nil || isNew {
+		return before
+	}
+	for i := range base {
+		if r := &base[i]; r.Tool == after.Tool && r.Identity == after.Identity && (before == nil || r.Root == after.Root) {
+			before = r
+		}
+	}
+	if before == nil {
+		return nil
+	}
+	listed := *before
+	listed.Install = cmp.Or(listed.Install, &release.Install{Unknown: []string{"the chart and values of a release that the change does not edit"}})
+	return &listed
+}
+
+// clusterMatcher tells from names whether two roots have one cluster.
+type clusterMatcher struct {
+	roots     []release.Root
+	fluxPaths map[string][]string
+	changes   []release.Change
+}
+
+// site is a root, and the cluster that it reaches.
+type site struct {
+	tool    release.Tool
+	root    string
+	cluster release.Value
+}
+
+// loss returns what a deleted Namespace does to a release of another root, or nil.
+func (m clusterMatcher) loss(deleted release.DeletedNamespace, r *release.Release) *release.Effect {
+	if r.Tool == deleted.Tool && (r.Tool == release.Flux || r.Root == deleted.Root) {
+		return nil
+	}
+	effect, name := deleted.Effect, release.Known(deleted.Name)
+	effect.Pruned = []release.Object{{Kind: kube.Namespace, Name: deleted.Name, Fate: release.Pruned}}
+	deletes := fmt.Sprintf("The %s root %s deletes Namespace %s", deleted.Tool, deleted.Root, deleted.Name)
+	// A Flux release with a kubeconfig has only its owners in the cluster of its root.
+	local := r.Tool != release.Flux || r.Cluster == release.Known(r.Root)
+	switch {
+	case local && r.Namespace == name:
+		effect.Detail = deletes + ". A release of another root is deleted with it, with all its volumes."
+	case slices.Contains(r.OwnerNamespaces, deleted.Name):
+		effect.Detail = deletes + ", and with it the objects that manage the release. The release is uninstalled, or is left without a manager."
+	case local && r.StorageNamespace == name:
+		effect.Detail = deletes + ", and with it Helm's record of the release."
+	default:
+		return nil
+	}
+	switch relation := m.relate(site{deleted.Tool, deleted.Root, deleted.Cluster}, site{r.Tool, r.Root, r.Cluster}); {
+	case relation == release.Different, relation == release.Unresolved && m.hasTwin(deleted, r):
+		return nil
+	case relation == release.Unresolved:
+		effect.Assumes = cmp.Or(effect.Assumes, fmt.Sprintf("%s and %s have the same cluster", deleted.Root, r.Root))
+	}
+	effect.Related = append(slices.Clip(effect.Related), release.Related{Location: r.Declared, Label: "the release"})
+	return &effect
+}
+
+// hasTwin reports whether the root that deletes a Namespace had installed the same release in it.
+// One tool cannot do that twice in one cluster, while two tools do during a migration.
+func (m clusterMatcher) hasTwin(deleted release.DeletedNamespace, r *release.Release) bool {
+	return r.Tool == deleted.Tool && slices.ContainsFunc(m.changes, func(change release.Change) bool {
+		twin := change.Before
+		return twin != nil && twin.Tool == r.Tool && twin.Root == deleted.Root && twin.Namespace == r.Namespace && twin.Name == r.Name
+	})
+}
+
+func (m clusterMatcher) relate(a, b site) release.Relation {
+	if b.tool == release.Flux {
+		a, b = b, a
+	}
+	if a.tool == release.Flux {
+		return m.relateToFlux(a.root, b)
+	}
+	x, y := clusterName(a.cluster), clusterName(b.cluster)
+	apart := otherStages(a.words(), b.words()) || a.tool == b.tool && m.folderOf(a) == m.folderOf(b)
+	switch distinct := x != "" && !commonName.MatchString(x); {
+	case x == y && distinct && a.cluster == b.cluster && !apart:
+		return release.Same
+	case x == y && distinct:
+		return release.Unresolved
+	case apart, x != y && x != "" && y != "" && isHost(x) == isHost(y):
+		return release.Different
+	case a.cluster.Unknowns() != nil && a.cluster.Compare(b.cluster) == release.Different:
+		return release.Different
+	default:
+		return release.Unresolved
+	}
+}
+
+// relateToFlux tells whether another tool reaches the cluster of one of Flux's roots.
+func (m clusterMatcher) relateToFlux(root string, other site) release.Relation {
+	var bootstraps []string
+	if other.tool == release.Terraform {
+		bootstraps = m.fluxPaths[other.root]
+	}
+	name, words := clusterName(other.cluster), other.words()
+	bootstrapped := m.fluxRoots(func(flux release.Root) bool { return slices.Contains(bootstraps, flux.Path) })
+	named := m.fluxRoots(func(flux release.Root) bool { return name == path.Base(flux.Name) && !commonName.MatchString(name) })
+	hinted := m.fluxRoots(func(flux release.Root) bool {
+		return !slices.ContainsFunc(wordsOf(flux.Name), func(w string) bool { return !slices.Contains(words, w) })
+	})
+	// The strongest evidence says which roots it may be.
+	apart := otherStages(wordsOf(root), wordsOf(other.root))
+	possible, certain := !otherStages(wordsOf(root), words), false
+	switch {
+	case bootstraps != nil:
+		possible, certain = bootstrapped[root], len(bootstraps) == 1
+	case len(named) > 0:
+		possible, certain = named[root], len(named) == 1 && !apart
+	case len(hinted) > 0:
+		possible = hinted[root]
+	}
+	switch {
+	case !possible:
+		return release.Different
+	case certain:
+		return release.Same
+	default:
+		return release.Unresolved
+	}
+}
+
+// fluxRoots returns the names of Flux's roots that pass a test.
+func (m clusterMatcher) fluxRoots(is func(release.Root) bool) map[string]bool {
+	names := map[string]bool{}
+	for _, root := range m.roots {
+		if root.Tool == release.Flux && is(root) {
+			names[root.Name] = true
+		}
+	}
+	return names
+}
+
+func (m clusterMatcher) folderOf(s site) string {
+	if i := slices.IndexFunc(m.roots, func(root release.Root) bool { return root.Tool == s.tool && root.Name == s.root }); i >= 0 {
+		return m.roots[i].Path
+	}
+	// Terraform lists no root without a release, and names an environment after its folder.
+	folder, _, _ := strings.Cut(s.root, " (")
+	return folder
+}
+
+var (
+	// contextPrefix is what EKS, GKE, kubeadm, Talos, kind and k3d put before a cluster's name in its context.
+	contextPrefix = regexp.MustCompile(`^(arn:.*:cluster/|gke_[^_]+_[^_]+_|[^@]*@|kind-|k3d-)`)
+	// commonName matches the names that many unrelated clusters have.
+	commonName = regexp.MustCompile(`^(default|kubernetes|cluster|local|manifests|kind|k3s-default|minikube|microk8s|docker-desktop|(localhost|127\.0\.0\.1|kubernetes\.default\.svc)\b.*)$`)
+	kubeconfig = regexp.MustCompile(`^[~./]|config\b|\.ya?ml$`)
+	word       = regexp.MustCompile(`[a-z]+|\d+`)
+	stages     = map[string]string{
+		"prod": "prod", "production": "prod", "prd": "prod", "preprod": "preprod", "preproduction": "preprod", "nonprod": "nonprod",
+		"staging": "staging", "stage": "staging", "stg": "staging", "dev": "dev", "development": "dev", "test": "test", "testing": "test",
+		"qa": "qa", "uat": "uat", "integration": "integration", "sandbox": "sandbox",
+	}
+)
+
+// clusterName returns the name in a context, and "" where it is not known or is a kubeconfig's path.
+func clusterName(cluster release.Value) string {
+	text, _ := cluster.Text()
+	if text = contextPrefix.ReplaceAllString(text, ""); kubeconfig.MatchString(text) {
+		return ""
+	}
+	return text
+}
+
+func isHost(name string) bool { return strings.ContainsAny(name, ".:") }
+
+func (s site) words() []string { return wordsOf(s.root + " " + clusterName(s.cluster)) }
+
+// wordsOf splits a name, and spells each stage in one way.
+func wordsOf(name string) []string {
+	words := word.FindAllString(strings.ToLower(name), -1)
+	for i, w := range words {
+		words[i] = cmp.Or(stages[w], w)
+	}
+	return words
+}
+
+// otherStages reports whether two names both say a stage, and share none.
+func otherStages(a, b []string) bool {
+	isStage := func(w string) bool { return stages[w] != "" }
+	return slices.ContainsFunc(a, isStage) && slices.ContainsFunc(b, isStage) &&
+		!slices.ContainsFunc(a, func(w string) bool { return isStage(w) && slices.Contains(b, w) })
+}
