@@ -185,7 +185,7 @@ func compare(t *testing.T, base, head fstest.MapFS, previews ...string) release.
 		}
 		read = append(read, preview)
 	}
-	comparison, err := new(pulumi.Parser).Compare(release.Trees{Base: base, Head: head}, read...)
+	comparison, err := new(pulumi.Parser).Compare(release.Trees{Base: base, Head: head, WantUpdates: true}, read...)
 	if err != nil {
 		t.Fatal(err)
 	}

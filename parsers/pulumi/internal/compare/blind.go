@@ -24,8 +24,10 @@ func (s *stackDiff) hiddenHarm(providers bool) []release.Problem {
 	}
 	for _, step := range s.Steps {
 		switch subject := step.Subject(); {
-		case subject.URN.Type() == plan.NamespaceType && step.Old != nil && deletesNamespace(step):
+		case subject.URN.Type() == plan.NamespaceType && deletes(step):
 			add(subject.Declared, "Namespace %s is deleted from %s.", step.Old.Name.Shown(), s.root)
+		case subject.URN.DataKind() != "" && s.surelyDeletes(step) && !subject.URN.InChart() && s.users(step.Old) == nil:
+			add(subject.Declared, "%s %s is deleted from %s.", subject.URN.DataKind(), step.Old.Name.Shown(), s.root)
 		case subject.URN.Type() == plan.ProviderType && providers && !subject.URN.IsDefault() && s.leavesReleasesBehind(step):
 			add(subject.Declared, "Provider %s of %s gives way to another context, cluster or storage driver.", subject.URN.Name(), s.root)
 		}

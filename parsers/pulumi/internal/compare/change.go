@@ -12,6 +12,7 @@ import (
 func (s *stackDiff) changes() []release.Change {
 	pairs := s.pairs()
 	holders := pair.Collisions(pairs, s.remaining(), s.helmKey)
+	losses := s.lossesBeside()
 	var changes []release.Change
 	for _, p := range pairs {
 		var change release.Change
@@ -27,6 +28,12 @@ func (s *stackDiff) changes() []release.Change {
 		}
 		if holder := holders[p.After]; holder != nil {
 			s.collide(&change, p.After, holder)
+		}
+		if p.Before != nil {
+			s.addLosses(&change, p.Before.State, losses[p.Before.State])
+		}
+		if stays(&change, p) {
+			s.staying = append(s.staying, p)
 		}
 		if len(change.Effects()) > 0 || p.Before == nil {
 			s.describe(&change, p)

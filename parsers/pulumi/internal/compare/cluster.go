@@ -151,8 +151,7 @@ func compareDrivers(change *release.Change, step *plan.Step, old, now *plan.Sett
 
 // compareReplacedProvider tells where a release goes that is replaced for its provider.
 func (s *stackDiff) compareReplacedProvider(change *release.Change, step *plan.Step) {
-	now := s.provider(step.New, false)
-	if !step.Unsure && (now == nil || !now.Pending() || s.replacedCluster(step.New.Provider) != "") {
+	if !s.mayKeepCluster(step) {
 		change.Differs |= release.Cluster
 		return
 	}
@@ -160,6 +159,12 @@ func (s *stackDiff) compareReplacedProvider(change *release.Change, step *plan.S
 		"there and uninstalls the old one; if not, it replaces nothing.",
 		"Set the provider's `clusterIdentifier`, so that only another cluster replaces it.")
 	change.Doubt.InstallsFirst = !step.DeleteFirst
+}
+
+// mayKeepCluster reports whether a replacement for the provider waits on what cannot be known yet.
+func (s *stackDiff) mayKeepCluster(step *plan.Step) bool {
+	now := s.provider(step.New, false)
+	return step.Unsure || now != nil && now.Pending() && s.replacedCluster(step.New.Provider) == ""
 }
 
 // sameServer reports whether both providers are seen to talk to one API server.

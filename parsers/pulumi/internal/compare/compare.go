@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
@@ -26,6 +27,7 @@ func Trees(cache *discover.Cache, trees release.Trees, previews []Preview) (rele
 		projects:  pairProjects(base, head),
 		previewed: map[stackKey]map[string]bool{},
 	}
+	c.installs = install.NewComparer(trees.Base, trees.Head, c.delta)
 	c.changedSources = sync.OnceValue(func() []string {
 		return slices.DeleteFunc(slices.Clone(c.delta.Changed()), func(name string) bool {
 			return !discover.FeedsProgram(name) && !source.IsSubmodule(trees.Head, name)
@@ -42,6 +44,9 @@ func Trees(cache *discover.Cache, trees release.Trees, previews []Preview) (rele
 			c.addProgram(project)
 		}
 	}
+	for _, project := range c.projects {
+		c.addNamespacesAlone(project)
+	}
 	c.addProgramsNotRun()
 	c.Gaps, c.Roots, c.Secrets = distinct(c.Gaps), distinct(c.Roots), distinct(c.Secrets)
 	slices.Sort(c.Secrets)
@@ -54,6 +59,7 @@ type comparison struct {
 	cache    *discover.Cache
 	trees    release.Trees
 	delta    *source.Delta
+	installs *install.Comparer
 	projects []projectPair
 	counts   release.Counts
 	// changedSources returns the changed paths that a program may read.
@@ -80,17 +86,25 @@ func (c *comparison) addProgram(project projectPair) {
 			continue
 		}
 		changes := diff.changes()
+		updates := c.updates(diff, project)
 		if previewed {
 			changes = slices.DeleteFunc(changes, func(change release.Change) bool {
 				return !hiddenFromPreview(&change) || shown[plan.URN(change.After.Owner).Local()]
+			})
+			// A preview may hide the unchanged release of an edited chart.
+			updates = slices.DeleteFunc(updates, func(update release.Update) bool {
+				return update.Deferred == "" || shown[plan.URN(update.After.Owner).Local()]
 			})
 		} else {
 			diff.count(&c.counts)
 		}
 		if !hasStack(project.head, name) {
 			markStackRemoved(changes)
+		} else if !previewed {
+			c.markLeftInOldProgram(changes, project)
+			c.DeletedNamespaces = append(c.DeletedNamespaces, diff.deletedNamespaces()...)
 		}
-		c.Changes = append(c.Changes, changes...)
+		c.Changes, c.Updates = append(c.Changes, changes...), append(c.Updates, updates...)
 	}
 }
 
@@ -112,13 +126,17 @@ func (c *comparison) compareStack(project projectPair, name string, previewed bo
 		c.addUnevaluated(project, name, baseErr, nil)
 		return nil
 	}
+	if hasStack(project.head, name) && !previewed {
+		c.Roots, c.Gaps = append(c.Roots, stackRoot(project.head, name)), append(c.Gaps, head.Gaps...)
+	}
+	return c.diffStack(project, name, base, head)
+}
+
+func (c *comparison) diffStack(project projectPair, name string, base, head *deploy.Stack) *stackDiff {
 	p, root := deploy.Plan(base, head), stackRoot(project.subject(), name)
 	onBothSides := hasStack(project.base, name) && hasStack(project.head, name)
 	if onBothSides && (project.base.Stacks[name] == "") != (project.head.Stacks[name] == "") {
 		p.Assumes = "the stack is deployed from the side that has no file for it"
-	}
-	if hasStack(project.head, name) && !previewed {
-		c.Roots, c.Gaps = append(c.Roots, root), append(c.Gaps, head.Gaps...)
 	}
 	c.Secrets = append(append(c.Secrets, base.Secrets...), head.Secrets...)
 	return newStackDiff(stackDiff{Plan: p, root: root.Name, files: distinct(slices.Concat(head.Files, base.Files)), delta: c.delta})

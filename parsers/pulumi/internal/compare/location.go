@@ -18,8 +18,8 @@ import (
 type locator struct {
 	*comparison
 	project *discover.Project
-	// declared holds the locations of a YAML program's resources, for which a preview has none.
-	declared map[string]release.Location
+	// declared holds a YAML program's resources, for which a preview has no locations.
+	declared map[string]*plan.State
 }
 
 func (c *comparison) locator(project projectPair) locator {
@@ -74,7 +74,10 @@ func (p locator) find(state *plan.State) release.Location {
 			return at
 		}
 	}
-	return p.declared[state.URN.Local()]
+	if declared := p.declared[state.URN.Local()]; declared != nil {
+		return declared.Declared
+	}
+	return release.Location{}
 }
 
 func resolveFile(tree fs.FS, name string) (string, bool) {

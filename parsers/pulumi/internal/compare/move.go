@@ -85,10 +85,10 @@ func (s *stackDiff) replaced(step *plan.Step, otherCluster bool) *release.Effect
 		effect.Remedy = "Restore the value, or drop `retainOnDelete` in an earlier `pulumi up`."
 	case step.DeleteFirst:
 		effect.Outcome = release.Reinstalled
-		effect.Detail = "Pulumi uninstalls the old release, with the volumes that its chart made, and then installs the new one."
+		effect.Detail = "Pulumi uninstalls the old release, and then installs the new one."
 	default:
 		effect.Outcome = release.Reinstalled
-		effect.Detail = "Pulumi installs a new release, and then uninstalls the old one with the volumes that its chart made."
+		effect.Detail = "Pulumi installs a new release, and then uninstalls the old one."
 	}
 	return effect
 }

@@ -2,20 +2,13 @@ package compare
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
 )
-
-// deletesNamespace reports whether a step is going to delete the Namespace that it had.
-func deletesNamespace(step *plan.Step) bool {
-	if name, _ := step.Old.Name.Value.Text(); kube.Undeletable(name) {
-		return false
-	}
-	return (step.Op == plan.Delete || step.Op == plan.Replace && !step.Unsure) && !step.Old.Retain
-}
 
 // deletedNamespace returns the step that deletes a release's Namespace, or nil.
 // It is certain unless the two have providers that cannot be compared.
@@ -24,11 +17,11 @@ func (s *stackDiff) deletedNamespace(old *plan.State) (deleted *plan.Step, certa
 	for _, step := range s.oldNamespaces[old.Namespace.Value] {
 		switch s.sameCluster(old, step.Old, true) {
 		case release.Same:
-			if managed = true; deletesNamespace(step) {
+			if managed = true; deletes(step) {
 				return step, true
 			}
 		case release.Unresolved:
-			if deletesNamespace(step) {
+			if deletes(step) {
 				deleted = step
 			}
 		case release.Different:
@@ -56,73 +49,58 @@ func (s *stackDiff) namespaceLoss(step *plan.Step) *release.Effect {
 	if deleted == nil {
 		return nil
 	}
-	effect := &release.Effect{
-		Outcome: release.Missing,
-		Detail:  "Pulumi deletes the Namespace. " + goesWithNamespace,
-		Remedy: "Keep the Namespace, or set `retainOnDelete: true` on it in an earlier `pulumi up`. " +
-			"A release follows its Namespace only if `namespace` is that resource's output; `dependsOn` is not enough.",
-		Related: s.related(deleted, "the Namespace"),
-		Pruned:  s.prunedNamespace(step.Old),
+	effect := s.deletion(deleted, release.Missing, goesWithNamespace)
+	if successor := s.successor(deleted); successor == nil || successor == deleted {
+		effect.Related = s.related(deleted, "the Namespace")
+		effect.Remedy += " A release follows its Namespace only if `namespace` is that resource's output; `dependsOn` is not enough."
 	}
-	if !s.previewed {
-		effect.Cause = s.deletionLocation(deleted.Old)
-		if deleted.New != nil {
-			effect.Cause = s.cause([]plan.Input{deleted.Old.Name}, []plan.Input{deleted.New.Name})
-		}
+	if s.previewed {
+		effect.Cause = release.Location{}
+	}
+	if effect.Pruned != nil {
+		effect.Pruned = s.prunedNamespace(step.Old)
 	}
 	if !certain {
 		effect.Assumes = "the Namespace's provider and the release's mean one cluster"
 	}
-	successor := s.namespaceSuccessor(deleted)
-	switch {
-	case deleted.Old.Protect && (deleted.New == nil || deleted.New.Protect):
-		effect.Outcome, effect.Detail = release.Fails, "The Namespace has `protect` set, so Pulumi refuses to delete it."
-	case step.Op == plan.Replace && step.DeleteFirst && deleted.DeleteFirst && successor == deleted:
+	if effect.Outcome != release.Fails && step.Op == plan.Replace && step.DeleteFirst && deleted.DeleteFirst && s.successor(deleted) == deleted {
 		effect.Outcome, effect.Harmless = release.Reinstalled, true
 		effect.Detail = "The release is tied to its Namespace, which Pulumi deletes and creates again. " +
 			"It is uninstalled, with its volumes, and installed anew."
 		effect.Remedy = "Undo what replaces the Namespace."
-	case successor == nil && deleted.New != nil && plan.Relate(deleted.Old.Name, deleted.New.Name) == release.Unresolved:
-		effect.Assumes = cmp.Or(effect.Assumes, "the Namespace's new name, which cannot be known yet, is another")
-	case successor == nil:
-	case successor == deleted && deleted.DeleteFirst:
-		effect.Detail = "Pulumi deletes the Namespace and creates it again, empty. " + goesWithNamespace
-	default:
-		s.createdBeforeDeleted(effect, deleted, successor)
 	}
 	return effect
 }
 
-// namespaceSuccessor returns the step that makes a Namespace of the same name, or nil.
-func (s *stackDiff) namespaceSuccessor(deleted *plan.Step) *plan.Step {
-	if deleted.New != nil && plan.Relate(deleted.Old.Name, deleted.New.Name) == release.Same {
-		return deleted
+// deletedNamespaces returns those that the plan deletes, and whose names can be shown.
+func (s *stackDiff) deletedNamespaces() []release.DeletedNamespace {
+	var all []release.DeletedNamespace
+	for _, step := range s.Steps {
+		if step.Subject().URN.DataKind() != kube.Namespace || !s.surelyDeletes(step) {
+			continue
+		}
+		effect := s.deletion(step, release.Missing, "The release goes with it, volumes and all.")
+		effect.Assumes = cmp.Or(effect.Assumes, s.Assumes)
+		if name, known := step.Old.Name.Plain(); known && effect.Outcome != release.Fails {
+			all = append(all, release.DeletedNamespace{Name: name, Tool: release.Pulumi, Root: s.root, Cluster: s.cluster(step.Old, true), Effect: *effect})
+		}
 	}
-	candidates := s.newNamespaces[deleted.Old.Name.Value]
-	i := slices.IndexFunc(candidates, func(step *plan.Step) bool {
-		return s.sameCluster(deleted.Old, step.New, false) != release.Different
-	})
-	if i < 0 {
-		return nil
-	}
-	return candidates[i]
+	return all
 }
 
-// createdBeforeDeleted corrects the effect where the successor is created while the old Namespace is still there.
-func (s *stackDiff) createdBeforeDeleted(effect *release.Effect, deleted, successor *plan.Step) {
-	if successor.Imports || s.upserts(successor.New) {
-		effect.Detail = "A new resource adopts the Namespace, and Pulumi then deletes it as the old resource. " + goesWithNamespace
-	} else {
-		effect.Outcome, effect.Pruned = release.Fails, nil
-		effect.Detail = "A new resource creates the Namespace before the old one deletes it, which fails with \"already exists\". " +
-			"With upsert, the default of providers 4.0 to 4.28, the Namespace would be deleted with the release in it."
-	}
-	if successor == deleted {
+// addNamespacesAlone covers a YAML program without releases, whose Namespaces may hold those of other roots.
+func (c *comparison) addNamespacesAlone(project projectPair) {
+	if project.hasReleases || !loaded(project.base) || !loaded(project.head) || !project.evaluable() ||
+		discover.SameFiles(project.base, project.head) || !deploy.HasNamespaces(project.base) {
 		return
 	}
-	effect.Remedy = aliasRemedy("Namespace")
-	effect.Related = s.related(successor, "the new Namespace resource")
-	if successor.New.Alias != nil {
-		effect.Cause, effect.Fixes = successor.New.Declared, successor.New.Alias(deleted.Old.URN)
+	for _, name := range stackNames(project.head) {
+		if _, previewed := c.previewedResources(project.head, name); previewed {
+			continue
+		}
+		base, baseErr := evaluate(project.base, name, nil)
+		if head, headErr := evaluate(project.head, name, base); baseErr == nil && headErr == nil {
+			c.DeletedNamespaces = append(c.DeletedNamespaces, c.diffStack(project, name, base, head).deletedNamespaces()...)
+		}
 	}
 }

@@ -50,7 +50,9 @@ func (c *comparison) projectOf(p *preview.Stack, dir string) (projectPair, error
 	})
 	for _, fits := range []func(projectPair) bool{
 		func(project projectPair) bool { return project.subject().Stacks[p.Stack] != "" },
-		func(project projectPair) bool { return c.locator(project).findsSources(p.Expand(true)) },
+		func(project projectPair) bool {
+			return c.locator(project).findsSources(p.Expand(func(plan.Op, *release.Install) bool { return true }))
+		},
 	} {
 		if len(candidates) > 1 && slices.ContainsFunc(candidates, fits) {
 			candidates = slices.DeleteFunc(candidates, func(project projectPair) bool { return !fits(project) })
@@ -82,17 +84,22 @@ func (c *comparison) addPreviewStack(stack *preview.Stack, project projectPair) 
 	base, head := c.evaluateSide(project.base, p.Stack), c.evaluateSide(project.head, p.Stack)
 	files, locator := []string{subject.File}, c.locator(project)
 	if head != nil {
-		files, locator.declared = head.Files, head.Declared()
+		files, locator.declared = head.Files, head.States()
 	}
 	if base != nil && head != nil && hasStack(project.base, p.Stack) {
 		withStackFiles(&p, base, head)
 	}
 	old, now := &p.OldDefault, &p.NewDefault
 	defaultChanges := plan.SameCluster(old, now) != release.Same || old.Driver.Value != now.Driver.Value
-	expanded := stack.Expand(subject.Program != "" || defaultChanges)
+	expanded := stack.Expand(func(op plan.Op, install *release.Install) bool {
+		return subject.Program != "" || defaultChanges || c.trees.WantUpdates && (op == plan.Update || c.editsChart(subject, install))
+	})
 	p.Steps, p.Unmoved = locator.locate(expanded.Steps), expanded.Unmoved
-	diff := newStackDiff(stackDiff{Plan: &p, root: root.Name, files: files, delta: c.delta, previewed: true})
+	diff := newStackDiff(stackDiff{
+		Plan: &p, root: root.Name, files: files, delta: c.delta, previewed: true, baseProgram: base.States(), headProgram: locator.declared,
+	})
 	changes := diff.changes()
+	c.markDroppedByConfig(changes, project, p.Stack)
 	if problem, failed := diff.previewFailure(changes); failed {
 		c.Failures = append(c.Failures, problem)
 	}
@@ -103,6 +110,8 @@ func (c *comparison) addPreviewStack(stack *preview.Stack, project projectPair) 
 		shown = map[string]bool{}
 		c.previewed[key] = shown
 		diff.count(&c.counts)
+		c.Updates = append(c.Updates, c.updates(diff, project)...)
+		c.DeletedNamespaces = append(c.DeletedNamespaces, diff.deletedNamespaces()...)
 		c.Blind = append(c.Blind, diff.hiddenHarm(subject.Program == "" || head == nil || base == nil)...)
 	}
 	c.Changes = append(c.Changes, slices.DeleteFunc(changes, func(change release.Change) bool { return shown[plan.URN(change.Subject().Owner).Local()] })...)

@@ -1,6 +1,9 @@
 package compare
 
 import (
+	"slices"
+
+	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
 )
@@ -9,7 +12,7 @@ import (
 func (s *stackDiff) removed(change *release.Change, old *plan.State) {
 	effect := &release.Effect{
 		Outcome: release.Uninstalled,
-		Detail:  "Pulumi uninstalls it, with the volumes that its chart made.",
+		Detail:  "Pulumi uninstalls it.",
 		Remedy:  "To keep it running, set `retainOnDelete: true` and run `pulumi up` before you remove it.",
 		Pruned:  s.prunedNamespace(old),
 	}
@@ -57,14 +60,48 @@ func handoverToObjects(upserts bool) *release.Effect {
 			"`upsertExistingObjects` on: the objects are kept, and only Helm's record is left behind.")
 	if upserts {
 		effect.Outcome = release.Missing
-		effect.Detail = "The new resources adopt the release's objects, and the uninstall then deletes them, volumes and all. `pulumi up` succeeds."
+		effect.Detail = "The new resources adopt the release's objects, and the uninstall then deletes them. `pulumi up` succeeds."
 	}
 	return effect
+}
+
+// markLeftInOldProgram finds the removals that come of running another program file, while the old one still declares them.
+func (c *comparison) markLeftInOldProgram(changes []release.Change, project projectPair) {
+	if project.base == nil || project.head == nil || project.base.Program == project.head.Program {
+		return
+	}
+	cause := project.head.Program
+	if c.delta.Differs(project.head.File) {
+		cause = project.head.File
+	}
+	markStillDeclared(changes, c.delta.FirstEdit(cause), func(at release.Location) bool {
+		return !c.delta.File(at.Path).Deleted && !c.delta.Dropped(at)
+	})
+}
+
+// markDroppedByConfig finds the removals of a preview for which only the stack's file is edited.
+func (c *comparison) markDroppedByConfig(changes []release.Change, project projectPair, stack string) {
+	file := project.subject().Stacks[stack]
+	if !c.delta.Differs(file) || slices.ContainsFunc(c.changedSources(), func(name string) bool {
+		return discover.IsCode(name) || project.holds(name) && !isStackFile(project.subject(), name)
+	}) {
+		return
+	}
+	markStillDeclared(changes, c.delta.FirstEdit(file), func(at release.Location) bool { return c.cache.FileUsesReleases(c.trees.Head, at.Path) })
+}
+
+func markStillDeclared(changes []release.Change, cause release.Location, inHead func(release.Location) bool) {
+	for i := range changes {
+		if removal := changes[i].Removal; removal != nil && removal.Outcome == release.Uninstalled && inHead(changes[i].Before.Declared) {
+			removal.StillDeclared, removal.Cause = true, cause
+		}
+	}
 }
 
 // markStackRemoved corrects the removals of a stack that is gone as a whole: no `pulumi up` is left to run.
 func markStackRemoved(changes []release.Change) {
 	for i := range changes {
+		changes[i].DataLoss = nil
 		changes[i].Removal = &release.Effect{
 			Outcome:  release.Orphaned,
 			Detail:   "Its stack leaves the repository. Deleting the files uninstalls nothing.",

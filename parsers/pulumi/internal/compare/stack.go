@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
@@ -20,22 +21,27 @@ type stackDiff struct {
 	delta *source.Delta
 	// previewed is set when the plan comes from a preview.
 	previewed bool
+	// baseProgram and headProgram hold what a YAML program declares of a preview's resources.
+	baseProgram, headProgram map[string]*plan.State
 
-	releases                   []*plan.Step
+	releases, claimsAndCRDs    []*plan.Step
 	oldProviders, newProviders map[plan.URN]*plan.Step
 	oldNamespaces              map[release.Value][]*plan.Step
-	newNamespaces              map[release.Value][]*plan.Step
+	newObjects                 map[objectKey][]*plan.Step
+	namedClaims                map[*plan.State][]string
 	settings                   map[providerKey]*plan.Settings
 	created                    map[string][]*plan.Object
 	replacedClusters           map[plan.URN]plan.URN
+	// staying holds the releases that [stackDiff.changes] finds to stay.
+	staying []pair.Pair[*releaseState]
 }
 
-// newStackDiff indexes the steps. The caller sets the fields from Plan to previewed.
+// newStackDiff indexes the steps. The caller sets the fields from Plan to headProgram.
 func newStackDiff(s stackDiff) *stackDiff {
 	s.oldProviders, s.newProviders = map[plan.URN]*plan.Step{}, map[plan.URN]*plan.Step{}
-	s.oldNamespaces, s.newNamespaces = map[release.Value][]*plan.Step{}, map[release.Value][]*plan.Step{}
+	s.oldNamespaces, s.newObjects = map[release.Value][]*plan.Step{}, map[objectKey][]*plan.Step{}
 	s.settings, s.created = map[providerKey]*plan.Settings{}, map[string][]*plan.Object{}
-	s.replacedClusters = map[plan.URN]plan.URN{}
+	s.replacedClusters, s.namedClaims = map[plan.URN]plan.URN{}, map[*plan.State][]string{}
 	for _, step := range s.Steps {
 		switch step.Subject().URN.Type() {
 		case plan.ReleaseType:
@@ -43,7 +49,14 @@ func newStackDiff(s stackDiff) *stackDiff {
 		case plan.ProviderType:
 			s.indexProvider(step)
 		case plan.NamespaceType:
-			s.indexNamespace(step)
+			if step.Old != nil {
+				s.oldNamespaces[step.Old.Name.Value] = append(s.oldNamespaces[step.Old.Name.Value], step)
+			}
+		case plan.ClaimType, plan.CRDType:
+			s.claimsAndCRDs = append(s.claimsAndCRDs, step)
+		}
+		if step.Op == plan.Create && step.New.URN.DataKind() != "" {
+			s.newObjects[keyOf(step.New)] = append(s.newObjects[keyOf(step.New)], step)
 		}
 	}
 	if slices.ContainsFunc(s.releases, func(step *plan.Step) bool { return step.Op == plan.Delete }) {
@@ -86,9 +99,9 @@ func (s *stackDiff) Model(state *plan.State, old bool) *release.Release {
 		Install:  state.Install,
 		Custody:  custody,
 	}
-	r.Cluster = release.Unknown("cluster of provider " + state.Provider.Name())
+	r.Cluster = s.cluster(state, old)
 	if settings := s.provider(state, old); settings != nil {
-		r.Cluster, r.StorageDriver = settings.Shown(), settings.Driver.Shown()
+		r.StorageDriver = settings.Driver.Shown()
 	}
 	r.Namespace = shownOr(state.Namespace, "namespace of the current context")
 	r.Name, r.StorageNamespace = shownOr(state.Name, "name of the imported release"), r.Namespace
@@ -99,6 +112,14 @@ func (s *stackDiff) Model(state *plan.State, old bool) *release.Release {
 		r.Files = append(slices.Clip(r.Files), state.Declared.Path)
 	}
 	return r
+}
+
+// cluster names the cluster of a resource, as an identity has it.
+func (s *stackDiff) cluster(state *plan.State, old bool) release.Value {
+	if settings := s.provider(state, old); settings != nil {
+		return settings.Shown()
+	}
+	return release.Unknown("cluster of provider " + state.Provider.Name())
 }
 
 func shownOr(in plan.Input, otherwise string) release.Value {
@@ -157,13 +178,4 @@ func (s *stackDiff) findProvider(at providerKey) *plan.Settings {
 func (s *stackDiff) upserts(state *plan.State) bool {
 	settings := s.provider(state, false)
 	return settings != nil && settings.Upserts()
-}
-
-func (s *stackDiff) indexNamespace(step *plan.Step) {
-	if step.Old != nil {
-		s.oldNamespaces[step.Old.Name.Value] = append(s.oldNamespaces[step.Old.Name.Value], step)
-	}
-	if step.Op == plan.Create {
-		s.newNamespaces[step.New.Name.Value] = append(s.newNamespaces[step.New.Name.Value], step)
-	}
 }

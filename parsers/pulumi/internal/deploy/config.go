@@ -119,7 +119,7 @@ func (e *evaluator) providerSettings(property func(name string) value) plan.Sett
 		}
 		in := v.get(path[1:]...).input()
 		if in.From == nil {
-			v.walk(func(part value) { in.From = append(in.From, part.From...) })
+			in.From = v.origins()
 		}
 		return in
 	})

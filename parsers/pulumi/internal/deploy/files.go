@@ -17,17 +17,17 @@ import (
 )
 
 // repositoryPath returns the repository's path for one that the program names, or "".
-func (e *evaluator) repositoryPath(name string) string {
+func repositoryPath(p *discover.Project, name string) string {
 	if rest, ok := strings.CutPrefix(name, checkoutRoot+"/"); ok {
 		return discover.Inside(".", rest)
 	}
-	return discover.Inside(e.project.ProgramDir, name)
+	return discover.Inside(p.ProgramDir, name)
 }
 
 // readFile returns a file of the repository, and null for any other. One that
 // cannot be read is an unknown that stays the same while the file does.
 func (e *evaluator) readFile(name string) value {
-	name = e.repositoryPath(name)
+	name = repositoryPath(e.project, name)
 	if name == "" {
 		return value{}
 	}
@@ -60,7 +60,7 @@ func (e *evaluator) readAny(name value) value {
 	for _, unknown := range name.Value.Unknowns() {
 		written = strings.Replace(written, "${"+unknown+"}", mark, 1)
 	}
-	located := e.repositoryPath(written)
+	located := repositoryPath(e.project, written)
 	// A file that only head has is for a stack that base could not deploy.
 	candidates, inherited := e.baseCandidates[located]
 	if pattern := source.Pattern(strings.Split(located, mark)); !inherited && len(pattern) > 1 && !name.Secret {

@@ -15,9 +15,11 @@ type resource struct {
 	key, node  discover.Node
 	kind, name string
 
-	// The rest is set for releases, Namespaces, providers and charts.
-	state         *plan.State
-	properties    value
+	// The rest is set for the relevant types.
+	state      *plan.State
+	properties value
+	// inputs are a release's properties with its values files read.
+	inputs        value
 	aliases       []string
 	ignoreChanges []string
 	deleteFirst   bool
@@ -29,6 +31,8 @@ func newResource(key, node discover.Node) *resource {
 
 // managed reports whether Pulumi owns the resource, and does not only read it.
 func (r *resource) managed() bool { return !r.node.Get("get").Written() }
+
+func (r *resource) holdsData() bool { return r.kind == plan.ClaimType || r.kind == plan.CRDType }
 
 func (e *evaluator) option(r *resource, name string) value {
 	return e.eval(r.node.Get("options").Get(name))
@@ -126,6 +130,10 @@ func (e *evaluator) output(r *resource, path []string) value {
 		}
 	case isNamespaceName:
 		return value{Input: e.declare(r).Name}
+	case r.holdsData() && r.managed() && property == "metadata.name":
+		return value{Input: e.declare(r).Name, outputOf: r}
+	case r.kind == plan.ClaimType && r.managed() && property == "metadata.namespace":
+		return value{Input: e.declare(r).Namespace}
 	case isOfRelease("namespace"):
 		return value{Input: e.declare(r).Namespace}
 	case isOfRelease("name"):
@@ -177,7 +185,10 @@ func (e *evaluator) newState(r *resource) *plan.State {
 		return state
 	}
 	settings := e.assignProvider(r, state)
-	if r.kind == plan.NamespaceType {
+	if r.kind == plan.ClaimType {
+		describeClaim(r, state, settings)
+	}
+	if state.URN.DataKind() != "" {
 		state.Name = r.properties.get("metadata", "name").input()
 		if !state.Name.Set {
 			state.Name = plan.GeneratedName(e.formerName(r))

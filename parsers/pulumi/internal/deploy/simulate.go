@@ -98,15 +98,20 @@ func (s simulation) step(old, now *resource) *plan.Step {
 		if plan.Relate(old.state.Name, goal.Name) != release.Same {
 			step.Op = plan.Replace
 		}
+	case plan.ClaimType, plan.CRDType:
+		diffData(step, now)
 	default:
 		s.diffIdentity(step, now)
+		goal.Helm = s.upgrade(old, now)
 	}
 	for _, path := range goal.ReplaceOnChanges {
 		if triggers(path, changed, old, now) {
 			step.Op, step.ReplaceReasons = plan.Replace, append(step.ReplaceReasons, path)
-			// The provider deletes a named object before it creates it again.
-			step.DeleteFirst = step.DeleteFirst || now.kind == plan.NamespaceType && !goal.Name.Generated
 		}
+	}
+	// The provider deletes a named object before it creates it again.
+	if step.Op == plan.Replace && goal.URN.DataKind() != "" && !goal.Name.Generated {
+		step.DeleteFirst = step.DeleteFirst || goal.Name.Value == old.state.Name.Value && goal.Namespace.Value == old.state.Namespace.Value
 	}
 	replaceFor(step, plan.Replaces(s.base.providerOf(old.state), s.head.providerOf(&goal)))
 	if step.Op == plan.Replace && now.kind == plan.ReleaseType && now.state.Name.Generated {

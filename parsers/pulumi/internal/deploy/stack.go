@@ -3,6 +3,7 @@
 package deploy
 
 import (
+	"bytes"
 	"maps"
 	"path"
 	"regexp"
@@ -28,7 +29,8 @@ type Stack struct {
 	Secrets []string
 	Gaps    []release.Gap
 
-	// resources are the releases, Namespaces, providers and charts.
+	project *discover.Project
+	// resources are those of the relevant types.
 	resources []*resource
 	// urns holds the URN of every resource, by [plan.URN.Local].
 	urns      map[string]plan.URN
@@ -44,7 +46,7 @@ func Evaluate(p *discover.Project, name string, base *Stack) (*Stack, *source.Er
 	}
 	stack := &Stack{
 		Name: name, Files: []string{p.Top.Path},
-		urns: map[string]plan.URN{}, providers: map[plan.URN]*plan.Settings{}, candidates: map[string][]string{},
+		project: p, urns: map[string]plan.URN{}, providers: map[plan.URN]*plan.Settings{}, candidates: map[string][]string{},
 	}
 	var tops [2]discover.Node
 	for i, file := range []string{p.Program, p.Stacks[name]} {
@@ -79,7 +81,7 @@ func Evaluate(p *discover.Project, name string, base *Stack) (*Stack, *source.Er
 	return stack, nil
 }
 
-var relevantTypes = []string{plan.ReleaseType, plan.NamespaceType, plan.ProviderType, plan.ChartType}
+var relevantTypes = []string{plan.ReleaseType, plan.NamespaceType, plan.ClaimType, plan.CRDType, plan.ProviderType, plan.ChartType}
 
 func (e *evaluator) run(program discover.Node) {
 	for key, node := range program.Get("variables").Entries() {
@@ -113,13 +115,16 @@ func (e *evaluator) run(program discover.Node) {
 	}
 }
 
-// Declared returns where the program writes each resource that affects releases.
-func (s *Stack) Declared() map[string]release.Location {
-	locations := make(map[string]release.Location, len(s.resources))
-	for _, r := range s.resources {
-		locations[r.state.URN.Local()] = r.state.Declared
+// States returns each resource that affects releases, by [plan.URN.Local]. The stack may be nil.
+func (s *Stack) States() map[string]*plan.State {
+	if s == nil {
+		return nil
 	}
-	return locations
+	states := make(map[string]*plan.State, len(s.resources))
+	for _, r := range s.resources {
+		states[r.state.URN.Local()] = r.state
+	}
+	return states
 }
 
 // Inspect tells from its text whether a project's YAML program has releases,
@@ -146,7 +151,12 @@ func Inspect(p *discover.Project) (releases, readsFiles bool) {
 	return true, mentions(fileReader)
 }
 
+// HasNamespaces tells from its text whether a project's YAML program has Namespaces.
+func HasNamespaces(p *discover.Project) bool {
+	return p.Program != "" && bytes.Contains(p.Read(p.Program).Text, []byte(plan.NamespaceType))
+}
+
 var (
 	releaseType = regexp.MustCompile(regexp.QuoteMeta(plan.ReleaseType))
-	fileReader  = regexp.MustCompile(`fn::(?i:readFile)|kubeconfig`)
+	fileReader  = regexp.MustCompile(`fn::(?i:readFile|fileAsset)|kubeconfig`)
 )

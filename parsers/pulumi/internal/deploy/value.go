@@ -22,6 +22,8 @@ type value struct {
 	unquoted bool
 	// resource is set for a reference to a whole resource.
 	resource *resource
+	// outputOf is a claim or a CRD that the value is computed from.
+	outputOf *resource
 	// contentSize is the size of all that a list or an object holds.
 	contentSize int
 }
@@ -74,6 +76,7 @@ func (v value) via(at release.Location) value {
 func (v value) from(sources ...value) value {
 	for _, source := range sources {
 		v.Secret, v.Assumes = v.Secret || source.Secret, cmp.Or(v.Assumes, source.Assumes)
+		v.outputOf = cmp.Or(v.outputOf, source.outputOf)
 		for _, at := range source.From {
 			v = v.via(at)
 		}
@@ -116,8 +119,8 @@ func (v value) canonical() string {
 }
 
 // forJSON converts to what JSON encodes. Unknown text keeps its ${...} unless omit
-// is given, which is then called with the path of each part that is left out.
-func (v value) forJSON(path string, omit func(path string)) any {
+// is given, which is then called with the path and text of each part that is left out.
+func (v value) forJSON(path string, omit func(path, text string)) any {
 	switch {
 	case v.items != nil:
 		items := make([]any, len(v.items))
@@ -136,7 +139,7 @@ func (v value) forJSON(path string, omit func(path string)) any {
 	case !v.Set:
 		return nil
 	case omit != nil && v.unknown():
-		omit(path)
+		omit(path, v.Value.String())
 		return nil
 	case v.unquoted && json.Valid([]byte(v.Value.String())):
 		return json.RawMessage(v.Value.String())
@@ -151,9 +154,66 @@ func (v value) walk(visit func(value)) {
 	for _, item := range v.items {
 		item.walk(visit)
 	}
-	for _, field := range v.fields {
-		field.walk(visit)
+	for _, key := range slices.Sorted(maps.Keys(v.fields)) {
+		v.fields[key].walk(visit)
 	}
+}
+
+// origins returns the lines that feed a value and all that it holds.
+func (v value) origins() []release.Location {
+	var lines []release.Location
+	v.walk(func(part value) { lines = append(lines, part.From...) })
+	return lines
+}
+
+// keeping returns the value with what an old one has at a path, in which * is any key.
+func (v value) keeping(old value, path []string) value {
+	if len(path) == 0 {
+		return old
+	}
+	if v.unknown() {
+		return v
+	}
+	named := func(key string) bool { return path[0] == key || path[0] == "*" }
+	v.items, v.fields = slices.Clone(v.items), maps.Clone(v.fields)
+	for i, item := range v.items {
+		if key := strconv.Itoa(i); named(key) {
+			v.items[i] = item.keeping(old.get(key), path[1:])
+		}
+	}
+	if !v.Set && old.fields != nil {
+		v = object(map[string]value{})
+	}
+	for _, key := range keysOf(v, old) {
+		if named(key) && v.fields != nil {
+			v.fields[key] = v.fields[key].keeping(old.fields[key], path[1:])
+		}
+	}
+	return v
+}
+
+// keysOf returns the keys of two objects, sorted.
+func keysOf(a, b value) []string {
+	keys := slices.AppendSeq(slices.Collect(maps.Keys(a.fields)), maps.Keys(b.fields))
+	slices.Sort(keys)
+	return slices.Compact(keys)
+}
+
+// changeAssumes names what the parts that differ from an old value rest on, or is "".
+func (v value) changeAssumes(old value) string {
+	if v.fields == nil && old.fields == nil {
+		var assumes string
+		if v.canonical() != old.canonical() {
+			list([]value{v, old}).walk(func(part value) { assumes = cmp.Or(assumes, part.Assumes) })
+		}
+		return assumes
+	}
+	for _, key := range keysOf(v, old) {
+		if assumes := v.get(key).changeAssumes(old.get(key)); assumes != "" {
+			return assumes
+		}
+	}
+	return ""
 }
 
 // texts returns the known elements of a list.

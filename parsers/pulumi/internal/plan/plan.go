@@ -11,7 +11,8 @@ import (
 // Plan holds the steps of one stack that can affect a Helm release.
 type Plan struct {
 	Project, Stack string
-	// Steps has one entry for each release, Namespace and Kubernetes provider.
+	// Steps has one entry for each release, Namespace and Kubernetes provider, and
+	// for each claim and CRD that is created, replaced or deleted.
 	Steps []*Step
 	// OldDefault and NewDefault configure the default provider where no step shows it.
 	OldDefault, NewDefault Settings
@@ -74,13 +75,18 @@ type State struct {
 	Provider URN
 	// ProviderChoice is the option that names the provider, in a program.
 	ProviderChoice Input
-	// Name is the Helm name of a release, or the name of a Namespace.
+	// Name is the Helm name of a release, or the name of a plain object.
 	Name, Namespace, Chart Input
 	// Values is a digest of a release's values, or empty where they do not set it apart.
 	Values string
+	// Helm is nil unless the resource is a release.
+	Helm *Helm
+	// Spec holds the [FixedSpec] of a claim, and Size its requested storage.
+	Spec []Input
+	Size string
 	// Settings is nil unless the resource is a provider.
 	Settings *Settings
-	// Needs lists the resources that a provider depends on.
+	// Needs lists the resources that a provider or a release depends on.
 	Needs []URN
 
 	Protect, Retain  bool

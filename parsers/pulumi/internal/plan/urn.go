@@ -3,6 +3,8 @@ package plan
 import (
 	"regexp"
 	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/kube"
 )
 
 // URN names a resource: urn:pulumi:STACK::PROJECT::[PARENTTYPE$]TYPE::NAME.
@@ -12,6 +14,8 @@ type URN string
 const (
 	ReleaseType   = "kubernetes:helm.sh/v3:Release"
 	NamespaceType = "kubernetes:core/v1:Namespace"
+	ClaimType     = "kubernetes:core/v1:PersistentVolumeClaim"
+	CRDType       = "kubernetes:apiextensions.k8s.io/v1:CustomResourceDefinition"
 	ProviderType  = "pulumi:providers:kubernetes"
 	ChartType     = "kubernetes:helm.sh/v4:Chart"
 	StackType     = "pulumi:pulumi:Stack"
@@ -58,6 +62,23 @@ func (u URN) Type() string {
 	types := u.Types()
 	return types[strings.LastIndexByte(types, '$')+1:]
 }
+
+// DataKind returns the kind of a Namespace, a claim or a CRD, and "" for any other resource.
+func (u URN) DataKind() string {
+	switch u.Type() {
+	case NamespaceType:
+		return kube.Namespace
+	case ClaimType:
+		return kube.Claim
+	case CRDType:
+		return kube.CRD
+	default:
+		return ""
+	}
+}
+
+// InChart reports whether the resource is an object of a Chart.
+func (u URN) InChart() bool { return strings.Contains(u.Types(), ":Chart$") }
 
 // Local returns what identifies the resource within its stack.
 func (u URN) Local() string { return u.Types() + "::" + u.Name() }

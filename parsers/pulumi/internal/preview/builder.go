@@ -128,22 +128,31 @@ func (b *builder) addStep(w *wireStep) error {
 	if op == plan.Same && (kind != plan.ProviderType || !w.URN.IsDefault()) {
 		b.shown++
 	}
+	var err error
 	switch {
 	case op == 0:
 	case kind == plan.ReleaseType && b.addUnmoved(op, w):
 	case kind == plan.ReleaseType || kind == plan.NamespaceType || kind == plan.ProviderType:
-		step, err := b.convert(op, w)
-		if err != nil {
-			return err
+		err = b.addFull(op, w)
+	case w.URN.DataKind() != "" && op != plan.Same && op != plan.Update:
+		if err = b.addFull(op, w); err == nil && op == plan.Create {
+			b.addOther(op, w)
 		}
-		b.merge(w, step)
 	case op != plan.Same && op != plan.Delete && w.NewState != nil:
 		b.addOther(op, w)
 	}
 	if len(b.plan.Steps) > maxSteps || len(b.unmoved)+len(b.plan.Others)+len(b.plan.Created) > maxRecords {
 		return errTooMany
 	}
-	return nil
+	return err
+}
+
+func (b *builder) addFull(op plan.Op, w *wireStep) error {
+	step, err := b.convert(op, w)
+	if err == nil {
+		b.merge(w, step)
+	}
+	return err
 }
 
 func (b *builder) addUnmoved(op plan.Op, w *wireStep) bool {

@@ -31,6 +31,20 @@ func (b *builder) states(w *wireStep) (old, now *plan.State) {
 		before.Settings, after.Settings, after.Needs = side(0), side(1), newWire.Dependencies
 	case plan.NamespaceType:
 		before.Name, after.Name = b.inputPair(w, "metadata.name", oldWire.ID, member(oldWire.Inputs.Metadata, "name"), member(newWire.Inputs.Metadata, "name"))
+	case plan.ClaimType, plan.CRDType:
+		namespace, name := plan.SplitID(oldWire.ID)
+		metadata := func(key, fromID string) (plan.Input, plan.Input) {
+			return b.inputPair(w, "metadata."+key, fromID, member(oldWire.Inputs.Metadata, key), member(newWire.Inputs.Metadata, key))
+		}
+		before.Name, after.Name = metadata("name", name)
+		if w.URN.Type() == plan.ClaimType {
+			before.Namespace, after.Namespace = metadata("namespace", namespace)
+			before.ReadSpec(func(path ...string) plan.Input { return member(oldWire.Inputs.Spec, path...) })
+			after.ReadSpec(func(path ...string) plan.Input { return member(newWire.Inputs.Spec, path...) })
+		}
+		for _, side := range []*plan.State{before, after} {
+			side.Name.Generated = side.URN.Generates(side.Name.Value.String())
+		}
 	default:
 		// The id holds both parts in the clear, even where they are secret.
 		namespace, name := plan.SplitID(oldWire.ID)
@@ -39,6 +53,8 @@ func (b *builder) states(w *wireStep) (old, now *plan.State) {
 		before.Chart, after.Chart = b.inputPair(w, "chart", "", decode(oldWire.Inputs.Chart), decode(newWire.Inputs.Chart))
 		before.Values, after.Values = digest(oldWire.Inputs.Values), digest(newWire.Inputs.Values)
 		before.Install = install(oldWire.Outputs.ResourceNames, before)
+		after.Install = goalInstall(w.listedGoal(), after)
+		before.Helm, after.Helm, before.Needs = w.helm(oldWire), w.helm(newWire), oldWire.neededData()
 		markGenerated(w, before, after)
 	}
 	return old, now
@@ -73,6 +89,17 @@ func (w *wireState) positions() []string {
 		}
 	}
 	return positions
+}
+
+// neededData returns the claims and CRDs among a resource's dependencies.
+func (w *wireState) neededData() []plan.URN {
+	var urns []plan.URN
+	for _, urn := range w.Dependencies {
+		if kind := urn.Type(); kind == plan.ClaimType || kind == plan.CRDType {
+			urns = append(urns, urn)
+		}
+	}
+	return urns
 }
 
 // inputPair returns the old and new value of an input, whose old text the id may give.
@@ -165,6 +192,26 @@ func install(resourceNames value, of *plan.State) *release.Install {
 		}
 	}
 	return &release.Install{Objects: objects}
+}
+
+// listedGoal returns the resourceNames that an update leads to, which most providers do not show.
+func (w *wireStep) listedGoal() value {
+	switch {
+	case w.Op != "update":
+		return nil
+	case w.NewState.Inputs.ResourceNames.Kind() == '{':
+		return w.NewState.Inputs.ResourceNames
+	default:
+		return w.NewState.Outputs.ResourceNames
+	}
+}
+
+// goalInstall is install for a new state, and nil where that lists nothing.
+func goalInstall(resourceNames value, of *plan.State) *release.Install {
+	if listed := install(resourceNames, of); listed.Objects != nil {
+		return listed
+	}
+	return nil
 }
 
 func redactIdentity(text string, of *plan.State) string {

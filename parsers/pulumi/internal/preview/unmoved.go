@@ -22,11 +22,13 @@ type Stack struct {
 // large stack is like that, and only a later step can tell whether it is at
 // risk, so it is kept in a form that takes a fifth of the memory.
 type unmoved struct {
-	op              plan.Op
-	urn             plan.URN
-	name, namespace string
-	resourceNames   value
-	provider, chart unique.Handle[string]
+	op                        plan.Op
+	urn                       plan.URN
+	name, namespace           string
+	resourceNames             value
+	needs                     []plan.URN
+	oldHelm, newHelm          *plan.Helm
+	provider, chart, newChart unique.Handle[string]
 	// positions holds the source positions, joined by line ends.
 	positions unique.Handle[string]
 }
@@ -34,22 +36,29 @@ type unmoved struct {
 // asUnmoved returns nil for a step that must be kept in full.
 func asUnmoved(op plan.Op, w *wireStep) *unmoved {
 	old, now := w.OldState, w.NewState
-	if inPlace := op == plan.Same || op == plan.Update; !inPlace || !sameIdentity(old, now) {
+	if inPlace := op == plan.Same || op == plan.Update; !inPlace || !sameIdentity(old, now) || w.listedGoal().Kind() == '{' {
 		return nil
 	}
 	name, plainName := decode(now.Inputs.Name).Plain()
 	namespace, plainNamespace := decode(now.Inputs.Namespace).Plain()
 	chart, plainChart := decode(old.Inputs.Chart).Plain()
-	if !plainName || !plainNamespace || !plainChart {
+	newChart, plainNewChart := decode(now.Inputs.Chart).Plain()
+	if !plainName || !plainNamespace || !plainChart || !plainNewChart {
 		return nil
 	}
 	_ = old.Outputs.ResourceNames.Compact() // It is absent, or was valid.
-	return &unmoved{
+	record := &unmoved{
 		op: op, urn: w.URN, name: name, namespace: namespace, resourceNames: old.Outputs.ResourceNames.Clone(),
 		provider:  unique.Make(string(providerURN(cmp.Or(now.Provider, w.Provider)))),
 		chart:     unique.Make(chart),
+		newChart:  unique.Make(newChart),
 		positions: unique.Make(strings.Join(slices.Concat(now.positions(), old.positions()), "\n")),
+		needs:     old.neededData(), oldHelm: w.helm(old),
 	}
+	if record.newHelm = record.oldHelm; op == plan.Update {
+		record.newHelm = w.helm(now)
+	}
+	return record
 }
 
 func sameIdentity(old, now *wireState) bool {
@@ -63,12 +72,15 @@ func (u *unmoved) step() *plan.Step {
 		Name: plan.Text(u.name), Namespace: plan.Text(u.namespace), Chart: plan.Text(u.chart.Value()),
 	}
 	now := old
+	old.Helm, now.Helm, old.Needs = u.oldHelm, u.newHelm, u.needs
+	now.Chart = plan.Text(u.newChart.Value())
 	old.Install = install(u.resourceNames, &old)
 	return &plan.Step{Op: u.op, Old: &old, New: &now}
 }
 
-// Expand returns the plan with the unmoved releases that another step may harm, or with all.
-func (s *Stack) Expand(all bool) plan.Plan {
+// Expand returns the plan with the unmoved releases that another step may harm, and those that are wanted.
+func (s *Stack) Expand(wanted func(plan.Op, *release.Install) bool) plan.Plan {
+	all := false
 	providers, namespaces, names := map[plan.URN]bool{}, map[release.Value]bool{}, map[release.Value]bool{}
 	for _, step := range s.Steps {
 		switch subject := step.Subject(); subject.URN.Type() {
@@ -78,6 +90,12 @@ func (s *Stack) Expand(all bool) plan.Plan {
 			if step.Op == plan.Delete || step.Op == plan.Replace {
 				namespaces[step.Old.Name.Value] = true
 			}
+		case plan.ClaimType:
+			if step.Old != nil {
+				namespaces[step.Old.Namespace.Value] = true
+			}
+		case plan.CRDType:
+			all = all || step.Old != nil
 		default:
 			names[subject.Name.Value] = true
 		}
@@ -85,7 +103,8 @@ func (s *Stack) Expand(all bool) plan.Plan {
 	expanded := s.Plan
 	expanded.Steps = slices.Clone(s.Steps)
 	for _, u := range s.unmoved {
-		if all || providers[plan.URN(u.provider.Value())] || namespaces[release.Known(u.namespace)] || names[release.Known(u.name)] {
+		atRisk := all || providers[plan.URN(u.provider.Value())] || namespaces[release.Known(u.namespace)] || names[release.Known(u.name)]
+		if atRisk || wanted(u.op, &u.newHelm.Install) {
 			expanded.Steps = append(expanded.Steps, u.step())
 		} else {
 			expanded.Unmoved++

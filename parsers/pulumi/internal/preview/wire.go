@@ -54,6 +54,14 @@ type inputs struct {
 	Chart     value `json:"chart"`
 	Values    value `json:"values"`
 	Metadata  value `json:"metadata"`
+	Spec      value `json:"spec"`
+
+	RepositoryOpts value `json:"repositoryOpts"`
+	Postrender     value `json:"postrender"`
+	ReuseValues    value `json:"reuseValues"`
+	ResetValues    value `json:"resetValues"`
+	// ResourceNames is an input before provider 4.5.5, which rendered the chart in a preview.
+	ResourceNames value `json:"resourceNames"`
 
 	Kubeconfig            value `json:"kubeconfig"`
 	Context               value `json:"context"`
@@ -71,6 +79,13 @@ func (in *inputs) ofProvider() values {
 		"clusterIdentifier": in.ClusterIdentifier, "helmReleaseSettings": in.HelmReleaseSettings,
 		"upsertExistingObjects": in.UpsertExistingObjects, "enableServerSideApply": in.EnableServerSideApply,
 		"version": in.Version,
+	}
+}
+
+func (in *inputs) ofRelease() values {
+	return values{
+		"chart": in.Chart, "version": in.Version, "repositoryOpts": in.RepositoryOpts, "postrender": in.Postrender,
+		"reuseValues": in.ReuseValues, "resetValues": in.ResetValues,
 	}
 }
 
