@@ -3,7 +3,6 @@
 package conformance
 
 import (
-	"strings"
 	"testing"
 
 	"github.com/helmguard/helmguard/internal/testkit/recipe"
@@ -17,29 +16,11 @@ type upgrade struct {
 	stateful bool
 	template string
 	// base makes the first commit, and head the second from the first.
-	base, head edits
+	base, head recipe.Edits
 	// rule is what helmguard must report, or empty for nothing. The upgrade must bear out its outcome.
 	rule string
 	// unseen is the outcome where helmguard has no chart to tell it by.
 	unseen release.Outcome
-}
-
-// edits holds pairs of an old text and a new one, for all files.
-type edits []string
-
-func (e edits) apply(t *testing.T, files recipe.Files) recipe.Files {
-	t.Helper()
-	if len(e) == 0 {
-		return files
-	}
-	edited, found := recipe.Files{}, false
-	for name, data := range files {
-		edited[name], found = []byte(strings.ReplaceAll(string(data), e[0], e[1])), found || strings.Contains(string(data), e[0])
-	}
-	if !found {
-		t.Fatalf("no file has %q", e[0])
-	}
-	return e[2:].apply(t, edited)
 }
 
 func (u upgrade) sides(t *testing.T) (base, head recipe.Files) {
@@ -51,18 +32,23 @@ func (u upgrade) sides(t *testing.T) (base, head recipe.Files) {
 	base, err := recipe.Common(recipesDir, parts...)
 	must(t, err)
 	base["charts/web/templates/more.yaml"] = []byte(u.template)
-	base = u.base.apply(t, base)
-	return base, append(edits{"version: 1.0.0", "version: 2.0.0"}, u.head...).apply(t, base)
+	base, err = u.base.Apply(base)
+	must(t, err)
+	head, err = append(recipe.Edits{"version: 1.0.0", "version: 2.0.0"}, u.head...).Apply(base)
+	must(t, err)
+	return base, head
 }
 
 // values adds to the release's values.
-func values(entries string) edits { return edits{"values: {", "values: {" + entries + ", "} }
-
-func claimSpec(field string) edits {
-	return edits{"\n  accessModes:", "\n  " + field + "\n  accessModes:"}
+func values(entries string) recipe.Edits {
+	return recipe.Edits{"values: {", "values: {" + entries + ", "}
 }
 
-func annotated(annotation string) edits {
+func claimSpec(field string) recipe.Edits {
+	return recipe.Edits{"\n  accessModes:", "\n  " + field + "\n  accessModes:"}
+}
+
+func annotated(annotation string) recipe.Edits {
 	return values("persistence: {annotations: {" + annotation + "}}")
 }
 
@@ -97,12 +83,12 @@ data: {suffix: {{ include "suffix" . }}}
 )
 
 var (
-	renameClaim = edits{"-data", "-store"}
+	renameClaim = recipe.Edits{"-data", "-store"}
 	renameAll   = values("fullnameOverride: site")
-	newImage    = edits{"app:1", "app:2"}
+	newImage    = recipe.Edits{"app:1", "app:2"}
 	keep        = annotated("helm.sh/resource-policy: keep")
 	// remote hides the chart from helmguard. Helm is still given the folder.
-	remote = edits{"chart: ./charts/web, sourceRef: {kind: GitRepository", "chart: web, sourceRef: {kind: HelmRepository"}
+	remote = recipe.Edits{"chart: ./charts/web, sourceRef: {kind: GitRepository", "chart: web, sourceRef: {kind: HelmRepository"}
 )
 
 // The recipes add existingClaim after keep, a CRD that leaves templates/, and claims beside the release.
@@ -111,39 +97,39 @@ var upgrades = []upgrade{
 	{name: "existingClaim names the chart's claim", head: values("persistence: {existingClaim: web-data}"), rule: "data-deleted"},
 	{name: "keep only in head", head: append(keep, renameClaim...), rule: "data-deleted"},
 	{name: "claim becomes a hook", head: annotated("helm.sh/hook: pre-upgrade"), rule: "data-deleted"},
-	{name: "Namespace renamed", template: "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop-jobs}\n", head: edits{"-jobs", "-tasks"}, rule: "data-deleted"},
+	{name: "Namespace renamed", template: "apiVersion: v1\nkind: Namespace\nmetadata: {name: shop-jobs}\n", head: recipe.Edits{"-jobs", "-tasks"}, rule: "data-deleted"},
 	{name: "StatefulSet that deletes its claims renamed", stateful: true, base: values("whenDeleted: Delete"), head: renameAll, rule: "data-deleted"},
 
 	{name: "kept claim renamed", base: keep, head: renameClaim, rule: "data-detached"},
 	{name: "StatefulSet renamed", stateful: true, head: renameAll, rule: "data-detached"},
 	{name: "whenDeleted only in head", stateful: true, head: values("whenDeleted: Delete, fullnameOverride: site"), rule: "data-detached"},
 
-	{name: "claim template grows", stateful: true, head: edits{"8Gi", "16Gi"}, rule: "upgrade-rejected"},
-	{name: "claim template labelled", stateful: true, head: edits{"{name: data}", "{name: data, labels: {tier: db}}"}, rule: "upgrade-rejected"},
-	{name: "serviceName", stateful: true, head: edits{"serviceName: web", "serviceName: peers"}, rule: "upgrade-rejected"},
+	{name: "claim template grows", stateful: true, head: recipe.Edits{"8Gi", "16Gi"}, rule: "upgrade-rejected"},
+	{name: "claim template labelled", stateful: true, head: recipe.Edits{"{name: data}", "{name: data, labels: {tier: db}}"}, rule: "upgrade-rejected"},
+	{name: "serviceName", stateful: true, head: recipe.Edits{"serviceName: web", "serviceName: peers"}, rule: "upgrade-rejected"},
 	{name: "selector", head: values("nameOverride: site, fullnameOverride: web"), rule: "upgrade-rejected"},
-	{name: "selector, and claim renamed", head: append(edits{"{app: ", "{name: "}, renameClaim...), rule: "upgrade-rejected"},
+	{name: "selector, and claim renamed", head: append(recipe.Edits{"{app: ", "{name: "}, renameClaim...), rule: "upgrade-rejected"},
 	{name: "Job template", template: job("name: migrate"), head: newImage, rule: "upgrade-rejected"},
-	{name: "class", base: claimSpec("storageClassName: standard"), head: edits{"standard", "fast"}, rule: "upgrade-rejected"},
-	{name: "access mode", head: edits{"ReadWriteOnce", "ReadWriteMany"}, rule: "upgrade-rejected"},
-	{name: "claim shrinks", head: edits{"8Gi", "4Gi"}, rule: "upgrade-rejected"},
-	{name: "roleRef", template: roleBinding, head: edits{"name: view", "name: edit"}, rule: "upgrade-rejected"},
-	{name: "Service made headless", template: service("ports: [{port: 80}]"), head: edits{"ports:", "clusterIP: None, ports:"}, rule: "upgrade-rejected"},
-	{name: "nodePort taken", template: service("type: NodePort, ports: [{port: 80, nodePort: 30080}]"), head: edits{"front", "edge"}, rule: "upgrade-rejected"},
+	{name: "class", base: claimSpec("storageClassName: standard"), head: recipe.Edits{"standard", "fast"}, rule: "upgrade-rejected"},
+	{name: "access mode", head: recipe.Edits{"ReadWriteOnce", "ReadWriteMany"}, rule: "upgrade-rejected"},
+	{name: "claim shrinks", head: recipe.Edits{"8Gi", "4Gi"}, rule: "upgrade-rejected"},
+	{name: "roleRef", template: roleBinding, head: recipe.Edits{"name: view", "name: edit"}, rule: "upgrade-rejected"},
+	{name: "Service made headless", template: service("ports: [{port: 80}]"), head: recipe.Edits{"ports:", "clusterIP: None, ports:"}, rule: "upgrade-rejected"},
+	{name: "nodePort taken", template: service("type: NodePort, ports: [{port: 80, nodePort: 30080}]"), head: recipe.Edits{"front", "edge"}, rule: "upgrade-rejected"},
 
 	{name: "remote chart's full name", base: remote, head: renameAll, rule: "resources-renamed", unseen: release.DataDeleted},
 	{name: "remote chart's selector", base: remote, head: values("nameOverride: we"), rule: "resources-renamed", unseen: release.Fails},
 	{name: "remote chart's names spelled out", base: remote, head: values("fullnameOverride: web")},
 
-	{name: "claim grows", head: edits{"8Gi", "16Gi"}},
-	{name: "size respelled", head: edits{"8Gi", "8192Mi"}},
+	{name: "claim grows", head: recipe.Edits{"8Gi", "16Gi"}},
+	{name: "size respelled", head: recipe.Edits{"8Gi", "8192Mi"}},
 	{name: "default class and volume mode spelled out", head: claimSpec("storageClassName: standard\n  volumeMode: Filesystem")},
-	{name: "own namespace spelled out", head: edits{"\n  annotations:", "\n  namespace: {{ .Release.Namespace }}\n  annotations:"}},
-	{name: "claim template respelled", stateful: true, head: edits{
+	{name: "own namespace spelled out", head: recipe.Edits{"\n  annotations:", "\n  namespace: {{ .Release.Namespace }}\n  annotations:"}},
+	{name: "claim template respelled", stateful: true, head: recipe.Edits{
 		"8Gi", "8192Mi", "- metadata:", "- apiVersion: v1\n      kind: PersistentVolumeClaim\n      metadata:", "serviceName:", "podManagementPolicy: OrderedReady\n  serviceName:",
 	}},
-	{name: "headless no longer", template: service("clusterIP: None, ports: [{port: 80}]"), head: edits{"clusterIP: None, ", ""}},
+	{name: "headless no longer", template: service("clusterIP: None, ports: [{port: 80}]"), head: recipe.Edits{"clusterIP: None, ", ""}},
 	{name: "hook Job", template: job("name: clean, annotations: {helm.sh/hook: pre-delete}"), head: newImage},
 	{name: "Job named by revision", template: job("name: migrate-{{ .Release.Revision }}"), head: newImage},
-	{name: "random name pinned by lookup", template: pinnedSuffix, base: edits{".Values.fullnameOverride", `include "suffix" .`}, head: newImage},
+	{name: "random name pinned by lookup", template: pinnedSuffix, base: recipe.Edits{".Values.fullnameOverride", `include "suffix" .`}, head: newImage},
 }

@@ -118,7 +118,7 @@ func TestRender(t *testing.T) {
 		},
 		"its own dependency": {files: []string{"web/Chart.yaml", needs("name: web, repository: 'file://.'")}, want: "error: " + errTooLarge.Error()},
 		"remote":             {nil, release.Install{Repository: "@acme", ChartName: "web"}, "error: " + ErrRemote.Error()},
-		"no such folder":     {nil, release.Install{ChartPath: "gone"}, "error: gone cannot be read from base"},
+		"no such folder":     {nil, release.Install{ChartPath: "gone"}, "error: gone cannot be read"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if test.install.ChartPath+test.install.ChartName == "" {

@@ -18,8 +18,8 @@ import (
 
 var (
 	backticked = regexp.MustCompile("`([^`]+)`")
-	// notCode matches commands, flags, and single words that only name a setting.
-	notCode = regexp.MustCompile(`^(?:(?:helmguard|helm|flux|kubectl|terraform|tofu|pulumi|git) |--|[\w.:/-]+$)`)
+	// notCode matches commands, flags, single words that only name a setting, and Helm's annotation, which goes wherever the chart takes it.
+	notCode = regexp.MustCompile(`^(?:(?:helmguard|helm|flux|kubectl|terraform|tofu|pulumi|git) |--|[\w.:/-]+$|helm.sh/resource-policy: keep$)`)
 	// bareBlock is HCL outside backticks, where the test would miss it.
 	bareBlock      = regexp.MustCompile(`\b(?:moved|removed|import|lifecycle) \{`)
 	entryHeading   = regexp.MustCompile(`^(?:error|warning|note) [a-z-]+  (.+?)(?::\d+)*(?:  |\n)`)
@@ -67,7 +67,7 @@ func TestSnippetsParseWhenPasted(t *testing.T) {
 		}
 		for _, found := range document.Findings {
 			parse := parseYAML
-			if found.Rule == "owner-changed" && mixesTools(c) {
+			if (found.Rule == "owner-changed" || found.Rule == "namespace-deleted") && mixesTools(c) {
 				parse = parseAny
 			} else if found.Tool == "terraform" {
 				parse = parseHCL

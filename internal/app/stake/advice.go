@@ -30,36 +30,62 @@ func Explain(f *release.Finding) {
 	if f.AtStake == nil || f.Effect.DeletedWith != 0 || f.Outcome == release.Fails {
 		return
 	}
-	has := func(kind string, fate release.Fate) bool {
-		return slices.ContainsFunc(f.AtStake.Objects, func(o release.Object) bool { return o.Kind == kind && o.Fate == fate })
-	}
 	uninstalls := f.Outcome == release.Reinstalled || f.Outcome == release.Missing || f.Outcome == release.Uninstalled
-	deleted, kept := has(kube.Claim, release.Deleted), has(kube.Claim, release.LeftBehind)
-	mayDelete := uninstalls && !deleted && !kept && f.AtStake.Unknown != ""
+	deleted, kept := claims(f, release.Deleted), claims(f, release.LeftBehind)
+	mayDelete := uninstalls && deleted == nil && kept == nil && f.AtStake.Unknown != ""
 	switch {
-	case uninstalls && deleted && !kept:
+	case uninstalls && deleted != nil && kept == nil:
 		f.Detail += " Volumes that the chart made are deleted."
-	case uninstalls && deleted, mayDelete:
+	case uninstalls && deleted != nil, mayDelete:
 		f.Detail += " Volumes that the chart made are deleted, unless they are marked to be kept."
 	}
-	steps := stepsFor(f)
-	// A removal that is only a note is meant, and not known to lose anything.
-	if steps == nil && mayDelete && f.After != nil {
-		steps = []string{keepStep(f, "its claims")}
+	steps := protections(f)
+	if f.After != nil {
+		if mayDelete {
+			steps = append(steps, keepStep(f, "the chart's claims"))
+		}
+		if !uninstalls {
+			// The upgrade's own remedy covers what it leaves behind.
+			kept = nil
+		}
+		steps = append(steps, reuseSteps(f, slices.Concat(deleted, kept), mayDelete)...)
 	}
-	if steps == nil {
-		return
+	if steps != nil {
+		f.Remedy = strings.TrimSpace(fmt.Sprintf("%s To make the change and keep the data: %s. See %s", f.Remedy, strings.Join(steps, "; then "), guide))
 	}
-	if f.After != nil && f.Changed.Has(release.Namespace) && !f.Changed.Has(release.Cluster) && (deleted || mayDelete || has(kube.Claim, release.Pruned)) {
-		steps = append(steps, "to use a volume in the new namespace, set its reclaim policy to `Retain` and bind a new claim to it with `volumeName`")
-	} else if f.After != nil && (deleted || mayDelete) {
-		steps = append(steps, "then make the change with `existingClaim` naming the old claim")
-	}
-	f.Remedy = strings.TrimSpace(fmt.Sprintf("%s To keep the data, %s. See %s", f.Remedy, strings.Join(steps, "; "), guide))
 }
 
-// stepsFor returns a clause for each way in which a finding is known to lose data.
-func stepsFor(f *release.Finding) []string {
+func claims(f *release.Finding, fate release.Fate) (found []release.Object) {
+	for _, object := range f.AtStake.Objects {
+		if object.Kind == kube.Claim && object.Fate == fate {
+			found = append(found, object)
+		}
+	}
+	return found
+}
+
+// ofStatefulSet reports whether a claim stands for those of all replicas.
+func ofStatefulSet(claim release.Object) bool { return strings.HasSuffix(claim.Name, "*") }
+
+// reuseSteps say how the release of head gets at the volumes of the chart's claims, known or not, and of those beside it.
+func reuseSteps(f *release.Finding, own []release.Object, unknown bool) []string {
+	const rebind = "set each volume's reclaim policy to `Retain`, and bind a new claim to it with `volumeName`"
+	switch {
+	case f.Changed.Has(release.Cluster):
+		return nil
+	case f.Changed.Has(release.Namespace) && (own != nil || unknown || claims(f, release.Pruned) != nil):
+		return []string{"for the new namespace, " + rebind}
+	case slices.ContainsFunc(own, ofStatefulSet):
+		return []string{"keep the StatefulSet's name, or " + rebind}
+	case own != nil || unknown:
+		return []string{"have `existingClaim` name the old claim"}
+	default:
+		return nil
+	}
+}
+
+// protections returns a step for each way in which a finding is known to lose data.
+func protections(f *release.Finding) []string {
 	var steps []string
 	for _, object := range f.AtStake.Objects {
 		step := ""
@@ -68,7 +94,7 @@ func stepsFor(f *release.Finding) []string {
 		case object.Fate == release.Pruned:
 			step = protectBeside[f.Before.Tool]
 		case object.Fate != release.Deleted:
-		case strings.HasSuffix(object.Name, "*") || strings.Contains(f.Detail, "persistentVolumeClaimRetentionPolicy"):
+		case ofStatefulSet(object):
 			step = "set the StatefulSet's `persistentVolumeClaimRetentionPolicy` to `Retain` in an earlier merge"
 		default:
 			step = keepStep(f, "what is deleted")

@@ -2,9 +2,8 @@ package upgrade
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/helmguard/helmguard/internal/app/chart"
 	"github.com/helmguard/helmguard/release"
@@ -27,7 +26,7 @@ type harm struct {
 	object release.Object
 	// field is the path of what is rejected or decides the deletion, and old its value in base.
 	field, old string
-	// reason is a clause for what is rejected or undecided.
+	// reason is a clause for what is rejected, undecided or scaled away.
 	reason string
 }
 
@@ -105,8 +104,8 @@ func scaledAway(was, is *chart.Object) []harm {
 		return nil
 	}
 	harms := claimLosses(was, "whenScaled")
-	for i := 0; is.Replicas > 0 && i < len(harms); i++ {
-		harms[i].object.Name = strings.TrimSuffix(harms[i].object.Name, "*") + strconv.Itoa(was.Replicas-1)
+	for i := range harms {
+		harms[i].reason = fmt.Sprintf("it goes from %d replicas to %d", was.Replicas, is.Replicas)
 	}
 	return harms
 }

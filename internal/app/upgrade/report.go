@@ -33,7 +33,7 @@ func (u *upgrade) report(harms, remediated []harm, at release.Location, assumes 
 		change.DataLoss, effect.Outcome, effect.Dropped = effect, release.DataDeleted, append(objectsOf(harms, deleted), objectsOf(harms, detached)...)
 		effect.Detail = "It leaves the release's manifest, so Helm deletes it and reports success."
 		if strings.HasPrefix(harms[0].field, retentionPolicy) {
-			effect.Detail = "The StatefulSet's " + harms[0].field + " is Delete, so claims go with their pods."
+			effect.Detail = fmt.Sprintf("The StatefulSet's %s is Delete, and %s. The claims of the pods that go are deleted.", harms[0].field, cmp.Or(harms[0].reason, "it leaves the manifest"))
 		}
 	default:
 		change.Detachment, effect.Outcome, effect.Dropped = effect, release.DataDetached, objectsOf(harms, detached)
@@ -87,14 +87,20 @@ func (u *upgrade) afterRejection(harms []harm) string {
 
 // rejectionRemedy never tells to get past a rejection where that would lose data.
 func rejectionRemedy(harms []harm) string {
-	isClaim := func(object release.Object) bool { return object.Kind == kube.Claim }
+	is := func(kind string) func(release.Object) bool {
+		return func(object release.Object) bool { return object.Kind == kind }
+	}
 	switch {
-	case slices.ContainsFunc(objectsOf(harms, rejected), isClaim):
+	case slices.ContainsFunc(objectsOf(harms, rejected), is(kube.Claim)):
 		return "Restore the line. Do not delete the claim: give the release a second one, and copy the data."
 	case objectsOf(harms, deleted) != nil:
 		return "Restore the line. Before you get past the rejection, annotate what would be deleted `helm.sh/resource-policy: keep`, in an earlier merge."
+	case objectsOf(harms, detached) != nil:
+		return "Restore the line. Past the rejection, the workload would start without its claim " + objectsOf(harms, detached)[0].Name + "."
+	case slices.ContainsFunc(objectsOf(harms, rejected), is("StatefulSet")):
+		return "Restore the line. If the field must change, acknowledge it, and just before the upgrade delete the StatefulSet with `kubectl delete --cascade=orphan`, which keeps its pods and claims."
 	default:
-		return "Restore the line. If the field must change, delete that object just before the upgrade, with `kubectl delete --cascade=orphan`, which keeps pods and claims."
+		return "Restore the line. If the field must change, acknowledge it, and delete that object just before the upgrade."
 	}
 }
 

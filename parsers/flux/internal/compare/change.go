@@ -53,6 +53,11 @@ func newClusterDiff(c *comparison, base, head *deploy.Cluster, causes *causeFind
 	if head != nil {
 		head.BuildChanged(base)
 	}
+	return diffAsBuilt(c, base, head, causes)
+}
+
+// diffAsBuilt starts no further build, and so may pair the clusters of two roots.
+func diffAsBuilt(c *comparison, base, head *deploy.Cluster, causes *causeFinder) *clusterDiff {
 	d := &clusterDiff{comparison: c, base: base, head: head, causes: causes}
 	d.lostBeside, d.successors, d.namespaceLosses = sync.OnceValue(d.findLostBeside), sync.OnceValue(d.findSuccessors), sync.OnceValue(d.findNamespaceLosses)
 	return d

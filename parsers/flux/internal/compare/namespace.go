@@ -22,21 +22,30 @@ func (d *clusterDiff) findNamespaceLosses() map[deploy.Ref]*loss {
 		if was.Kind != kinds.Namespace || kube.Undeletable(was.Name) || was.Applier().Failure() != nil {
 			continue
 		}
-		if l := d.lossOf(was, d.head.Find(was.Ref)); l != nil && (was.Name != fluxNamespace || !d.fluxIsTakenOver(l)) {
-			losses[was.Ref] = l
+		l := d.lossOf(was, d.head.Find(was.Ref))
+		if l == nil || was.Name == fluxNamespace && d.operatorTakesOver() {
+			continue
 		}
+		if was.Name == fluxNamespace && l.detail == "" && d.fluxLeaves() {
+			l.assumes = "nothing else has taken over the installation of Flux"
+		}
+		losses[was.Ref] = l
 	}
 	return losses
 }
 
-// fluxIsTakenOver reports whether Flux's Namespace leaves together with its controllers, or for the
-// operator. Whatever installs Flux from then on has taken both out of the inventory.
-func (d *clusterDiff) fluxIsTakenOver(l *loss) bool {
-	has := func(c *deploy.Cluster, kind kinds.Kind) bool {
-		return slices.ContainsFunc(c.Objects, func(object *deploy.AppliedObject) bool { return object.Kind == kind })
-	}
-	becomesInstance := d.head.Root.Kind == deploy.Instance && d.base.Root.Kind != deploy.Instance || has(d.head, kinds.FluxInstance) && !has(d.base, kinds.FluxInstance)
-	return becomesInstance || has(d.base, kinds.Controller) && !has(d.head, kinds.Controller) && l.detail == ""
+// operatorTakesOver reports whether the Flux Operator newly installs Flux. It marks Flux's own objects not to be pruned.
+func (d *clusterDiff) operatorTakesOver() bool {
+	return d.head.Root.Kind == deploy.Instance && d.base.Root.Kind != deploy.Instance || hasKind(d.head, kinds.FluxInstance) && !hasKind(d.base, kinds.FluxInstance)
+}
+
+// fluxLeaves reports whether Flux's controllers or its entry point leave the repository, as when another tool installs it from now on.
+func (d *clusterDiff) fluxLeaves() bool {
+	return hasKind(d.base, kinds.Controller) && !hasKind(d.head, kinds.Controller) || d.base.Root.IsDeclared() && !d.head.Root.IsDeclared()
+}
+
+func hasKind(c *deploy.Cluster, kind kinds.Kind) bool {
+	return slices.ContainsFunc(c.Objects, func(object *deploy.AppliedObject) bool { return object.Kind == kind })
 }
 
 // namespacesOf returns the Namespaces without which a release does not last.

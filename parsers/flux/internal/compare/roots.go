@@ -44,10 +44,11 @@ func (c *comparison) pairAcrossRoots(diffs []*clusterDiff) {
 			continue
 		}
 		paired[p.Before] = true
-		d := &clusterDiff{comparison: c, base: p.Before.Cluster, head: p.After.Cluster, causes: c.causes}
+		d := diffAsBuilt(c, p.Before.Cluster, p.After.Cluster, c.causes)
 		ch := change{before: p.Before, after: p.After, Change: release.Change{PairedBy: p.By}}
 		d.compareRelease(&ch)
-		if !ch.Converted {
+		// The old root may well go on applying what the new one lacks.
+		if ch.DataLoss = nil; !ch.Converted {
 			ch.keepOnlyMove()
 		}
 		if ch.reportable() {

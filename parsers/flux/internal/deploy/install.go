@@ -60,39 +60,44 @@ func (r *Release) Install() (*release.Install, []string) {
 	}
 	var sets []release.Values
 	for _, from := range r.ValuesFrom() {
+		values := manifest.ParseOne(from.Text)
 		switch {
 		case !from.Readable:
 			unknown("the values in %s %s", from.Ref.Kind, from.Ref)
 			continue
 		case from.TargetPath != "":
-			sets = append(sets, release.Values{Set: from.TargetPath + "=" + strings.Trim(from.Text, `"'`)})
+			sets = append(sets, release.Values{Set: from.TargetPath + "=" + subst.Show(strings.Trim(from.Text, `"'`))})
+		case subst.HasUnknown(from.Text) && values.IsMapping():
+			install.Values = append(install.Values, release.Values{YAML: withoutTokens(values)})
 		default:
 			install.Values = append(install.Values, release.Values{YAML: []byte(from.Text)})
 		}
-		values := manifest.ParseOne(from.Text)
 		noteUnknowns(values, unknown)
 		if from.Ref.Kind == kinds.Secret {
 			secrets = append(secrets, r.secretsAmong(values)...)
 		}
 	}
 	if values := spec.Get("values"); values.IsMapping() {
-		install.Values = append(install.Values, release.Values{YAML: []byte(values.Flow())})
+		install.Values = append(install.Values, release.Values{YAML: withoutTokens(values)})
 		noteUnknowns(values, unknown)
 	}
 	// A targetPath wins over all other values.
 	install.Values = append(install.Values, sets...)
 	for _, renderer := range spec.Items("postRenderers") {
-		install.PostRenderers = append(install.PostRenderers, []byte(renderer.Get("kustomize").Flow()))
+		install.PostRenderers = append(install.PostRenderers, withoutTokens(renderer.Get("kustomize")))
 		noteUnknowns(renderer, unknown)
 	}
 	for key, value := range spec.Get("commonMetadata", "annotations").Entries() {
 		if install.Annotations == nil {
 			install.Annotations = map[string]string{}
 		}
-		install.Annotations[key] = value.Text()
+		install.Annotations[key] = subst.Show(value.Text())
 	}
 	return &install, secrets
 }
+
+// withoutTokens spells each unknown as it is written, since a chart may put it into a name.
+func withoutTokens(node yamlnode.Node) []byte { return []byte(subst.ShowInQuotes(node.Flow())) }
 
 func noteUnknowns(values yamlnode.Node, unknown func(string, ...any)) {
 	values.Walk(func(key string, scalar yamlnode.Node) {

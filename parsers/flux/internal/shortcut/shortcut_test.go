@@ -108,10 +108,10 @@ func TestHarmless(t *testing.T) {
 func TestOnlyATreeWithoutFluxOnBothSidesIsHarmless(t *testing.T) {
 	t.Parallel()
 	plain := func(text string) fs.FS { return fstest.MapFS{"kustomization.yaml": {Data: []byte(text)}} }
-	if !shortcut.New(deploy.NewEvaluator(false), plain("namespace: a"), plain("namespace: b")).Harmless() {
+	if !shortcut.New(deploy.NewEvaluator(false), release.Trees{Base: plain("namespace: a"), Head: plain("namespace: b")}).Harmless() {
 		t.Error("a change without Flux is built")
 	}
-	if shortcut.New(deploy.NewEvaluator(false), treeOf(nil), plain("namespace: b")).Harmless() {
+	if shortcut.New(deploy.NewEvaluator(false), release.Trees{Base: treeOf(nil), Head: plain("namespace: b")}).Harmless() {
 		t.Error("deleting all of Flux is harmless")
 	}
 }

@@ -2,6 +2,7 @@ package subst
 
 import (
 	"encoding/hex"
+	"strconv"
 	"strings"
 
 	"github.com/helmguard/helmguard/release"
@@ -42,4 +43,13 @@ func Show(text string) string {
 		return text
 	}
 	return Value(text).String()
+}
+
+// ShowInQuotes is [Show] for YAML whose strings are all in double quotes.
+func ShowInQuotes(text string) string {
+	for _, expression := range Value(text).Unknowns() {
+		quoted := strconv.Quote(release.Unknown(expression).String())
+		text = strings.ReplaceAll(text, Token(expression), quoted[1:len(quoted)-1])
+	}
+	return text
 }
