@@ -142,6 +142,9 @@ func (r *Renderer) RenderExactly(ctx context.Context, request Request) (Renderin
 	return r.renderFor(ctx, request, false)
 }
 
+// Renderings is how many have been made since the budget began.
+func (r *Renderer) Renderings() int { return r.renderings }
+
 // Renew gives the renderings that follow a budget of their own.
 func (r *Renderer) Renew() { r.renderings, r.spent = 0, 0 }
 

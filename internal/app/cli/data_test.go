@@ -97,6 +97,7 @@ var (
 const deletesClaim = "data-deleted error deleted "
 
 func TestUpgrades(t *testing.T) {
+	unknownNamespace := all(unknownVars, recipe.Edits{"namespace: shop", `namespace: "${TEAM}"`})
 	runDataCases(t, []dataCase{
 		{name: "a values edit that harms nothing", head: values("replicas: 2"), says: "No findings", neverSays: "not rendered"},
 		{name: "the value among several that does the harm", base: spec("interval: 1m"), head: recipe.Edits{"values: {}", "values:\n    a: 1\n    fullnameOverride: site\n    z: 2"}, want: deletesClaim + "apps/web.yaml:9"},
@@ -127,6 +128,8 @@ func TestUpgrades(t *testing.T) {
 		{name: "a class where base has none", head: recipe.Edits{"  accessModes:", "  storageClassName: fast\n  accessModes:"}, want: "unread-change note unknown -", says: "unless the live object has the new value"},
 		{name: "an uninstall without retries", base: spec("upgrade: {remediation: {strategy: uninstall}}"), head: recipe.Edits{"8Gi", "4Gi"}, want: "upgrade-rejected error fails -"},
 		{name: "an unknown variable in the values", base: all(unknownVars, values(`fullnameOverride: "${NAME}"`)), head: renameClaim, want: "data-deleted warning deleted -", says: "${NAME}-data"},
+		{name: "an unknown namespace", base: unknownNamespace, head: renameAll, want: deletesClaim + "-"},
+		{name: "the same, which head may spell out", base: unknownNamespace, head: recipe.Edits{"-data\n  annotations", "-data\n  namespace: shop\n  annotations"}, want: "data-deleted warning deleted -", says: "namespace, which is not known"},
 		{name: "values that only the cluster has", base: spec("valuesFrom: [{kind: Secret, name: more}]"), head: renameAll, want: "data-deleted warning deleted -", says: "Secret shop/more"},
 		{name: "a secret in a name", base: all(spec("valuesFrom: [{kind: Secret, name: more}]"), file("apps/more.yaml", "{apiVersion: v1, kind: Secret, metadata: {name: more, namespace: shop}, stringData: {values.yaml: 'fullnameOverride: hunter2'}}")), head: renameClaim, want: deletesClaim + "-"},
 	})

@@ -5,6 +5,7 @@ import (
 	"net/http/httptest"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -14,18 +15,23 @@ import (
 	"github.com/helmguard/helmguard/internal/testkit/casefile"
 )
 
-func TestPullChartsFetchesOnlyWhatBaseNames(t *testing.T) {
+// serveCharts serves the repository /old, where version 2.0.0 of the chart web renames the
+// claim of 1.0.0. It returns the server's URL, and a function that drains the requested paths.
+func serveCharts(t *testing.T) (url string, requested func() []string) {
+	t.Helper()
 	home := t.TempDir()
 	t.Setenv("HELM_CACHE_HOME", home)
 	t.Setenv("HELM_REPOSITORY_CONFIG", filepath.Join(home, "repositories.yaml"))
-	_, err := chartutil.Save(&chart.Chart{
-		Metadata:  &chart.Metadata{APIVersion: "v2", Name: "web", Version: "1.0.0"},
-		Templates: []*chart.File{{Name: "templates/a.yaml", Data: []byte("{kind: PersistentVolumeClaim, metadata: {name: uploads}}")}},
-	}, filepath.Join(home, "old"))
-	if err == nil {
-		err = os.WriteFile(filepath.Join(home, "old", "index.yaml"), []byte("entries: {web: [{version: 1.0.0, urls: [web-1.0.0.tgz]}]}"), 0o600)
+	for version, claim := range map[string]string{"1.0.0": "uploads", "2.0.0": "files"} {
+		if _, err := chartutil.Save(&chart.Chart{
+			Metadata:  &chart.Metadata{APIVersion: "v2", Name: "web", Version: version},
+			Templates: []*chart.File{{Name: "templates/a.yaml", Data: []byte("{kind: PersistentVolumeClaim, metadata: {name: " + claim + "}}")}},
+		}, filepath.Join(home, "old")); err != nil {
+			t.Fatal(err)
+		}
 	}
-	if err != nil {
+	const index = "entries: {web: [{version: 1.0.0, urls: [web-1.0.0.tgz]}, {version: 2.0.0, urls: [web-2.0.0.tgz]}]}"
+	if err := os.WriteFile(filepath.Join(home, "old", "index.yaml"), []byte(index), 0o600); err != nil {
 		t.Fatal(err)
 	}
 	requests := make(chan string, 100)
@@ -33,23 +39,74 @@ func TestPullChartsFetchesOnlyWhatBaseNames(t *testing.T) {
 		requests <- r.URL.Path
 		http.FileServer(http.Dir(home)).ServeHTTP(w, r)
 	}))
-	defer server.Close()
+	t.Cleanup(server.Close)
+	return server.URL, func() (paths []string) {
+		for len(requests) > 0 {
+			paths = append(paths, <-requests)
+		}
+		return paths
+	}
+}
+
+func notUnderOld(path string) bool { return !strings.HasPrefix(path, "/old/") }
+
+func TestPullChartsFetchesOnlyWhatBaseNames(t *testing.T) {
+	url, requested := serveCharts(t)
 	side := func(name string) map[string][]byte {
 		return map[string][]byte{"Pulumi.yaml": []byte("name: shop\nruntime: yaml\nresources:\n  web:\n    type: kubernetes:helm.sh/v3:Release\n" +
-			"    properties: {chart: web, namespace: " + name + ", repositoryOpts: {repo: '" + server.URL + "/" + name + "'}}\n")}
+			"    properties: {chart: web, version: 1.0.0, namespace: " + name + ", repositoryOpts: {repo: '" + url + "/" + name + "'}}\n")}
 	}
 	c := &casefile.Case{Base: side("old"), Head: side("new")}
 	dir := unpack(t, c)
 
-	if got := run(t, dir, checkArgs(c)...); len(requests) > 0 || !strings.Contains(got.stdout, "--pull-charts") {
-		t.Errorf("without the flag there are %d requests, and this output: %s", len(requests), got.stdout)
+	if got := run(t, dir, checkArgs(c)...); requested() != nil || !strings.Contains(got.stdout, "--pull-charts") {
+		t.Errorf("without the flag there are requests, or this output: %s", got.stdout)
 	}
 	if got := run(t, dir, checkArgs(c, "--pull-charts")...); !strings.Contains(got.stdout, "deletes claim uploads") {
 		t.Errorf("the claim is not named: %s%s", got.stdout, got.stderr)
 	}
-	for len(requests) > 0 {
-		if path := <-requests; !strings.HasPrefix(path, "/old/") {
-			t.Errorf("%s is requested, which base does not name", path)
+	if paths := requested(); slices.ContainsFunc(paths, notUnderOld) {
+		t.Errorf("of %v, base does not name all", paths)
+	}
+}
+
+func TestUpgradesOfPulledCharts(t *testing.T) {
+	sides := map[string]func(url, version string) map[string][]byte{
+		"flux": func(url, version string) map[string][]byte {
+			return map[string][]byte{"web.yaml": []byte("{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {name: a, namespace: shop}, spec: {url: '" + url + "'}}\n---\n" +
+				"apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web, namespace: shop}\n" +
+				"spec: {chart: {spec: {chart: web, version: " + version + ", sourceRef: {kind: HelmRepository, name: a}}}}\n")}
+		},
+		"terraform": func(url, version string) map[string][]byte {
+			return map[string][]byte{"main.tf": []byte("provider \"helm\" {}\nresource \"helm_release\" \"web\" {\n  name = \"web\"\n  chart = \"web\"\n" +
+				"  repository = \"" + url + "\"\n  version = \"" + version + "\"\n}\n")}
+		},
+		"pulumi": func(url, version string) map[string][]byte {
+			return map[string][]byte{"Pulumi.yaml": []byte("name: shop\nruntime: yaml\nresources:\n  web:\n    type: kubernetes:helm.sh/v3:Release\n" +
+				"    properties: {name: web, chart: web, version: " + version + ", repositoryOpts: {repo: '" + url + "'}}\n")}
+		},
+	}
+	for tool, side := range sides {
+		for _, test := range []struct {
+			name, flag, repository, version, says string
+			connects                              bool
+		}{
+			{"offline", "--full=false", "/old", "2.0.0", "1 upgrade not rendered: --fetch", false},
+			{"pulled", "--pull-charts", "/old", "2.0.0", "error data-deleted", true},
+			{"fetched", "--fetch", "/old", "2.0.0", "error data-deleted", true},
+			{"no such version", "--fetch", "/old", "3.0.0", "warning unread-change", true},
+			{"a new address", "--fetch", "/new", "2.0.0", "an address that base does not name", true},
+		} {
+			t.Run(tool+"/"+test.name, func(t *testing.T) {
+				url, requested := serveCharts(t)
+				c := &casefile.Case{Base: side(url+"/old", "1.0.0"), Head: side(url+test.repository, test.version)}
+				if got := run(t, unpack(t, c), checkArgs(c, test.flag, "--format=text")...); !strings.Contains(got.stdout, test.says) {
+					t.Errorf("want %q, got: %s%s", test.says, got.stdout, got.stderr)
+				}
+				if paths := requested(); (paths != nil) != test.connects || slices.ContainsFunc(paths, notUnderOld) {
+					t.Errorf("the requests are %v", paths)
+				}
+			})
 		}
 	}
 }

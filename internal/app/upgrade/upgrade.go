@@ -162,7 +162,8 @@ func (u *upgrade) withoutGuesses(harms []harm, before, after chart.Rendering) []
 
 // assumption names the first thing that the renderings may have wrong, or is "".
 func (u *upgrade) assumption(before, after chart.Rendering) string {
-	_, nameKnown := release.Join(u.Before.Namespace, u.Before.Name).Text()
+	_, nameKnown := u.Before.Name.Text()
+	_, namespaceKnown := u.Before.Namespace.Text()
 	// A new Secret or ConfigMap is the chart's own, and so not there yet.
 	newLookup := slices.IndexFunc(after.NotFound, func(object string) bool {
 		return !slices.Contains(before.NotFound, object) && !strings.HasPrefix(object, "Secret ") && !strings.HasPrefix(object, "ConfigMap ")
@@ -171,7 +172,9 @@ func (u *upgrade) assumption(before, after chart.Rendering) string {
 	case unknown != nil:
 		return "what is not known offline makes no difference: " + unknown[0]
 	case !nameKnown:
-		return "the release's name and namespace, which are not known, make no difference"
+		return "the release's name, which is not known, makes no difference"
+	case !namespaceKnown && slices.ContainsFunc(slices.Concat(before.Objects, after.Objects), u.dependsOnNamespace):
+		return "the release's namespace, which is not known, makes no difference"
 	case after.Absent != nil && !slices.Equal(before.Absent, after.Absent):
 		return "the dependency " + after.Absent[0] + ", which was not rendered, does not take its place"
 	case newLookup >= 0:
@@ -181,6 +184,12 @@ func (u *upgrade) assumption(before, after chart.Rendering) string {
 	default:
 		return ""
 	}
+}
+
+// dependsOnNamespace reports whether the release's namespace decides which object this is on the other side.
+func (u *upgrade) dependsOnNamespace(object chart.Object) bool {
+	namespace := u.Before.Namespace.String()
+	return object.Namespace != "" && object.Namespace != namespace || strings.Contains(object.Name, namespace)
 }
 
 func (u *upgrade) unknownValues() []string {

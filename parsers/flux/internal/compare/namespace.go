@@ -41,7 +41,8 @@ func (d *clusterDiff) operatorTakesOver() bool {
 
 // fluxLeaves reports whether Flux's controllers or its entry point leave the repository, as when another tool installs it from now on.
 func (d *clusterDiff) fluxLeaves() bool {
-	return hasKind(d.base, kinds.Controller) && !hasKind(d.head, kinds.Controller) || d.base.Root.IsDeclared() && !d.head.Root.IsDeclared()
+	sync := deploy.Ref{Kind: kinds.Kustomization, Namespace: fluxNamespace, Name: fluxNamespace}
+	return hasKind(d.base, kinds.Controller) && !hasKind(d.head, kinds.Controller) || d.base.Find(sync) != nil && d.head.Find(sync) == nil
 }
 
 func hasKind(c *deploy.Cluster, kind kinds.Kind) bool {

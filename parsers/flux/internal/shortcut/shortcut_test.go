@@ -115,3 +115,26 @@ func TestOnlyATreeWithoutFluxOnBothSidesIsHarmless(t *testing.T) {
 		t.Error("deleting all of Flux is harmless")
 	}
 }
+
+func TestOnlyAnUpgradeThatCanBeJudgedNeedsABuild(t *testing.T) {
+	t.Parallel()
+	const web = "apps/web.yaml"
+	for _, test := range []struct {
+		name, source, values string
+		pulls, harmless      bool
+	}{
+		{name: "an image of a remote chart", source: "HelmRepository", values: "tag: v1", harmless: true},
+		{name: "the same, when charts are pulled", source: "HelmRepository", values: "tag: v1", pulls: true},
+		{name: "a name of a remote chart", source: "HelmRepository", values: "fullnameOverride: v1"},
+		{name: "an image of a local chart", source: "GitRepository", values: "tag: v1"},
+	} {
+		text := strings.NewReplacer("chart: app", "chart: charts/app, sourceRef: {kind: "+test.source+", name: a}", "tag: v1", test.values).Replace(repository[web])
+		change := shortcut.New(deploy.NewEvaluator(false), release.Trees{
+			Base: treeOf(map[string]string{web: text}), Head: treeOf(map[string]string{web: strings.Replace(text, ": v1", ": v2", 1)}),
+			WantUpdates: true, PullsCharts: test.pulls,
+		})
+		if change.Harmless() != test.harmless || change.SkippedUpdates() != 1 {
+			t.Errorf("%s: Harmless is %t, with %d upgrades", test.name, change.Harmless(), change.SkippedUpdates())
+		}
+	}
+}
