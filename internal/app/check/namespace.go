@@ -4,10 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io/fs"
-	"path"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/helmguard/helmguard/internal/app/config"
 	"github.com/helmguard/helmguard/internal/shared/kube"
@@ -123,20 +120,6 @@ func predecessor(after *release.Release, base []release.Release, changes []relea
 	return &listed
 }
 
-// clusterMatcher tells from names whether two roots have one cluster.
-type clusterMatcher struct {
-	roots     []release.Root
-	fluxPaths map[string][]string
-	changes   []release.Change
-}
-
-// site is a root, and the cluster that it reaches.
-type site struct {
-	tool    release.Tool
-	root    string
-	cluster release.Value
-}
-
 // loss returns what a deleted Namespace does to a release of another root, or nil.
 func (m clusterMatcher) loss(deleted release.DeletedNamespace, r *release.Release) *release.Effect {
 	if r.Tool == deleted.Tool && (r.Tool == release.Flux || r.Root == deleted.Root) {
@@ -174,123 +157,4 @@ func (m clusterMatcher) hasTwin(deleted release.DeletedNamespace, r *release.Rel
 		twin := change.Before
 		return twin != nil && twin.Tool == r.Tool && twin.Root == deleted.Root && twin.Namespace == r.Namespace && twin.Name == r.Name
 	})
-}
-
-func (m clusterMatcher) relate(a, b site) release.Relation {
-	if b.tool == release.Flux {
-		a, b = b, a
-	}
-	if a.tool == release.Flux {
-		return m.relateToFlux(a.root, b)
-	}
-	x, y := clusterName(a.cluster), clusterName(b.cluster)
-	apart := otherStages(a.words(), b.words()) || a.tool == b.tool && m.folderOf(a) == m.folderOf(b)
-	switch distinct := x != "" && !commonName.MatchString(x); {
-	case x == y && distinct && a.cluster == b.cluster && !apart:
-		return release.Same
-	case x == y && distinct:
-		return release.Unresolved
-	case apart, x != y && x != "" && y != "" && isHost(x) == isHost(y):
-		return release.Different
-	case a.cluster.Unknowns() != nil && a.cluster.Compare(b.cluster) == release.Different:
-		return release.Different
-	default:
-		return release.Unresolved
-	}
-}
-
-// relateToFlux tells whether another tool reaches the cluster of one of Flux's roots.
-func (m clusterMatcher) relateToFlux(root string, other site) release.Relation {
-	var bootstraps []string
-	if other.tool == release.Terraform {
-		bootstraps = m.fluxPaths[other.root]
-	}
-	name, words := clusterName(other.cluster), other.words()
-	bootstrapped := m.fluxRoots(func(flux release.Root) bool { return slices.Contains(bootstraps, flux.Path) })
-	named := m.fluxRoots(func(flux release.Root) bool { return name == path.Base(flux.Name) && !commonName.MatchString(name) })
-	hinted := m.fluxRoots(func(flux release.Root) bool {
-		return !slices.ContainsFunc(wordsOf(flux.Name), func(w string) bool { return !slices.Contains(words, w) })
-	})
-	// The strongest evidence says which roots it may be.
-	apart := otherStages(wordsOf(root), wordsOf(other.root))
-	possible, certain := !otherStages(wordsOf(root), words), false
-	switch {
-	case bootstraps != nil:
-		possible, certain = bootstrapped[root], len(bootstraps) == 1
-	case len(named) > 0:
-		possible, certain = named[root], len(named) == 1 && !apart
-	case len(hinted) > 0:
-		possible = hinted[root]
-	}
-	switch {
-	case !possible:
-		return release.Different
-	case certain:
-		return release.Same
-	default:
-		return release.Unresolved
-	}
-}
-
-// fluxRoots returns the names of Flux's roots that pass a test.
-func (m clusterMatcher) fluxRoots(is func(release.Root) bool) map[string]bool {
-	names := map[string]bool{}
-	for _, root := range m.roots {
-		if root.Tool == release.Flux && is(root) {
-			names[root.Name] = true
-		}
-	}
-	return names
-}
-
-func (m clusterMatcher) folderOf(s site) string {
-	if i := slices.IndexFunc(m.roots, func(root release.Root) bool { return root.Tool == s.tool && root.Name == s.root }); i >= 0 {
-		return m.roots[i].Path
-	}
-	// Terraform lists no root without a release, and names an environment after its folder.
-	folder, _, _ := strings.Cut(s.root, " (")
-	return folder
-}
-
-var (
-	// contextPrefix is what EKS, GKE, kubeadm, Talos, kind and k3d put before a cluster's name in its context.
-	contextPrefix = regexp.MustCompile(`^(arn:.*:cluster/|gke_[^_]+_[^_]+_|[^@]*@|kind-|k3d-)`)
-	// commonName matches the names that many unrelated clusters have.
-	commonName = regexp.MustCompile(`^(default|kubernetes|cluster|local|manifests|kind|k3s-default|minikube|microk8s|docker-desktop|(localhost|127\.0\.0\.1|kubernetes\.default\.svc)\b.*)$`)
-	kubeconfig = regexp.MustCompile(`^[~./]|config\b|\.ya?ml$`)
-	word       = regexp.MustCompile(`[a-z]+|\d+`)
-	stages     = map[string]string{
-		"prod": "prod", "production": "prod", "prd": "prod", "preprod": "preprod", "preproduction": "preprod", "nonprod": "nonprod",
-		"staging": "staging", "stage": "staging", "stg": "staging", "dev": "dev", "development": "dev", "test": "test", "testing": "test",
-		"qa": "qa", "uat": "uat", "integration": "integration", "sandbox": "sandbox",
-	}
-)
-
-// clusterName returns the name in a context, and "" where it is not known or is a kubeconfig's path.
-func clusterName(cluster release.Value) string {
-	text, _ := cluster.Text()
-	if text = contextPrefix.ReplaceAllString(text, ""); kubeconfig.MatchString(text) {
-		return ""
-	}
-	return text
-}
-
-func isHost(name string) bool { return strings.ContainsAny(name, ".:") }
-
-func (s site) words() []string { return wordsOf(s.root + " " + clusterName(s.cluster)) }
-
-// wordsOf splits a name, and spells each stage in one way.
-func wordsOf(name string) []string {
-	words := word.FindAllString(strings.ToLower(name), -1)
-	for i, w := range words {
-		words[i] = cmp.Or(stages[w], w)
-	}
-	return words
-}
-
-// otherStages reports whether two names both say a stage, and share none.
-func otherStages(a, b []string) bool {
-	isStage := func(w string) bool { return stages[w] != "" }
-	return slices.ContainsFunc(a, isStage) && slices.ContainsFunc(b, isStage) &&
-		!slices.ContainsFunc(a, func(w string) bool { return isStage(w) && slices.Contains(b, w) })
 }

@@ -170,7 +170,7 @@ const (
 
 func TestObjectsBesideARelease(t *testing.T) {
 	beside := all(remoteChart, values("persistence: {existingClaim: pages}"), file("apps/claim.yaml", plainClaim))
-	drop := file("apps/claim.yaml", "")
+	drop, otherChart := file("apps/claim.yaml", ""), recipe.Edits{"chart: web", "chart: page"}
 	runDataCases(t, []dataCase{
 		{name: "a claim renamed", base: beside, head: recipe.Edits{"pages", "posts"}, want: deletesClaim + "apps/claim.yaml:4"},
 		{name: "a claim that is not pruned", base: all(beside, recipe.Edits{"  name: pages", "  name: pages\n  annotations: {kustomize.toolkit.fluxcd.io/prune: disabled}"}), head: drop},
@@ -179,6 +179,8 @@ func TestObjectsBesideARelease(t *testing.T) {
 		{name: "a claim in another file", base: beside, head: all(drop, file("apps/volumes.yaml", plainClaim))},
 		{name: "a claim in another namespace", base: all(remoteChart, file("apps/claim.yaml", strings.Replace(plainClaim, "shop", "other", 1))), head: drop},
 		{name: "a class changed by force", base: all(beside, applierSpec("force: true")), head: recipe.Edits{"slow", "fast"}, want: deletesClaim + "apps/claim.yaml:7"},
+		{name: "a claim with another chart", base: beside, head: all(drop, otherChart), want: "chart-changed error reinstalled -", says: "prunes claim pages"},
+		{name: "the same, where that rule is off", base: all(beside, file(".helmguard.yaml", "rules: {chart-changed: off}\n")), head: all(drop, otherChart), want: deletesClaim + "-"},
 		{name: "a CRD", base: all(remoteChart, file("apps/crd.yaml", crd)), head: file("apps/crd.yaml", ""), want: deletesClaim + "apps/crd.yaml"},
 		{name: "stateless does not lower a pruned claim", base: all(beside, file(".helmguard.yaml", "stateless: note\n")), head: all(drop, spec("releaseName: site")), want: "release-name-changed error reinstalled -"},
 	})

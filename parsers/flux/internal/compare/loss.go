@@ -27,11 +27,11 @@ func (d *clusterDiff) lossOf(was, is *deploy.AppliedObject) *loss {
 	if t := d.transferOf(was, is); t != nil {
 		l := &loss{
 			object: was, assumes: t.assumes, cause: func() release.Location { return d.causes.handover(t.before, t.after, d.base, d.head) },
-			detail: fmt.Sprintf("%s %s passes to another Kustomization. Unless that claims it in time, the old one prunes it.", was.Kind, was.Ref),
+			detail: fmt.Sprintf("%s %s passes from %s to %s. Unless the new one claims it in time, the old one prunes it.", was.Kind, was.Ref, t.before.Applier(), t.after.Applier()),
 		}
 		if counterpart(t.before.Applier(), d.head) != nil {
 			// One that is deleted always acts first; between two that stay, the new one mostly does.
-			l.assumes = "the old Kustomization acts first"
+			l.assumes = "the old one acts first"
 		}
 		return l
 	}
