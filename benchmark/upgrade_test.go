@@ -60,9 +60,12 @@ func BenchmarkValuesEdit(b *testing.B) {
 	}
 	for b.Loop() {
 		both := template().cpu + template("--set", "podLabels.team=shop").cpu
-		harmless, harmful := check("podLabels: {team: shop}", "No findings."), check("nameOverride: site", "1 error.")
+		harmless := check("podLabels: {team: shop}", "No findings.")
 		b.ReportMetric(ratio(harmless.cpu, both), "of-helm-harmless")
-		b.ReportMetric(ratio(harmful.cpu, both), "of-helm-harmful")
 		b.ReportMetric(float64(harmless.cpu), "ns/op")
+		// Which edit does harm is known only for the generated chart.
+		if *chartFolder == "" {
+			b.ReportMetric(ratio(check("nameOverride: site", "1 error.").cpu, both), "of-helm-harmful")
+		}
 	}
 }
