@@ -88,6 +88,10 @@ type Problem struct {
 	Files []string
 	// NoRelease is set where the owner is not known to hold a release. Its failure is then a note.
 	NoRelease bool
+	// Confidence is that of the owner's root.
+	Confidence Confidence
+	// Assumes names, as a clause, what had to be assumed for a failure. It caps the finding at a warning.
+	Assumes string
 }
 
 // Inventory is what one tree deploys.
@@ -108,7 +112,8 @@ type Root struct {
 	Name string
 	Path string
 	// FoundBy says how the root was recognised, as a short phrase.
-	FoundBy string
+	FoundBy    string
+	Confidence Confidence
 }
 
 // Gap is something that could not be read offline, or was already broken.

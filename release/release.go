@@ -16,6 +16,8 @@ type Release struct {
 	Tool Tool
 	// Root is the Name of the [Root] that applies the release.
 	Root string
+	// Confidence is that of the root.
+	Confidence Confidence
 	// Owner is the managing object, address or URN, without secrets.
 	Owner string
 	// Chart is the chart's name, without repository or version.

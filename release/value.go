@@ -97,15 +97,44 @@ const (
 	Unresolved
 )
 
-// Compare relates two values. The same unknowns in other literal text are
-// certainly different; other unknowns leave the question open.
+// Compare relates two values. The same unknowns in other literal text are certainly
+// different. Other unknowns leave the question open, unless the literal text rules it out.
 func (v Value) Compare(other Value) Relation {
 	switch {
 	case v.encoded == other.encoded:
 		return Same
-	case slices.Equal(v.Unknowns(), other.Unknowns()):
+	case slices.Equal(v.Unknowns(), other.Unknowns()) || !mayBeEqual(v.literals(), other.literals()):
 		return Different
 	default:
 		return Unresolved
 	}
+}
+
+// literals returns the text before, between and after the unknowns.
+func (v Value) literals() []string {
+	var literals []string
+	for i, part := range strings.Split(v.encoded, separator) {
+		if i%2 == 0 {
+			literals = append(literals, part)
+		}
+	}
+	return literals
+}
+
+// mayBeEqual reports whether some text between the literals of each makes two values
+// equal. At least one of them has an unknown.
+func mayBeEqual(a, b []string) bool {
+	if len(a) == 1 {
+		a, b = b, a
+	}
+	first, last := a[0], a[len(a)-1]
+	if len(b) > 1 {
+		start, end := b[0], b[len(b)-1]
+		return (strings.HasPrefix(first, start) || strings.HasPrefix(start, first)) && (strings.HasSuffix(last, end) || strings.HasSuffix(end, last))
+	}
+	rest, fits := strings.CutPrefix(b[0], first)
+	for i := 1; fits && i < len(a)-1; i++ {
+		_, rest, fits = strings.Cut(rest, a[i])
+	}
+	return fits && strings.HasSuffix(rest, last)
 }

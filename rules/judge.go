@@ -68,6 +68,7 @@ func (s Settings) JudgeAll(change *release.Change) []release.Finding {
 
 func (s Settings) finding(rule Rule, change *release.Change, m *match) release.Finding {
 	subject := change.Subject()
+	withConfidence(rule, change, m)
 	finding := release.Finding{
 		Rule:     rule.ID,
 		Severity: s.severity(rule, change, m),
@@ -81,14 +82,12 @@ func (s Settings) finding(rule Rule, change *release.Change, m *match) release.F
 		Location: location(change, m),
 		Related:  m.effect.Related,
 		Summary:  m.summary + otherChanges(change, m.fields),
-		Detail:   m.effect.Detail,
+		Detail:   assuming(strings.TrimSpace(m.effect.Detail), m.effect.Assumes),
 		Remedy:   m.effect.Remedy,
 		Fixes:    m.effect.Fixes,
 		Effect:   &m.effect,
 	}
-	if m.effect.Assumes != "" {
-		finding.Detail = strings.TrimSpace(finding.Detail + " This assumes that " + m.effect.Assumes + ".")
-	}
+	shortenExpressions(&finding)
 	if m.effect.Policy != "" && finding.Severity == release.Note {
 		finding.Policy = &release.Policy{Kind: release.Native, Source: m.effect.Policy}
 	}
@@ -154,18 +153,18 @@ func otherChanges(change *release.Change, named release.Field) string {
 func transitions(change *release.Change, fields release.Field) string {
 	var parts []string
 	for _, field := range fields.Each() {
-		parts = append(parts, fmt.Sprintf("%s from %s to %s", field, shown(change.Before, field), shown(change.After, field)))
+		parts = append(parts, fmt.Sprintf("%s %s", field, fromTo("", shown(change.Before, field), shown(change.After, field))))
 	}
 	return strings.Join(parts, ", ")
 }
 
 func shown(r *release.Release, field release.Field) string {
-	return cmp.Or(r.Effective(field).String(), "none")
+	return cmp.Or(shortValue(r.Effective(field)), "none")
 }
 
 // judgeMove returns the judge of a rule that fires when one identity field differs.
-// The format takes the old identity, the old value and the new value.
-func judgeMove(field release.Field, format string) func(*release.Change) *match {
+// The format takes the old identity, and the words from the old value, which is a noun, to the new one.
+func judgeMove(field release.Field, format, noun string) func(*release.Change) *match {
 	return func(change *release.Change) *match {
 		if change.Move == nil || !change.Differs.Has(field) {
 			return nil
@@ -174,7 +173,7 @@ func judgeMove(field release.Field, format string) func(*release.Change) *match 
 			// Nothing was ever installed under that name, so a repair loses nothing.
 			return nil
 		}
-		summary := fmt.Sprintf(format, change.Before.Identity, shown(change.Before, field), shown(change.After, field))
+		summary := fmt.Sprintf(format, change.Before.Identity, fromTo(noun, shown(change.Before, field), shown(change.After, field)))
 		return &match{effect: *change.Move, summary: summary, fields: field, isMove: true}
 	}
 }

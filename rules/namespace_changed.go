@@ -6,5 +6,5 @@ var namespaceChanged = Rule{
 	ID:      "namespace-changed",
 	Default: release.Error,
 	Title:   "A release's effective namespace changes.",
-	judge:   judgeMove(release.Namespace, "Release %s moves from namespace %s to %s."),
+	judge:   judgeMove(release.Namespace, "Release %s moves %s.", "namespace"),
 }

@@ -6,5 +6,5 @@ var releaseNameChanged = Rule{
 	ID:      "release-name-changed",
 	Default: release.Error,
 	Title:   "A release's effective Helm name changes.",
-	judge:   judgeMove(release.Name, "Release %s is renamed from %s to %s."),
+	judge:   judgeMove(release.Name, "Release %s is renamed %s.", ""),
 }

@@ -12,8 +12,6 @@ var renderFailed = Rule{
 // false if its rule is off.
 func (s Settings) Failed(problem release.Problem) (release.Finding, bool) {
 	finding, applies := s.problem(renderFailed, release.Fails, problem)
-	if problem.NoRelease {
-		finding.Severity = release.Note
-	}
+	finding.Severity, finding.Detail = min(finding.Severity, failureSeverity(problem)), assuming("", failureAssumes(problem))
 	return finding, applies
 }

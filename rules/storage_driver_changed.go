@@ -6,5 +6,5 @@ var storageDriverChanged = Rule{
 	ID:      "storage-driver-changed",
 	Default: release.Error,
 	Title:   "The backend that holds a release's Helm record changes.",
-	judge:   judgeMove(release.StorageDriver, "The Helm record of release %s moves from storage driver %s to %s."),
+	judge:   judgeMove(release.StorageDriver, "The Helm record of release %s moves %s.", "storage driver"),
 }

@@ -6,5 +6,5 @@ var storageNamespaceChanged = Rule{
 	ID:      "storage-namespace-changed",
 	Default: release.Error,
 	Title:   "The namespace that holds a release's Helm record changes.",
-	judge:   judgeMove(release.StorageNamespace, "The Helm record of release %s moves from namespace %s to %s."),
+	judge:   judgeMove(release.StorageNamespace, "The Helm record of release %s moves %s.", "namespace"),
 }

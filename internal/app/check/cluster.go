@@ -1,12 +1,12 @@
 package check
 
 import (
-	"cmp"
 	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/layout"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -32,7 +32,7 @@ func (m clusterMatcher) relate(a, b site) release.Relation {
 		return m.relateToFlux(a.root, b)
 	}
 	x, y := clusterName(a.cluster), clusterName(b.cluster)
-	apart := otherStages(a.words(), b.words()) || a.tool == b.tool && m.folderOf(a) == m.folderOf(b)
+	apart := layout.OtherStages(a.words(), b.words()) || a.tool == b.tool && m.folderOf(a) == m.folderOf(b)
 	switch distinct := x != "" && !commonName.MatchString(x); {
 	case x == y && distinct && a.cluster == b.cluster && !apart:
 		return release.Same
@@ -57,11 +57,11 @@ func (m clusterMatcher) relateToFlux(root string, other site) release.Relation {
 	bootstrapped := m.fluxRoots(func(flux release.Root) bool { return slices.Contains(bootstraps, flux.Path) })
 	named := m.fluxRoots(func(flux release.Root) bool { return name == path.Base(flux.Name) && !commonName.MatchString(name) })
 	hinted := m.fluxRoots(func(flux release.Root) bool {
-		return !slices.ContainsFunc(wordsOf(flux.Name), func(w string) bool { return !slices.Contains(words, w) })
+		return !slices.ContainsFunc(layout.Words(flux.Name), func(w string) bool { return !slices.Contains(words, w) })
 	})
 	// The strongest evidence says which roots it may be.
-	apart := otherStages(wordsOf(root), wordsOf(other.root))
-	possible, certain := !otherStages(wordsOf(root), words), false
+	apart := layout.OtherStages(layout.Words(root), layout.Words(other.root))
+	possible, certain := !layout.OtherStages(layout.Words(root), words), false
 	switch {
 	case bootstraps != nil:
 		possible, certain = bootstrapped[root], len(bootstraps) == 1
@@ -106,12 +106,6 @@ var (
 	// commonName matches the names that many unrelated clusters have.
 	commonName = regexp.MustCompile(`^(default|kubernetes|cluster|local|manifests|kind|k3s-default|minikube|microk8s|docker-desktop|(localhost|127\.0\.0\.1|kubernetes\.default\.svc)\b.*)$`)
 	kubeconfig = regexp.MustCompile(`^[~./]|config\b|\.ya?ml$`)
-	word       = regexp.MustCompile(`[a-z]+|\d+`)
-	stages     = map[string]string{
-		"prod": "prod", "production": "prod", "prd": "prod", "preprod": "preprod", "preproduction": "preprod", "nonprod": "nonprod",
-		"staging": "staging", "stage": "staging", "stg": "staging", "dev": "dev", "development": "dev", "test": "test", "testing": "test",
-		"qa": "qa", "uat": "uat", "integration": "integration", "sandbox": "sandbox",
-	}
 )
 
 // clusterName returns the name in a context, and "" where it is not known or is a kubeconfig's path.
@@ -125,20 +119,4 @@ func clusterName(cluster release.Value) string {
 
 func isHost(name string) bool { return strings.ContainsAny(name, ".:") }
 
-func (s site) words() []string { return wordsOf(s.root + " " + clusterName(s.cluster)) }
-
-// wordsOf splits a name, and spells each stage in one way.
-func wordsOf(name string) []string {
-	words := word.FindAllString(strings.ToLower(name), -1)
-	for i, w := range words {
-		words[i] = cmp.Or(stages[w], w)
-	}
-	return words
-}
-
-// otherStages reports whether two names both say a stage, and share none.
-func otherStages(a, b []string) bool {
-	isStage := func(w string) bool { return stages[w] != "" }
-	return slices.ContainsFunc(a, isStage) && slices.ContainsFunc(b, isStage) &&
-		!slices.ContainsFunc(a, func(w string) bool { return isStage(w) && slices.Contains(b, w) })
-}
+func (s site) words() []string { return layout.Words(s.root + " " + clusterName(s.cluster)) }

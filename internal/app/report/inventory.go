@@ -39,8 +39,8 @@ func newJSONInventory(inv *release.Inventory) jsonInventory {
 func inventoryText(inv *release.Inventory, opts Options) string {
 	p := &page{color: opts.Color}
 	p.table([]string{"CLUSTER", "NAMESPACE", "NAME", "STORAGE", "CHART", "OWNER", "FILE", "VIA"}, each(inv.Releases, releaseRow))
-	p.table([]string{"ROOT", "TOOL", "PATH", "FOUND BY"}, each(inv.Roots, func(root release.Root) []string {
-		return []string{root.Name, string(root.Tool), root.Path, root.FoundBy}
+	p.table([]string{"ROOT", "TOOL", "PATH", "CONFIDENCE", "FOUND BY"}, each(inv.Roots, func(root release.Root) []string {
+		return []string{root.Name, string(root.Tool), root.Path, root.Confidence.String(), root.FoundBy}
 	}))
 	gapRow := func(gap release.Gap) []string { return []string{gap.Path, gap.Reason} }
 	p.table([]string{"NOT READ", "REASON"}, each(inv.Gaps, gapRow))

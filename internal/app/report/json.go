@@ -105,10 +105,11 @@ type jsonCounts struct {
 }
 
 type jsonRoot struct {
-	Tool    release.Tool `json:"tool"`
-	Name    string       `json:"name"`
-	Path    string       `json:"path"`
-	FoundBy string       `json:"foundBy"`
+	Tool       release.Tool `json:"tool"`
+	Name       string       `json:"name"`
+	Path       string       `json:"path"`
+	FoundBy    string       `json:"foundBy"`
+	Confidence string       `json:"confidence"`
 }
 
 type jsonGap struct {
@@ -184,7 +185,9 @@ func newJSONFix(fix release.Fix) jsonFix {
 	})}
 }
 
-func newJSONRoot(root release.Root) jsonRoot { return jsonRoot(root) }
+func newJSONRoot(root release.Root) jsonRoot {
+	return jsonRoot{root.Tool, root.Name, root.Path, root.FoundBy, root.Confidence.String()}
+}
 
 func newJSONGap(gap release.Gap) jsonGap { return jsonGap{gap.Path, gap.Reason} }
 

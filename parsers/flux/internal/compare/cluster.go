@@ -96,7 +96,7 @@ func overlap() func(before, after *deploy.Cluster) float64 {
 		return f
 	}
 	return func(before, after *deploy.Cluster) float64 {
-		names, paths := similarity(of(before).names, of(after).names), similarity(of(before).paths, of(after).paths)
+		names, paths := pair.Similarity(of(before).names, of(after).names), pair.Similarity(of(before).paths, of(after).paths)
 		if max(names, paths) < minOverlap {
 			return 0
 		}

@@ -1,9 +1,9 @@
 package compare
 
 import (
-	"cmp"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
@@ -153,7 +153,7 @@ func (m *matcher) inOneFile(a, b *deploy.Release) float64 {
 	if m.unrelated(a, b) || shared && firstImage(a) != firstImage(b) {
 		return 0
 	}
-	score := similarity(m.linesOf(a), m.linesOf(b))
+	score := pair.Similarity(m.linesOf(a), m.linesOf(b))
 	if a.Chart.Name == b.Chart.Name {
 		return 1 + score
 	}
@@ -165,7 +165,7 @@ func (m *matcher) inOneFile(a, b *deploy.Release) float64 {
 }
 
 func (m *matcher) anywhere(a, b *deploy.Release) float64 {
-	if score := similarity(m.linesOf(a), m.linesOf(b)); score >= alikeAnywhere && !m.unrelated(a, b) {
+	if score := pair.Similarity(m.linesOf(a), m.linesOf(b)); score >= alikeAnywhere && !m.unrelated(a, b) {
 		return score
 	}
 	return 0
@@ -198,31 +198,7 @@ func (m *matcher) linesOf(r *deploy.Release) map[string]int {
 	return lines
 }
 
-// similarity is the share of two sets' items that both have.
-func similarity(a, b map[string]int) float64 {
-	shared, total := 0, 0
-	for item, count := range a {
-		shared, total = shared+min(count, b[item]), total+count
-	}
-	for _, count := range b {
-		total += count
-	}
-	return 2 * float64(shared) / float64(max(total, 1))
-}
-
-// firstImage returns the first image repository in a release's values. On an
-// all-purpose chart, nothing else tells two apps apart.
 func firstImage(r *deploy.Release) string {
 	complete, _ := r.Complete()
-	image := ""
-	complete.Get("spec", "values").Walk(func(key string, scalar yamlnode.Node) {
-		if key == "repository" || key == "image" {
-			name, _, _ := strings.Cut(scalar.Text(), "@")
-			if tag := strings.LastIndex(name, ":"); tag > strings.LastIndex(name, "/") {
-				name = name[:tag]
-			}
-			image = cmp.Or(image, name)
-		}
-	})
-	return image
+	return install.FirstImage(complete.Get("spec", "values"))
 }

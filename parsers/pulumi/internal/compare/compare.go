@@ -139,7 +139,7 @@ func (c *comparison) diffStack(project projectPair, name string, base, head *dep
 		p.Assumes = "the stack is deployed from the side that has no file for it"
 	}
 	c.Secrets = append(append(c.Secrets, base.Secrets...), head.Secrets...)
-	return newStackDiff(stackDiff{Plan: p, root: root.Name, files: distinct(slices.Concat(head.Files, base.Files)), delta: c.delta})
+	return newStackDiff(stackDiff{Plan: p, root: root.Name, confidence: root.Confidence, files: distinct(slices.Concat(head.Files, base.Files)), delta: c.delta})
 }
 
 // evaluate is [deploy.Evaluate] with an empty stack for a side that lacks it.

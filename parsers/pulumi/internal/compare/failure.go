@@ -46,7 +46,7 @@ func (c *comparison) addFailure(p *discover.Project, root string, err *source.Er
 		return
 	}
 	c.Failures = append(c.Failures, release.Problem{
-		Tool: release.Pulumi, Owner: root, Location: err.At, Files: distinct([]string{p.File, cmp.Or(p.Program, p.File), err.At.Path}),
+		Tool: release.Pulumi, Owner: root, Confidence: confidenceOf(p), Location: err.At, Files: distinct([]string{p.File, cmp.Or(p.Program, p.File), err.At.Path}),
 		Message: fmt.Sprintf("Pulumi stack %s cannot be evaluated: %s.", root, err.Reason),
 		Remedy:  "Fix the file. Until then, nothing is known of the stack's releases.",
 	})

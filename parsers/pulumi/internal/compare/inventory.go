@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/layout"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
@@ -37,11 +38,20 @@ func rootName(project, stack string) string {
 }
 
 func stackRoot(p *discover.Project, stack string) release.Root {
-	root := release.Root{Tool: release.Pulumi, Name: rootName(cmp.Or(p.Name, p.Dir), stack), Path: p.Dir, FoundBy: "stack file"}
+	root := release.Root{Tool: release.Pulumi, Name: rootName(cmp.Or(p.Name, p.Dir), stack), Path: p.Dir, FoundBy: "stack file", Confidence: confidenceOf(p)}
 	if p.Stacks[stack] == "" {
 		root.FoundBy = "project file"
 	}
 	return root
+}
+
+// confidenceOf takes a project for a sample if it lies among examples, or is a template of `pulumi new` without a stack.
+func confidenceOf(p *discover.Project) release.Confidence {
+	isTemplate := len(p.Stacks) == 0 && (p.Top.Get("template").Exists() || p.Name == "${PROJECT}")
+	if isTemplate || layout.IsScaffold(p.Dir) || layout.SampleFolder(p.Dir, len(p.Stacks) > 0, layout.Folders(p.Tree)) != "" {
+		return release.Sample
+	}
+	return release.Declared
 }
 
 func runtimeOf(p *discover.Project) string {
@@ -77,7 +87,7 @@ func List(cache *discover.Cache, tree fs.FS) release.Inventory {
 				continue
 			}
 			root := stackRoot(project, name)
-			diff := newStackDiff(stackDiff{Plan: deploy.Plan(&deploy.Stack{}, stack), root: root.Name, files: stack.Files})
+			diff := newStackDiff(stackDiff{Plan: deploy.Plan(&deploy.Stack{}, stack), root: root.Name, confidence: root.Confidence, files: stack.Files})
 			for _, step := range diff.releases {
 				inventory.Releases = append(inventory.Releases, *diff.Model(step.New, false))
 			}

@@ -14,7 +14,8 @@ import (
 // stackDiff turns the plan of one stack into changes to releases.
 type stackDiff struct {
 	*plan.Plan
-	root string
+	root       string
+	confidence release.Confidence
 	// files are the paths that feed every release of the stack, the project file first.
 	files []string
 	// delta is needed only to find causes.
@@ -89,15 +90,16 @@ var custody = release.Custody{
 // Model converts the old or the new state of a release.
 func (s *stackDiff) Model(state *plan.State, old bool) *release.Release {
 	r := &release.Release{
-		Tool:     release.Pulumi,
-		Root:     s.root,
-		Owner:    string(state.URN),
-		Chart:    state.Chart.Shown(),
-		Declared: state.Declared,
-		Via:      []string{s.root},
-		Files:    s.files,
-		Install:  state.Install,
-		Custody:  custody,
+		Tool:       release.Pulumi,
+		Root:       s.root,
+		Confidence: s.confidence,
+		Owner:      string(state.URN),
+		Chart:      state.Chart.Shown(),
+		Declared:   state.Declared,
+		Via:        []string{s.root},
+		Files:      s.files,
+		Install:    state.Install,
+		Custody:    custody,
 	}
 	r.Cluster = s.cluster(state, old)
 	if settings := s.provider(state, old); settings != nil {

@@ -18,20 +18,25 @@ import (
 //go:embed modules/*.tf
 var standInFiles embed.FS
 
-// standIns lists the modules by a pattern of their [Package]. Each file names its source.
-var standIns = []struct {
+type standIn struct {
+	// pattern matches a [Package].
 	pattern, file string
 	installs      bool
-}{
-	{"aws-ia/eks-blueprints-addon/aws", "eks-blueprints-addon.tf", true},
-	{"aws-ia/eks-blueprints-addons/aws", "eks-blueprints-addons.tf", true},
-	{"terraform-module/release/helm", "release.tf", true},
-	{"cloudposse/helm-release/aws", "helm-release.tf", true},
-	{"lablabs/eks-*/aws", "lablabs.tf", true},
-	{"terraform-aws-modules/eks/aws", "eks.tf", false},
-	{"terraform-google-modules/kubernetes-engine/google", "kubernetes-engine.tf", false},
-	{"terraform-google-modules/kubernetes-engine/google//modules/*-cluster", "kubernetes-engine.tf", false},
-	{"azure/aks/azurerm", "aks.tf", false},
+	// oldest and newest are the versions between which the module's source agrees with the stand-in.
+	oldest, newest string
+}
+
+var standIns = []standIn{
+	{"aws-ia/eks-blueprints-addon/aws", "eks-blueprints-addon.tf", true, "1.0.0", "1.1.1"},
+	{"aws-ia/eks-blueprints-addons/aws", "eks-blueprints-addons.tf", true, "1.0.0", "1.24.3"},
+	{"terraform-module/release/helm", "release.tf", true, "2.7.0", "2.9.1"},
+	{"cloudposse/helm-release/aws", "helm-release.tf", true, "0.4.3", "0.10.1"},
+	// Each add-on has versions of its own. These are those of external-dns.
+	{"lablabs/eks-*/aws", "lablabs.tf", true, "1.0.1", "3.0.0"},
+	{"terraform-aws-modules/eks/aws", "eks.tf", false, "8.2.0", "21.19.0"},
+	{"terraform-google-modules/kubernetes-engine/google", "kubernetes-engine.tf", false, "5.1.1", "44.2.0"},
+	{"terraform-google-modules/kubernetes-engine/google//modules/*-cluster", "kubernetes-engine.tf", false, "5.1.1", "44.2.0"},
+	{"azure/aks/azurerm", "aks.tf", false, "4.1.0", "11.5.0"},
 }
 
 var (
@@ -49,30 +54,28 @@ func Package(source string) string {
 	return strings.TrimRight(strings.Replace(defaultRegistry.ReplaceAllString(source, ""), ".git", "", 1), "/")
 }
 
-func standInFor(source string) (file string, installs bool) {
+func standInFor(source string) standIn {
 	name := Package(source)
-	for _, standIn := range standIns {
-		if matches, _ := path.Match(standIn.pattern, name); matches {
-			return standIn.file, standIn.installs
+	for _, known := range standIns {
+		if matches, _ := path.Match(known.pattern, name); matches {
+			return known
 		}
 	}
-	return "", false
+	return standIn{}
 }
 
 // Installs reports whether a source is a known module that makes releases.
-func Installs(source string) bool {
-	_, installs := standInFor(source)
-	return installs
-}
+func Installs(source string) bool { return standInFor(source).installs }
 
 var parsed memo.Map[string, *config.Module]
 
-// StandIn returns a module that behaves like a known one, and nil for any
-// other. A stand-in declares only the variables that have a default; the rest
-// are null when they are not given.
-func StandIn(source string) *config.Module {
-	name, _ := standInFor(source)
-	if name == "" {
+// StandIn returns a module that behaves like a known one at a ref or under a constraint,
+// and nil for any other. A stand-in declares only the variables that have a default;
+// the rest are null when they are not given.
+func StandIn(source, wanted string) *config.Module {
+	known := standInFor(source)
+	name := known.file
+	if name == "" || !known.covers(wanted) {
 		return nil
 	}
 	return parsed.Get(name, func() *config.Module {

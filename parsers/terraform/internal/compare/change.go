@@ -1,7 +1,9 @@
 package compare
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/helmguard/helmguard/release"
 )
@@ -25,8 +27,12 @@ func keptChange(before, after *instance) release.Change {
 	}
 	if before.diff != d || !mayBeSameInstance(before.headAddress, after.headAddress) {
 		change.Differs |= release.Owner
-		if change.Handover = handover(before, after); change.Handover != nil && change.Unresolved.Has(nameFields) {
+		if change.Differs.Has(nameFields) {
+			moveToNewAddress(before, change.Move)
+		} else if change.Handover = handover(before, after); change.Handover != nil && change.Unresolved.Has(nameFields) {
 			change.Handover.Assumes = "the new namespace and name, which cannot be known, equal the old ones"
+		} else if change.Handover != nil && before.diff != d && before.storageKey() != after.storageKey() && clusterAcrossRoots(before, after) != release.Same {
+			change.Handover.Assumes = "both roots give the cluster's name the same value"
 		}
 	}
 	if before.diff == d && !change.Differs.Has(release.Cluster) {
@@ -48,6 +54,13 @@ func changeOf(p releasePair, holder *instance) release.Change {
 	switch {
 	case p.After == nil:
 		change.Removal = p.Before.removal()
+		if change.Removal != nil && len(p.Candidates) > 0 {
+			var owners []string
+			for _, candidate := range p.Candidates {
+				owners = append(owners, candidate.Owner)
+			}
+			change.Removal.Detail += fmt.Sprintf(" It may live on as %s, but no single successor is certain.", strings.Join(owners, " or "))
+		}
 		return change
 	case p.Before != nil:
 		change = keptChange(p.Before, p.After)

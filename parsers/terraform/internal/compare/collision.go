@@ -91,7 +91,7 @@ func (inst *instance) hasSharedKey(cluster []deploy.Field) bool {
 	kubeconfig, _ := t.Kubeconfig.Text.Known()
 	ownKubeconfig := t.Kubeconfig.Set && !strings.HasPrefix(kubeconfig, "~") && !path.IsAbs(kubeconfig)
 	namesCluster := t.Host.Set || !ownKubeconfig && (t.Context.Set || t.ContextCluster.Set)
-	apart := root.Library || root.Example || inst.diff.Standalone
+	apart := root.Confidence() != release.Declared || inst.diff.Standalone
 	partlyUnknown := func(field deploy.Field) bool { return !field.Known() }
 	return namesCluster && !apart && !slices.ContainsFunc(append(cluster, inst.Name, inst.Namespace), partlyUnknown)
 }

@@ -182,6 +182,9 @@ func (c *comparison) compareRoots(diffs []*rootDiff) release.Comparison {
 		}
 		c.addSecrets(diff)
 	}
+	for _, diff := range diffs {
+		c.addSwitchedOff(diff)
+	}
 	if len(c.planned) == 0 {
 		c.addVarFiles()
 	}

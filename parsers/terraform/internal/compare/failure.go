@@ -78,6 +78,14 @@ func (c *comparison) skipBrokenFiles(diff *rootDiff) bool {
 // addFailure reports an error once, however many roots read the file.
 func (c *comparison) addFailure(diff *rootDiff, err *source.Error) {
 	head := diff.Head
+	confidence, holds := head.Root.Confidence(), diff.Base.HoldsRelease() || head.HoldsRelease()
+	if c.head.IsTemplate(head.Root, err) && !c.head.IsConfigured(head.Root.Dir) {
+		if len(diff.Base.Releases) == 0 {
+			return
+		}
+		// Either the root becomes a template, or a template's text has strayed into it.
+		confidence = max(confidence, release.Inferred)
+	}
 	at := release.Location{Path: cmp.Or(err.At.Path, head.Root.Dir), Line: err.At.Line, Column: err.At.Column}
 	if lines := len(c.delta.File(at.Path).Head); at.Line > lines {
 		at.Line, at.Column = lines, 0
@@ -87,12 +95,14 @@ func (c *comparison) addFailure(diff *rootDiff, err *source.Error) {
 	for i, reported := range c.result.Failures {
 		if reported.Location == at {
 			c.result.Failures[i].Files = slices.Concat(reported.Files, head.Files())
-			c.result.Failures[i].NoRelease = reported.NoRelease && !head.MentionsHelm()
+			if holds && (reported.NoRelease || confidence < reported.Confidence) {
+				c.result.Failures[i].NoRelease, c.result.Failures[i].Confidence = false, confidence
+			}
 			return
 		}
 	}
 	c.result.Failures = append(c.result.Failures, release.Problem{
-		Tool: release.Terraform, Owner: head.Root.Name(), Location: at, Files: head.Files(), NoRelease: !diff.Base.MentionsHelm() && !head.MentionsHelm(),
+		Tool: release.Terraform, Owner: head.Root.Name(), Location: at, Files: head.Files(), NoRelease: !holds, Confidence: confidence,
 		Message: fmt.Sprintf("The configuration of %s cannot be loaded: %s.", head.Root.Name(), err.Reason),
 		Remedy:  "Correct the file. Until then, the releases of this root are not checked.",
 	})

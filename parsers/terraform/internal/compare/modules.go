@@ -114,6 +114,9 @@ func (d *callDiff) kept(before, after *deploy.Call) {
 	if (before.Source != after.Source || before.Version != after.Version) && (d.mayDiffer(before, d.Base) || d.mayDiffer(after, d.Head)) {
 		d.versionChanged(before, after)
 	}
+	if before.Source == after.Source && (before.Module == nil) != (after.Module == nil) && catalog.Installs(after.Source) {
+		d.readOnOneSide(before, after)
+	}
 	if likely && before.Unread() && after.Unread() {
 		d.Base.ReadInputs(before)
 		d.Head.ReadInputs(after)
@@ -139,15 +142,8 @@ func (d *callDiff) mayDiffer(call *deploy.Call, side *deploy.Snapshot) bool {
 
 func (d *callDiff) versionChanged(before, after *deploy.Call) {
 	from, to := cmp.Or(before.Version, "unpinned"), cmp.Or(after.Version, "unpinned")
-	argument := config.Attr(after.Instance.Block, "source")
 	if before.Source != after.Source {
 		from, to = strings.TrimSpace(before.Source+" "+before.Version), strings.TrimSpace(after.Source+" "+after.Version)
-	} else {
-		argument = cmp.Or(config.Attr(after.Instance.Block, "version"), argument)
-	}
-	var at release.Location
-	if argument != nil {
-		at = config.Location(argument.Range())
 	}
 	reason, remedy := unreadReason, "Pass a plan with --terraform-plan."
 	switch {
@@ -159,7 +155,38 @@ func (d *callDiff) versionChanged(before, after *deploy.Call) {
 	default:
 		reason = "The one copy in .terraform/modules stands for both sides."
 	}
-	d.addUnread(after, at, fmt.Sprintf(" %s -> %s", from, to), reason, remedy)
+	d.addUnread(after, versionLocation(before, after), fmt.Sprintf(" %s -> %s", from, to), reason, remedy)
+}
+
+// versionLocation returns the argument by which a call gets another module.
+func versionLocation(before, after *deploy.Call) release.Location {
+	argument := config.Attr(after.Instance.Block, "source")
+	if before.Source == after.Source {
+		argument = cmp.Or(config.Attr(after.Instance.Block, "version"), argument)
+	}
+	if argument == nil {
+		return release.Location{}
+	}
+	return config.Location(argument.Range())
+}
+
+// readOnOneSide doubts each release of a known module that comes from, or goes to, a version which was not read.
+func (d *callDiff) readOnOneSide(before, after *deploy.Call) {
+	read, unread, instances := after, before, d.after
+	if after.Module == nil {
+		read, unread, instances = before, after, d.before
+	}
+	for _, inst := range instances {
+		if !strings.HasPrefix(inst.Owner, read.Owner+".") || inst.Presence == eval.Disabled {
+			continue
+		}
+		model := inst.model(nil)
+		d.Changes = append(d.Changes, release.Change{Before: model, After: model, PairedBy: "same module source", Doubt: &release.Effect{
+			Outcome: release.UnknownOutcome, Cause: cmp.Or(versionLocation(before, after), after.Declared()), Remedy: "Pass a plan with --terraform-plan.",
+			Detail: fmt.Sprintf("Version %s of %s was not read. If it has the release under another address, namespace or name, Terraform uninstalls it.",
+				cmp.Or(unread.Version, "latest"), unread.Source),
+		}})
+	}
 }
 
 func (d *callDiff) addressChanged(before, after *deploy.Call, moved addr.Address) {
@@ -198,7 +225,7 @@ func (d *callDiff) releasesOf(call *deploy.Call, side *deploy.Snapshot) *release
 	}
 	id.StorageNamespace = id.Namespace
 	return &release.Release{
-		Identity: id, Tool: release.Terraform, Root: side.Root.Name(), Owner: call.Owner, Chart: release.Unknown("chart"),
+		Identity: id, Tool: release.Terraform, Root: side.Root.Name(), Confidence: side.Root.Confidence(), Owner: call.Owner, Chart: release.Unknown("chart"),
 		Declared: call.Declared(), Via: []string{side.Root.Name()}, Files: []string{side.Root.Dir},
 		Install: &release.Install{Unknown: []string{"the chart and values, which are in a module that was not read"}},
 	}
@@ -216,7 +243,11 @@ func (d *callDiff) compareInputs(before, after *deploy.Call) {
 		was, is := before.NameInputs[key], after.NameInputs[key]
 		input, _, _ := strings.Cut(key, ".")
 		inputs = slices.DeleteFunc(inputs, func(name string) bool { return name == input })
-		d.addBlind(after, d.fieldCause(was, is), fmt.Sprintf("gets %s as its %s, in place of %s", shownInput(is), key, shownInput(was)),
+		what := fmt.Sprintf("gets %s as its %s, in place of %s", shownInput(is), key, shownInput(was))
+		if shownInput(is) == shownInput(was) || len(shownInput(is)+shownInput(was)) > maxShownInputs {
+			what = "gets another " + key
+		}
+		d.addBlind(after, d.fieldCause(was, is), what,
 			"If that names a release or its namespace, Terraform uninstalls the release and installs a new one.")
 	}
 	if d.relateTargets(before.Target, after.Target) != release.Same {
@@ -232,6 +263,9 @@ func (d *callDiff) compareInputs(before, after *deploy.Call) {
 		d.addUnread(after, d.fieldCause(before.Inputs[inputs[0]], after.Inputs[inputs[0]]), " gets another "+strings.Join(inputs, ", "), unreadReason, unreadRemedy)
 	}
 }
+
+// maxShownInputs is as much of an old and a new input as a sentence can carry.
+const maxShownInputs = 120
 
 func shownInput(field deploy.Field) string {
 	if !field.Set {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
 )
@@ -45,6 +46,24 @@ func (d *rootDiff) move(before, after *instance, differs release.Field) *release
 			"create_before_destroy only changes the order, and the install fails if the chart has a cluster-scoped object."
 	}
 	return effect
+}
+
+// moveToNewAddress corrects a move for a release whose old instance is destroyed, and not replaced.
+func moveToNewAddress(before *instance, move *release.Effect) {
+	move.InstallsFirst = false
+	move.Remedy = "Restore the old value, since Helm cannot rename or move a release, and keep the old address or add a moved block."
+	switch d := before.diff; {
+	case before.forgotten:
+		move.Outcome, move.Detail = release.Orphaned, "Terraform installs a new release. The old one keeps running, and nothing manages it."
+	case d.protects(before.headAddress):
+		move.Outcome, move.Detail = release.Fails, "Terraform would destroy the old instance, which prevent_destroy forbids, so the plan fails."
+	default:
+		move.Outcome, move.Detail = release.Reinstalled, "Terraform uninstalls the release at its old address, and installs a new one."
+		move.Pruned = d.pruned(before)
+	}
+	if before.Presence == eval.Possible {
+		move.Assumes = mayExist(&before.Resource)
+	}
 }
 
 func (d *rootDiff) doubt(before, after *instance, unresolved release.Field) *release.Effect {

@@ -53,10 +53,10 @@ func (d *rootDiff) allLostNamespaces() map[release.Value][]*lostNamespace {
 	return d.lostNamespaces
 }
 
-// deletedNamespaces returns those that may hold the releases of others. Nothing here applies a library or an example.
+// deletedNamespaces returns those that may hold the releases of others. Nothing here applies a library or a sample.
 func (d *rootDiff) deletedNamespaces() []release.DeletedNamespace {
 	root := d.Head.Root
-	if d.plan == nil && (root.Library || root.Example) {
+	if d.plan == nil && root.Confidence() != release.Declared {
 		return nil
 	}
 	var deleted []release.DeletedNamespace

@@ -1,14 +1,11 @@
 package compare
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/pair"
-	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/release"
 )
@@ -27,7 +24,7 @@ const (
 )
 
 // pairReleases pairs releases by address after moves, then by identity. Only within
-// one block does identity come first: an index that shifts renames nothing.
+// one block does identity come first: an index that shifts renames nothing. What is left may have changed both.
 func pairReleases(before, after []*instance) []releasePair {
 	named := func(inst *instance, address string) (pairingKey, bool) {
 		return pairingKey{storageKey{diff: inst.diff, namespace: inst.namespace, name: inst.name}, address}, !inst.Name.Text.Unreliable()
@@ -50,8 +47,11 @@ func pairReleases(before, after []*instance) []releasePair {
 			return pairingKey{storageKey: inst.storageKey()}, inst.storageKey().diff == nil
 		}},
 		criterion{Name: byName, Score: likelyScore, Key: likelyName},
+		criterion{Name: byIdentity, Score: acrossRoots, Key: func(inst *instance) (pairingKey, bool) {
+			return pairingKey{storageKey: storageKey{namespace: inst.namespace, name: inst.name}}, !inst.Name.Text.Unreliable()
+		}},
 	)
-	return pairUnknownKeys(pairs)
+	return pairRewritten(pairUnknownKeys(pairs))
 }
 
 // likelyName groups releases by their name, or by the fallback of an unknown one.
@@ -104,60 +104,4 @@ func mayBeSameInstance(a, b addr.Address) bool {
 	return slices.EqualFunc(a, b, func(x, y addr.Segment) bool {
 		return x == y || x.Block == y.Block && named(x.Key) && named(y.Key) && (x.Key == addr.AnyKey || y.Key == addr.AnyKey)
 	})
-}
-
-// pairRoots pairs the roots of two commits: by name, then by a unique equal
-// backend, then by the releases that they hold.
-func pairRoots(base, head []*deploy.Snapshot, delta *source.Delta) []*rootDiff {
-	type criterion = pair.Criterion[*deploy.Snapshot, string]
-	var diffs []*rootDiff
-	const guessed = "its releases"
-	for _, p := range pair.Match(base, head,
-		criterion{Key: func(side *deploy.Snapshot) (string, bool) { return side.Root.Name(), true }},
-		criterion{Key: func(side *deploy.Snapshot) (string, bool) {
-			return side.State + strings.TrimPrefix(side.Root.Name(), side.Root.Dir), side.StateNamed
-		}},
-		criterion{Name: guessed, Score: sharedReleases, Key: func(side *deploy.Snapshot) (string, bool) { return side.Root.Dir, true }},
-		criterion{Name: guessed, Score: sharedReleases, Key: func(side *deploy.Snapshot) (string, bool) {
-			if side.RootModule().Backend == nil {
-				return "", true
-			}
-			return side.State, true
-		}},
-	) {
-		d := &rootDiff{Base: p.Before, Head: p.After, Delta: delta}
-		switch {
-		case d.Base == nil:
-			d.Base = deploy.Empty(d.Head.Root)
-		case d.Head == nil:
-			d.Head = deploy.Empty(d.Base.Root)
-		case p.By == guessed:
-			d.Assumes = fmt.Sprintf("%s has the state of %s", d.Head.Root.Name(), d.Base.Root.Name())
-		}
-		diffs = append(diffs, d)
-	}
-	return diffs
-}
-
-// sharedReleases rates two roots by the releases that have one address and
-// name in both. Releases on clusters that differ rule the pair out.
-func sharedReleases(base, head *deploy.Snapshot) float64 {
-	diff := &rootDiff{Base: base, Head: head}
-	inHead, score := byOwner(head), 0.0
-	for _, before := range base.Releases {
-		after := inHead[diff.moved(before.Address).String()]
-		if after == nil {
-			continue
-		}
-		if diff.relateTargets(before.Target, after.Target) == release.Different {
-			return 0
-		}
-		if diff.relate(before.Name, after.Name) == release.Same {
-			score++
-			if diff.relate(before.Namespace, after.Namespace) == release.Same {
-				score++
-			}
-		}
-	}
-	return score
 }

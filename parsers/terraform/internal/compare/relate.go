@@ -80,7 +80,7 @@ func (d *rootDiff) relateContexts(before, after *deploy.Target) release.Relation
 // differences compares each field, as the provider would.
 func (d *rootDiff) differences(before, after *instance) (differs, unresolved release.Field) {
 	if before.diff != d {
-		return 0, 0
+		return differencesAcrossRoots(before, after), 0
 	}
 	relations := d.relations(before.Release, after.Release)
 	if d.plan == nil {

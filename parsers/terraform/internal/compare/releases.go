@@ -64,8 +64,6 @@ func keepsName(p releasePair) bool {
 	return p.Before != nil && p.After != nil && p.Before.namespace == p.After.namespace && p.Before.name == p.After.name
 }
 
-const exampleApplied = "this example is applied somewhere"
-
 // describe adds the releases to a change, and what their root means for its facts.
 func describe(p releasePair, change release.Change) release.Change {
 	facts, subject := change.Effects(), cmp.Or(p.After, p.Before)
@@ -76,8 +74,6 @@ func describe(p releasePair, change release.Change) release.Change {
 		case planned:
 		case root.Example && (len(subject.Address) > 1 || effect == change.Removal):
 			effect.Harmless = true
-		case root.Example:
-			effect.Assumes = cmp.Or(effect.Assumes, exampleApplied)
 		case root.Library && subject.diff.Head.Exists() && subject.Presence == eval.Disabled:
 			effect.Detail += " That holds for every user of this module who turns the release on."
 		}
@@ -104,6 +100,9 @@ func withoutRepeats(examples, others []release.Change) []release.Change {
 
 func (inst *instance) model(facts []*release.Effect) *release.Release {
 	model := inst.Model(inst.side().Root)
+	if inst.diff.plan != nil {
+		model.Confidence = release.Declared
+	}
 	trace := value.Join(value.Join(inst.Name.Trace, inst.Namespace.Trace), value.Join(inst.Route, inst.Target.Trace()))
 	ranges := trace.Ranges(true)
 	if inst.inBase {

@@ -2,7 +2,10 @@ package compare
 
 import (
 	"cmp"
+	"slices"
+	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/layout"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
@@ -96,7 +99,7 @@ func (inst *instance) intoUnreadModule(effect *release.Effect) {
 	if call := d.unreadCallAbove(inst.headAddress); call != nil {
 		effect.Outcome, effect.Detail = release.UnknownOutcome, "It is kept only if the module has a release at that address, with the same namespace and name."
 		effect.Assumes, effect.Remedy = call.Owner+", which cannot be read, does not keep it", unreadRemedy
-	} else if call := d.addedUnreadCall(); call != nil {
+	} else if call := inst.successorCall(); call != nil {
 		effect.Assumes = call.Owner + ", which is new and cannot be read, installs it again"
 		effect.Related = []release.Related{{Location: call.Declared(), Label: "the module that was not read"}}
 		effect.Remedy = "If the module takes the release over, add a moved block into it. " + unreadRemedy
@@ -105,16 +108,33 @@ func (inst *instance) intoUnreadModule(effect *release.Effect) {
 
 const unreadRemedy = "Run `terraform init` before the check, or pass a plan with --terraform-plan."
 
-// newUnreadCall returns a module that head adds and that cannot be read, or nil.
-func (d *rootDiff) newUnreadCall() *deploy.Call {
+// newUnreadCalls returns the modules that head adds and that cannot be read.
+func (d *rootDiff) newUnreadCalls() []*deploy.Call {
 	known := map[string]bool{}
 	for _, call := range d.Base.Calls {
 		known[d.moved(call.Address).Blocks().String()] = true
 	}
-	for _, call := range d.Head.SortedCalls() {
-		if call.Module == nil && !known[call.Address.Blocks().String()] && !catalog.Unrelated(call.Source) {
-			return call
+	return slices.DeleteFunc(d.Head.SortedCalls(), func(call *deploy.Call) bool {
+		return call.Module != nil || known[call.Address.Blocks().String()] || catalog.Unrelated(call.Source)
+	})
+}
+
+// successorCall returns a new module that cannot be read, and that shows a sign of taking a release over, or nil.
+// Its call names the release or its chart; or else it makes releases, and names no other.
+func (inst *instance) successorCall() *deploy.Call {
+	var likely *deploy.Call
+	for _, call := range inst.diff.addedUnreadCalls() {
+		text := "-" + strings.Join(layout.Words(call.Source+" "+strings.Join(inst.diff.blockText(call.Instance.Block, false), " ")), "-") + "-"
+		for _, field := range []deploy.Field{inst.Name, inst.Chart} {
+			words, _ := field.Text.Known()
+			if words = strings.Join(layout.Words(words), "-"); words != "" && !call.UnlikelyHelm && strings.Contains(text, "-"+words+"-") {
+				return call
+			}
+		}
+		name, isNamed := call.NameInputs["name"]
+		if likely == nil && (call.GivenHelm || catalog.MentionsKubernetes(call.Source)) && (!isNamed || inst.diff.relate(inst.Name, name) != release.Different) {
+			likely = call
 		}
 	}
-	return nil
+	return likely
 }

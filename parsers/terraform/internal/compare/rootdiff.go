@@ -41,7 +41,7 @@ type rootDiff struct {
 	lostNamespaces             map[release.Value][]*lostNamespace
 	usedLost                   map[*instance][]*lostObject
 	isolatedBase, isolatedHead map[string]*deploy.Release
-	addedUnreadCall            func() *deploy.Call
+	addedUnreadCalls           func() []*deploy.Call
 }
 
 // instance is a release on one side of a [rootDiff].
@@ -59,13 +59,15 @@ type instance struct {
 	namespace, name release.Value
 	// planned is what a plan does at this address.
 	planned *planfile.Resource
+	// image is nil until pairing needs it.
+	image *string
 }
 
 // prepare lists the releases of both sides, with head's moves applied.
 func (d *rootDiff) prepare() {
 	d.readContents()
 	d.baseOwners, d.baseAddresses = map[string]bool{}, map[string]string{}
-	d.altered, d.addedUnreadCall = d.alteredOutputs(), sync.OnceValue(d.newUnreadCall)
+	d.altered, d.addedUnreadCalls = d.alteredOutputs(), sync.OnceValue(d.newUnreadCalls)
 	for _, r := range d.Base.Releases {
 		inst := d.newInstance(r, true)
 		inst.headAddress = d.moved(r.Address)

@@ -141,8 +141,6 @@ func (inst *instance) assumes() string {
 	switch root := inst.side().Root; {
 	case inst.diff.plan != nil || inst.diff.Assumes != "":
 		return inst.diff.Assumes
-	case root.Example:
-		return exampleApplied
 	case inst.Presence == eval.Disabled:
 		return "a user of this module turns the release on, and keeps the other defaults"
 	case inst.Presence == eval.Possible:

@@ -52,7 +52,7 @@ func summarise(snapshot *Snapshot) *Summary {
 	root := snapshot.Root
 	s := &Summary{
 		ReadSet: snapshot.ReadSet, Releases: len(snapshot.Releases), Gaps: slices.Clip(snapshot.Gaps),
-		Root: release.Root{Tool: release.Terraform, Name: root.Name(), Path: root.Dir, FoundBy: root.FoundBy},
+		Root: release.Root{Tool: release.Terraform, Name: root.Name(), Path: root.Dir, FoundBy: root.FoundBy, Confidence: root.Confidence()},
 	}
 	if err := snapshot.Err; err != nil {
 		s.Gaps = append(s.Gaps, release.Gap{

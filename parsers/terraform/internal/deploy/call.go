@@ -151,6 +151,11 @@ func (s *Snapshot) LockLacksHelm() bool {
 // MentionsHelm reports whether the root's text has a release or the provider.
 func (s *Snapshot) MentionsHelm() bool { return s.Exists() && s.tree.MentionsHelm(s.Root.Dir) }
 
+// HoldsRelease reports whether the root has a release, or may have one where it cannot be evaluated.
+func (s *Snapshot) HoldsRelease() bool {
+	return s.Exists() && (s.tree.MentionsRelease(s.Root.Dir) || len(s.Releases) > 0 || slices.ContainsFunc(s.SortedCalls(), (*Call).MakesReleases))
+}
+
 // SortedCalls returns the calls in the order of their addresses.
 func (s *Snapshot) SortedCalls() []*Call {
 	return slices.SortedFunc(maps.Values(s.Calls), func(a, b *Call) int { return strings.Compare(a.Owner, b.Owner) })

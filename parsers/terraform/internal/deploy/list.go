@@ -19,12 +19,12 @@ func List(side discover.Side) release.Inventory {
 	return inventory
 }
 
-// ListApplied is [List] without libraries and examples. It also returns the paths
+// ListApplied is [List] without libraries and samples. It also returns the paths
 // of the flux_bootstrap_git resources of each root, by the root's name.
 func ListApplied(side discover.Side) (inventory release.Inventory, fluxPaths map[string][]string) {
 	fluxPaths = map[string][]string{}
 	for _, root := range slices.Concat(discover.Roots(side)[0], discover.NamespaceRoots(discover.NamespaceDirs(side), side)[0]) {
-		if !root.Library && !root.Example {
+		if root.Confidence() == release.Declared {
 			snapshot := Evaluate(side.Tree, root)
 			snapshot.addTo(&inventory)
 			fluxPaths[root.Name()] = snapshot.fluxPaths()

@@ -40,6 +40,17 @@ func (s *Snapshot) RootModule() *config.Module {
 	return s.ev.RootScope.Module
 }
 
+// BackendFiles returns the content ids of the root's files that could complete its backend.
+func (s *Snapshot) BackendFiles() map[string]int {
+	if s.backendFiles == nil {
+		s.backendFiles = s.tree.BackendFiles(s.Root)
+	}
+	return s.backendFiles
+}
+
+// ConfigFiles returns the root's own configuration files, by name and content.
+func (s *Snapshot) ConfigFiles() map[string]int { return s.tree.ConfigFiles(s.Root) }
+
 // Majors returns the major versions that a provider may have.
 func (s *Snapshot) Majors(provider string) config.Majors {
 	if s.Exists() && s.ev.Lock.Versions[provider] != "" {

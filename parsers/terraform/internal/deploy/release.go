@@ -10,6 +10,7 @@ import (
 	"github.com/hashicorp/hcl/v2/hclsyntax"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/internal/shared/layout"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
@@ -63,6 +64,9 @@ func (s *Snapshot) release(in *eval.Instance) *Release {
 	} else if !r.Name.Set {
 		r.Name = s.field(value.Fail("name is not set").From(in.Argument("name")))
 	}
+	if s.RootModule().Backend == nil {
+		r.Name, r.Namespace = s.withoutTemplate(r.Name), s.withoutTemplate(r.Namespace)
+	}
 	for _, expr := range r.Lifecycle.Triggers {
 		r.Triggers = append(r.Triggers, s.triggers(in, expr)...)
 	}
@@ -75,6 +79,16 @@ func (s *Snapshot) release(in *eval.Instance) *Release {
 	}
 	s.ev.Secrets = append(s.ev.Secrets, SecretsOf(r.Name, r.Namespace)...)
 	return r
+}
+
+// withoutTemplate takes a name for unknown if a person or a pipeline is to replace it.
+func (s *Snapshot) withoutTemplate(name Field) Field {
+	if text, _ := name.Text.Known(); layout.IsPlaceholder(text) {
+		name.Text = s.ev.Text(value.Unknown("a placeholder"))
+	} else if layout.HasExpression(text) {
+		name.Text = s.ev.Text(value.Unknown(text))
+	}
+	return name
 }
 
 // chartName drops the repository, folder and version, also where a part of them is unknown.
@@ -198,7 +212,7 @@ func (r *Release) Model(root discover.Root) release.Release {
 			Cluster: r.Target.Shown(), Namespace: r.Namespace.Shown(), Name: r.Name.Shown(),
 			StorageNamespace: r.Namespace.Shown(), StorageDriver: r.Target.Driver.Shown(),
 		},
-		Tool: release.Terraform, Root: root.Name(), Owner: r.Owner, Chart: r.Chart.Shown(),
+		Tool: release.Terraform, Root: root.Name(), Confidence: root.Confidence(), Owner: r.Owner, Chart: r.Chart.Shown(),
 		Declared: cmp.Or(r.Declared(), release.Location{Path: root.Dir}), Via: []string{root.Name()},
 	}
 	for _, segment := range r.Address.Parent() {

@@ -46,6 +46,9 @@ type Snapshot struct {
 	// Skipped holds, by path, the configuration files that could not be read.
 	Skipped map[string]*config.File
 
+	// SwitchedOn is the root with all that its variables' defaults turn off, if that has a further release.
+	SwitchedOn *Snapshot
+
 	Gaps []release.Gap
 	// Secrets were read for an identity. Sensitive are the other secret values.
 	Secrets, Sensitive []string
@@ -66,6 +69,10 @@ type Snapshot struct {
 	contents *Contents
 	// mentioned holds the paths that the text of a root with an error names.
 	mentioned []string
+	// hasSwitch is set where a default turns off a block that may hold a release.
+	hasSwitch bool
+	// backendFiles is nil until it is asked for.
+	backendFiles map[string]int
 }
 
 // Resource is what all instances have in common.
@@ -104,7 +111,11 @@ type Import struct {
 
 // Evaluate evaluates a root.
 func Evaluate(tree *discover.Tree, root discover.Root) *Snapshot {
-	return evaluateWith(tree, root, eval.Options{})
+	s := evaluateWith(tree, root, eval.Options{})
+	if s.hasSwitch && s.Err == nil {
+		s.addSwitchedOff()
+	}
+	return s
 }
 
 // WithoutBrokenFiles evaluates the root again, without the files that do not parse.
@@ -232,6 +243,7 @@ func (s *Snapshot) walk(scope *eval.Scope, visit func(*eval.Instance)) {
 			continue
 		}
 		s.Blocks[scope.Address().Join(segment).String()] = scope.RepetitionTrace(name)
+		s.hasSwitch = s.hasSwitch || mayHoldRelease(scope.Module.Blocks[name]) && scope.Switch(name) != ""
 		for _, in := range scope.Instances(name) {
 			if !segment.IsModule() {
 				visit(in)

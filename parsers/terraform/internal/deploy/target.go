@@ -36,6 +36,8 @@ type Target struct {
 	Dependencies []string
 	// Major is the provider's major version, or 0 if it is not known.
 	Major int
+
+	lookup *eval.Instance
 }
 
 // Connection is how a provider learns of a cluster that is being replaced.
@@ -193,7 +195,7 @@ func (s *Snapshot) connect(t *Target, every []value.Ref) {
 		in := s.ev.Instance(ref.Address)
 		kind := strings.TrimPrefix(in.Type(), "data.")
 		if _, isCluster := catalog.Clusters[kind]; isCluster && in.IsData() {
-			t.Lookup, t.LookupType = s.field(in.Argument("name")), kind
+			t.Lookup, t.LookupType, t.lookup = s.field(in.Argument("name")), kind, in
 			deferred = config.Attr(in.Block, "depends_on") != nil
 		} else if !in.IsData() && !eval.IsFileType(kind) && !slices.Contains(t.Dependencies, ref.Address) {
 			t.Dependencies = append(t.Dependencies, ref.Address)
@@ -272,6 +274,40 @@ func (t *Target) Shown() release.Value {
 		return release.Unknown("current context of " + shown.String())
 	}
 	return release.Unknown("cluster of provider " + t.Provider)
+}
+
+// ClusterName is how a cloud knows a cluster.
+type ClusterName struct {
+	// Type is empty where the provider is fed by neither a cluster nor a data source.
+	Type string
+	Name Field
+	// Scope holds what the name is unique in: the region, project, location, resource group and subscription.
+	Scope []Field
+}
+
+// ClusterName returns the name of the cluster that a provider's settings come from.
+func (s *Snapshot) ClusterName(t *Target) (name ClusterName) {
+	in := t.lookup
+	if t.Managed {
+		in = t.Cluster.Instance
+	}
+	if in == nil {
+		return name
+	}
+	_ = s.aside(func() {
+		found := ClusterName{Type: strings.TrimPrefix(in.Type(), "data."), Name: s.field(in.Argument("name"))}
+		for _, setting := range []string{"region", "project", "location", "resource_group_name", "subscription_id"} {
+			var field Field
+			for _, block := range []*eval.Instance{in.Provider().Instance, in} {
+				if block != nil && config.Attr(block.Block, setting) != nil {
+					field = s.field(block.Argument(setting))
+				}
+			}
+			found.Scope = append(found.Scope, field)
+		}
+		name = found
+	})
+	return name
 }
 
 // RootTarget returns what a provider of the root module reaches.

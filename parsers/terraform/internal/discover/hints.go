@@ -16,8 +16,8 @@ import (
 // hints is what a search of a file's bytes tells. It may claim too much, as for
 // text in comments, and decides only which folders are worth parsing.
 type hints struct {
-	// helm is set if the text declares releases, or sets up the provider.
-	helm bool
+	// release is set if the text declares releases, and helm also if it only sets up the provider.
+	release, helm bool
 	// readsOutside is set if evaluation may read other files or another root.
 	readsOutside bool
 	// readsState is set if it may read another root.
@@ -43,6 +43,7 @@ func scan(text []byte) *hints {
 	has := func(word string) bool { return bytes.Contains(text, []byte(word)) }
 	h := &hints{
 		helm:       has("helm_release") || has("helm") && helmProvider.Match(text),
+		release:    has("helm_release"),
 		readsState: has("terraform_remote_state") || has("tfe_outputs"),
 		namespace:  has("kubernetes_namespace") || has("flux_bootstrap_git"),
 		unread:     config.IsEncrypted(text),
@@ -65,7 +66,7 @@ func scan(text []byte) *hints {
 		case IsLocal(address):
 			h.sources = append(h.sources, slashed(address))
 		case catalog.Installs(address):
-			h.helm = true
+			h.release, h.helm = true, true
 		case !providerSource.MatchString(address) && !catalog.Unrelated(address):
 			h.unread = true
 		}
@@ -90,6 +91,7 @@ func afterWord(text []byte, word string) iter.Seq[[]byte] {
 }
 
 func (h *hints) add(other *hints) {
+	h.release = h.release || other.release
 	h.helm = h.helm || other.helm
 	h.readsOutside = h.readsOutside || other.readsOutside
 	h.readsState = h.readsState || other.readsState

@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/release"
 )
 
 // Root is a folder that is applied on its own, in one environment.
@@ -20,7 +21,21 @@ type Root struct {
 	Library bool
 	// Example is set for an example or a test fixture.
 	Example bool
-	FoundBy string
+	// Placeholders is set where there is no backend, and a variable is left for the reader to fill in.
+	Placeholders bool
+	FoundBy      string
+}
+
+// Confidence says how sure it is that the root is applied as it is.
+func (r Root) Confidence() release.Confidence {
+	switch {
+	case r.Example || r.Placeholders:
+		return release.Sample
+	case r.Library:
+		return release.Library
+	default:
+		return release.Declared
+	}
 }
 
 // Name tells a root from every other of its tree.
@@ -166,32 +181,7 @@ func (t *Tree) markCalled(dir string, called map[string]bool) {
 	}
 }
 
-var (
-	exampleName = regexp.MustCompile(`^(_?examples?|validation|test.*)$`)
-	stageFolder = regexp.MustCompile(`^(prod|prd|stag|stg|dev|live|qa|uat)`)
-	notForApply = regexp.MustCompile(`(?i)(^|[._/-])(examples?|samples?|templates?|backends?|tests|fixtures?)([._/-]|$)`)
-)
-
-// exampleFolder returns the folder of examples or tests that dir lies in, or "". A
-// folder named test is a stage if it lies beside one named prod, or has a
-// backend and is not at the top of the repository.
-func (t *Tree) exampleFolder(dir string) string {
-	parts := strings.Split(dir, "/")
-	for i, part := range parts {
-		if !exampleName.MatchString(part) {
-			continue
-		}
-		if strings.HasPrefix(part, "test") && (i > 0 && t.module(dir).Backend != nil || t.hasStage(path.Join(parts[:i]...))) {
-			continue
-		}
-		return path.Join(parts[:i+1]...)
-	}
-	return ""
-}
-
-func (t *Tree) hasStage(parent string) bool {
-	return slices.ContainsFunc(slices.Collect(maps.Keys(t.list(path.Join(".", parent)).folders)), stageFolder.MatchString)
-}
+var notForApply = regexp.MustCompile(`(?i)(^|[._/-])(examples?|samples?|templates?|backends?|tests|fixtures?)([._/-]|$)`)
 
 // environments returns one root for each environment file of a folder, or the
 // bare folder if it has none.
@@ -215,7 +205,10 @@ func (t *Tree) environments(dir string) []Root {
 		}
 	}
 	if len(roots) == 0 {
-		return []Root{bare}
+		roots = []Root{bare}
+	}
+	for i, root := range roots {
+		roots[i].Placeholders = module.Backend == nil && !root.Library && t.hasPlaceholders(root)
 	}
 	return roots
 }

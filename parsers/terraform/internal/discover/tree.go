@@ -7,9 +7,9 @@ import (
 	"maps"
 	"path"
 	"slices"
-	"strings"
 	"sync"
 
+	"github.com/helmguard/helmguard/internal/shared/layout"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 )
@@ -39,7 +39,7 @@ type view struct {
 	// Those of mentionHelm do not count modules that cannot be read.
 	mayHoldRelease, mentionHelm func() map[string]bool
 	// readState and mentionNamespace do the same for other hints.
-	readState, mentionNamespace func() map[string]bool
+	readState, mentionNamespace, mentionRelease func() map[string]bool
 	// digest changes with any configuration or variable file.
 	digest string
 }
@@ -79,6 +79,7 @@ func (c *Cache) Open(tree, checkout fs.FS) *Tree {
 		v.mentionHelm = sync.OnceValue(func() map[string]bool { return v.callersOf(func(f *folder) bool { return f.helm }) })
 		v.readState = sync.OnceValue(func() map[string]bool { return v.callersOf(func(f *folder) bool { return f.readsState }) })
 		v.mentionNamespace = sync.OnceValue(func() map[string]bool { return v.callersOf(func(f *folder) bool { return f.namespace }) })
+		v.mentionRelease = sync.OnceValue(func() map[string]bool { return v.callersOf(func(f *folder) bool { return f.release }) })
 		t.view = v
 		t.gather(".", t.list("."), nil, "")
 		t.link()
@@ -95,7 +96,7 @@ func (t *Tree) list(dir string) *listing {
 		for _, entry := range entries {
 			switch name := entry.Name(); {
 			case name == ".terraform" || name == ".terragrunt-cache" || name == ".git":
-			case strings.Contains(name, "{{") && strings.Contains(name, "}}"):
+			case layout.IsScaffold(name):
 				// A scaffold's template, as of cookiecutter, which nothing applies.
 			case entry.IsDir():
 				if below := t.list(path.Join(dir, name)); below != nil {
@@ -142,7 +143,7 @@ func (t *Tree) gather(dir string, found *listing, nearest *folder, prefix string
 				data, err := fs.ReadFile(t.FS, content.path)
 				if err != nil {
 					// What cannot be searched may hold anything.
-					return &hints{helm: true}
+					return &hints{helm: true, release: true}
 				}
 				return scan(source.Text(data))
 			}))
@@ -229,6 +230,9 @@ func (t *Tree) parse(name string, content blob) *config.File {
 
 // MentionsHelm reports whether a folder, or one that it calls, has a release or the provider in its text.
 func (t *Tree) MentionsHelm(dir string) bool { return t.mentionHelm()[dir] }
+
+// MentionsRelease is [Tree.MentionsHelm] without the provider.
+func (t *Tree) MentionsRelease(dir string) bool { return t.mentionRelease()[dir] }
 
 // ReadsState reports whether a folder, or one that it calls, may read the outputs of another root.
 func (t *Tree) ReadsState(dir string) bool { return t.readState()[dir] }

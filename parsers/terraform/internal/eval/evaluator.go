@@ -70,6 +70,8 @@ type Options struct {
 	Supplied map[string]bool
 	// SkipBrokenFiles leaves out the configuration files that do not parse.
 	SkipBrokenFiles bool
+	// SwitchesOn gives a Disabled instance to each block that only a root variable's default turns off.
+	SwitchesOn bool
 	// Assumed gives the unknown parts of paths their text, by their keys.
 	Assumed map[string]string
 }

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 
@@ -21,7 +22,7 @@ const (
 	Present Presence = iota
 	// Possible instances depend on a count or for_each that is unknown.
 	Possible
-	// Disabled instances are those of a library that a consumer can turn on.
+	// Disabled instances are those that a library's consumer, or a root's variable, can turn on.
 	Disabled
 )
 
@@ -32,6 +33,7 @@ type expansion struct {
 	// repetition is "count", "for_each" or "".
 	repetition string
 	control    value.Value
+	switchedBy string
 	instances  []*Instance
 	byKey      map[string]*Instance
 	done       bool
@@ -74,7 +76,10 @@ func (s *Scope) expand(name string) *expansion {
 	default:
 		x.add("", env, Present, nil)
 	}
-	if len(x.instances) == 0 && s.showsDisabled() {
+	if len(x.instances) == 0 && s.SwitchesOn {
+		x.switchedBy = s.switchOf(x.control)
+	}
+	if len(x.instances) == 0 && (s.showsDisabled() || x.switchedBy != "") {
 		x.disabled()
 	}
 	x.done = true
@@ -139,7 +144,7 @@ func (x *expansion) forEach(collection value.Value, presence Presence) {
 	}
 }
 
-// disabled adds the instance that a library's consumer would get.
+// disabled adds the instance that the block has once it is turned on.
 func (x *expansion) disabled() {
 	switch x.repetition {
 	case "count":
@@ -166,13 +171,14 @@ func (x *expansion) add(key string, env Env, presence Presence, each *value.Valu
 	}
 	instance := &Instance{
 		Scope: s, Env: env, Block: s.Module.Blocks[x.name], Presence: presence, Off: presence == Disabled,
-		Address: addr.Address{{Block: x.name, Key: key}},
+		Address: addr.Address{{Block: x.name, Key: key}}, Switch: x.switchedBy,
 	}
 	if each != nil {
 		instance.Key = *each
 	}
 	if s.Call != nil {
 		instance.Address, instance.Presence = slices.Concat(s.Call.Address, instance.Address), max(presence, s.Call.Presence)
+		instance.Switch = cmp.Or(s.Call.Switch, instance.Switch)
 	}
 	instance.Name = instance.Address.String()
 	x.instances, x.byKey[key], s.instances[instance.Name] = append(x.instances, instance), instance, instance

@@ -24,6 +24,8 @@ type Instance struct {
 	Presence Presence
 	// Off is set if the block itself, not a call above it, makes it [Disabled].
 	Off bool
+	// Switch is the root variable that would turn a Disabled instance on. A library has none.
+	Switch string
 
 	arguments map[string]*value.Entry
 	inner     *Scope

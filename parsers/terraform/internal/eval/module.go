@@ -89,11 +89,14 @@ func (in *Instance) findCallee() *Callee {
 			found.Missing, reason = true, "is not in the repository"
 		}
 	default:
-		found.Module, found.origin = in.remote(address)
 		_, query, _ := strings.Cut(address, "?")
 		arguments, _ := url.ParseQuery(query)
 		constraint, _ := s.Env().Eval(config.Attr(in.Block, "version")).AsString()
 		found.Version = cmp.Or(arguments.Get("ref"), arguments.Get("rev"), arguments.Get("tag"), arguments.Get("version"), arguments.Get("checksum"), constraint)
+		found.Module, found.origin = in.remote(address, found.Version)
+		if catalog.Installs(address) {
+			reason = "is not installed in .terraform/modules, and helmguard knows only other versions of it"
+		}
 	}
 	if found.Module == nil && !s.unread[found.Source] && !catalog.Unrelated(address) {
 		s.unread[found.Source] = true
@@ -104,8 +107,8 @@ func (in *Instance) findCallee() *Callee {
 
 // remote prefers the installed copy of a module, except of a cluster: its
 // stand-in also knows the inputs of other versions.
-func (in *Instance) remote(address string) (*config.Module, origin) {
-	known := catalog.StandIn(address)
+func (in *Instance) remote(address, version string) (*config.Module, origin) {
+	known := catalog.StandIn(address, version)
 	if known == nil || catalog.Installs(address) {
 		var names []string
 		for _, segment := range in.Address {

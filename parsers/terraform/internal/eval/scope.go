@@ -8,6 +8,7 @@ import (
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/ext/typeexpr"
 
+	"github.com/helmguard/helmguard/internal/shared/layout"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
@@ -124,6 +125,10 @@ func (s *Scope) variable(name string) value.Value {
 	}
 	if given && !assigned && s.Call == nil && slices.ContainsFunc(s.varFiles, func(f *config.File) bool { return f.Encrypted }) {
 		v = s.UnknownCall("coalesce", value.Unknown("var."+name), v)
+	}
+	if text, _ := v.AsString(); s.Call == nil && layout.IsPlaceholder(text) {
+		// Whoever applies the root gives a value of their own.
+		v = v.With(value.Unknown("var." + name).Shape)
 	}
 	if !given {
 		v = value.Unknown("var." + name)
