@@ -76,3 +76,14 @@ type Stake struct {
 	// Summary is all of this in one line for people.
 	Summary string
 }
+
+// Template is what one template of a chart gives.
+type Template struct {
+	// Path is relative to the chart, as in templates/app.yaml or charts/db/templates/claim.yaml.
+	// It is empty for the objects that a post-renderer has renamed.
+	Path string
+	// Objects holds each as JSON. Hooks are left out.
+	Objects [][]byte
+	// Failed is set for a template that does not render, as when it needs the cluster.
+	Failed bool
+}

@@ -31,6 +31,11 @@ type Options struct {
 	File string
 	// Ignore reports the files in which no entry point is looked for. It may be nil.
 	Ignore func(path string) bool
+	// Render renders a chart of the tree for a release, and must be safe for concurrent use. With it, the
+	// HelmReleases that such a chart makes are followed. A Parser keeps its results.
+	Render func(tree fs.FS, install *release.Install, namespace, name string) ([]release.Template, error)
+	// Installed are releases of other tools, each with an Install, whose charts may make HelmReleases.
+	Installed []release.Release
 }
 
 // Root is the folder that one cluster syncs.
@@ -97,7 +102,7 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 		}
 	}
 	change := shortcut.New(p.shared(), trees)
-	if !trees.Full && base.equal(head) && change.Harmless() {
+	if !trees.Full && base.equal(head) && (len(head.Installed) == 0 || !change.HasReleaseTemplates()) && change.Harmless() {
 		return release.Comparison{SkippedUpdates: change.SkippedUpdates()}, nil
 	}
 	if p.comparisons++; p.comparisons >= manyComparisons || p.comparisons >= fewComparisons && memo.HeapInUse() > largeHeap {
@@ -115,12 +120,14 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 }
 
 func (o Options) equal(other Options) bool {
-	o.Ignore, other.Ignore, o.File, other.File = nil, nil, "", ""
+	for _, options := range []*Options{&o, &other} {
+		options.Ignore, options.Render, options.Installed, options.File = nil, nil, nil, ""
+	}
 	return reflect.DeepEqual(o, other)
 }
 
 func (o Options) internal() deploy.Options {
-	options := deploy.Options{File: o.File, Vars: o.Vars, Version: o.Version, Ignore: o.Ignore}
+	options := deploy.Options{File: o.File, Vars: o.Vars, Version: o.Version, Ignore: o.Ignore, Render: o.Render, Installed: o.Installed}
 	for _, root := range o.Roots {
 		options.Roots = append(options.Roots, deploy.Root{Name: root.Name, Path: root.Path, Prefix: root.Source, Vars: root.Vars, Version: root.Version})
 	}

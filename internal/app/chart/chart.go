@@ -39,6 +39,8 @@ type Rendering struct {
 	Objects []Object
 	// Absent names the enabled dependencies that could not be had, and so made nothing.
 	Absent []string
+	// Templates takes the place of Objects under [Options.ByTemplate].
+	Templates []release.Template
 	Guesses
 }
 
@@ -56,6 +58,8 @@ type Options struct {
 	AsUpgrade bool
 	// AllAPIs gives the cluster every API that the chart asks for.
 	AllAPIs bool
+	// ByTemplate asks for whole manifests, and passes over the templates that fail.
+	ByTemplate bool
 }
 
 // Request is a rendering under the release's own name.

@@ -34,6 +34,8 @@ type manifest struct {
 	Items json.RawMessage
 
 	json []byte
+	// template is the file that made it, where that is asked for.
+	template string
 }
 
 func (m *manifest) hook() string { return m.Metadata.Annotations["helm.sh/hook"] }

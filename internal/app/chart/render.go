@@ -65,8 +65,11 @@ type response struct {
 
 func (j *job) run() response {
 	var resp response
-	manifests, err := j.manifests(&resp.Rendering)
-	if err == nil {
+	var manifests []manifest
+	var err error
+	if j.ByTemplate {
+		resp.Templates, err = j.templates()
+	} else if manifests, err = j.manifests(&resp.Rendering); err == nil {
 		resp.Objects, err = readObjects(manifests, j.Input.Annotations)
 	}
 	if err != nil {
@@ -75,9 +78,20 @@ func (j *job) run() response {
 	return resp
 }
 
-// manifests mirrors what Helm does up to the manifest, and notes what it lacked. It leaves out
+// prepared is a chart with all that its templates get.
+type prepared struct {
+	chart   *helm.Chart
+	values  chartutil.Values
+	cluster *cluster
+}
+
+func (p *prepared) render() (map[string]string, error) {
+	return engine.RenderWithClientProvider(p.chart, p.values, p.cluster)
+}
+
+// prepare mirrors what Helm does before it renders, and notes what it lacked. It leaves out
 // the values' schema, whose references can reach the network. The engine has no DNS.
-func (j *job) manifests(notes *Rendering) ([]manifest, error) {
+func (j *job) prepare(notes *Rendering) (*prepared, error) {
 	chart, err := j.Input.Chart.load()
 	if err != nil {
 		return nil, errors.New("the chart cannot be loaded: its Chart.yaml, values.yaml or an archive is invalid or too large")
@@ -102,21 +116,37 @@ func (j *job) manifests(notes *Rendering) ([]manifest, error) {
 	c := &cluster{live: sync.OnceValue(j.live), namespace: j.Namespace, allAPIs: j.AllAPIs}
 	all["Capabilities"] = c.capabilities()
 	setFunctions(options.Revision)
-	files, err := engine.RenderWithClientProvider(chart, all, c)
-	if notes.Guesses = c.Guesses; err != nil {
-		reason := "the chart does not render" + failingTemplate(chart, err)
+	return &prepared{chart, all, c}, nil
+}
+
+// manifests gives the release's manifest, and notes what it lacked.
+func (j *job) manifests(notes *Rendering) ([]manifest, error) {
+	p, err := j.prepare(notes)
+	if err != nil {
+		return nil, err
+	}
+	files, err := p.render()
+	if notes.Guesses = p.cluster.Guesses; err != nil {
+		reason := "the chart does not render" + failingTemplate(p.chart, err)
 		if notes.Absent != nil {
 			reason += ", and lacks its dependency " + strings.Join(notes.Absent, ", ")
 		}
 		return nil, errors.New(reason)
 	}
 	manifests, err := readManifests(files)
-	for i := 0; err == nil && i < len(j.Input.PostRenderers); i++ {
-		if manifests, err = postRender(manifests, j.Input.PostRenderers[i]); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	return j.postRender(manifests)
+}
+
+func (j *job) postRender(manifests []manifest) (_ []manifest, err error) {
+	for i, renderer := range j.Input.PostRenderers {
+		if manifests, err = postRender(manifests, renderer); err != nil {
 			return nil, fmt.Errorf("post-renderer %d fails", i+1)
 		}
 	}
-	return manifests, err
+	return manifests, nil
 }
 
 // live renders the release as it was installed. Most charts look nothing up, and never need it.

@@ -181,6 +181,8 @@ type inputs struct {
 	delta   *source.Delta
 	// base and head are each side's configuration. Policy is head's alone.
 	base, head *config.Config
+	// updates are those of the tools that have run so far.
+	updates []release.Update
 }
 
 // ignores reports whether a release is nil, or declared in a file that the configuration ignores.

@@ -21,7 +21,7 @@ func (c *Checker) List(ctx context.Context, tree *gittree.Tree, settings *config
 	}
 	var all release.Inventory
 	for _, t := range c.tools {
-		one, err := withRecover(func() (release.Inventory, error) { return t.list(tree, c.repo.Checkout(), settings) })
+		one, err := withRecover(func() (release.Inventory, error) { return t.list(ctx, tree, c.repo.Checkout(), settings) })
 		if err != nil {
 			return nil, err
 		}

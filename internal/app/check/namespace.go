@@ -2,6 +2,7 @@ package check
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"io/fs"
 	"slices"
@@ -14,15 +15,15 @@ import (
 
 // addNamespaceLosses adds a change for each release that stays, and whose Namespace
 // another root or another tool deletes. A parser sees only its own root.
-func (c *Checker) addNamespaceLosses(in *inputs, all *release.Comparison) error {
+func (c *Checker) addNamespaceLosses(ctx context.Context, in *inputs, all *release.Comparison) error {
 	if len(all.DeletedNamespaces) == 0 {
 		return nil
 	}
-	head, err := c.neighbours(in.trees.Head, in.trees.Checkout, in.head, all.DeletedNamespaces)
+	head, err := c.neighbours(ctx, in.trees.Head, in.trees.Checkout, in.head, all.DeletedNamespaces)
 	if err != nil || len(namespaceLosses(all, head, head)) == 0 {
 		return err
 	}
-	base, err := c.neighbours(in.trees.Base, in.trees.Checkout, in.base, all.DeletedNamespaces)
+	base, err := c.neighbours(ctx, in.trees.Base, in.trees.Checkout, in.base, all.DeletedNamespaces)
 	if err != nil {
 		return err
 	}
@@ -38,7 +39,7 @@ func (c *Checker) addNamespaceLosses(in *inputs, all *release.Comparison) error 
 }
 
 // neighbours lists the roots that may share a cluster with those that delete Namespaces.
-func (c *Checker) neighbours(tree, checkout fs.FS, settings *config.Config, deleted []release.DeletedNamespace) (terraform.Applied, error) {
+func (c *Checker) neighbours(ctx context.Context, tree, checkout fs.FS, settings *config.Config, deleted []release.DeletedNamespace) (terraform.Applied, error) {
 	onlyFlux := !slices.ContainsFunc(deleted, func(d release.DeletedNamespace) bool { return d.Tool != release.Flux })
 	var all terraform.Applied
 	for _, t := range c.tools {
@@ -54,7 +55,7 @@ func (c *Checker) neighbours(tree, checkout fs.FS, settings *config.Config, dele
 					return release.Inventory{}, nil
 				}
 			}
-			return t.list(tree, checkout, settings)
+			return t.list(ctx, tree, checkout, settings)
 		})
 		if err != nil {
 			return all, err

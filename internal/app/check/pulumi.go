@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 
@@ -14,11 +15,11 @@ type pulumiTool struct {
 	previews readOnce[pulumi.Preview]
 }
 
-func (t *pulumiTool) list(tree, _ fs.FS, _ *config.Config) (release.Inventory, error) {
+func (t *pulumiTool) list(_ context.Context, tree, _ fs.FS, _ *config.Config) (release.Inventory, error) {
 	return t.parser.List(tree), nil
 }
 
-func (t *pulumiTool) compare(in *inputs) (release.Comparison, error) {
+func (t *pulumiTool) compare(_ context.Context, in *inputs) (release.Comparison, error) {
 	previews, err := t.previews.all(in.request.Previews, readPreview)
 	if err != nil {
 		return release.Comparison{}, fmt.Errorf("--pulumi-preview: %w", err)

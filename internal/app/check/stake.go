@@ -21,7 +21,7 @@ func (c *Checker) renderer(request *Request) *chart.Renderer {
 
 // compareWithCharts adds to what the tools say all that takes a chart to tell.
 func (c *Checker) compareWithCharts(ctx context.Context, charts *chart.Renderer, request *Request) (*inputs, release.Comparison, error) {
-	in, comparison, err := c.compare(request)
+	in, comparison, err := c.compare(ctx, request)
 	if err != nil {
 		return nil, comparison, err
 	}

@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
 
@@ -14,11 +15,11 @@ type terraformTool struct {
 	plans  readOnce[terraform.Plan]
 }
 
-func (t *terraformTool) list(tree, checkout fs.FS, c *config.Config) (release.Inventory, error) {
+func (t *terraformTool) list(_ context.Context, tree, checkout fs.FS, c *config.Config) (release.Inventory, error) {
 	return t.parser.List(tree, checkout, terraformOptions(c)), nil
 }
 
-func (t *terraformTool) compare(in *inputs) (release.Comparison, error) {
+func (t *terraformTool) compare(_ context.Context, in *inputs) (release.Comparison, error) {
 	plans, err := t.plans.all(in.request.Plans, readPlan)
 	if err != nil {
 		return release.Comparison{}, err

@@ -1,8 +1,10 @@
 package check
 
 import (
+	"context"
 	"fmt"
 	"io/fs"
+	"slices"
 
 	"github.com/helmguard/helmguard/internal/app/config"
 	"github.com/helmguard/helmguard/internal/shared/redact"
@@ -12,8 +14,8 @@ import (
 // tool connects one parser to the configuration and the command line. A value
 // lives as long as its Checker, and may keep caches.
 type tool interface {
-	list(tree, checkout fs.FS, c *config.Config) (release.Inventory, error)
-	compare(in *inputs) (release.Comparison, error)
+	list(ctx context.Context, tree, checkout fs.FS, c *config.Config) (release.Inventory, error)
+	compare(ctx context.Context, in *inputs) (release.Comparison, error)
 }
 
 func newTools() []tool {
@@ -25,15 +27,19 @@ func newTools() []tool {
 }
 
 // compare merges what every tool says, and pairs releases that change tools.
-func (c *Checker) compare(request *Request) (in *inputs, all release.Comparison, err error) {
+func (c *Checker) compare(ctx context.Context, request *Request) (in *inputs, all release.Comparison, err error) {
 	if in, err = c.inputs(request); err != nil {
 		return nil, all, err
 	}
-	for _, t := range c.tools {
-		one, err := withRecover(func() (release.Comparison, error) { return t.compare(in) })
-		if err != nil {
+	// Flux runs last, since a chart that another tool installs may make HelmReleases.
+	results := make([]release.Comparison, len(c.tools))
+	for i, t := range slices.Backward(c.tools) {
+		if results[i], err = withRecover(func() (release.Comparison, error) { return t.compare(ctx, in) }); err != nil {
 			return nil, all, err
 		}
+		in.updates = append(in.updates, results[i].Updates...)
+	}
+	for _, one := range results {
 		all.Changes = append(all.Changes, one.Changes...)
 		all.Updates = append(all.Updates, one.Updates...)
 		all.SkippedUpdates += one.SkippedUpdates
@@ -54,7 +60,7 @@ func (c *Checker) compare(request *Request) (in *inputs, all release.Comparison,
 		}
 	}
 	all.Changes = pairAcrossTools(all.Changes)
-	err = c.addNamespaceLosses(in, &all)
+	err = c.addNamespaceLosses(ctx, in, &all)
 	return in, all, err
 }
 

@@ -66,7 +66,7 @@ type Builder struct {
 	Full bool
 
 	profile            *Profile
-	kustomizationFiles memo.Map[string, *kustomizationFile]
+	kustomizationFiles memo.Map[fileKey, *kustomizationFile]
 	outputs            memo.Map[digest, *Output]
 	identities         memo.Map[digest, *Output]
 	batches            memo.Map[digest, *batchResult]

@@ -26,10 +26,22 @@ type kustomizationFile struct {
 	scalars func() map[string]yamlnode.Node
 }
 
-func (b *Builder) readKustomization(info PathInfo) *kustomizationFile {
-	return b.kustomizationFiles.Get(info.ID, func() *kustomizationFile {
+// fileKey is a content, as one dialect reads it.
+type fileKey struct {
+	id      string
+	dialect Dialect
+}
+
+func (b *Builder) readKustomization(info PathInfo, dialect Dialect) *kustomizationFile {
+	if dialect != Version4 {
+		dialect = Current
+	}
+	return b.kustomizationFiles.Get(fileKey{info.ID, dialect}, func() *kustomizationFile {
 		data, err := fs.ReadFile(info.Tree, info.Path)
-		k := parseKustomizationFile(data, b.profile.Tool)
+		if dialect == Version4 {
+			data = withNewSpellings(data)
+		}
+		k := parseKustomizationFile(data, b.profile.Tool, dialect)
 		if err != nil {
 			k.err = source.ErrorAt(1, err)
 		}
@@ -37,7 +49,7 @@ func (b *Builder) readKustomization(info PathInfo) *kustomizationFile {
 	})
 }
 
-func parseKustomizationFile(data []byte, tool string) *kustomizationFile {
+func parseKustomizationFile(data []byte, tool string, dialect Dialect) *kustomizationFile {
 	parsed := sync.OnceValue(func() *manifest.File { return manifest.Parse(data) })
 	k := &kustomizationFile{scalars: sync.OnceValue(func() map[string]yamlnode.Node {
 		scalars := map[string]yamlnode.Node{}
@@ -58,7 +70,7 @@ func parseKustomizationFile(data []byte, tool string) *kustomizationFile {
 		}
 	}
 	k.FixKustomization()
-	if k.nestedErr == nil && k.CheckEmpty() != nil {
+	if k.nestedErr == nil && dialect != Version4 && k.CheckEmpty() != nil {
 		k.nestedErr = source.ErrorAt(1, errors.New("the kustomization is empty"))
 	}
 	if reasons := k.EnforceFields(); len(reasons) > 0 && k.err == nil {

@@ -38,6 +38,8 @@ type Kustomization struct {
 	// reachesRemote is set when this kustomization or one below it has remotes.
 	reachesRemote bool
 	digest        digest
+	// laxConfigurations is set where unknown keys in its transformer configurations are ignored.
+	laxConfigurations bool
 	// depth counts the kustomizations from this one down.
 	depth int
 }

@@ -14,6 +14,8 @@ type Object struct {
 	// Doc is nil for a generated object, whose Path is then its kustomization.
 	Doc  *manifest.Doc
 	Path string
+	// Line is where a template makes an object that has no Doc, if that is known.
+	Line int
 	// Inclusion is how the top of the build includes the object.
 	Inclusion *Inclusion
 	// lacksBody is set when kustomize did not get the body, as nothing touches it.
@@ -75,7 +77,7 @@ func (o *Object) WithBody(body yamlnode.Node) yamlnode.Node {
 // not, that is where it writes its name.
 func (o *Object) Location(path ...string) release.Location {
 	if o.Doc == nil {
-		return release.Location{Path: o.Path, Line: 1}
+		return release.Location{Path: o.Path, Line: max(o.Line, 1)}
 	}
 	node := o.Doc.Get(path...)
 	if node.Node == nil || len(path) == 0 {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 
@@ -19,6 +20,7 @@ import (
 // Planner plans builds in one view. It is safe for concurrent use.
 type Planner struct {
 	View    View
+	dialect Dialect
 	builder *Builder
 
 	mu sync.Mutex
@@ -27,8 +29,8 @@ type Planner struct {
 }
 
 // Planner returns a planner for a view.
-func (b *Builder) Planner(view View) *Planner {
-	return &Planner{View: view, builder: b, planned: map[string]*Kustomization{}}
+func (b *Builder) Planner(view View, dialect Dialect) *Planner {
+	return &Planner{View: view, dialect: dialect, builder: b, planned: map[string]*Kustomization{}}
 }
 
 // Plan mirrors GenerateManifest of fluxcd/pkg/kustomize v1.35: it finds or
@@ -135,7 +137,7 @@ func (p *Planner) kustomization(name string) *Kustomization {
 	}
 	p.planned[name] = nil
 	files := p.filesOf(name)
-	kust := &Kustomization{Dir: path.Dir(files[0].Path), File: files[0].Path, name: name, file: files[0], parsed: p.builder.readKustomization(files[0])}
+	kust := &Kustomization{Dir: path.Dir(files[0].Path), File: files[0].Path, name: name, file: files[0], parsed: p.builder.readKustomization(files[0], p.dialect)}
 	kust.fields = &kust.parsed.Kustomization
 	if kust.parsed.err != nil {
 		kust.fail(kust.parsed.err.In(kust.File))
@@ -150,7 +152,12 @@ func (p *Planner) kustomization(name string) *Kustomization {
 		p.addResource(kust, component, true)
 	}
 	p.addInputs(kust)
-	kust.setDigest(files[0].ID)
+	kust.laxConfigurations = p.dialect >= Version53 && len(kust.fields.Configurations) > 0
+	own := files[0].ID
+	if kust.laxConfigurations || p.dialect == Version4 {
+		own += strconv.Itoa(int(p.dialect))
+	}
+	kust.setDigest(own)
 	if kust.depth >= maxDepth {
 		kust.fail(source.NewError(kust.Location(""), source.Limit("its kustomizations nest deeper than the limit of %d", maxDepth)))
 	}

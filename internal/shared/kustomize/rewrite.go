@@ -130,6 +130,9 @@ func (p rewriter) addConfigurations() {
 		if name == "" {
 			continue
 		}
+		if p.kustomization.laxConfigurations && parsed.Err == nil {
+			p.files[name] = withoutUnknownKeys(p.files[name])
+		}
 		p.fields.Configurations, p.affectsParents = append(p.fields.Configurations, name), true
 		p.patched.usesVars = p.patched.usesVars || strings.Contains(parsed.Text, "varReference")
 	}

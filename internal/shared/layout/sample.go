@@ -9,7 +9,7 @@ import (
 )
 
 var (
-	sampleName  = regexp.MustCompile(`^(_?examples?|samples|fixtures|validation|e2e|test.*)$`)
+	sampleName  = regexp.MustCompile(`^(_?examples?|samples|fixtures|validation|e2e|test(s|ing|data|envs?|cases?|suites?|[-_.\d].*)?)$`)
 	stageName   = regexp.MustCompile(`^(prod|prd|stag|stg|dev|live|qa|uat)`)
 	archiveName = regexp.MustCompile(`(?i)(^|/)[_.]?(archived?|archives|attic|deprecated|disabled|graveyard|old|retired|unused)(/|$)`)
 )

@@ -10,7 +10,6 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -70,24 +69,10 @@ func (d *clusterDiff) lostClaims() []*loss {
 			continue
 		}
 		if l := d.lossOf(was, d.inHead(was.Ref)); l != nil {
-			if l.detail == "" && d.mayBeRespelled(was) {
-				l.assumes = "its new name, which holds a variable that is not known, is another"
-			}
 			losses = append(losses, l)
 		}
 	}
 	return losses
-}
-
-// mayBeRespelled reports whether head has a new claim that may be one of base under other variables.
-func (d *clusterDiff) mayBeRespelled(was *deploy.AppliedObject) bool {
-	return d.head != nil && slices.ContainsFunc(d.head.Objects, func(is *deploy.AppliedObject) bool {
-		if is.Kind != was.Kind || !subst.HasUnknown(was.Ref.Namespace+was.Name+is.Ref.Namespace+is.Name) || d.base.Find(is.Ref) != nil {
-			return false
-		}
-		return subst.Value(was.Name).Compare(subst.Value(is.Name)) != release.Different &&
-			subst.Value(was.Ref.Namespace).Compare(subst.Value(is.Ref.Namespace)) != release.Different
-	})
 }
 
 func (d *clusterDiff) lostCRDs() []*loss {

@@ -52,6 +52,8 @@ const (
 // causeFinder finds the edited lines behind changes to Flux's objects.
 type causeFinder struct {
 	*cause.Finder
+	// inValues is for what a chart makes, which values do decide.
+	inValues        *cause.Finder
 	changedInBuilds map[*deploy.Applier][]cause.Span
 	// probes holds the fields that a marked value reached, by the line of each release's name.
 	probes         map[probeKey]map[release.Location]release.Field
@@ -64,10 +66,22 @@ type probeKey struct {
 }
 
 func newCauseFinder(base, head fs.FS) *causeFinder {
+	delta, withValues := source.NewDelta(base, head), syntax
+	withValues.Unrelated = slices.DeleteFunc(slices.Clone(syntax.Unrelated), func(key string) bool { return strings.HasPrefix(key, "values") })
 	return &causeFinder{
-		Finder:          cause.NewFinder(source.NewDelta(base, head), head, syntax),
+		Finder: cause.NewFinder(delta, head, syntax), inValues: cause.NewFinder(delta, head, withValues),
 		changedInBuilds: map[*deploy.Applier][]cause.Span{}, probes: map[probeKey]map[release.Location]release.Field{},
 	}
+}
+
+// findFor answers a query about some objects.
+func (f *causeFinder) findFor(q cause.Query, objects ...*deploy.AppliedObject) (release.Location, bool) {
+	if !slices.ContainsFunc(objects, fromChart) {
+		return f.Find(q)
+	}
+	// A marked line would take a rendering of its own.
+	q.Confirm = nil
+	return f.inValues.Find(q)
 }
 
 // field returns the line that changed one field of a release.
@@ -81,7 +95,7 @@ func (f *causeFinder) field(before, after *deploy.Release, field release.Field) 
 	for _, unknown := range slices.Concat(before.Value(field).Unknowns(), after.Value(field).Unknowns()) {
 		q.Variables = append(q.Variables, unknown[:strings.IndexAny(unknown+",", ":=/,")])
 	}
-	at, found := f.Find(q)
+	at, found := f.findFor(q, before.AppliedObject, after.AppliedObject)
 	if !found || at.InBase && f.Edited(after.Location()) {
 		// The release is written anew, and what it lacks now has no line.
 		return ownLocation(after, field)

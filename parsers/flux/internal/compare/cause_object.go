@@ -25,7 +25,7 @@ func (f *causeFinder) removal(object *deploy.AppliedObject, in *deploy.Cluster) 
 	for _, name := range cause.Paths(q.Base) {
 		q.Head = append(q.Head, cause.WholeFile(name))
 	}
-	if at, found := f.Find(q); found {
+	if at, found := f.findFor(q, object); found {
 		return at
 	}
 	for _, name := range f.Changed() {
@@ -81,7 +81,7 @@ func (f *causeFinder) handover(before, after *deploy.AppliedObject, base, head *
 		if before.Name == after.Name {
 			q.Old, q.New, q.Keys = []string{before.Ref.Namespace}, []string{after.Ref.Namespace}, namespaceKeys
 		}
-		if at, found := f.Find(q); found {
+		if at, found := f.findFor(q, before, after); found {
 			return at
 		}
 	}

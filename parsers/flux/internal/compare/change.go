@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/cause"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -87,7 +88,7 @@ func comparableReleases(c, other *deploy.Cluster) []*deploy.Release {
 		return nil
 	}
 	return slices.DeleteFunc(slices.Clone(c.Releases), func(r *deploy.Release) bool {
-		return failsIn(r.Applier(), other) && other.Find(r.Ref) == nil
+		return (failsIn(r.Applier(), other) || unrenderedIn(r, other)) && other.Find(r.Ref) == nil
 	})
 }
 
@@ -118,7 +119,7 @@ func (d *clusterDiff) run() {
 			ch.PairedBy = p.By
 			d.compareRelease(&ch)
 			if u := d.updateOf(&ch); u != nil {
-				u.Assumes = d.sameClusterAssumption()
+				u.Assumes = cmp.Or(d.sameClusterAssumption(), valuesAssumed(p.After))
 				d.updates = append(d.updates, update{u, p.After})
 			}
 		}
@@ -128,6 +129,7 @@ func (d *clusterDiff) run() {
 		if p.Before == nil || p.After == nil || ch.reportable() {
 			ch.Before, ch.After = d.model(p.Before, true), d.model(p.After, false)
 			d.assumeSameCluster(&ch)
+			ch.assumeValues()
 			d.changes = append(d.changes, ch)
 		}
 	}
@@ -166,6 +168,10 @@ func (d *clusterDiff) compareRelease(ch *change) {
 	if (before.KubeConfig == "") != (after.KubeConfig == "") {
 		ch.Differs, ch.Unresolved = ch.Differs|release.Cluster, ch.Unresolved&^release.Cluster
 	}
+	// A default name that is not known may be shortened to the other.
+	if before.Shortened && subst.HasUnknown(after.Text(release.Name)) || after.Shortened && subst.HasUnknown(before.Text(release.Name)) {
+		ch.Differs, ch.Unresolved = ch.Differs&^release.Name, ch.Unresolved|release.Name
+	}
 	ch.Unresolved &^= release.Chart
 	ch.Converted = before.Kind != after.Kind && after.Kind.IsRelease() && before.IsOperator()
 	if before.Ref.Name != after.Ref.Name || before.Ref.Namespace != after.Ref.Namespace && !ch.Differs.Has(release.Namespace) {
@@ -177,7 +183,8 @@ func (d *clusterDiff) compareRelease(ch *change) {
 	case ch.Unresolved != 0:
 		ch.Doubt = d.unresolved(ch)
 	default:
-		ch.Handover, ch.ChartSwap = d.handover(ch), d.chartSwap(ch)
+		ch.ChartSwap = d.chartSwap(ch)
+		d.addHandover(ch)
 	}
 	if ch.Move == nil {
 		ch.NamespaceLoss, ch.DataLoss = d.namespaceLoss(after), d.dataLoss(before, after)
@@ -219,6 +226,8 @@ func (d *clusterDiff) model(r *deploy.Release, installed bool) *release.Release 
 	return &model
 }
 
+const giveVariable = "Give the variable under flux.vars in .helmguard.yaml, or list the cluster under flux.roots. Or make sure that the value is the same, and acknowledge."
+
 func (d *clusterDiff) unresolved(ch *change) *release.Effect {
 	if d.failureMayHide {
 		return nil
@@ -232,7 +241,7 @@ func (d *clusterDiff) unresolved(ch *change) *release.Effect {
 		Outcome: release.UnknownOutcome,
 		Detail: fmt.Sprintf("The repository does not give the value of ${%s}. If the result differs, Flux reinstalls the release.",
 			strings.Join(slices.Compact(unknowns), "}, ${")),
-		Remedy: "Give the variable under flux.vars in .helmguard.yaml, or list the cluster under flux.roots. Or make sure that the value is the same, and acknowledge.",
+		Remedy: giveVariable,
 	}
 }
 

@@ -18,24 +18,26 @@ type clusterPair = pair.Pair[*deploy.Cluster]
 // pairClusters finds each cluster of base in head.
 func pairClusters(base, head *deploy.Repository) []clusterPair {
 	after := head.Clusters
-	if isDeclared(base.Clusters) && !isDeclared(after) {
+	if base.IsDeclared() && !head.IsDeclared() {
 		// A broken or deleted gotk-sync.yaml does not make guesses better than what base knew.
 		if kept := evaluateAllIn(base.Clusters, head); len(kept) > 0 {
 			after = kept
 		}
 	}
 	type key struct {
-		usesFlux, loose bool
-		text            string
+		usesFlux, loose, chart bool
+		text                   string
 	}
 	by := func(text func(*deploy.Root) string) pair.Criterion[*deploy.Cluster, key] {
 		return pair.Criterion[*deploy.Cluster, key]{Key: func(c *deploy.Cluster) (key, bool) {
-			k := key{c.Root.UsesFlux(), c.Root.Kind == deploy.Loose, text(c.Root)}
+			k := key{c.Root.UsesFlux(), c.Root.Kind == deploy.Loose, c.Root.Kind == deploy.Umbrella, text(c.Root)}
 			return k, k.text != ""
 		}}
 	}
 	alike := pair.Criterion[*deploy.Cluster, key]{
-		Key:   func(c *deploy.Cluster) (key, bool) { return key{usesFlux: c.Root.UsesFlux()}, true },
+		Key: func(c *deploy.Cluster) (key, bool) {
+			return key{usesFlux: c.Root.UsesFlux(), chart: c.Root.Kind == deploy.Umbrella}, true
+		},
 		Score: overlap(),
 	}
 	// A cluster that does not build has nothing to be recognised by.
@@ -65,12 +67,8 @@ func pairClusters(base, head *deploy.Repository) []clusterPair {
 	return slices.DeleteFunc(pairs, func(p clusterPair) bool { return lost && p.Before == nil && !p.After.Root.IsDeclared() })
 }
 
-func isDeclared(clusters []*deploy.Cluster) bool {
-	return len(clusters) > 0 && clusters[0].Root.IsDeclared()
-}
-
 func configuredName(r *deploy.Root) string {
-	if r.Kind == deploy.Configured {
+	if r.Kind == deploy.Configured || r.Installed != nil {
 		return r.Name
 	}
 	return ""
@@ -117,7 +115,7 @@ func evaluateAllIn(clusters []*deploy.Cluster, to *deploy.Repository) []*deploy.
 // evaluateIn evaluates a root in a tree that does not show it as one. The cluster goes on
 // syncing its folder, whatever became of the file that said so.
 func evaluateIn(root *deploy.Root, to *deploy.Repository) *deploy.Cluster {
-	if _, err := fs.Stat(to.Tree, root.Folder()); err != nil || root.Kind == deploy.Configured {
+	if _, err := fs.Stat(to.Tree, root.Folder()); err != nil || root.Kind == deploy.Configured || root.Installed != nil {
 		return nil
 	}
 	kept := *root
@@ -127,7 +125,11 @@ func evaluateIn(root *deploy.Root, to *deploy.Repository) *deploy.Cluster {
 		}
 	}
 	loaded := to.EvaluateRoot(&kept)
-	if root.Kind == deploy.Plain && (loaded.Appliers[0].Plan.File == "" || loaded.Appliers[0].Err == nil) {
+	if root.Kind != deploy.Plain {
+		return loaded
+	}
+	// A base that builds is now part of another root, or else is only no longer taken for one.
+	if entry := loaded.Appliers[0]; entry.Plan.File == "" || entry.Err == nil && to.Reaches(entry.Plan.File) {
 		return nil
 	}
 	return loaded

@@ -70,8 +70,10 @@ func Trees(trees release.Trees, base, head Side, change *shortcut.Change) releas
 	for _, d := range diffs {
 		c.useAncestor(d)
 		d.reportUnreadInputs()
+		d.reportUnrendered()
 	}
 	c.pairAcrossRoots(diffs)
+	c.pairAcrossBases(diffs)
 	c.collect(diffs)
 	c.reportFailures(diffs)
 	c.noteUnreached()

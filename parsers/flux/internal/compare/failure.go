@@ -1,12 +1,15 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -38,11 +41,19 @@ func (c *comparison) reportFailures(diffs []*clusterDiff) {
 				}
 				continue
 			}
+			f := d.newFailure(was, applier)
+			if !d.head.Root.IsDeclared() && c.head.IsTemplate(applier.Err) && (!f.hadRelease || len(d.head.Root.Files) > 0) {
+				// Nothing applies it as it is. What it declared before is now out of sight.
+				if f.hadRelease {
+					d.reportUnbuilt(was, applier, applier.Err)
+				}
+				continue
+			}
 			at := c.causes.failure(applier)
 			if appliers[at] == nil {
 				locations = append(locations, at)
 			}
-			appliers[at] = append(appliers[at], failure{applier, d.head.Root.Name})
+			appliers[at] = append(appliers[at], f)
 		}
 	}
 	for _, at := range locations {
@@ -65,18 +76,43 @@ func errorInBase(was, is *deploy.Applier, standing map[errorKey]bool) *source.Er
 	}
 }
 
-// failure is an applier that newly fails, with the name of its cluster.
+// failure is an applier that newly fails.
 type failure struct {
 	applier *deploy.Applier
-	cluster string
+	cluster *deploy.Cluster
+	// hadRelease is set if base has a release under it, and holdsRelease also if head seems to.
+	hadRelease, holdsRelease bool
+}
+
+func (d *clusterDiff) newFailure(was, is *deploy.Applier) failure {
+	f := failure{applier: is, cluster: d.head}
+	f.hadRelease = was != nil && slices.ContainsFunc(d.base.Releases, func(r *deploy.Release) bool {
+		return slices.ContainsFunc(chain(r.AppliedObject), func(at *deploy.AppliedObject) bool { return at.Applier() == was })
+	})
+	_, holds := d.filesUnder(was, is)
+	f.holdsRelease = f.hadRelease || holds.Has(discover.HelmRelease)
+	return f
+}
+
+// matters orders failures by how sure it is that they keep a release from being applied.
+func (f failure) matters() int {
+	if confidence := f.applier.Confidence(); confidence == release.Declared || f.holdsRelease {
+		return int(release.Sample - confidence)
+	}
+	return 0
 }
 
 func problemOf(at release.Location, failures []failure) release.Problem {
-	applier := failures[0].applier
-	problem := release.Problem{Tool: release.Flux, Owner: applier.Owner(), Location: at, Remedy: "Mend the file, and check again."}
+	worst := slices.MaxFunc(failures, func(a, b failure) int { return cmp.Compare(a.matters(), b.matters()) })
+	applier := worst.applier
+	problem := release.Problem{Tool: release.Flux, Owner: applier.Owner(), Confidence: applier.Confidence(), Location: at, Remedy: "Mend the file, and check again."}
+	problem.NoRelease = problem.Confidence != release.Declared && !worst.holdsRelease
+	if worst.cluster.Version.Dialect() == kustomize.Version4 && kustomize.IsRefusal(applier.Err) {
+		problem.Assumes = "the older kustomize of this cluster's Flux refuses it too"
+	}
 	var clusters []string
 	for _, f := range failures {
-		clusters = append(clusters, f.cluster)
+		clusters = append(clusters, f.cluster.Root.Name)
 		if f.applier.Plan != nil {
 			f.applier.Plan.Paths(func(path string) { problem.Files = append(problem.Files, path) })
 		}

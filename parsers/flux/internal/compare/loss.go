@@ -53,10 +53,19 @@ func (d *clusterDiff) pruned(was *deploy.AppliedObject) *loss {
 		return nil
 	}
 	l := &loss{object: was, assumes: p.assumes, cause: func() release.Location { return d.causes.removal(was, d.base) }}
-	if d.hiddenBy(was) != "" {
+	if d.mayBeRespelled(was) {
+		l.assumes = "its new name, which holds a variable that is not known, is another"
+	} else if d.hiddenBy(was) != "" {
 		l.assumes = fmt.Sprintf("the content that cannot be read offline does not hold the %s", was.Kind)
 	}
 	return l
+}
+
+// mayBeRespelled reports whether head has a new object that may be one of base under other variables.
+func (d *clusterDiff) mayBeRespelled(was *deploy.AppliedObject) bool {
+	return d.head != nil && slices.ContainsFunc(d.head.Objects, func(is *deploy.AppliedObject) bool {
+		return is.Kind == was.Kind && subst.HasUnknown(was.Ref.Namespace+was.Name+is.Ref.Namespace+is.Name) && mayBeSameObject(was.Ref, is.Ref) && d.base.Find(is.Ref) == nil
+	})
 }
 
 // recreated finds a claim that Flux deletes in order to change an immutable field.

@@ -114,7 +114,7 @@ func (d *clusterDiff) namespaceExists(ref deploy.Ref) bool {
 // storageMissing checks a release that is new in a cluster which its own kubeConfig names.
 func (d *clusterDiff) storageMissing(before, after *deploy.Release) *release.Effect {
 	isRemote := after.KubeConfig != after.Ref.KubeConfig
-	if _, known := after.ID.StorageNamespace.Text(); !known || !isRemote || before != nil && before.KubeConfig == after.KubeConfig {
+	if _, known := after.ID.StorageNamespace.Text(); !known || !isRemote || after.Cluster.Root.Kind == deploy.Umbrella || before != nil && before.KubeConfig == after.KubeConfig {
 		return nil
 	}
 	if d.namespaceExists(namespaceRef(after, release.StorageNamespace)) {

@@ -9,46 +9,75 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// handover says what Flux does when a release stays and its owner does not.
-func (d *clusterDiff) handover(ch *change) *release.Effect {
+// addHandover says what Flux does when a release stays and its owner does not.
+func (d *clusterDiff) addHandover(ch *change) {
 	before, after := ch.before, ch.after
 	if ch.Converted {
-		return &release.Effect{
+		ch.Handover = &release.Effect{
 			Outcome: release.NoOutcome, Harmless: true, Cause: after.Location("apiVersion"),
 			Detail: "helm-controller adopts the release. A helm-operator that is still running would uninstall it when the old object goes.",
 			Remedy: "Stop helm-operator before this is merged.",
 		}
+		return
 	}
-	if before.Suspended() {
-		return nil
+	t := d.transferOfRelease(before, after)
+	if t == nil {
+		return
 	}
-	effect := &release.Effect{Outcome: release.Reinstalled}
-	t := &transfer{d.pruningOf(before.AppliedObject), before.AppliedObject, after.AppliedObject}
-	if before.Ref != after.Ref {
-		if !t.deleted || d.head.Find(before.Ref) != nil {
-			return nil
-		}
-		effect.Detail = "The old HelmRelease is pruned, and uninstalls the release by name. The new one then installs it from scratch."
-		effect.Remedy = "Restore the line. To rename or move the object, first set `suspend: true` under its `spec` in an earlier change."
-	} else {
-		if t = d.transferOf(before.AppliedObject, after.AppliedObject); t == nil {
-			return nil
-		}
-		effect.Detail = "The old Kustomization deletes what it applied unless the new one claims it first, and nothing orders the two. " +
-			"Deleting a HelmRelease uninstalls its release."
-		effect.Remedy = "Take three changes: set prune: false on the old Kustomization (and deletionPolicy: Orphan, if it is deleted), then move, then switch pruning on."
-		if t.before != before.AppliedObject {
-			effect.Detail = fmt.Sprintf("A Kustomization above the release passes from %s to %s. ", t.before.Applier(), t.after.Applier()) + effect.Detail
-		}
+	effect := &release.Effect{
+		Outcome: release.Reinstalled, Assumes: t.assumes, Cause: d.causes.handover(t.before, t.after, d.base, d.head),
+		Related: append([]release.Related{{Location: after.Location(), Label: "the HelmRelease"}}, d.referencesTo(before)...),
 	}
+	if was, is := t.respelled[0], t.respelled[1]; was != is {
+		effect.Outcome, effect.Assumes, effect.Remedy = release.UnknownOutcome, "", giveVariable
+		effect.Detail = fmt.Sprintf("%s %s becomes %s. If that is another object, the old one is deleted, and the release is uninstalled.", was.Kind, was, is)
+		ch.Doubt = effect
+		return
+	}
+	effect.Detail, effect.Remedy = t.describe(before, after)
 	if after.Suspended() {
 		effect.Outcome = release.Missing
 		effect.Detail += " The new HelmRelease is suspended, so nothing installs the release again."
 	}
-	effect.Assumes, effect.Cause = t.assumes, d.causes.handover(t.before, t.after, d.base, d.head)
-	effect.Related = append([]release.Related{{Location: after.Location(), Label: "the HelmRelease"}}, d.referencesTo(before)...)
 	d.addPruned(effect, before)
-	return effect
+	ch.Handover = effect
+}
+
+// transferOfRelease returns nil unless the HelmRelease of base may be deleted, and so uninstall a release that stays.
+func (d *clusterDiff) transferOfRelease(before, after *deploy.Release) *transfer {
+	switch {
+	case before.Suspended():
+		return nil
+	case before.Ref == after.Ref:
+		return d.transferOf(before.AppliedObject, after.AppliedObject)
+	}
+	t := &transfer{pruning: d.pruningOf(before.AppliedObject), before: before.AppliedObject, after: after.AppliedObject}
+	if !t.deleted || d.head.Find(before.Ref) != nil {
+		return nil
+	}
+	if mayBeSameObject(before.Ref, after.Ref) {
+		t.respelled = [2]deploy.Ref{before.Ref, after.Ref}
+	}
+	return t
+}
+
+func (t *transfer) describe(before, after *deploy.Release) (detail, remedy string) {
+	switch {
+	case before.Ref != after.Ref:
+		return "The old HelmRelease is pruned, and uninstalls the release by name. The new one then installs it from scratch.",
+			"Restore the line. To rename or move the object, first set `suspend: true` under its `spec` in an earlier change."
+	case t.before.Applier().Rendering != nil:
+		detail = "Helm deletes what a chart no longer makes, whoever else applies it. Deleting a HelmRelease uninstalls its release."
+		remedy = "In an earlier change, annotate the object in the chart with helm.sh/resource-policy: keep, and let that be deployed. Then move it."
+	default:
+		detail = "The old Kustomization deletes what it applied unless the new one claims it first, and nothing orders the two. " +
+			"Deleting a HelmRelease uninstalls its release."
+		remedy = "Take three changes: set prune: false on the old Kustomization (and deletionPolicy: Orphan, if it is deleted), then move, then switch pruning on."
+	}
+	if t.before != before.AppliedObject {
+		detail = fmt.Sprintf("A %s above the release passes from %s to %s. ", t.before.Kind, t.before.Applier(), t.after.Applier()) + detail
+	}
+	return detail, remedy
 }
 
 type storageKey struct {

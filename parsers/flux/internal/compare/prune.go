@@ -1,11 +1,15 @@
 package compare
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
+	"github.com/helmguard/helmguard/release"
 )
 
 // pruning is what becomes of an object of base that its appliers no longer apply. It
@@ -41,6 +45,9 @@ func pruneDisabled(object *deploy.AppliedObject) (pruning, bool) {
 	if object.Applier().ID.Kind == kinds.ResourceSet {
 		entries = [][2]string{{"fluxcd.controlplane.io/prune", "disabled"}}
 	}
+	if object.Applier().Rendering != nil {
+		entries = [][2]string{{"helm.sh/resource-policy", "keep"}}
+	}
 	entry, safe := findMetadata(object, entries)
 	return pruning{keptBecause: "it is marked " + entry}, safe
 }
@@ -59,12 +66,12 @@ func (d *clusterDiff) pruningBy(applier *deploy.Applier) pruning {
 	switch {
 	case now == nil && applier.IsEntryPoint() && d.base.Root.IsDeclared():
 		return pruning{keptBecause: "its entry point is gone, and a path that is missing prunes nothing"}
-	case now == nil && applier.IsEntryPoint():
+	case now == nil && applier.IsEntryPoint(), applier.Rendering != nil && d.inHead(applier.ID) != nil:
 		return pruning{deleted: true}
 	case now == nil:
 		p := d.pruningOf(applier.Object)
 		if !p.deleted {
-			return pruning{keptBecause: "its Kustomization lives on, as " + p.keptBecause}
+			return pruning{keptBecause: "its " + applier.Noun() + " lives on, as " + p.keptBecause}
 		}
 		own := onDeletion(applier)
 		own.assumes = p.assumes
@@ -84,7 +91,7 @@ func (d *clusterDiff) pruningBy(applier *deploy.Applier) pruning {
 func onDeletion(applier *deploy.Applier) pruning {
 	switch policy := applier.Spec.Text("deletionPolicy"); {
 	case applier.Suspended():
-		return pruning{keptBecause: "the Kustomization that applied it is suspended"}
+		return pruning{keptBecause: "the " + applier.Noun() + " that applied it is suspended"}
 	case policy == "Orphan":
 		return pruning{keptBecause: "the Kustomization that applied it has deletionPolicy: Orphan"}
 	case policy == "Delete" || policy == "WaitForTermination" || applier.Prunes():
@@ -100,6 +107,15 @@ type transfer struct {
 	// before and after are the object that passes: the one asked about, or a
 	// Kustomization above it.
 	before, after *deploy.AppliedObject
+	// respelled holds both appliers, where they may be one under a variable that is not known.
+	respelled [2]deploy.Ref
+}
+
+// mayBeSameObject reports whether two Refs differ only as long as their variables are not known.
+func mayBeSameObject(a, b deploy.Ref) bool {
+	return a != b && a.Kind == b.Kind && a.KubeConfig == b.KubeConfig &&
+		subst.Value(a.Name).Compare(subst.Value(b.Name)) != release.Different &&
+		subst.Value(a.Namespace).Compare(subst.Value(b.Namespace)) != release.Different
 }
 
 // transferOf returns nil unless an object that both sides have may be deleted between them.
@@ -128,5 +144,12 @@ func (d *clusterDiff) transferOf(before, after *deploy.AppliedObject) *transfer 
 	if d.base.Root.Folder() != d.head.Root.Folder() && (before.Applier().IsEntryPoint() || after.Applier().IsEntryPoint()) {
 		p.assumes = "the entry point really changes, and is not just declared in another way"
 	}
-	return &transfer{p, before, after}
+	if was := before.Applier(); was.IsAssumed() {
+		p.assumes = cmp.Or(p.assumes, "whatever applies "+was.Plan.Dir+" prunes")
+	}
+	t := &transfer{pruning: p, before: before, after: after}
+	if was, is := before.Applier().ID, after.Applier().ID; counterpart(before.Applier(), d.head) == nil && mayBeSameObject(was, is) {
+		t.respelled, t.assumes = [2]deploy.Ref{was, is}, fmt.Sprintf("%s is not %s", is, was)
+	}
+	return t
 }

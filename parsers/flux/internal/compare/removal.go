@@ -33,6 +33,9 @@ func (d *clusterDiff) removal(r *deploy.Release, candidates []*deploy.Release) *
 	default:
 		effect.Outcome, effect.Remedy = release.Uninstalled, "Restore it."
 		effect.Detail = "Flux prunes the HelmRelease and uninstalls the release."
+		if r.Applier().Rendering != nil {
+			effect.Detail = "Helm deletes the HelmRelease that the chart made, and Flux uninstalls the release."
+		}
 		effect.Successors = d.successorsOf(r)
 	}
 	if effect.Outcome == release.Uninstalled && d.hasOtherOwner(r) {
@@ -68,10 +71,12 @@ func (d *clusterDiff) hasOtherOwner(r *deploy.Release) bool {
 func (d *clusterDiff) hiddenBy(object *deploy.AppliedObject) string {
 	for applier := object.Applier(); applier != nil; applier = applier.Parent {
 		switch now := counterpart(applier, d.head); {
+		case now == nil && d.nowRemote(applier):
+			return fmt.Sprintf("Now %s has a chart that is not in the repository.", applier)
 		case now == nil:
 		case now.Unreadable != "":
 			return fmt.Sprintf("Now %s cannot be read: %s.", now, now.Unreadable)
-		case now.Partial && !applier.Partial:
+		case now.Partial && !applier.Partial && now.Rendering == nil:
 			return fmt.Sprintf("Now %s has content that cannot be read offline.", now)
 		default:
 			return ""

@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -18,6 +19,9 @@ func (c *comparison) pairAcrossRoots(diffs []*clusterDiff) {
 	diffOf, collisions := map[*deploy.Release]*clusterDiff{}, map[*deploy.Release]*release.Effect{}
 	for _, d := range diffs {
 		for _, ch := range d.changes {
+			if cmp.Or(ch.before, ch.after).Cluster.Root.Kind == deploy.Umbrella {
+				continue
+			}
 			if ch.after == nil {
 				removed, diffOf[ch.before] = append(removed, ch.before), d
 			} else if ch.before == nil {
@@ -59,6 +63,11 @@ func (c *comparison) pairAcrossRoots(diffs []*clusterDiff) {
 			paired[p.After] = true
 		}
 	}
+	dropPaired(diffs, paired)
+}
+
+// dropPaired drops the removals and additions of releases that have turned out to be one.
+func dropPaired(diffs []*clusterDiff, paired map[*deploy.Release]bool) {
 	for _, d := range diffs {
 		d.changes = slices.DeleteFunc(d.changes, func(ch change) bool {
 			return ch.after == nil && paired[ch.before] || ch.before == nil && paired[ch.after]
@@ -80,9 +89,16 @@ func (ch *change) keepOnlyMove() {
 		return
 	}
 	ch.Move.Outcome, ch.Move.Detail, ch.Move.Pruned = release.Reinstalled, reinstalls, nil
-	if was, is := ch.before.Doc, ch.after.Doc; was == is || was != nil && is != nil && was.Flow() == is.Flow() {
-		ch.Move.Assumes = "no Kustomization outside the repository changed the release in the same way"
+	if sameDocument(ch.before, ch.after) {
+		ch.Move.Assumes = changedElsewhere
 	}
+}
+
+const changedElsewhere = "no Kustomization outside the repository changed the release in the same way"
+
+func sameDocument(before, after *deploy.Release) bool {
+	was, is := before.Doc, after.Doc
+	return was == is || was != nil && is != nil && was.Flow() == is.Flow()
 }
 
 // unreachedOperatorReleases returns those that head has lost from files which no entry point reached.

@@ -31,6 +31,7 @@ func buildSpans(repo *deploy.Repository, objects ...*deploy.AppliedObject) []cau
 		if object.Doc != nil {
 			spans = append(spans, documentSpan(object))
 		}
+		spans = append(spans, chartSpans(object)...)
 		for _, path := range repo.Feeds(object.Object) {
 			spans = append(spans, cause.WholeFile(path))
 		}
@@ -45,6 +46,9 @@ func documentSpan(object *deploy.AppliedObject) cause.Span {
 func releaseSpans(r *deploy.Release) []cause.Span {
 	repo := r.Cluster.Repository
 	spans := objectSpans(r.AppliedObject, repo)
+	if installed := r.Cluster.Root.Installed; installed != nil {
+		spans = append(spans, cause.Spans(installed.Install.Sources)...)
+	}
 	if r.Chart.Source != nil {
 		spans = append(spans, buildSpans(repo, r.Chart.Source)...)
 	}

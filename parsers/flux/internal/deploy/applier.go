@@ -12,10 +12,11 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
+	"github.com/helmguard/helmguard/release"
 )
 
 // Applier is something that applies objects and prunes them: a Flux
-// Kustomization, a ResourceSet, or the entry point of a cluster.
+// Kustomization, a ResourceSet, a release whose chart makes HelmReleases, or the entry point of a cluster.
 type Applier struct {
 	// ID is the Ref of its object. An entry point has none, so that entry points
 	// pair however they are declared; that of a loose manifest has the file's name.
@@ -29,7 +30,9 @@ type Applier struct {
 	KubeConfig string
 	// Plan is nil for a ResourceSet, and for content that is elsewhere.
 	Plan *kustomize.Kustomization
-	// Variables are the ConfigMaps and Secrets that it substitutes from.
+	// Rendering is set for a chart.
+	Rendering *Rendering
+	// Variables are the ConfigMaps and Secrets that it substitutes, or takes values, from.
 	Variables []*AppliedObject
 	// Err is why it applies nothing. Unreadable is why its objects cannot be known.
 	Err        *source.Error
@@ -41,6 +44,8 @@ type Applier struct {
 
 	// undeclared is set for an entry point whose Kustomization is not known.
 	undeclared bool
+	// confidence is set for an entry point.
+	confidence release.Confidence
 	vars       *subst.Vars
 	// absent names the sources of variables that are not in the repository.
 	absent []string
@@ -51,12 +56,37 @@ type Applier struct {
 	depth           int
 }
 
+// newApplier returns the applier that an object declares.
+func newApplier(object *AppliedObject) *Applier {
+	spec, parent := object.Node.Get("spec"), object.Applier()
+	return &Applier{ID: object.Ref, Object: object, Parent: parent, Spec: spec, KubeConfig: kubeConfigOf(object.Ref, spec), depth: parent.depth + 1}
+}
+
+// Confidence says how sure it is that the applier's entry point is applied.
+func (u *Applier) Confidence() release.Confidence {
+	if u.Parent != nil {
+		return u.Parent.Confidence()
+	}
+	return u.confidence
+}
+
+// IsAssumed reports whether the applier stands for a Kustomization that is not in the repository.
+func (u *Applier) IsAssumed() bool { return u.undeclared }
+
+// Noun is what a sentence calls the applier.
+func (u *Applier) Noun() string {
+	if u.Rendering != nil {
+		return "release"
+	}
+	return "Kustomization"
+}
+
 // IsEntryPoint reports whether the applier starts its cluster.
 func (u *Applier) IsEntryPoint() bool { return u.Parent == nil }
 
 // Prunes reports whether the applier deletes what leaves its build.
 func (u *Applier) Prunes() bool {
-	return u.undeclared || u.ID.Kind == kinds.ResourceSet || u.Spec.True("prune")
+	return u.undeclared || u.Rendering != nil || u.ID.Kind == kinds.ResourceSet || u.Spec.True("prune")
 }
 
 // Suspended reports whether the applier does nothing for now.
@@ -82,6 +112,9 @@ func (u *Applier) String() string { return u.name(" ", "the entry point ") }
 func (u *Applier) name(separator, entryPoint string) string {
 	if u.Object != nil {
 		return string(u.Object.Ref.Kind) + separator + u.Object.Ref.String()
+	}
+	if u.Rendering != nil {
+		return "chart" + separator + u.Rendering.Dir
 	}
 	return cmp.Or(u.ID.Name, entryPoint+u.Plan.Dir)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
@@ -55,6 +56,9 @@ type Cluster struct {
 	// ownSource is the root's source, if that is known.
 	ownSource     Ref
 	appliesItself bool
+	dialect       kustomize.Dialect
+	// rendered counts the Objects that have been looked at for a chart to render.
+	rendered int
 	// previous is the pass before, which knows the objects that this one has yet
 	// to meet. lookups records what this pass read from it, or did not find. If any
 	// proves wrong, EvaluateRoot runs another pass.
@@ -135,6 +139,11 @@ func (c *Cluster) AddReached(into map[string]bool) {
 	for i := 0; c != nil && i < len(c.Appliers); i++ {
 		if plan := c.Appliers[i].Plan; plan != nil {
 			plan.Paths(func(path string) { into[path] = true })
+		}
+		if rendering := c.Appliers[i].Rendering; rendering != nil {
+			for _, template := range rendering.Templates {
+				into[template] = true
+			}
 		}
 	}
 }

@@ -50,7 +50,25 @@ func (repo *Repository) prefixOf(d declaration) (string, bool) {
 	if d.sourceKind != string(kinds.OCIRepository) {
 		return ".", d.sourceKind != "Bucket" && d.sourceKind != string(kinds.ExternalArtifact) && repo.isFolder(d.path)
 	}
-	return repo.artifactFolder(d.path, slices.Collect(folders(d.file)))
+	prefix, ok := repo.artifactFolder(d.path, slices.Collect(folders(d.file)))
+	return prefix, ok && (d.path == "." || repo.isOwnArtifact(d, prefix))
+}
+
+// isOwnArtifact reports whether an OCI source is a folder above its Kustomization. An app's artifact
+// often has the same overlays as the folder that deploys it, so a Kustomization that would
+// apply itself needs a further sign: bootstrap's names, its source's name, or others of that source.
+func (repo *Repository) isOwnArtifact(d declaration, prefix string) bool {
+	if d.Name == bootstrapName || d.source == bootstrapName || !repo.mayRead(prefix, d.path, d.file, "") {
+		return true
+	}
+	if d.Get("spec", "targetNamespace").Exists() {
+		return false
+	}
+	names := strings.Split(path.Join(prefix, d.path), "/")
+	return slices.Contains(names, d.source) || slices.Contains(names, path.Base(repo.sourceBeside(d).Text("spec", "url"))) ||
+		slices.ContainsFunc(repo.declared(), func(other declaration) bool {
+			return other.source == d.source && other.path != d.path && repo.isFolder(path.Join(prefix, other.path))
+		})
 }
 
 // artifactFolder picks, of the folders under which a path exists, the one under

@@ -7,10 +7,16 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/parallel"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
+	"github.com/helmguard/helmguard/release"
 )
 
-// findClusters evaluates the clusters of the surest kind of entry point that the tree has.
+// findClusters evaluates the clusters of the surest kind of entry point that the tree has, and then its charts.
 func (repo *Repository) findClusters() {
+	repo.findEntryPoints()
+	repo.Clusters = append(repo.Clusters, repo.evaluateRoots(repo.chartRoots())...)
+}
+
+func (repo *Repository) findEntryPoints() {
 	if len(repo.options.Roots) > 0 {
 		var roots []*Root
 		for _, root := range repo.options.Roots {
@@ -18,21 +24,38 @@ func (repo *Repository) findClusters() {
 			root.Path = relative(root.Path, root.Prefix)
 			roots = append(roots, &root)
 		}
-		repo.Clusters = repo.evaluateRoots(roots)
+		repo.Clusters, repo.HasEntryPoint = repo.evaluateRoots(roots), true
 		return
 	}
 	if !repo.evaluator.Scans.HasFlux(repo.Tree, repo.filesWith(discover.Flux|discover.KustomizationFile), &repo.evaluator.Builder.Files) {
 		return
 	}
-	for _, find := range []func() []*Cluster{
-		repo.declaredClusters,
-		func() []*Cluster { return repo.evaluateRoots(repo.inferredRoots()) },
-		func() []*Cluster { return repo.evaluateRoots(distinctRoots(repo.plainRoots())) },
-	} {
-		if repo.Clusters = dropInner(find()); len(repo.Clusters) > 0 {
-			return
-		}
+	repo.Clusters = dropInner(repo.declaredClusters())
+	if repo.HasEntryPoint = repo.IsDeclared(); repo.HasEntryPoint {
+		return
 	}
+	// The entry point of a sample says nothing of the rest.
+	reached := repo.reached()
+	inferred := slices.DeleteFunc(repo.inferredRoots(), func(root *Root) bool { return reached[root.File] })
+	repo.Clusters = append(repo.Clusters, dropInner(repo.evaluateRoots(inferred))...)
+	repo.Clusters = append(repo.Clusters, repo.evaluateRoots(distinctRoots(repo.unappliedBases()))...)
+}
+
+// IsDeclared reports whether the configuration or one of Flux's objects names a cluster that is no sample.
+func (repo *Repository) IsDeclared() bool {
+	return slices.ContainsFunc(repo.Clusters, func(c *Cluster) bool { return c.Root.IsDeclared() && c.Root.Confidence == release.Declared })
+}
+
+// Reaches reports whether any cluster reads a file.
+func (repo *Repository) Reaches(file string) bool { return repo.reachedByAll()[file] }
+
+// reached returns the files that the clusters found so far read.
+func (repo *Repository) reached() map[string]bool {
+	reached := map[string]bool{}
+	for _, c := range repo.Clusters {
+		c.AddReached(reached)
+	}
+	return reached
 }
 
 // declaredClusters evaluates the entry points that say what they are. A Kustomization
@@ -67,7 +90,10 @@ func distinctRoots(roots []*Root) []*Root {
 func (repo *Repository) evaluateRoots(roots []*Root) []*Cluster {
 	nameRoots(roots)
 	clusters := make([]*Cluster, len(roots))
-	parallel.Each(len(roots), func(i int) { clusters[i] = repo.EvaluateRoot(roots[i]) })
+	parallel.Each(len(roots), func(i int) {
+		roots[i].Confidence = repo.confidenceOf(roots[i])
+		clusters[i] = repo.EvaluateRoot(roots[i])
+	})
 	return clusters
 }
 

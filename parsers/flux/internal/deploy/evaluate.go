@@ -29,30 +29,46 @@ const maxPasses = 5
 
 // EvaluateRoot follows one entry point.
 func (repo *Repository) EvaluateRoot(root *Root) *Cluster {
-	var c *Cluster
-	for pass := 0; pass == 0 || pass < maxPasses && !c.lookupsHeld(); pass++ {
-		c = &Cluster{Root: root, Repository: repo, previous: c, byRef: map[Ref]*AppliedObject{}, appliers: map[Ref]*Applier{}, lookups: map[Ref]*Object{}}
-		for level := c.entryPoints(); len(level) > 0; {
-			level = c.applyLevel(level)
-		}
+	c := repo.evaluateWith(root, kustomize.Current)
+	if dialect := c.Version.Dialect(); dialect != kustomize.Current {
+		// Only a build shows the version of Flux, and so of its kustomize.
+		c = repo.evaluateWith(root, dialect)
 	}
-	c.previous, c.lookups = nil, nil
-	c.Version = c.findVersion()
 	c.finishAppliers()
 	c.locateErrors()
 	c.findReleases()
 	return c
 }
 
+func (repo *Repository) evaluateWith(root *Root, dialect kustomize.Dialect) *Cluster {
+	var c *Cluster
+	for pass := 0; pass == 0 || pass < maxPasses && !c.lookupsHeld(); pass++ {
+		c = &Cluster{Root: root, Repository: repo, dialect: dialect, previous: c, byRef: map[Ref]*AppliedObject{}, appliers: map[Ref]*Applier{}, lookups: map[Ref]*Object{}}
+		for level := c.entryPoints(); len(level) > 0; {
+			if level = c.applyLevel(level); len(level) == 0 {
+				// Charts come last, since any Kustomization may apply their values.
+				level = c.chartAppliers()
+			}
+		}
+	}
+	c.previous, c.lookups = nil, nil
+	c.Version = c.findVersion()
+	return c
+}
+
 // entryPoints plans the first appliers of the cluster.
 func (c *Cluster) entryPoints() []*Applier {
-	if c.Root.Kind != Loose {
+	switch c.Root.Kind {
+	case Umbrella:
+		return []*Applier{c.chartEntryPoint()}
+	case Loose:
+	default:
 		return []*Applier{c.entryPoint()}
 	}
 	var appliers []*Applier
 	for _, file := range c.Root.Files {
-		applier := &Applier{ID: Ref{Name: file}, undeclared: true}
-		applier.Plan = c.Repository.rawPlanner(".").Plan(kustomize.Spec{Path: path.Dir(file), Files: []string{path.Base(file)}})
+		applier := &Applier{ID: Ref{Name: file}, undeclared: true, confidence: c.Repository.confidenceOfFile(file)}
+		applier.Plan = c.Repository.rawPlannerFor(".", c.dialect).Plan(kustomize.Spec{Path: path.Dir(file), Files: []string{path.Base(file)}})
 		c.setVariables(applier, Ref{})
 		appliers = append(appliers, applier)
 	}
@@ -66,7 +82,7 @@ func (c *Cluster) entryPoint() *Applier {
 	for round := 0; ; round++ {
 		meta := manifest.MetaOf(object)
 		holder := Ref{Kind: kinds.Kustomization, Namespace: cmp.Or(meta.Namespace, bootstrapName), Name: meta.Name}
-		applier := &Applier{Spec: object.Get("spec"), undeclared: object.Node == nil}
+		applier := &Applier{Spec: object.Get("spec"), undeclared: object.Node == nil, confidence: c.Root.Confidence}
 		spec := buildSpec(applier.Spec)
 		if spec.Files = c.Root.Files; round == 0 {
 			spec.Path = c.Root.Path
@@ -74,9 +90,9 @@ func (c *Cluster) entryPoint() *Applier {
 		spec.Path = artifact.Clean(spec.Path)
 		c.ownSource = sourceRef(holder, applier.Spec.Get("sourceRef"))
 		if c.Root.UsesFlux() {
-			applier.Plan = c.Repository.sourcePlanner(c.Root.Prefix, c.ownSourceSpec()).Plan(spec)
+			applier.Plan = c.Repository.sourcePlanner(c.Root.Prefix, c.ownSourceSpec(), c.dialect).Plan(spec)
 		} else {
-			applier.Plan = c.Repository.rawPlanner(".").Plan(spec)
+			applier.Plan = c.Repository.rawPlannerFor(".", c.dialect).Plan(spec)
 		}
 		c.setVariables(applier, holder)
 		applier.result = c.Repository.apply(applier)
@@ -128,19 +144,24 @@ func (c *Cluster) applyLevel(level []*Applier) []*Applier {
 		for _, object := range applier.result.objects {
 			applied, first := c.add(applier, object)
 			if first && (object.Kind == kinds.Kustomization && c.Root.UsesFlux() || object.Kind == kinds.ResourceSet) {
-				spec := object.Node.Get("spec")
-				next = append(next, &Applier{ID: applied.Ref, Object: applied, Parent: applier, Spec: spec, KubeConfig: kubeConfigOf(applied.Ref, spec), depth: applier.depth + 1})
+				next = append(next, newApplier(applied))
 			}
 		}
 	}
 	for _, applier := range next {
-		if applier.depth > maxChain || len(c.Appliers)+len(next) > maxAppliers {
-			applier.fail(source.NewError(release.Location{}, source.Limit("the cluster is past the limit of %d Kustomizations, in chains of up to %d", maxAppliers, maxChain)))
-		} else {
+		if c.withinLimits(applier, len(next)) {
 			c.plan(applier)
 		}
 	}
 	return next
+}
+
+// withinLimits fails an applier that, with those planned beside it, is past the limits of a cluster.
+func (c *Cluster) withinLimits(applier *Applier, planned int) bool {
+	if applier.depth > maxChain || len(c.Appliers)+planned > maxAppliers {
+		applier.fail(source.NewError(release.Location{}, source.Limit("the cluster is past the limit of %d Kustomizations, in chains of up to %d", maxAppliers, maxChain)))
+	}
+	return applier.Err == nil
 }
 
 func (c *Cluster) plan(applier *Applier) {

@@ -71,7 +71,7 @@ func (repo *Repository) generatedPlanner(rules []artifact.Copy) *kustomize.Plann
 		fmt.Fprintf(&key, "generated %p %q %q %q", rule.Source, rule.From, rule.To, rule.Exclude)
 	}
 	return repo.planners.Get(key.String(), func() *kustomize.Planner {
-		return repo.evaluator.Builder.Planner(artifact.Generate(rules))
+		return repo.evaluator.Builder.Planner(artifact.Generate(rules), kustomize.Current)
 	})
 }
 

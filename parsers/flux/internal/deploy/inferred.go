@@ -10,6 +10,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
+	"github.com/helmguard/helmguard/release"
 )
 
 // inferredRoots returns the folders of the Kustomizations that no other reaches
@@ -153,37 +154,10 @@ func (repo *Repository) outermostUsers() map[string][]*kustomize.Kustomization {
 	return users
 }
 
-// plainRoots serves a tree without entry points, whose clusters are set up elsewhere.
-func (repo *Repository) plainRoots() []*Root {
-	releases := map[string]bool{}
-	for _, file := range repo.filesWith(discover.HelmRelease) {
-		releases[file.Path] = true
-	}
-	var roots []*Root
-	kustomizations, used := repo.outermostKustomizations()
-	for _, kust := range kustomizations {
-		if kust.ReadsAny(func(read string) bool {
-			return releases[read] || !manifest.IsYAML(read) && repo.evaluator.Scans.File(repo.Tree, read).Has(discover.HelmRelease)
-		}) {
-			roots = append(roots, &Root{Kind: Plain, Prefix: ".", Path: kust.Dir, File: kust.File})
-		}
-	}
-	loose, holds := &Root{Kind: Loose, Prefix: ".", Path: "."}, false
-	for _, file := range repo.filesWith(discover.Flux | discover.Core) {
-		if !used[file.Path] && !isHidden(file.Path) && !repo.InChart(file.Path) && repo.holdsObjects(file) {
-			loose.Files, holds = append(loose.Files, file.Path), holds || releases[file.Path]
-		}
-	}
-	if holds {
-		roots = append(roots, loose)
-	}
-	return roots
-}
-
 // RootAround returns a root that applies one file which no entry point reaches:
 // the folder of a kustomization, or else the file alone.
 func RootAround(file discover.File) *Root {
-	root := &Root{Kind: Loose, Name: "none", Prefix: ".", Path: ".", File: file.Path, Files: []string{file.Path}}
+	root := &Root{Kind: Loose, Name: "none", Confidence: release.Inferred, Prefix: ".", Path: ".", File: file.Path, Files: []string{file.Path}}
 	switch {
 	case file.Has(discover.KustomizationFile):
 		root.Kind, root.Path, root.Files = Plain, path.Dir(file.Path), nil

@@ -56,7 +56,8 @@ func instanceSpecs(doc yamlnode.Node) []yamlnode.Node {
 
 func (repo *Repository) instanceRoot(file string, spec yamlnode.Node) *Root {
 	sync := spec.Get("sync")
-	if !sync.Get("path").Exists() {
+	// The defaults of the operator's own chart have a sync without an address.
+	if url := sync.Get("url"); !sync.Get("path").Exists() || url.Exists() && url.Value == "" {
 		return nil
 	}
 	root := &Root{Kind: Instance, File: file, Prefix: ".", Path: artifact.Clean(sync.Text("path"))}

@@ -32,6 +32,8 @@ type Release struct {
 	Chart      Chart
 	// Refused says why the API server does not take the object.
 	Refused string
+	// Shortened is set where the default name is too long, and so ends in a hash.
+	Shortened bool
 
 	namespace, name, storage string
 }
@@ -76,7 +78,7 @@ func (r *Release) Text(field release.Field) string {
 // Model returns the release in the shared model.
 func (r *Release) Model() release.Release {
 	model := release.Release{
-		Identity: r.ID, Tool: release.Flux, Root: r.Cluster.Root.Name, Owner: "HelmRelease/" + r.Ref.String(),
+		Identity: r.ID, Tool: release.Flux, Root: r.Cluster.Root.Name, Confidence: r.Applier().Confidence(), Owner: "HelmRelease/" + r.Ref.String(),
 		Chart: r.Chart.Name, Declared: r.Location(), Refused: r.Refused,
 	}
 	if subst.HasUnknown(r.Ref.Namespace) && r.Namespace == "" {
@@ -85,6 +87,8 @@ func (r *Release) Model() release.Release {
 	for applier := r.Applier(); applier != nil; applier = applier.Parent {
 		if applier.Object != nil {
 			model.Via = append(model.Via, applier.Object.Ref.String())
+		} else if applier.Rendering != nil {
+			model.Via = append(model.Via, applier.Rendering.Dir)
 		} else if r.Cluster.Root.Kind != Loose {
 			model.Via = append(model.Via, applier.Plan.Dir)
 		}
@@ -118,16 +122,22 @@ func (c *Cluster) findReleases() {
 		if !object.Kind.IsRelease() || object.Applier().Failure() != nil {
 			continue
 		}
-		r := &Release{AppliedObject: object, Cluster: c, KubeConfig: kubeConfigOf(object.Ref, object.Node.Get("spec"))}
-		if c.Root.Kind == Loose && !r.Spec().Get("chart").Exists() && !r.Spec().Get("chartRef").Exists() {
-			// The fragment of a patch that nothing lists.
+		r := c.newRelease(object)
+		// One is the fragment of a patch that nothing lists, and the other lacks a value that has no default.
+		isFragment := c.Root.Kind == Loose && !r.Spec().Get("chart").Exists() && !r.Spec().Get("chartRef").Exists()
+		if isFragment || c.Root.HasDefaults() && r.Refused != "" {
 			continue
 		}
-		r.identify()
-		r.Refused, r.Chart = r.refusal(), c.chartOf(object)
 		r.Applier().Releases++
 		c.Releases = append(c.Releases, r)
 	}
+}
+
+func (c *Cluster) newRelease(object *AppliedObject) *Release {
+	r := &Release{AppliedObject: object, Cluster: c, KubeConfig: kubeConfigOf(object.Ref, object.Node.Get("spec"))}
+	r.identify()
+	r.Refused, r.Chart = r.refusal(), c.chartOf(object)
+	return r
 }
 
 // identify mirrors the getters of helm-controller's and helm-operator's HelmRelease types.
@@ -155,7 +165,7 @@ func (r *Release) identify() {
 		r.ID.Cluster = r.value(r.Cluster.Root.Name + " (" + r.KubeConfig + ")")
 	}
 	if !r.IsOperator() && spec.Text("releaseName") == "" && len(name) > maxReleaseName && !subst.HasUnknown(name) {
-		r.name = fmt.Sprintf("%s-%.6x", name[:40], sha256.Sum256([]byte(name)))
+		r.name, r.Shortened = fmt.Sprintf("%s-%.6x", name[:40], sha256.Sum256([]byte(name))), true
 		if short := release.Known(r.name); r.ID.Name.IsSecret() {
 			r.ID.Name = release.Secret(short)
 		} else {

@@ -4,6 +4,7 @@ package deploy
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"fmt"
 	"io/fs"
 	"path"
@@ -32,17 +33,21 @@ type Options struct {
 	// NeedsCompleteBuild picks the plans that get a complete build at once. The others get an
 	// identity build, until [Cluster.BuildChanged] needs more. It may be nil.
 	NeedsCompleteBuild func(*kustomize.Kustomization) bool
+	// Render may be nil, and charts then make nothing. Installed are the releases of other tools.
+	Render    RenderFunc
+	Installed []release.Release
 	// Ignore may be nil.
 	Ignore func(path string) bool
 }
 
 // Evaluator evaluates trees, and shares all it can between them.
 type Evaluator struct {
-	Builder  *kustomize.Builder
-	Scans    discover.Cache
-	texts    subst.Cache
-	listings artifact.Listings
-	results  memo.Map[applyKey, *applyResult]
+	Builder    *kustomize.Builder
+	Scans      discover.Cache
+	texts      subst.Cache
+	listings   artifact.Listings
+	results    memo.Map[applyKey, *applyResult]
+	renderings memo.Map[[sha256.Size]byte, *Rendering]
 }
 
 // NewEvaluator returns an Evaluator with empty caches. Full turns off the builder's savings.
@@ -58,6 +63,7 @@ func (e *Evaluator) Age() {
 	e.Scans.Age()
 	e.texts.Age()
 	e.results.Age()
+	e.renderings.Age()
 	e.listings.Age()
 }
 
@@ -66,6 +72,8 @@ type Repository struct {
 	Tree     fs.FS
 	Files    []discover.File
 	Clusters []*Cluster
+	// HasEntryPoint is false for a repository of bases or charts, which clusters elsewhere pick from.
+	HasEntryPoint bool
 	// Gaps are about entry points; each cluster has its own too.
 	Gaps []release.Gap
 
@@ -74,12 +82,20 @@ type Repository struct {
 	planners   memo.Map[string, *kustomize.Planner]
 	declared   func() []declaration
 	ownSources func() map[string]bool
+	// reachedByAll must not be called until the clusters are found.
+	reachedByAll func() map[string]bool
+	// releaseTemplates are the files of charts that may make a HelmRelease.
+	releaseTemplates func() []string
+	chartPaths       memo.Map[string, []string]
+	// terraformTemplates holds, for a folder, the text of its Terraform files that use templates.
+	terraformTemplates memo.Map[string, string]
 }
 
 // open returns a Repository whose clusters are not yet evaluated.
 func (e *Evaluator) open(tree fs.FS, options Options) *Repository {
 	repo := &Repository{Tree: tree, Files: e.Scans.Scan(tree), evaluator: e, options: options}
 	repo.declared, repo.ownSources = sync.OnceValue(repo.declarations), sync.OnceValue(repo.guessOwnSources)
+	repo.releaseTemplates, repo.reachedByAll = sync.OnceValue(repo.findReleaseTemplates), sync.OnceValue(repo.reached)
 	return repo
 }
 
@@ -140,13 +156,17 @@ func (repo *Repository) isFolder(name string) bool {
 
 // rawPlanner sees every file under a prefix, as if nothing were ignored.
 func (repo *Repository) rawPlanner(prefix string) *kustomize.Planner {
-	return repo.planners.Get("raw "+prefix, func() *kustomize.Planner {
-		return repo.evaluator.Builder.Planner(&artifact.Source{Tree: repo.Tree, Prefix: prefix, Key: "raw " + prefix, Listings: &repo.evaluator.listings})
+	return repo.rawPlannerFor(prefix, kustomize.Current)
+}
+
+func (repo *Repository) rawPlannerFor(prefix string, dialect kustomize.Dialect) *kustomize.Planner {
+	return repo.planners.Get(fmt.Sprint(dialect, " raw ", prefix), func() *kustomize.Planner {
+		return repo.evaluator.Builder.Planner(&artifact.Source{Tree: repo.Tree, Prefix: prefix, Key: "raw " + prefix, Listings: &repo.evaluator.listings}, dialect)
 	})
 }
 
 // sourcePlanner sees what a source with the given spec holds of this repository.
-func (repo *Repository) sourcePlanner(prefix string, spec yamlnode.Node) *kustomize.Planner {
+func (repo *Repository) sourcePlanner(prefix string, spec yamlnode.Node, dialect kustomize.Dialect) *kustomize.Planner {
 	view := &artifact.Source{Tree: repo.Tree, Prefix: prefix, Listings: &repo.evaluator.listings}
 	for _, dir := range spec.Texts("sparseCheckout") {
 		view.Sparse = append(view.Sparse, artifact.Clean(dir))
@@ -155,7 +175,7 @@ func (repo *Repository) sourcePlanner(prefix string, spec yamlnode.Node) *kustom
 		view.Included = append(view.Included, artifact.Clean(cmp.Or(include.Text("toPath"), include.Text("repository", "name"))))
 	}
 	key := strings.Join([]string{prefix, spec.Text("ignore"), strings.Join(view.Sparse, " "), strings.Join(view.Included, " ")}, "\x00")
-	return repo.planners.Get(key, func() *kustomize.Planner {
+	return repo.planners.Get(fmt.Sprint(dialect, " ", key), func() *kustomize.Planner {
 		var rules []artifact.Rules
 		for _, file := range repo.Files {
 			if file.Has(discover.SourceIgnore) && source.Under(file.Path, prefix) {
@@ -164,7 +184,7 @@ func (repo *Repository) sourcePlanner(prefix string, spec yamlnode.Node) *kustom
 		}
 		rules = append(rules, artifact.Rules{Dir: ".", Text: spec.Text("ignore")})
 		view.Ignore, view.Key = artifact.NewMatcher(rules), fmt.Sprintf("%q %q", key, rules)
-		return repo.evaluator.Builder.Planner(view)
+		return repo.evaluator.Builder.Planner(view, dialect)
 	})
 }
 

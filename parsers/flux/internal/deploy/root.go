@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/layout"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/release"
 )
@@ -21,10 +22,12 @@ const (
 	Synced
 	// Inferred is where Kustomizations lie that nothing else reaches.
 	Inferred
-	// Plain is an outermost kustomization in a tree without entry points.
+	// Plain is an outermost kustomization that nothing applies, in a tree without entry points.
 	Plain
 	// Loose is the manifests that no kustomization uses, in such a tree.
 	Loose
+	// Umbrella is a chart that makes HelmReleases, and that no Flux release installs.
+	Umbrella
 )
 
 // Root is the start of one cluster.
@@ -39,6 +42,9 @@ type Root struct {
 	Files   []string
 	Vars    map[string]string
 	Version string
+	// Installed is the release of another tool that installs an Umbrella. Without one, the chart has its defaults.
+	Installed  *release.Release
+	Confidence release.Confidence
 
 	// entryPoint is the Kustomization that applies Path, and source is its source,
 	// as far as they are known before anything is built.
@@ -54,6 +60,9 @@ func (r *Root) IsDeclared() bool { return r.Kind < Inferred }
 // UsesFlux reports whether Flux's own objects say how the root is applied.
 func (r *Root) UsesFlux() bool { return r.Kind < Plain }
 
+// HasDefaults reports whether the root is a chart that nothing is known to install.
+func (r *Root) HasDefaults() bool { return r.Kind == Umbrella && r.Installed == nil }
+
 // Model returns the root as reports show it.
 func (r *Root) Model() release.Root {
 	foundBy := map[RootKind]string{
@@ -63,8 +72,12 @@ func (r *Root) Model() release.Root {
 		Inferred:   "holds Kustomizations that no other reaches",
 		Plain:      "an outermost kustomization; no Flux entry point was found",
 		Loose:      "manifests that no kustomization uses; no Flux entry point was found",
+		Umbrella:   "a chart that makes HelmReleases, with its defaults; no Flux entry point was found",
 	}[r.Kind]
-	return release.Root{Tool: release.Flux, Name: r.Name, Path: r.Folder(), FoundBy: foundBy}
+	if r.Installed != nil {
+		foundBy = "a chart that makes HelmReleases, as " + r.Installed.Owner + " installs it"
+	}
+	return release.Root{Tool: release.Flux, Name: r.Name, Path: r.Folder(), FoundBy: foundBy, Confidence: r.Confidence}
 }
 
 // nameRoots names each root by what follows "clusters/" in its path, unless that is ambiguous.
@@ -95,9 +108,9 @@ func nameRoots(roots []*Root) {
 	}
 }
 
-// isHidden reports whether a path has a folder that starts with a dot, as archives do.
+// isHidden reports whether a path has a folder that starts with a dot, as archives do, or is a scaffold's.
 func isHidden(name string) bool {
-	return strings.HasPrefix(name, ".") && strings.Contains(name, "/") || strings.Contains(path.Dir(name), "/.")
+	return strings.HasPrefix(name, ".") && strings.Contains(name, "/") || strings.Contains(path.Dir(name), "/.") || layout.IsScaffold(name)
 }
 
 // folders yields the folders above a path, from the nearest to the top.

@@ -37,7 +37,7 @@ func (c *Cluster) planner(ref Ref) *kustomize.Planner {
 		return c.generated(ref)
 	}
 	if ref == c.ownSource {
-		return c.Repository.sourcePlanner(c.Root.Prefix, c.ownSourceSpec())
+		return c.Repository.sourcePlanner(c.Root.Prefix, c.ownSourceSpec(), c.dialect)
 	}
 	if ref.Kind != kinds.GitRepository && ref.Kind != kinds.OCIRepository {
 		return nil
@@ -54,7 +54,7 @@ func (c *Cluster) planner(ref Ref) *kustomize.Planner {
 	if !isOwn {
 		return nil
 	}
-	return c.Repository.sourcePlanner(c.Root.Prefix, spec)
+	return c.Repository.sourcePlanner(c.Root.Prefix, spec, c.dialect)
 }
 
 func (c *Cluster) sameAsGuessed(ref Ref, spec yamlnode.Node) bool {

@@ -37,7 +37,7 @@ func (repo *Repository) mayRead(prefix, dir, file, name string) bool {
 		// A kustomization that is broken just now must not hide the cluster.
 		return true
 	}
-	return repo.sourcePlanner(prefix, yamlnode.Node{}).Plan(kustomize.Spec{Path: dir}).ReadsAny(func(read string) bool { return read == file })
+	return repo.sourcePlanner(prefix, yamlnode.Node{}, kustomize.Current).Plan(kustomize.Spec{Path: dir}).ReadsAny(func(read string) bool { return read == file })
 }
 
 func (repo *Repository) appliedByAnother(d declaration) bool {

@@ -14,10 +14,9 @@ import (
 
 // Unreached lists the files with a HelmRelease that no build reads, each with the reason.
 func (repo *Repository) Unreached() []release.Gap {
-	reached := map[string]bool{}
+	reached := repo.reachedByAll()
 	kustomizations := map[string]string{}
 	for _, c := range repo.Clusters {
-		c.AddReached(reached)
 		for _, applier := range c.Appliers {
 			if applier.Plan != nil {
 				applier.Plan.Walk(func(kust *kustomize.Kustomization) { kustomizations[kust.Dir] = kust.File })
@@ -32,7 +31,7 @@ func (repo *Repository) Unreached() []release.Gap {
 			gaps = append(gaps, release.Gap{Path: file.Path, Reason: err.Reason})
 			continue
 		}
-		if reached[file.Path] || len(docs) == 0 && !repo.InChart(file.Path) {
+		if reached[file.Path] || len(docs) == 0 && !(repo.InChart(file.Path) && file.Has(discover.ReleaseTemplate)) {
 			continue
 		}
 		if owners == nil {
@@ -57,12 +56,12 @@ func (repo *Repository) unappliedKustomizations(reached map[string]bool) map[str
 func (repo *Repository) whyUnreached(file string, docs []*manifest.Doc, kustomizations, owners map[string]string) string {
 	switch {
 	case repo.InChart(file):
-		return "it is a chart's template"
+		return "it is a template of a chart that no known release installs"
 	case !slices.ContainsFunc(docs, func(doc *manifest.Doc) bool {
 		return doc.Get("spec", "chart").Exists() || doc.Get("spec", "chartRef").Exists()
 	}):
 		return "it names no chart, so it is a patch, and no build uses it"
-	case repo.sourcePlanner(".", yamlnode.Node{}).View.Stat(file).Type == kustomize.Ignored:
+	case repo.sourcePlanner(".", yamlnode.Node{}, kustomize.Current).View.Stat(file).Type == kustomize.Ignored:
 		return "an ignore rule leaves it out of the Flux source"
 	case owners[file] != "":
 		return "its Kustomization, in " + owners[file] + ", is not applied"

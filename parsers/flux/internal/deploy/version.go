@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
@@ -22,10 +23,13 @@ type Version struct {
 
 // The versions of Flux that changed its behaviour.
 const (
+	kustomize5From = 200
 	reinstallsFrom = 202
-	strictFrom     = 209
-	inPlaceFrom    = 209
-	anyVersion     = math.MaxInt
+	// strictConfigurationsFrom has kustomize-controller v1.3, with kustomize api v0.17.
+	strictConfigurationsFrom = 203
+	strictFrom               = 209
+	inPlaceFrom              = 209
+	anyVersion               = math.MaxInt
 )
 
 // Reinstalls reports whether the controller certainly uninstalls a release whose identity changes.
@@ -39,6 +43,18 @@ func (v Version) MayUpdateInPlace() bool { return v.highest >= inPlaceFrom }
 
 // UpdatesInPlace reports whether it certainly is.
 func (v Version) UpdatesInPlace() bool { return v.lowest >= inPlaceFrom }
+
+// Dialect returns the kustomize that builds for this Flux, and today's where that is not certain.
+func (v Version) Dialect() kustomize.Dialect {
+	switch {
+	case v.highest < kustomize5From:
+		return kustomize.Version4
+	case v.highest < strictConfigurationsFrom:
+		return kustomize.Version53
+	default:
+		return kustomize.Current
+	}
+}
 
 // parseVersion reads a version or a range, which means its newest release.
 func parseVersion(text string) (Version, bool) {
@@ -104,7 +120,7 @@ func (c *Cluster) commentedVersion() string {
 	for _, file := range c.Repository.filesWith(discover.GotkComponents) {
 		// An inferred root is a list of files, which has no reason to hold this one.
 		beside := len(c.Root.Files) > 0 && source.Under(file.Path, c.Root.Folder())
-		if beside || c.Appliers[0].Plan.ReadsAny(func(read string) bool { return read == file.Path }) {
+		if plan := c.Appliers[0].Plan; beside || plan != nil && plan.ReadsAny(func(read string) bool { return read == file.Path }) {
 			return file.Version
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -53,6 +54,8 @@ const (
 	// ChartFile is a Chart.yaml, and LocalChart may take a chart from a source that holds files.
 	ChartFile
 	LocalChart
+	// ReleaseTemplate makes a HelmRelease, if it is a chart's template.
+	ReleaseTemplate
 )
 
 // File is a file with at least one hint.
@@ -97,7 +100,7 @@ func (c *Cache) Age() {
 func (c *Cache) Scan(tree fs.FS) []File {
 	if preloader, ok := tree.(source.Preloader); ok {
 		// Later trees share nearly everything with the first.
-		c.first.Do(func() { preloader.Preload(".", IsScanned) })
+		c.first.Do(func() { preloader.Preload(".", isRead) })
 	}
 	if c.scans.Add(1)%scansRemembered == 0 {
 		c.folders.Age()
@@ -110,6 +113,13 @@ func IsScanned(name string) bool {
 	return manifest.IsYAML(name) || name == "Kustomization" || name == ".sourceignore"
 }
 
+func isRead(name string) bool { return IsScanned(name) || isPartial(name) }
+
+// isPartial reports whether a file has the name that charts give their helpers.
+func isPartial(name string) bool {
+	return strings.HasPrefix(name, "_") && strings.HasSuffix(name, ".tpl")
+}
+
 func (c *Cache) folder(tree fs.FS, dir string) []File {
 	return c.folders.Get([2]string{dir, source.ID(tree, dir)}, func() []File {
 		var files []File
@@ -118,7 +128,7 @@ func (c *Cache) folder(tree fs.FS, dir string) []File {
 			name := path.Join(dir, entry.Name())
 			if entry.IsDir() {
 				files = append(files, c.folder(tree, name)...)
-			} else if entry.Type().IsRegular() && IsScanned(entry.Name()) {
+			} else if entry.Type().IsRegular() && isRead(entry.Name()) {
 				if file := c.File(tree, name); file.Hints != 0 {
 					files = append(files, file)
 				}
@@ -153,6 +163,10 @@ func summarise(name string, text []byte) *Summary {
 		}
 	}
 	flux := has("fluxcd.")
+	hint(ReleaseTemplate|Flux, flux && has("HelmRelease") && (has("helm.toolkit.fluxcd.io/v") || has("\nkind: HelmRelease")) && !has("openAPIV3Schema"))
+	if isPartial(name) {
+		return summary
+	}
 	hint(FluxInstance, hasKey(text, "sync") && (has("FluxInstance") || hasKey(text, "instance")))
 	hint(Flux, flux || summary.Has(FluxInstance))
 	hint(Kustomization, flux && has("kustomize.toolkit.fluxcd.io/v"))

@@ -86,7 +86,7 @@ func (l *localCharts) feeds(name string) bool {
 // hasUpgradesToJudge reports whether a change that affects no identity has an upgrade whose chart is at
 // hand, or that can be judged without it.
 func (c *Change) hasUpgradesToJudge(changed []string) bool {
-	if !c.trees.WantUpdates {
+	if !c.trees.WantUpdates && !c.HasReleaseTemplates() {
 		return false
 	}
 	local := c.localCharts()

@@ -36,6 +36,8 @@ type Change struct {
 	files       []discover.File
 	references  func() *discover.References
 	localCharts func() *localCharts
+	// umbrellas returns the folders that feed the HelmReleases which charts make, and nil if none does.
+	umbrellas func() []string
 	// upgraded holds the documents whose values or version are edited, and whether those name objects.
 	upgraded map[*manifest.Doc]bool
 }
@@ -43,7 +45,7 @@ type Change struct {
 // New returns a Change that shares the evaluator's caches.
 func New(evaluator *deploy.Evaluator, trees release.Trees) *Change {
 	c := &Change{evaluator: evaluator, trees: trees, base: trees.Base, head: trees.Head, files: evaluator.Scans.Scan(trees.Head), upgraded: map[*manifest.Doc]bool{}}
-	c.localCharts = sync.OnceValue(c.findLocalCharts)
+	c.localCharts, c.umbrellas = sync.OnceValue(c.findLocalCharts), sync.OnceValue(c.findUmbrellas)
 	c.references = sync.OnceValue(func() *discover.References {
 		return evaluator.Scans.References(c.head, c.files, &evaluator.Builder.Files)
 	})
@@ -85,6 +87,9 @@ func (c *Change) harmless(name string) bool {
 	after, errAfter := fs.Lstat(c.head, name)
 	edited := errBefore == nil && errAfter == nil
 	if edited && !(before.Mode() | after.Mode()).IsRegular() {
+		return false
+	}
+	if c.feedsReleaseTemplate(name) {
 		return false
 	}
 	if !discover.IsScanned(path.Base(name)) {

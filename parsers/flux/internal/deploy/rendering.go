@@ -1,0 +1,201 @@
+package deploy
+
+import (
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/install"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
+	"github.com/helmguard/helmguard/release"
+)
+
+// RenderFunc renders a chart of a tree for a release of that namespace and name.
+type RenderFunc = func(tree fs.FS, install *release.Install, namespace, name string) ([]release.Template, error)
+
+// Rendering is what a chart of the repository makes for one release. Equal inputs give the same pointer.
+type Rendering struct {
+	Dir string
+	// Templates are its files that may make a HelmRelease. Inputs are the other files that those may read.
+	Templates, Inputs []string
+	// Given is equal for an equal release with equal values.
+	Given string
+	// Err is why nothing is known. Failed holds the templates that do not render.
+	Err    *source.Error
+	Failed map[string]bool
+	// Unknown names the values that it lacks.
+	Unknown []string
+	// Switches holds, for a template that makes nothing by default, the values that were set to turn it on.
+	Switches map[string][]string
+
+	result *applyResult
+}
+
+// Knows reports whether the rendering shows all that a template makes. The Rendering may be nil.
+func (r *Rendering) Knows(template string) bool {
+	return r == nil || r.Err == nil && !r.Failed[template]
+}
+
+// request is a chart to render. Its namespace and name may hold tokens.
+type request struct {
+	install         *release.Install
+	namespace, name string
+	// switchesOn also renders what the chart's defaults turn off.
+	switchesOn bool
+}
+
+// The words that stand for an unknown namespace and name. Tokens are too long for the templates that cut names.
+const anyNamespace, anyName = "zq2space", "zq1name"
+
+// pathsOf returns the folders that a chart is made of.
+func (repo *Repository) pathsOf(chart string) []string {
+	return repo.chartPaths.Get(chart, func() []string { return install.ChartPaths(repo.Tree, chart) })
+}
+
+// templatesOf returns the files by which a chart may make a HelmRelease.
+func (repo *Repository) templatesOf(chart string) []string {
+	if chart == "" {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(repo.releaseTemplates()), func(template string) bool {
+		return !slices.ContainsFunc(repo.pathsOf(chart), func(dir string) bool { return source.Under(template, dir) })
+	})
+}
+
+func (repo *Repository) render(r request) *Rendering {
+	with := r.install
+	given := fmt.Sprintf("%q %q %t %q %q %q %q", r.namespace, r.name, r.switchesOn, with.ValuesFiles, with.Values, with.PostRenderers, with.Unknown)
+	key := []byte(given)
+	for _, name := range slices.Concat(repo.pathsOf(with.ChartPath), with.ValuesFiles) {
+		key = fmt.Appendf(key, " %q %s", name, source.ID(repo.Tree, name))
+	}
+	return repo.evaluator.renderings.Get(sha256.Sum256(key), func() *Rendering {
+		rendering := &Rendering{
+			Dir: with.ChartPath, Templates: repo.templatesOf(with.ChartPath), Inputs: append(repo.inputsOf(with.ChartPath), with.ValuesFiles...),
+			Given: given, Failed: map[string]bool{}, result: &applyResult{},
+		}
+		// A variable that is not known shows in the names that it ends up in.
+		rendering.Unknown = slices.DeleteFunc(slices.Clone(with.Unknown), func(what string) bool { return strings.HasPrefix(what, "${") })
+		repo.addObjects(rendering, r, nil)
+		if r.switchesOn && rendering.Err == nil {
+			repo.addSwitchedOff(rendering, r)
+		}
+		rendering.addGaps()
+		return rendering
+	})
+}
+
+// addObjects renders the chart, and takes the objects of some templates, or with nil of all.
+func (repo *Repository) addObjects(into *Rendering, r request, only map[string][]string) {
+	// tokens turns what the chart was given for each unknown back into its token.
+	var tokens []string
+	known := func(text, otherwise string) string {
+		if !subst.HasUnknown(text) {
+			return text
+		}
+		tokens = append(tokens, otherwise, text)
+		return otherwise
+	}
+	for _, what := range r.install.Unknown {
+		if expression, ok := strings.CutPrefix(what, "${"); ok {
+			tokens = append(tokens, what, subst.Token(strings.TrimSuffix(expression, "}")))
+		}
+	}
+	templates, err := repo.options.Render(repo.Tree, r.install, known(r.namespace, anyNamespace), known(r.name, anyName))
+	if err != nil && (only == nil || errors.Is(err, source.ErrLimit)) {
+		into.Err, into.result.objects = source.NewError(release.Location{Path: path.Join(into.Dir, "Chart.yaml")}, err), nil
+	}
+	restore := strings.NewReplacer(tokens...)
+	for _, template := range templates {
+		file := repo.fileOf(into.Dir, template.Path)
+		if only != nil && only[file] == nil {
+			continue
+		}
+		into.Failed[file] = into.Failed[file] || template.Failed
+		lines := repo.linesOfKinds(file)
+		for _, text := range template.Objects {
+			into.add(manifest.ParseOne(restore.Replace(string(text))), file, r.namespace, lines)
+		}
+	}
+}
+
+// add keeps the objects of Flux, and those that they take values from. The upgrade of the release judges the rest.
+func (r *Rendering) add(node yamlnode.Node, file, namespace string, lines map[string][]int) {
+	meta := manifest.MetaOf(node)
+	if !kinds.IsFlux(meta) && !meta.IsCore("ConfigMap", "Secret") {
+		return
+	}
+	if meta.Namespace == "" {
+		node, meta.Namespace = node.With(yamlnode.String(namespace), "metadata", "namespace"), namespace
+	}
+	object := &kustomize.Object{Node: node, Meta: meta, Path: file}
+	if written := lines[meta.Kind]; len(written) > 0 {
+		// A loop makes many objects of its one line.
+		object.Line, lines[meta.Kind] = written[0], written[min(1, len(written)-1):]
+	}
+	r.result.add(object, nil, nil, false)
+}
+
+func (r *Rendering) addGaps() {
+	if r.Err != nil {
+		r.result.gaps = []release.Gap{{Path: r.Err.At.Path, Reason: "the HelmReleases that it makes are not known: " + r.Err.Reason}}
+	}
+	for _, template := range r.Templates {
+		if r.Err == nil && r.Failed[template] {
+			r.result.gaps = append(r.result.gaps, release.Gap{Path: template, Reason: "the template does not render offline, so its HelmReleases are not known"})
+		}
+	}
+}
+
+// linesOfKinds returns the lines at which a template starts an object, by its kind.
+func (repo *Repository) linesOfKinds(file string) map[string][]int {
+	lines := map[string][]int{}
+	for i, line := range source.Lines(repo.Tree, file) {
+		if kind, ok := strings.CutPrefix(line, "kind:"); ok {
+			kind = strings.Trim(kind, ` "'`)
+			lines[kind] = append(lines[kind], i+1)
+		}
+	}
+	return lines
+}
+
+// fileOf returns the file that Helm has under a name, or else the Chart.yaml, as for one in an archive.
+func (repo *Repository) fileOf(chart, template string) string {
+	candidates := []string{path.Join(chart, template)}
+	if i := strings.LastIndex(template, "/templates/"); i >= 0 {
+		for _, dependency := range repo.pathsOf(chart)[1:] {
+			candidates = append(candidates, path.Join(dependency, template[i:]))
+		}
+	}
+	for _, name := range candidates {
+		if resolved, err := source.Resolve(repo.Tree, name); err == nil && template != "" {
+			return resolved
+		}
+	}
+	return path.Join(chart, "Chart.yaml")
+}
+
+// inputsOf returns a chart's values, partials and other YAML. They can feed any of its templates.
+func (repo *Repository) inputsOf(chart string) (inputs []string) {
+	for _, dir := range repo.pathsOf(chart) {
+		_ = fs.WalkDir(repo.Tree, dir, func(name string, entry fs.DirEntry, err error) error {
+			if err != nil || !entry.Type().IsRegular() || entry.Name() == "Chart.yaml" {
+				return nil
+			}
+			if isTemplate := repo.InChart(name); isTemplate && strings.HasPrefix(entry.Name(), "_") || !isTemplate && manifest.IsYAML(name) {
+				inputs = append(inputs, name)
+			}
+			return nil
+		})
+	}
+	return inputs
+}
