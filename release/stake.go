@@ -86,4 +86,6 @@ type Template struct {
 	Objects [][]byte
 	// Failed is set for a template that does not render, as when it needs the cluster.
 	Failed bool
+	// Guessed is set for one that renders only if the objects which it looks up exist. They were taken as empty.
+	Guessed bool
 }

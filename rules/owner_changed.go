@@ -31,7 +31,7 @@ func owners(before, after *release.Release) (from, to string) {
 		return fmt.Sprintf("%s (%s)", before.Owner, before.Tool), fmt.Sprintf("%s (%s)", after.Owner, after.Tool)
 	case before.Owner != after.Owner:
 		return before.Owner, after.Owner
-	case before.Root == after.Root && len(before.Via) > 0 && len(after.Via) > 0:
+	case len(before.Via) > 0 && len(after.Via) > 0 && before.Via[len(before.Via)-1] != after.Via[len(after.Via)-1]:
 		return before.Via[len(before.Via)-1], after.Via[len(after.Via)-1]
 	default:
 		return before.Root, after.Root

@@ -26,6 +26,8 @@ type cluster struct {
 	live      func() []manifest
 	namespace string
 	allAPIs   bool
+	// findsEmpty gives a lookup by name an object with nothing in it, in place of none.
+	findsEmpty bool
 	Guesses
 }
 
@@ -83,6 +85,12 @@ func (r resources) Namespace(name string) dynamic.ResourceInterface {
 func (r resources) Get(_ context.Context, name string, _ metav1.GetOptions, _ ...string) (*unstructured.Unstructured, error) {
 	if found := r.find(name); found != nil {
 		return &found[0], nil
+	}
+	if r.cluster.findsEmpty {
+		var empty unstructured.Unstructured
+		err := empty.UnmarshalJSON([]byte(`{"kind": "Empty", "metadata": {"labels": {}, "annotations": {}}, "data": {}, "spec": {}, "status": {}}`))
+		empty.SetName(name)
+		return &empty, err
 	}
 	return nil, apierrors.NewNotFound(schema.GroupResource{}, name)
 }

@@ -1,6 +1,7 @@
 package chart
 
 import (
+	"cmp"
 	"errors"
 	"maps"
 	"path"
@@ -18,50 +19,71 @@ const maxFailing = 64
 // templates renders what can be rendered, and keeps each template's objects apart. A template that
 // needs the cluster must not hide what the others make.
 func (j *job) templates() ([]release.Template, error) {
-	prepared, err := j.prepare(&Rendering{})
+	manifests, failed, err := j.renderApart(false)
 	if err != nil {
 		return nil, err
 	}
-	var templates []release.Template
-	files, err := prepared.render()
-	for tries := 0; err != nil; tries++ {
-		match := templateLocation.FindStringSubmatch(err.Error())
-		if match == nil || tries == maxFailing || !leaveOut(prepared.chart, match[1]) {
-			return nil, errors.New("the chart does not render" + failingTemplate(prepared.chart, err))
+	guessed := map[string]bool{}
+	if len(failed) > 0 {
+		// Most such templates only read a label or a key of an object that they look up.
+		again, _, _ := j.renderApart(true)
+		for _, m := range again {
+			if slices.Contains(failed, m.template) {
+				manifests, guessed[m.template] = append(manifests, m), true
+			}
 		}
-		templates = append(templates, release.Template{Path: inChart(match[1]), Failed: true})
-		files, err = prepared.render()
 	}
-	var manifests []manifest
+	var templates []release.Template
+	for _, name := range failed {
+		if !guessed[name] {
+			templates = append(templates, release.Template{Path: name, Failed: true})
+		}
+	}
 	origins := map[[2]string]string{}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		own, err := readManifests(map[string]string{name: files[name]})
-		if errors.Is(err, errTooMany) || len(manifests)+len(own) > maxObjects {
-			return nil, errTooMany
-		} else if err != nil {
-			templates = append(templates, release.Template{Path: inChart(name), Failed: true})
-		}
-		for _, m := range own {
-			m.template, origins[[2]string{m.Kind, m.Metadata.Name}] = inChart(name), inChart(name)
-			manifests = append(manifests, m)
-		}
+	for _, m := range manifests {
+		origins[[2]string{m.Kind, m.Metadata.Name}] = m.template
 	}
 	if manifests, err = j.postRender(manifests); err != nil {
 		return nil, err
 	}
-	for _, m := range manifests {
-		if m.template == "" {
-			m.template = origins[[2]string{m.Kind, m.Metadata.Name}]
-		}
-		if m.hook() != "" {
-			continue
-		}
-		if n := len(templates); n == 0 || templates[n-1].Failed || templates[n-1].Path != m.template {
-			templates = append(templates, release.Template{Path: m.template})
+	for _, m := range slices.DeleteFunc(manifests, func(m manifest) bool { return m.hook() != "" }) {
+		name := cmp.Or(m.template, origins[[2]string{m.Kind, m.Metadata.Name}])
+		if n := len(templates); n == 0 || templates[n-1].Path != name {
+			templates = append(templates, release.Template{Path: name, Guessed: guessed[name]})
 		}
 		templates[len(templates)-1].Objects = append(templates[len(templates)-1].Objects, m.json)
 	}
 	return templates, nil
+}
+
+// renderApart returns the objects of the templates that render, and names the others.
+func (j *job) renderApart(findsEmpty bool) (manifests []manifest, failed []string, err error) {
+	prepared, err := j.prepare(&Rendering{})
+	if err != nil {
+		return nil, nil, err
+	}
+	prepared.cluster.findsEmpty = findsEmpty
+	files, err := prepared.render()
+	for ; err != nil; files, err = prepared.render() {
+		match := templateLocation.FindStringSubmatch(err.Error())
+		if match == nil || len(failed) == maxFailing || !leaveOut(prepared.chart, match[1]) {
+			return nil, nil, errors.New("the chart does not render" + failingTemplate(prepared.chart, err))
+		}
+		failed = append(failed, inChart(match[1]))
+	}
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		own, err := readManifests(map[string]string{name: files[name]})
+		if errors.Is(err, errTooMany) || len(manifests)+len(own) > maxObjects {
+			return nil, nil, errTooMany
+		} else if err != nil {
+			failed = append(failed, inChart(name))
+		}
+		for _, m := range own {
+			m.template = inChart(name)
+			manifests = append(manifests, m)
+		}
+	}
+	return manifests, failed, nil
 }
 
 // inChart drops the chart's own name from that of a template.

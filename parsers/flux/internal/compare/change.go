@@ -174,7 +174,8 @@ func (d *clusterDiff) compareRelease(ch *change) {
 	}
 	ch.Unresolved &^= release.Chart
 	ch.Converted = before.Kind != after.Kind && after.Kind.IsRelease() && before.IsOperator()
-	if before.Ref.Name != after.Ref.Name || before.Ref.Namespace != after.Ref.Namespace && !ch.Differs.Has(release.Namespace) {
+	renamed := before.Ref.Name != after.Ref.Name || before.Ref.Namespace != after.Ref.Namespace && !ch.Differs.Has(release.Namespace)
+	if renamed && !mayBeSameObject(before.Ref, after.Ref) {
 		ch.Differs |= release.Owner
 	}
 	switch {

@@ -46,6 +46,8 @@ func valuesAssumed(r *deploy.Release) string {
 			return fmt.Sprintf("something installs chart %s with %s turned on", rendering.Dir, strings.Join(rendering.Switches[at.Path], " and "))
 		case at.Applier().IsEntryPoint() && r.Cluster.Root.HasDefaults():
 			return fmt.Sprintf("something installs chart %s with its defaults", rendering.Dir)
+		case rendering.Guessed[at.Path]:
+			return fmt.Sprintf("what %s looks up in the cluster does not decide it", at.Path)
 		case len(rendering.Unknown) > 0:
 			return fmt.Sprintf("what chart %s makes does not depend on %s", rendering.Dir, rendering.Unknown[0])
 		}
@@ -101,10 +103,8 @@ func (d *clusterDiff) reportUnrendered() {
 		if len(unknown) == 0 {
 			continue
 		}
-		edit := release.Unread{
-			Owner: applier.Owner(), Remedy: reviewRemedy, Files: unknown,
-			Reason: fmt.Sprintf("%s makes HelmReleases, and does not render offline.", unknown[0]),
-		}
+		edit := release.Unread{Owner: applier.Owner(), Remedy: reviewRemedy, Files: unknown}
+		edit.Reason = fmt.Sprintf("The template %s makes HelmReleases, and does not render offline.", unknown[max(0, slices.IndexFunc(unknown, d.causes.Differs))])
 		if err := cmp.Or(after.Err, before.Err); err != nil {
 			edit.Reason = fmt.Sprintf("Chart %s makes HelmReleases, and %s.", after.Dir, err.Reason)
 			if err.Limit {

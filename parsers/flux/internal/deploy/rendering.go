@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/api/validate/content"
+
 	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
@@ -29,9 +31,10 @@ type Rendering struct {
 	Templates, Inputs []string
 	// Given is equal for an equal release with equal values.
 	Given string
-	// Err is why nothing is known. Failed holds the templates that do not render.
-	Err    *source.Error
-	Failed map[string]bool
+	// Err is why nothing is known. Failed holds the templates that do not render, and Guessed those that
+	// lack what they look up in the cluster.
+	Err             *source.Error
+	Failed, Guessed map[string]bool
 	// Unknown names the values that it lacks.
 	Unknown []string
 	// Switches holds, for a template that makes nothing by default, the values that were set to turn it on.
@@ -49,8 +52,8 @@ func (r *Rendering) Knows(template string) bool {
 type request struct {
 	install         *release.Install
 	namespace, name string
-	// switchesOn also renders what the chart's defaults turn off.
-	switchesOn bool
+	// withDefaults is set where the values are not known. What the chart's own turn off is rendered too.
+	withDefaults bool
 }
 
 // The words that stand for an unknown namespace and name. Tokens are too long for the templates that cut names.
@@ -73,7 +76,7 @@ func (repo *Repository) templatesOf(chart string) []string {
 
 func (repo *Repository) render(r request) *Rendering {
 	with := r.install
-	given := fmt.Sprintf("%q %q %t %q %q %q %q", r.namespace, r.name, r.switchesOn, with.ValuesFiles, with.Values, with.PostRenderers, with.Unknown)
+	given := fmt.Sprintf("%q %q %t %q %q %q %q", r.namespace, r.name, r.withDefaults, with.ValuesFiles, with.Values, with.PostRenderers, with.Unknown)
 	key := []byte(given)
 	for _, name := range slices.Concat(repo.pathsOf(with.ChartPath), with.ValuesFiles) {
 		key = fmt.Appendf(key, " %q %s", name, source.ID(repo.Tree, name))
@@ -81,12 +84,15 @@ func (repo *Repository) render(r request) *Rendering {
 	return repo.evaluator.renderings.Get(sha256.Sum256(key), func() *Rendering {
 		rendering := &Rendering{
 			Dir: with.ChartPath, Templates: repo.templatesOf(with.ChartPath), Inputs: append(repo.inputsOf(with.ChartPath), with.ValuesFiles...),
-			Given: given, Failed: map[string]bool{}, result: &applyResult{},
+			Given: given, Failed: map[string]bool{}, Guessed: map[string]bool{}, result: &applyResult{},
 		}
 		// A variable that is not known shows in the names that it ends up in.
 		rendering.Unknown = slices.DeleteFunc(slices.Clone(with.Unknown), func(what string) bool { return strings.HasPrefix(what, "${") })
+		if r.withDefaults {
+			r.install = repo.defaultsOf(with.ChartPath)
+		}
 		repo.addObjects(rendering, r, nil)
-		if r.switchesOn && rendering.Err == nil {
+		if r.withDefaults && rendering.Err == nil {
 			repo.addSwitchedOff(rendering, r)
 		}
 		rendering.addGaps()
@@ -120,22 +126,27 @@ func (repo *Repository) addObjects(into *Rendering, r request, only map[string][
 		if only != nil && only[file] == nil {
 			continue
 		}
-		into.Failed[file] = into.Failed[file] || template.Failed
+		into.Failed[file], into.Guessed[file] = template.Failed, template.Guessed
 		lines := repo.linesOfKinds(file)
 		for _, text := range template.Objects {
-			into.add(manifest.ParseOne(restore.Replace(string(text))), file, r.namespace, lines)
+			into.add(manifest.ParseOne(restore.Replace(string(text))), file, r, lines)
 		}
 	}
 }
 
 // add keeps the objects of Flux, and those that they take values from. The upgrade of the release judges the rest.
-func (r *Rendering) add(node yamlnode.Node, file, namespace string, lines map[string][]int) {
+func (r *Rendering) add(node yamlnode.Node, file string, of request, lines map[string][]int) {
 	meta := manifest.MetaOf(node)
 	if !kinds.IsFlux(meta) && !meta.IsCore("ConfigMap", "Secret") {
 		return
 	}
+	if of.withDefaults && kinds.Of(meta).IsRelease() && !subst.HasUnknown(meta.Name) && len(content.IsDNS1123Subdomain(meta.Name)) > 0 {
+		// Its name lacks a value that has no default.
+		r.Failed[file] = true
+		return
+	}
 	if meta.Namespace == "" {
-		node, meta.Namespace = node.With(yamlnode.String(namespace), "metadata", "namespace"), namespace
+		node, meta.Namespace = node.With(yamlnode.String(of.namespace), "metadata", "namespace"), of.namespace
 	}
 	object := &kustomize.Object{Node: node, Meta: meta, Path: file}
 	if written := lines[meta.Kind]; len(written) > 0 {
@@ -188,6 +199,9 @@ func (repo *Repository) fileOf(chart, template string) string {
 func (repo *Repository) inputsOf(chart string) (inputs []string) {
 	for _, dir := range repo.pathsOf(chart) {
 		_ = fs.WalkDir(repo.Tree, dir, func(name string, entry fs.DirEntry, err error) error {
+			if err == nil && entry.IsDir() && (name == path.Join(dir, "tests") || name == path.Join(dir, "ci")) {
+				return fs.SkipDir
+			}
 			if err != nil || !entry.Type().IsRegular() || entry.Name() == "Chart.yaml" {
 				return nil
 			}
