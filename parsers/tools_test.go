@@ -50,6 +50,11 @@ spec:
 		broken:  "a: b: c",
 		others: map[string]string{"clusters/prod/apps.yaml": `apiVersion: kustomize.toolkit.fluxcd.io/v1
 kind: Kustomization
+metadata: {name: flux-system, namespace: flux-system}
+spec: {interval: 10m, path: ./clusters/prod, prune: true, sourceRef: {kind: GitRepository, name: flux-system}}
+---
+apiVersion: kustomize.toolkit.fluxcd.io/v1
+kind: Kustomization
 metadata: {name: apps, namespace: flux-system}
 spec:
   interval: 10m

@@ -74,7 +74,7 @@ func TestUntrackedFilesCountUnlessIgnored(t *testing.T) {
 	f.write("apps/new.yaml", helmRelease("shop", "cache"))
 	f.finds("")
 	f.write(".gitignore", "new.yaml\n")
-	f.finds("render-failed error fails apps/kustomization.yaml:3")
+	f.finds("render-failed warning fails apps/kustomization.yaml:3")
 }
 
 func TestPathsNarrowTheReport(t *testing.T) {
@@ -92,7 +92,7 @@ func TestRepairIsJudgedAgainstWhatLastBuilt(t *testing.T) {
 	t.Parallel()
 	f := fleet(t)
 	f.commit("move and break", "apps/web.yaml", helmRelease("store", "web"), "apps/kustomization.yaml", "resources:\n  - web.yaml\n  - gone.yaml\n")
-	f.finds("render-failed error fails apps/kustomization.yaml:3", "--base", "HEAD~1")
+	f.finds("render-failed warning fails apps/kustomization.yaml:3", "--base", "HEAD~1")
 	f.commit("still broken", "apps/kustomization.yaml", "resources:\n  - web.yaml\n  - lost.yaml\n")
 	f.finds("unread-change note unknown apps/kustomization.yaml:3", "--base", "HEAD~1")
 	f.commit("repair", "apps/kustomization.yaml", "resources:\n  - web.yaml\n")

@@ -26,7 +26,7 @@ func TestNothingOutsideTheTreeIsRead(t *testing.T) {
 	}
 	for _, reference := range []string{outside, filepath.ToSlash(relative), "link.yaml"} {
 		f.write("apps/kustomization.yaml", "resources:\n  - web.yaml\n  - "+reference+"\n")
-		f.finds("render-failed error fails apps/kustomization.yaml:3")
+		f.finds("render-failed warning fails apps/kustomization.yaml:3")
 		if listed := f.run(nil, "list").stdout; strings.Contains(listed, "leak") {
 			t.Errorf("%s is read:\n%s", reference, listed)
 		}
@@ -78,7 +78,7 @@ func TestNothingIsRun(t *testing.T) {
 	f.git("config", "core.fsmonitor", script)
 	f.write("apps/kustomization.yaml", "resources:\n  - web.yaml\ngenerators:\n  - plugin.yaml\n")
 	f.write("apps/plugin.yaml", "apiVersion: example.com/v1\nkind: Hostile\nmetadata:\n  name: any\n  annotations:\n    config.kubernetes.io/function: |\n      exec: {path: ./run.sh}\n")
-	f.finds("render-failed error fails apps/kustomization.yaml:4")
+	f.finds("render-failed warning fails apps/kustomization.yaml:4")
 	for _, args := range [][]string{{"check", "--base=--output=" + mark}, {"check", "--head=--output=" + mark}, {"history", "--", "--output=" + mark}} {
 		f.run(nil, args...).says(t, cli.ExitFailure, "is not a")
 	}

@@ -82,7 +82,7 @@ func newBuilder(full bool) *kustomize.Builder {
 
 func plan(b *kustomize.Builder, f files, spec kustomize.Spec) *kustomize.Kustomization {
 	spec.Path = "top"
-	return b.Planner(f.view()).Plan(spec)
+	return b.Planner(f.view(), kustomize.Current).Plan(spec)
 }
 
 func apps(t *testing.T, output *kustomize.Output) string {
@@ -293,7 +293,7 @@ func TestABuildCanSpanTrees(t *testing.T) {
 		files{"top/kustomization.yaml": "{resources: [../base], namespace: a}"}.view(),
 		"base", files{"base/kustomization.yaml": "resources: [app.yaml]", "base/app.yaml": app("web")}.view(),
 	}
-	if got := apps(t, b.Build(b.Planner(both).Plan(kustomize.Spec{Path: "top"}))); got != "a/web in shop from base/app.yaml:4" {
+	if got := apps(t, b.Build(b.Planner(both, kustomize.Current).Plan(kustomize.Spec{Path: "top"}))); got != "a/web in shop from base/app.yaml:4" {
 		t.Errorf("got %q", got)
 	}
 }

@@ -119,6 +119,10 @@ func problemOf(at release.Location, failures []failure) release.Problem {
 	}
 	format := "%s does not build (%s): %s. Flux applies and prunes nothing of it, so its releases are not checked."
 	if applier.Err.Limit {
+		if problem.Confidence == release.Inferred {
+			// Flux may well apply it, so a warning would let any change through unchecked.
+			problem.Confidence = release.Declared
+		}
 		format, problem.Remedy = "%s is past a limit of helmguard (%s): %s. Its releases are not checked.", limitRemedy
 	}
 	subject := strings.Replace(applier.String(), "the entry point", "The entry point", 1)

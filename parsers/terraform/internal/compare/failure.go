@@ -79,12 +79,9 @@ func (c *comparison) skipBrokenFiles(diff *rootDiff) bool {
 func (c *comparison) addFailure(diff *rootDiff, err *source.Error) {
 	head := diff.Head
 	confidence, holds := head.Root.Confidence(), diff.Base.HoldsRelease() || head.HoldsRelease()
-	if c.head.IsTemplate(head.Root, err) && !c.head.IsConfigured(head.Root.Dir) {
-		if len(diff.Base.Releases) == 0 {
-			return
-		}
-		// Either the root becomes a template, or a template's text has strayed into it.
-		confidence = max(confidence, release.Inferred)
+	// A folder that has deployed a release is a root, whatever text strays into it.
+	if len(diff.Base.Releases) == 0 && !c.head.IsConfigured(head.Root.Dir) && c.head.IsTemplate(head.Root, err) {
+		return
 	}
 	at := release.Location{Path: cmp.Or(err.At.Path, head.Root.Dir), Line: err.At.Line, Column: err.At.Column}
 	if lines := len(c.delta.File(at.Path).Head); at.Line > lines {
