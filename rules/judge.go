@@ -159,7 +159,7 @@ func transitions(change *release.Change, fields release.Field) string {
 }
 
 func shown(r *release.Release, field release.Field) string {
-	return cmp.Or(shortValue(r.Effective(field)), "none")
+	return cmp.Or(r.Effective(field).Short().String(), "none")
 }
 
 // judgeMove returns the judge of a rule that fires when one identity field differs.

@@ -228,7 +228,10 @@ func TestLocation(t *testing.T) {
 func TestMessage(t *testing.T) {
 	fromDefaults := moves(release.StorageDriver|release.Chart, release.Effect{})
 	fromDefaults.Before.StorageDriver, fromDefaults.Before.Chart = release.Value{}, release.Value{}
+	secret := moves(release.Name, release.Effect{})
+	secret.Before.Name, secret.After.Name = release.Secret(secret.Before.Name), release.Secret(secret.After.Name)
 	for want, c := range map[string]*release.Change{
+		"Release old/[secret] is renamed from [secret] to another value that is shown alike.":          secret,
 		"Release old/old moves from namespace old to new.":                                             moves(release.Namespace|release.StorageNamespace, release.Effect{}),
 		"Release old/old is renamed from old to new. Also changed: storage namespace from old to new.": moves(release.Name|release.StorageNamespace, release.Effect{}),
 		"Release old/old is no longer declared. It goes. This assumes that it is one cluster.":         removes(release.Effect{Detail: "It goes.", Assumes: "it is one cluster"}),

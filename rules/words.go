@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/helmguard/helmguard/release"
@@ -18,39 +17,13 @@ func fromTo(noun, from, to string) string {
 	return fmt.Sprintf("from %s to %s", named, to)
 }
 
-// longestExpression is as much of an unknown as a sentence can carry.
-const longestExpression = 60
-
-var (
-	outerCall = regexp.MustCompile(`^\w+\(`)
-	literal   = regexp.MustCompile(`"(\\.|[^"\\])*("|$)`)
-	reference = regexp.MustCompile(`[A-Za-z_][\w-]*(\.[A-Za-z_][\w-]*)+`)
-)
-
-// shortExpression keeps the outermost function and the first reference of a long expression.
-// It cuts no literal in two, since a part of a secret could no longer be redacted. An address stays whole.
-func shortExpression(expression string) string {
-	call, first := outerCall.FindString(expression), reference.FindString(literal.ReplaceAllString(expression, ""))
-	switch {
-	case len(expression) <= longestExpression || !strings.ContainsAny(expression, "({") || call+first == "":
-		return expression
-	case call == "":
-		return first + "..."
-	case first == "":
-		return call + "...)"
-	default:
-		return call + first + ", ...)"
-	}
-}
-
 func shorten(text string, v release.Value) string {
-	for _, expression := range v.Unknowns() {
-		text = strings.ReplaceAll(text, expression, shortExpression(expression))
+	short := v.Short().Unknowns()
+	for i, expression := range v.Unknowns() {
+		text = strings.ReplaceAll(text, expression, short[i])
 	}
 	return text
 }
-
-func shortValue(v release.Value) string { return shorten(v.String(), v) }
 
 // shortenExpressions rewrites a finding's sentences. Its releases keep the whole expressions.
 func shortenExpressions(f *release.Finding) {

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -103,8 +104,15 @@ func TestCases(t *testing.T) {
 	})
 }
 
+var fromTo = regexp.MustCompile(`from (?:namespace |cluster |storage driver )?(\S+) to (\S+?)[.,]\s`)
+
 func expectText(t *testing.T, c *casefile.Case, report string) {
 	t.Helper()
+	for _, words := range fromTo.FindAllStringSubmatch(report, -1) {
+		if words[1] == words[2] {
+			t.Errorf("the report says %q", words[0])
+		}
+	}
 	for _, text := range c.Says {
 		if !strings.Contains(report, text) {
 			t.Errorf("the report lacks %q:\n%s", text, report)

@@ -118,34 +118,9 @@ func (e *entry) bulkHeadline(releases int) string {
 
 func clusterName(f *release.Finding) string {
 	if r := cmp.Or(f.Before, f.After); r != nil {
-		return r.Cluster.String()
+		return r.Cluster.Short().String()
 	}
 	return ""
-}
-
-// identityChange returns a finding's old and new identity, with whatever else differs.
-func identityChange(f *release.Finding) string {
-	if f.Before == nil || f.After == nil {
-		if r := subject(f); r != nil {
-			return fmt.Sprintf("%s  (%s)", r.Identity, r.Owner)
-		}
-		return ""
-	}
-	text := f.Before.String()
-	if f.Changed.Has(release.Namespace | release.Name) {
-		text += " -> " + f.After.String()
-	}
-	others := f.Changed &^ (release.Namespace | release.Name)
-	if f.Before.StoresInOwnNamespace() && f.After.StoresInOwnNamespace() {
-		others &^= release.StorageNamespace
-	}
-	notes := each(others.Each(), func(field release.Field) string {
-		return fmt.Sprintf("%s %s -> %s", field, f.Before.Effective(field), f.After.Effective(field))
-	})
-	if !others.Has(release.Owner) {
-		notes = append([]string{f.After.Owner}, notes...)
-	}
-	return fmt.Sprintf("%s  (%s)", text, joined("; ", notes...))
 }
 
 func (e *entry) describeItems() {

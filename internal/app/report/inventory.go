@@ -56,12 +56,12 @@ func inventoryText(inv *release.Inventory, opts Options) string {
 }
 
 func releaseRow(r release.Release) []string {
-	storage := r.StorageNamespace.String()
+	storage := r.StorageNamespace.Short().String()
 	if driver := r.StorageDriver.String(); driver != "" {
 		storage += " (" + driver + ")"
 	}
 	return []string{
-		r.Cluster.String(), r.Namespace.String(), r.Name.String(), storage, r.Chart.String(),
+		r.Cluster.Short().String(), r.Namespace.Short().String(), r.Name.Short().String(), storage, r.Chart.Short().String(),
 		r.Owner, r.Declared.String(), strings.Join(r.Via, " > "),
 	}
 }

@@ -49,7 +49,7 @@ func valuesAssumed(r *deploy.Release) string {
 		case rendering.Guessed[at.Path]:
 			return fmt.Sprintf("what %s looks up in the cluster does not decide it", at.Path)
 		case len(rendering.Unknown) > 0:
-			return fmt.Sprintf("what chart %s makes does not depend on %s", rendering.Dir, rendering.Unknown[0])
+			return fmt.Sprintf("chart %s makes the same HelmReleases with %s", rendering.Dir, rendering.Unknown[0])
 		}
 	}
 	return ""

@@ -150,6 +150,8 @@ func (d *callDiff) versionChanged(before, after *deploy.Call) {
 	case discover.IsLocal(after.Source) && after.Version != "":
 		reason = fmt.Sprintf("The module is in a git submodule, at %s, and was not read. It may make Helm releases.", path.Join(after.Instance.Scope.Module.Dir, after.Source))
 	case after.Module == nil || after.Instance.Inner().InRepository():
+	case after.Instance.Inner().IsStandIn() && before.Module == nil:
+		reason = "helmguard knows only the new version of this module."
 	case after.Instance.Inner().IsStandIn():
 		reason = "helmguard knows one version of this module, which stands for both sides."
 	default:

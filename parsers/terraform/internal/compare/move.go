@@ -84,7 +84,7 @@ func (d *rootDiff) doubt(before, after *instance, unresolved release.Field) *rel
 	for _, field := range (unresolved & (nameFields | release.StorageDriver)).Each() {
 		for _, v := range []release.Value{old.Get(field), now.Get(field)} {
 			if !v.IsSecret() {
-				unknowns = append(unknowns, v.Unknowns()...)
+				unknowns = append(unknowns, v.Short().Unknowns()...)
 			}
 		}
 	}
