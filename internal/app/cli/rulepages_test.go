@@ -58,7 +58,7 @@ func TestRulePages(t *testing.T) {
 	index.WriteString("# Rules\n\nA changed release gets one finding: the first rule of this table that applies. A collision is reported beside it. " +
 		"[Policy and configuration](configuration.md) says how to acknowledge one, and how to change a severity.\n\n" +
 		"An error means that the change is certain, even where its outcome is a race or unknown. " +
-		"A finding that rests on an assumption is at most a warning, and names it.\n\n| rule | default | fires when |\n|---|---|---|\n")
+		"A finding that rests on an assumption is at most a warning, and names it. Severity also follows [how sure a root is](confidence.md).\n\n| rule | default | fires when |\n|---|---|---|\n")
 	for _, rule := range rules.All() {
 		fmt.Fprintf(&index, "| [`%s`](rules/%[1]s.md) | %s | %s |\n", rule.ID, rule.Default, rule.Title)
 		t.Run(rule.ID, func(t *testing.T) {
