@@ -146,8 +146,13 @@ func (d *clusterDiff) reportUnbuilt(was, is *deploy.Applier, err *source.Error) 
 	}
 	// What the Kustomizations of a broken build would apply looks as if nothing reached it.
 	hides := holds.Has(discover.Kustomization | discover.ResourceSet | discover.TooLarge)
+	within := "."
+	if root := cmp.Or(d.head, d.base).Root; !err.Limit && (root.Confidence == release.Sample || !root.UsesFlux()) {
+		// A sample or a base is no cluster, and says nothing of the rest of the repository.
+		within = root.Folder()
+	}
 	i := slices.IndexFunc(d.causes.Changed(), func(name string) bool {
-		return (files[name] || hides && !d.reached()[name] && d.mayBeApplied(name)) && d.shortcut.Matters(name)
+		return (files[name] || hides && source.Under(name, within) && !d.reached()[name] && d.mayBeApplied(name)) && d.shortcut.Matters(name)
 	})
 	switch {
 	case i >= 0:
