@@ -254,13 +254,14 @@ func (r *Renderer) render(ctx context.Context, g *group, as target) (Rendering, 
 	work.Name, work.Namespace, work.Time = as.name, as.namespace, r.timeout
 	resp, err := r.call(ctx, &work)
 	r.renderings, r.spent = r.renderings+1, r.spent+resp.Time
-	if err != nil {
+	switch {
+	case err != nil:
 		// These values get no second child. With others, the chart may well render.
 		r.Close()
 		g.fatal = err
-	} else if resp.Limit {
+	case resp.Limit:
 		err = source.Limit("%s", resp.Reason)
-	} else if resp.Reason != "" {
+	case resp.Reason != "":
 		err = errors.New(resp.Reason)
 	}
 	g.results[as] = result[Rendering]{resp.Rendering, err}

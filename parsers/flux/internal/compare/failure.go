@@ -32,21 +32,8 @@ func (c *comparison) reportFailures(diffs []*clusterDiff) {
 		}
 		d.reportUnreadableBuilds()
 		for _, applier := range failed(d.head) {
-			was := d.inBase(applier)
-			previous := errorInBase(was, applier, standing)
-			if previous != nil && (previous.Limit || !applier.Err.Limit) || applier.Suspended() && !applier.Err.Limit {
-				c.result.Gaps = append(c.result.Gaps, FailureGap(applier))
-				if was == nil || !previous.IsLimit() {
-					d.reportUnbuilt(was, applier, applier.Err)
-				}
-				continue
-			}
-			f := d.newFailure(was, applier)
-			if !d.head.Root.IsDeclared() && c.head.IsTemplate(applier.Err) && (!f.hadRelease || len(d.head.Root.Files) > 0) {
-				// Nothing applies it as it is. What it declared before is now out of sight.
-				if f.hadRelease {
-					d.reportUnbuilt(was, applier, applier.Err)
-				}
+			f, isNew := d.failureOf(applier, standing)
+			if !isNew {
 				continue
 			}
 			at := c.causes.failure(applier)
@@ -59,6 +46,28 @@ func (c *comparison) reportFailures(diffs []*clusterDiff) {
 	for _, at := range locations {
 		c.result.Failures = append(c.result.Failures, problemOf(at, appliers[at]))
 	}
+}
+
+// failureOf returns false for an applier of head whose error is no new failure, and reports what that leaves unchecked.
+func (d *clusterDiff) failureOf(applier *deploy.Applier, standing map[errorKey]bool) (failure, bool) {
+	was := d.inBase(applier)
+	previous := errorInBase(was, applier, standing)
+	if previous != nil && (previous.Limit || !applier.Err.Limit) || applier.Suspended() && !applier.Err.Limit {
+		d.result.Gaps = append(d.result.Gaps, FailureGap(applier))
+		if was == nil || !previous.IsLimit() {
+			d.reportUnbuilt(was, applier, applier.Err)
+		}
+		return failure{}, false
+	}
+	f := d.newFailure(was, applier)
+	if !d.head.Root.IsDeclared() && d.comparison.head.IsTemplate(applier.Err) && (!f.hadRelease || len(d.head.Root.Files) > 0) {
+		// Nothing applies it as it is. What it declared before is now out of sight.
+		if f.hadRelease {
+			d.reportUnbuilt(was, applier, applier.Err)
+		}
+		return failure{}, false
+	}
+	return f, true
 }
 
 // errorKey tells the errors of builds apart, across clusters and commits.

@@ -85,11 +85,12 @@ func (r *Release) Model() release.Release {
 		model.Owner = "HelmRelease/" + subst.Show(r.Name)
 	}
 	for applier := r.Applier(); applier != nil; applier = applier.Parent {
-		if applier.Object != nil {
+		switch {
+		case applier.Object != nil:
 			model.Via = append(model.Via, applier.Object.Ref.String())
-		} else if applier.Rendering != nil {
+		case applier.Rendering != nil:
 			model.Via = append(model.Via, applier.Rendering.Dir)
-		} else if r.Cluster.Root.Kind != Loose {
+		case r.Cluster.Root.Kind != Loose:
 			model.Via = append(model.Via, applier.Plan.Dir)
 		}
 	}

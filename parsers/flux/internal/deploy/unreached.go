@@ -31,7 +31,8 @@ func (repo *Repository) Unreached() []release.Gap {
 			gaps = append(gaps, release.Gap{Path: file.Path, Reason: err.Reason})
 			continue
 		}
-		if reached[file.Path] || len(docs) == 0 && !(repo.InChart(file.Path) && file.Has(discover.ReleaseTemplate)) {
+		isTemplate := file.Has(discover.ReleaseTemplate) && repo.InChart(file.Path)
+		if reached[file.Path] || len(docs) == 0 && !isTemplate {
 			continue
 		}
 		if owners == nil {
