@@ -19,7 +19,7 @@ type upgrade struct {
 	base, head recipe.Edits
 	// rule is what helmguard must report, or empty for nothing. The upgrade must bear out its outcome.
 	rule string
-	// unseen is the outcome where helmguard has no chart to tell it by.
+	// unseen is the outcome where helmguard has no chart or cluster to tell it by.
 	unseen release.Outcome
 }
 
@@ -123,7 +123,8 @@ var upgrades = []upgrade{
 
 	{name: "claim grows", head: recipe.Edits{"8Gi", "16Gi"}},
 	{name: "size respelled", head: recipe.Edits{"8Gi", "8192Mi"}},
-	{name: "default class and volume mode spelled out", head: claimSpec("storageClassName: standard\n  volumeMode: Filesystem")},
+	{name: "volume mode spelled out", head: claimSpec("volumeMode: Filesystem")},
+	{name: "default class spelled out", head: claimSpec("storageClassName: standard"), rule: "unread-change", unseen: release.NoOutcome},
 	{name: "own namespace spelled out", head: recipe.Edits{"\n  annotations:", "\n  namespace: {{ .Release.Namespace }}\n  annotations:"}},
 	{name: "claim template respelled", stateful: true, head: recipe.Edits{
 		"8Gi", "8192Mi", "- metadata:", "- apiVersion: v1\n      kind: PersistentVolumeClaim\n      metadata:", "serviceName:", "podManagementPolicy: OrderedReady\n  serviceName:",

@@ -4,9 +4,7 @@
 package catalog
 
 import (
-	"cmp"
 	"embed"
-	"fmt"
 	"path"
 	"regexp"
 	"strings"
@@ -29,6 +27,7 @@ type standIn struct {
 var standIns = []standIn{
 	{"aws-ia/eks-blueprints-addon/aws", "eks-blueprints-addon.tf", true, "1.0.0", "1.1.1"},
 	{"aws-ia/eks-blueprints-addons/aws", "eks-blueprints-addons.tf", true, "1.0.0", "1.24.3"},
+	{"aws-ia/eks-data-addons/aws", "eks-data-addons.tf", true, "1.2.9", "1.38.0"},
 	{"terraform-module/release/helm", "release.tf", true, "2.7.0", "2.9.1"},
 	{"cloudposse/helm-release/aws", "helm-release.tf", true, "0.4.3", "0.10.1"},
 	// Each add-on has versions of its own. These are those of external-dns.
@@ -80,62 +79,14 @@ func StandIn(source, wanted string) *config.Module {
 	}
 	return parsed.Get(name, func() *config.Module {
 		text, _ := standInFiles.ReadFile("modules/" + name)
-		if name == "eks-blueprints-addons.tf" {
+		switch name {
+		case "eks-blueprints-addons.tf":
 			text = append(text, addOnCalls()...)
+		case "eks-data-addons.tf":
+			text = append(text, dataAddOnReleases()...)
 		}
 		return config.NewModule(name, []string{name}, func(string) *config.File { return config.Parse(name, "", text) })
 	})
-}
-
-// addOns lists the add-ons of aws-ia/eks-blueprints-addons/aws at d78fb74. An
-// empty name or namespace is the key with hyphens.
-var addOns = []struct{ key, name, namespace string }{
-	{"argo_events", "", ""},
-	{"argo_rollouts", "", ""},
-	{"argo_workflows", "", ""},
-	{"argocd", "argo-cd", ""},
-	{"aws_cloudwatch_metrics", "", "amazon-cloudwatch"},
-	{"aws_efs_csi_driver", "", "kube-system"},
-	{"aws_for_fluentbit", "aws-for-fluent-bit", "kube-system"},
-	{"aws_fsx_csi_driver", "", "kube-system"},
-	{"aws_gateway_api_controller", "", "aws-application-networking-system"},
-	{"aws_load_balancer_controller", "", "kube-system"},
-	{"aws_node_termination_handler", "", ""},
-	{"aws_privateca_issuer", "", `${try(var.cert_manager.namespace, "cert-manager")}`},
-	{"cert_manager", "", ""},
-	{"cluster_autoscaler", "", "kube-system"},
-	{"cluster_proportional_autoscaler", "", "kube-system"},
-	{"external_dns", "", ""},
-	{"external_secrets", "", ""},
-	{"gatekeeper", "", "gatekeeper-system"},
-	{"ingress_nginx", "", ""},
-	{"karpenter", "", ""},
-	{"kube_prometheus_stack", "", ""},
-	{"metrics_server", "", "kube-system"},
-	{"secrets_store_csi_driver", "", "kube-system"},
-	{"secrets_store_csi_driver_provider_aws", "", "kube-system"},
-	{"velero", "", ""},
-	{"vpa", "", ""},
-}
-
-const addOnCall = `
-module "%[1]s" {
-  source         = "aws-ia/eks-blueprints-addon/aws"
-  create         = coalesce(var.enable_%[1]s, false)
-  create_release = var.create_kubernetes_resources
-  name           = try(var.%[1]s.name, "%[2]s")
-  namespace      = try(var.%[1]s.namespace, "%[3]s")
-  chart          = try(var.%[1]s.chart, "%[2]s")
-}
-`
-
-func addOnCalls() []byte {
-	var text []byte
-	for _, addOn := range addOns {
-		hyphenated := strings.ReplaceAll(addOn.key, "_", "-")
-		text = fmt.Appendf(text, addOnCall, addOn.key, cmp.Or(addOn.name, hyphenated), cmp.Or(addOn.namespace, hyphenated))
-	}
-	return text
 }
 
 // cloudOnly matches the modules that make only cloud resources or names.

@@ -1,5 +1,5 @@
 # Stands for aws-ia/eks-blueprints-addons/aws; read from it at d78fb74. A call
-# for each add-on is appended from the table in modules.go.
+# for each add-on is appended from the table in addons.go.
 
 variable "create_kubernetes_resources" { default = true }
 variable "helm_releases" { default = {} }
