@@ -108,10 +108,10 @@ func (e *entry) bulkHeadline(releases int) string {
 		if !changesNamespace(f) {
 			return "-"
 		}
-		return fmt.Sprintf("from namespace %s to %s", f.Before.Namespace, f.After.Namespace)
+		return fmt.Sprintf("%s -> %s", f.Before.Namespace, f.After.Namespace)
 	})
 	if len(moves) == 1 && moves[0] != "-" {
-		return fmt.Sprintf("%d releases move %s.", releases, moves[0])
+		return fmt.Sprintf("%d releases move from namespace %s to %s.", releases, e.first.Before.Namespace, e.first.After.Namespace.Short())
 	}
 	return fmt.Sprintf("%d releases are affected. The first: %s", releases, e.first.Summary)
 }
