@@ -17,9 +17,12 @@ var (
 // shortExpression keeps the outermost function and the first reference of a long expression.
 // It cuts no literal in two, since a part of a secret could no longer be redacted. An address stays whole.
 func shortExpression(expression string) string {
+	if len(expression) <= longestExpression || !strings.ContainsAny(expression, "({") {
+		return expression
+	}
 	call, first := outerCall.FindString(expression), reference.FindString(literal.ReplaceAllString(expression, ""))
 	switch {
-	case len(expression) <= longestExpression || !strings.ContainsAny(expression, "({") || call+first == "":
+	case call+first == "":
 		return expression
 	case call == "":
 		return first + "..."

@@ -63,13 +63,20 @@ func (v Value) IsSecret() bool { return v.secret }
 
 // Unknowns returns the expressions that the value depends on, in order.
 func (v Value) Unknowns() []string {
-	var expressions []string
+	_, unknowns := v.split()
+	return unknowns
+}
+
+// split returns the unknowns, and the text before, between and after them.
+func (v Value) split() (literals, unknowns []string) {
 	for i, part := range strings.Split(v.encoded, separator) {
-		if i%2 == 1 {
-			expressions = append(expressions, part)
+		if i%2 == 0 {
+			literals = append(literals, part)
+		} else {
+			unknowns = append(unknowns, part)
 		}
 	}
-	return expressions
+	return literals, unknowns
 }
 
 // String returns the value for people, with each unknown as ${expression}.
@@ -100,25 +107,15 @@ const (
 // Compare relates two values. The same unknowns in other literal text are certainly
 // different. Other unknowns leave the question open, unless the literal text rules it out.
 func (v Value) Compare(other Value) Relation {
-	switch {
-	case v.encoded == other.encoded:
+	if v.encoded == other.encoded {
 		return Same
-	case slices.Equal(v.Unknowns(), other.Unknowns()) || !mayBeEqual(v.literals(), other.literals()):
+	}
+	literals, unknowns := v.split()
+	otherLiterals, otherUnknowns := other.split()
+	if slices.Equal(unknowns, otherUnknowns) || !mayBeEqual(literals, otherLiterals) {
 		return Different
-	default:
-		return Unresolved
 	}
-}
-
-// literals returns the text before, between and after the unknowns.
-func (v Value) literals() []string {
-	var literals []string
-	for i, part := range strings.Split(v.encoded, separator) {
-		if i%2 == 0 {
-			literals = append(literals, part)
-		}
-	}
-	return literals
+	return Unresolved
 }
 
 // mayBeEqual reports whether some text between the literals of each makes two values

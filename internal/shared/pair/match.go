@@ -1,6 +1,8 @@
 // Package pair recognises the successor of a release among those of head.
 package pair
 
+import "strings"
+
 // Pair is an item of base and its successor. One side is the zero T for an
 // item that is removed or new.
 type Pair[T comparable] struct {
@@ -24,6 +26,18 @@ type Criterion[T, K comparable] struct {
 // maxScored bounds the work for one group. A larger group is a tie: so many
 // similar items cannot be told apart by a score.
 const maxScored = 250_000
+
+// Undecided returns the sentence that ends the removal of an item with Candidates, and "" for one without.
+func Undecided[T any](candidates []T, name func(T) string) string {
+	if len(candidates) == 0 {
+		return ""
+	}
+	var names []string
+	for _, candidate := range candidates {
+		names = append(names, name(candidate))
+	}
+	return " It may live on as " + strings.Join(names, " or ") + ", but no single successor is certain."
+}
 
 // maxCandidates is as many as a message can usefully name.
 const maxCandidates = 8

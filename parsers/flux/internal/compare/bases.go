@@ -1,7 +1,6 @@
 package compare
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/layout"
@@ -69,9 +68,7 @@ func (d *clusterDiff) addFromBase(from *clusterDiff, p releasePair) {
 	} else if from.head != nil && d.base != nil && len(from.head.Releases) > 0 {
 		assumes = "both bases are applied to the same cluster"
 	}
-	for _, effect := range ch.Effects() {
-		effect.Assumes = cmp.Or(effect.Assumes, assumes)
-	}
+	ch.assume(assumes)
 	if u := across.updateOf(&ch); u != nil {
 		u.Assumes = assumes
 		d.updates = append(d.updates, update{u, p.After})

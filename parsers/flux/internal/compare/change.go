@@ -152,6 +152,13 @@ func (d *clusterDiff) assumeSameCluster(ch *change) {
 	}
 }
 
+// assume gives an assumption to each effect that has none.
+func (ch *change) assume(assumes string) {
+	for _, effect := range ch.Effects() {
+		effect.Assumes = cmp.Or(effect.Assumes, assumes)
+	}
+}
+
 func (ch *change) reportable() bool {
 	return ch.after.Refused != "" && ch.before.Refused == "" || len(ch.Effects()) > 0
 }

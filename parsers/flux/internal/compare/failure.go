@@ -98,8 +98,10 @@ func (d *clusterDiff) newFailure(was, is *deploy.Applier) failure {
 	f.hadRelease = was != nil && slices.ContainsFunc(d.base.Releases, func(r *deploy.Release) bool {
 		return slices.ContainsFunc(chain(r.AppliedObject), func(at *deploy.AppliedObject) bool { return at.Applier() == was })
 	})
-	_, holds := d.filesUnder(was, is)
-	f.holdsRelease = f.hadRelease || holds.Has(discover.HelmRelease)
+	if f.holdsRelease = f.hadRelease; !f.hadRelease {
+		_, holds := d.filesUnder(was, is)
+		f.holdsRelease = holds.Has(discover.HelmRelease)
+	}
 	return f
 }
 

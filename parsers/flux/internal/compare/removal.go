@@ -3,9 +3,9 @@ package compare
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
@@ -41,13 +41,7 @@ func (d *clusterDiff) removal(r *deploy.Release, candidates []*deploy.Release) *
 	if effect.Outcome == release.Uninstalled && d.hasOtherOwner(r) {
 		effect.Detail += " Another HelmRelease has the same Helm key; it stays Ready with nothing running until it next reconciles."
 	}
-	if len(candidates) > 0 {
-		var names []string
-		for _, candidate := range candidates {
-			names = append(names, candidate.ID.String())
-		}
-		effect.Detail += fmt.Sprintf(" It may live on as %s, but no single successor is certain.", strings.Join(names, " or "))
-	}
+	effect.Detail += pair.Undecided(candidates, func(r *deploy.Release) string { return r.ID.String() })
 	effect.StillDeclared = d.stillDeclared(r)
 	d.addPruned(effect, r)
 	effect.Related = d.referencesTo(r)

@@ -64,9 +64,7 @@ func (ch *change) assumeValues() {
 	if ch.before != nil {
 		assumes = cmp.Or(valuesAssumed(ch.before), assumes)
 	}
-	for _, effect := range ch.Effects() {
-		effect.Assumes = cmp.Or(effect.Assumes, assumes)
-	}
+	ch.assume(assumes)
 }
 
 // chartSpans lists the files by which a chart may change an object that it makes.
@@ -94,8 +92,11 @@ func (d *clusterDiff) nowRemote(applier *deploy.Applier) bool {
 func (d *clusterDiff) reportUnrendered() {
 	for i := 0; d.head != nil && i < len(d.head.Appliers); i++ {
 		applier := d.head.Appliers[i]
+		if applier.Rendering == nil {
+			continue
+		}
 		was := d.inBase(applier)
-		if applier.Rendering == nil || was == nil || was.Rendering == nil {
+		if was == nil || was.Rendering == nil {
 			continue
 		}
 		before, after := was.Rendering, applier.Rendering

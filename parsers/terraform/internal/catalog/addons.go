@@ -6,35 +6,47 @@ import (
 	"strings"
 )
 
-// addOns lists the add-ons of aws-ia/eks-blueprints-addons/aws at d78fb74. An
-// empty name or namespace is the key with hyphens.
-var addOns = []struct{ key, name, namespace string }{
-	{"argo_events", "", ""},
-	{"argo_rollouts", "", ""},
-	{"argo_workflows", "", ""},
-	{"argocd", "argo-cd", ""},
-	{"aws_cloudwatch_metrics", "", "amazon-cloudwatch"},
-	{"aws_efs_csi_driver", "", "kube-system"},
-	{"aws_for_fluentbit", "aws-for-fluent-bit", "kube-system"},
-	{"aws_fsx_csi_driver", "", "kube-system"},
-	{"aws_gateway_api_controller", "", "aws-application-networking-system"},
-	{"aws_load_balancer_controller", "", "kube-system"},
-	{"aws_node_termination_handler", "", ""},
-	{"aws_privateca_issuer", "", `${try(var.cert_manager.namespace, "cert-manager")}`},
-	{"cert_manager", "", ""},
-	{"cluster_autoscaler", "", "kube-system"},
-	{"cluster_proportional_autoscaler", "", "kube-system"},
-	{"external_dns", "", ""},
-	{"external_secrets", "", ""},
-	{"gatekeeper", "", "gatekeeper-system"},
-	{"ingress_nginx", "", ""},
-	{"karpenter", "", ""},
-	{"kube_prometheus_stack", "", ""},
-	{"metrics_server", "", "kube-system"},
-	{"secrets_store_csi_driver", "", "kube-system"},
-	{"secrets_store_csi_driver_provider_aws", "", "kube-system"},
-	{"velero", "", ""},
-	{"vpa", "", ""},
+// addOn holds the defaults of one add-on. An empty one is the key with hyphens.
+type addOn struct{ key, name, namespace, chart string }
+
+// addOnBlocks writes one block for each add-on. The format takes the fields of an [addOn] by their numbers.
+func addOnBlocks(format string, table []addOn) []byte {
+	var text []byte
+	for _, a := range table {
+		hyphenated := strings.ReplaceAll(a.key, "_", "-")
+		text = fmt.Appendf(text, format, a.key, cmp.Or(a.name, hyphenated), cmp.Or(a.namespace, hyphenated), cmp.Or(a.chart, hyphenated))
+	}
+	return text
+}
+
+// addOns lists the add-ons of aws-ia/eks-blueprints-addons/aws at d78fb74. Each chart is named as its release is.
+var addOns = []addOn{
+	{"argo_events", "", "", ""},
+	{"argo_rollouts", "", "", ""},
+	{"argo_workflows", "", "", ""},
+	{"argocd", "argo-cd", "", ""},
+	{"aws_cloudwatch_metrics", "", "amazon-cloudwatch", ""},
+	{"aws_efs_csi_driver", "", "kube-system", ""},
+	{"aws_for_fluentbit", "aws-for-fluent-bit", "kube-system", ""},
+	{"aws_fsx_csi_driver", "", "kube-system", ""},
+	{"aws_gateway_api_controller", "", "aws-application-networking-system", ""},
+	{"aws_load_balancer_controller", "", "kube-system", ""},
+	{"aws_node_termination_handler", "", "", ""},
+	{"aws_privateca_issuer", "", `${try(var.cert_manager.namespace, "cert-manager")}`, ""},
+	{"cert_manager", "", "", ""},
+	{"cluster_autoscaler", "", "kube-system", ""},
+	{"cluster_proportional_autoscaler", "", "kube-system", ""},
+	{"external_dns", "", "", ""},
+	{"external_secrets", "", "", ""},
+	{"gatekeeper", "", "gatekeeper-system", ""},
+	{"ingress_nginx", "", "", ""},
+	{"karpenter", "", "", ""},
+	{"kube_prometheus_stack", "", "", ""},
+	{"metrics_server", "", "kube-system", ""},
+	{"secrets_store_csi_driver", "", "kube-system", ""},
+	{"secrets_store_csi_driver_provider_aws", "", "kube-system", ""},
+	{"velero", "", "", ""},
+	{"vpa", "", "", ""},
 }
 
 const addOnCall = `
@@ -48,18 +60,8 @@ module "%[1]s" {
 }
 `
 
-func addOnCalls() []byte {
-	var text []byte
-	for _, addOn := range addOns {
-		hyphenated := strings.ReplaceAll(addOn.key, "_", "-")
-		text = fmt.Appendf(text, addOnCall, addOn.key, cmp.Or(addOn.name, hyphenated), cmp.Or(addOn.namespace, hyphenated))
-	}
-	return text
-}
-
-// dataAddOns lists the add-ons of aws-ia/eks-data-addons/aws at v1.38.0. An empty
-// name, namespace or chart is the key with hyphens.
-var dataAddOns = []struct{ key, name, namespace, chart string }{
+// dataAddOns lists the add-ons of aws-ia/eks-data-addons/aws at v1.38.0.
+var dataAddOns = []addOn{
 	{"airflow", "", "", ""},
 	{"aws_efa_k8s_device_plugin", "", "kube-system", ""},
 	// Version 1.35.0 changed this name, so it is the call of a function that does not exist, and stays unknown.
@@ -96,12 +98,3 @@ resource "helm_release" "%[1]s" {
   chart     = try(var.%[1]s_helm_config["chart"], "%[4]s")
 }
 `
-
-func dataAddOnReleases() []byte {
-	var text []byte
-	for _, addOn := range dataAddOns {
-		hyphenated := strings.ReplaceAll(addOn.key, "_", "-")
-		text = fmt.Appendf(text, dataAddOnRelease, addOn.key, cmp.Or(addOn.name, hyphenated), cmp.Or(addOn.namespace, hyphenated), cmp.Or(addOn.chart, hyphenated))
-	}
-	return text
-}

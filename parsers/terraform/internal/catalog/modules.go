@@ -81,9 +81,9 @@ func StandIn(source, wanted string) *config.Module {
 		text, _ := standInFiles.ReadFile("modules/" + name)
 		switch name {
 		case "eks-blueprints-addons.tf":
-			text = append(text, addOnCalls()...)
+			text = append(text, addOnBlocks(addOnCall, addOns)...)
 		case "eks-data-addons.tf":
-			text = append(text, dataAddOnReleases()...)
+			text = append(text, addOnBlocks(dataAddOnRelease, dataAddOns)...)
 		}
 		return config.NewModule(name, []string{name}, func(string) *config.File { return config.Parse(name, "", text) })
 	})

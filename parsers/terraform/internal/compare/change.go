@@ -1,10 +1,9 @@
 package compare
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -54,12 +53,8 @@ func changeOf(p releasePair, holder *instance) release.Change {
 	switch {
 	case p.After == nil:
 		change.Removal = p.Before.removal()
-		if change.Removal != nil && len(p.Candidates) > 0 {
-			var owners []string
-			for _, candidate := range p.Candidates {
-				owners = append(owners, candidate.Owner)
-			}
-			change.Removal.Detail += fmt.Sprintf(" It may live on as %s, but no single successor is certain.", strings.Join(owners, " or "))
+		if change.Removal != nil {
+			change.Removal.Detail += pair.Undecided(p.Candidates, func(inst *instance) string { return inst.Owner })
 		}
 		return change
 	case p.Before != nil:

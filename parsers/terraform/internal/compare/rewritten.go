@@ -12,7 +12,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// How equal the lines of two blocks must be, where the namespace or the name stays, and where neither does.
+// How equal the lines of two blocks must be, where the namespace and the file stay, and otherwise.
 const (
 	alikeInPart = 0.5
 	alikeAlone  = 0.8

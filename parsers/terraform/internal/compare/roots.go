@@ -24,17 +24,18 @@ func pairRoots(base, head []*deploy.Snapshot, delta *source.Delta) []*rootDiff {
 		return side.State, true
 	}
 	// Environments keep their files' names when their folder moves.
+	environment := func(side *deploy.Snapshot) string {
+		return side.State + strings.TrimPrefix(side.Root.Name(), side.Root.Dir)
+	}
 	sameEnvironment := func(side *deploy.Snapshot) (string, bool) {
-		return side.State + strings.TrimPrefix(side.Root.Name(), side.Root.Dir), side.RootModule().Backend != nil && !side.StateNamed
+		return environment(side), side.RootModule().Backend != nil && !side.StateNamed
 	}
 	sharedSettings := func(base, head *deploy.Snapshot) float64 {
 		return pair.Similarity(base.BackendFiles(), head.BackendFiles())
 	}
 	for _, p := range pair.Match(base, head,
 		criterion{Key: func(side *deploy.Snapshot) (string, bool) { return side.Root.Name(), true }},
-		criterion{Key: func(side *deploy.Snapshot) (string, bool) {
-			return side.State + strings.TrimPrefix(side.Root.Name(), side.Root.Dir), side.StateNamed
-		}},
+		criterion{Key: func(side *deploy.Snapshot) (string, bool) { return environment(side), side.StateNamed }},
 		criterion{Score: sharedSettings, Key: sameEnvironment},
 		criterion{Name: guessed, Score: sharedReleases, Key: func(side *deploy.Snapshot) (string, bool) { return side.Root.Dir, true }},
 		criterion{Name: guessed, Score: sharedReleases, Key: sameBackend},
