@@ -1,6 +1,5 @@
-// Package catalog holds what is known about clusters and registry modules
-// without reading them: which attributes replace a cluster, and a short stand-in
-// for each module that makes a cluster or a release.
+// Package catalog holds what is known about registry modules without reading them:
+// a short stand-in for each module that makes a cluster or a release.
 package catalog
 
 import (

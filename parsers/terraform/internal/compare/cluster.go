@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
+	"github.com/helmguard/helmguard/internal/shared/cloud"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/planfile"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -45,10 +45,10 @@ func (d *rootDiff) replacedCluster(before, after *deploy.Cluster) *lostCluster {
 	if before.Address.Last().Type() != after.Address.Last().Type() {
 		return nil
 	}
-	lost, worst := &lostCluster{address: after.Owner}, catalog.Keeps
+	lost, worst := &lostCluster{address: after.Owner}, cloud.Keeps
 	for i, attribute := range after.Kind.Attributes {
 		impact := d.attributeImpact(attribute, before.Values[i], after.Values[i])
-		if impact == catalog.Keeps || after.Lifecycle.Ignores(attribute.Path) {
+		if impact == cloud.Keeps || after.Lifecycle.Ignores(attribute.Path) {
 			continue
 		}
 		name := strings.TrimSuffix(attribute.Path, ".#")
@@ -59,11 +59,11 @@ func (d *rootDiff) replacedCluster(before, after *deploy.Cluster) *lostCluster {
 		}
 	}
 	switch setting := d.relate(before.Setting, after.Setting); {
-	case worst == catalog.Replaces:
+	case worst == cloud.Replaces:
 	case before.Setting.Set && after.Setting.Set && setting == release.Different:
 		lost.unverified, lost.cause = true, cmp.Or(d.fieldCause(before.Setting, after.Setting), after.Declared())
 		lost.reason = fmt.Sprintf("%s of the provider of %s changes", after.Kind.Setting, after.Owner)
-	case worst == catalog.MayReplace:
+	case worst == cloud.MayReplace:
 		lost.assumes = "the edit does not just restate the cluster's present setting, and cannot be made in place"
 	default:
 		return nil
@@ -71,24 +71,24 @@ func (d *rootDiff) replacedCluster(before, after *deploy.Cluster) *lostCluster {
 	return lost
 }
 
-func (d *rootDiff) attributeImpact(attribute catalog.Attribute, before, after deploy.Field) catalog.Impact {
+func (d *rootDiff) attributeImpact(attribute cloud.Attribute, before, after deploy.Field) cloud.Impact {
 	relation := d.relate(before, after)
 	from, knownFrom := before.Text.Known()
 	to, knownTo := after.Text.Known()
 	switch {
 	case relation == release.Same:
-		return catalog.Keeps
+		return cloud.Keeps
 	case knownFrom && knownTo:
 		return attribute.ImpactOf(from, to)
 	case relation == release.Different && attribute.Replaces == nil && attribute.Normal == nil:
-		return catalog.Replaces
+		return cloud.Replaces
 	case attribute.Normal != nil && knownFrom != knownTo && sameResource(before.Trace, after.Trace):
 		// A network's name, id and self link are one value to the provider.
-		return catalog.Keeps
+		return cloud.Keeps
 	case attribute.Replaces != nil && !before.Set:
 		return attribute.ImpactOf("", "?")
 	default:
-		return catalog.MayReplace
+		return cloud.MayReplace
 	}
 }
 
@@ -197,7 +197,7 @@ func (p *planState) replacedCluster(after *instance) *planfile.Resource {
 	}
 	var unlisted *planfile.Resource
 	for _, resource := range p.replaced {
-		_, listed := catalog.Clusters[resource.Type]
+		_, listed := cloud.Clusters[resource.Type]
 		for _, dependency := range dependencies {
 			direct := resource.Name == dependency || after.Target.Block == nil && resource.Address.Blocks().String() == dependency
 			// Of a module that was not read, only its cluster counts.
@@ -224,7 +224,7 @@ func (d *rootDiff) plannedClusterLoss(after *instance) (*release.Effect, bool) {
 		Detail: "The plan replaces " + cluster.Name + " and leaves the release in the state, so it is not installed on the new cluster.",
 		Remedy: fmt.Sprintf(twoAppliesRemedy, shellWord(cluster.Name)),
 	}
-	if _, listed := catalog.Clusters[cluster.Type]; !listed {
+	if _, listed := cloud.Clusters[cluster.Type]; !listed {
 		effect.Outcome = release.UnknownOutcome
 		effect.Detail = "The plan replaces " + cluster.Name + ", which feeds the provider. If that is a new cluster, the release's data is lost; if not, its install may fail."
 	} else if after.planned.Does("create") {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/cloud"
 	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -83,7 +83,7 @@ func (d *rootDiff) editedObject(before, after *deploy.Object) *release.Effect {
 	var effect *release.Effect
 	for i, argument := range after.Forcing {
 		impact := d.forcingImpact(before.Forcing[i].Field, argument)
-		if impact == catalog.Keeps || after.Lifecycle.Ignores(argument.Path) || effect != nil && impact == catalog.MayReplace {
+		if impact == cloud.Keeps || after.Lifecycle.Ignores(argument.Path) || effect != nil && impact == cloud.MayReplace {
 			continue
 		}
 		effect = &release.Effect{
@@ -91,7 +91,7 @@ func (d *rootDiff) editedObject(before, after *deploy.Object) *release.Effect {
 			Detail: "Terraform deletes the " + noun + " and makes a new one, because " + argument.Path + " cannot change in place.",
 			Remedy: "Restore the value, and declare the other " + noun + " as a second resource.",
 		}
-		if impact == catalog.Replaces {
+		if impact == cloud.Replaces {
 			break
 		}
 		effect.Assumes = "the edit does not just restate the " + noun + "'s present " + argument.Path
@@ -106,24 +106,24 @@ func (d *rootDiff) editedObject(before, after *deploy.Object) *release.Effect {
 	return effect
 }
 
-func (d *rootDiff) forcingImpact(before deploy.Field, after deploy.Forcing) catalog.Impact {
+func (d *rootDiff) forcingImpact(before deploy.Field, after deploy.Forcing) cloud.Impact {
 	relation := d.relate(before, after.Field)
 	switch {
 	case relation == release.Same, after.When == deploy.Never, after.When == deploy.DiffersIfSet && len(after.Text) == 0, before.Text.Failed():
-		return catalog.Keeps
+		return cloud.Keeps
 	case after.When == deploy.QuantityDiffers || after.When == deploy.QuantityShrinks:
 		from, to := quantity(before), quantity(after.Field)
 		if from != nil && to != nil && (to.Cmp(from) < 0 || to.Cmp(from) > 0 && after.When == deploy.QuantityDiffers) {
-			return catalog.Replaces
+			return cloud.Replaces
 		}
-		return catalog.Keeps
+		return cloud.Keeps
 	case relation == release.Unresolved && (len(d.newlyOptional()) > 0 || d.fieldCause(before, after.Field).Path == ""):
 		// The expression is the same, and only more or less of it is known.
-		return catalog.Keeps
+		return cloud.Keeps
 	case relation == release.Unresolved, after.When == deploy.DiffersIfSet && len(before.Text) == 0:
-		return catalog.MayReplace
+		return cloud.MayReplace
 	default:
-		return catalog.Replaces
+		return cloud.Replaces
 	}
 }
 

@@ -8,9 +8,9 @@ import (
 
 	"github.com/hashicorp/hcl/v2"
 
+	"github.com/helmguard/helmguard/internal/shared/cloud"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
@@ -222,8 +222,7 @@ func (s *Snapshot) readResources() {
 }
 
 func isWalked(resourceType string) bool {
-	_, isCluster := catalog.Clusters[resourceType]
-	return isCluster || resourceType == "helm_release" || eval.IsNamespaceType(resourceType) || eval.IsFileType(resourceType)
+	return cloud.IsCluster(resourceType) || resourceType == "helm_release" || eval.IsNamespaceType(resourceType) || eval.IsFileType(resourceType)
 }
 
 // walk visits the releases, Namespaces, clusters and local files of a module and of all below it.

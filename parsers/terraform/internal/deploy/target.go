@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
+	"github.com/helmguard/helmguard/internal/shared/cloud"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -53,10 +53,10 @@ const (
 	ByStaleHost
 )
 
-// Cluster is a resource of a type in [catalog.Clusters].
+// Cluster is a resource of a type in [cloud.Clusters].
 type Cluster struct {
 	Resource
-	Kind catalog.Cluster
+	Kind cloud.Cluster
 	// Values holds one field for each of Kind.Attributes.
 	Values []Field
 	// Setting is the provider argument that says where the cluster is.
@@ -66,7 +66,7 @@ type Cluster struct {
 }
 
 func (s *Snapshot) cluster(in *eval.Instance) *Cluster {
-	return &Cluster{Resource: s.resource(in), Kind: catalog.Clusters[in.Type()]}
+	return &Cluster{Resource: s.resource(in), Kind: cloud.Clusters[in.Type()]}
 }
 
 // readCluster evaluates a cluster once a provider turns out to depend on it.
@@ -194,7 +194,7 @@ func (s *Snapshot) connect(t *Target, every []value.Ref) {
 	for _, ref := range named {
 		in := s.ev.Instance(ref.Address)
 		kind := strings.TrimPrefix(in.Type(), "data.")
-		if _, isCluster := catalog.Clusters[kind]; isCluster && in.IsData() {
+		if _, isCluster := cloud.Clusters[kind]; isCluster && in.IsData() {
 			t.Lookup, t.LookupType, t.lookup = s.field(in.Argument("name")), kind, in
 			deferred = config.Attr(in.Block, "depends_on") != nil
 		} else if !in.IsData() && !eval.IsFileType(kind) && !slices.Contains(t.Dependencies, ref.Address) {

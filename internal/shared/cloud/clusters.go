@@ -1,4 +1,4 @@
-package catalog
+package cloud
 
 import (
 	"path"
@@ -30,16 +30,6 @@ type Attribute struct {
 	// Normal, if set, makes equal the spellings of one value.
 	Normal func(string) string
 }
-
-// Impact says whether a change replaces a cluster.
-type Impact int
-
-// The impacts, in rising order.
-const (
-	Keeps Impact = iota
-	MayReplace
-	Replaces
-)
 
 // Clusters holds the cluster types, with their main attributes.
 var Clusters = map[string]Cluster{
