@@ -31,6 +31,8 @@ type Module struct {
 	Backend *Block
 	// Versions holds the version constraints, if any, of each provider that it names.
 	Versions map[string][]string
+	// sources holds the source of each required provider, by its local name.
+	sources map[string]string
 
 	HasProvider bool
 	// Skipped lists the files that are encrypted or have an error.
@@ -93,6 +95,7 @@ func NewModule(dir string, names []string, parse func(name string) *File) *Modul
 			m.add(block, isOverride(name))
 		}
 	}
+	m.nameProviders()
 	m.Names = slices.Sorted(maps.Keys(m.Blocks))
 	return m
 }
@@ -136,6 +139,7 @@ func (m *Module) addSettings(settings *Block) {
 		case "required_providers":
 			for name, requirement := range block.Body.Attributes {
 				m.require(name, requirement)
+				m.noteSource(name, requirement)
 			}
 		}
 	}

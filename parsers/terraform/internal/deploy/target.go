@@ -104,7 +104,7 @@ func (s *Snapshot) target(provider eval.Provider) *Target {
 func (s *Snapshot) configure(t *Target) {
 	in := t.Block
 	settings := in.Env.Body(in.Block)
-	if in.Block.Labels[0] == "helm" {
+	if in.Scope.Module.ProviderName(in.Block.Labels[0]) == "helm" {
 		settings = in.Argument("kubernetes")
 		t.Driver = s.field(in.Argument("helm_driver")).mapLiterals(normalDriver)
 		t.Major = s.helmMajor(in, settings)
@@ -312,6 +312,9 @@ func (s *Snapshot) ClusterName(t *Target) (name ClusterName) {
 
 // RootTarget returns what a provider of the root module reaches.
 func (s *Snapshot) RootTarget(name string) *Target {
+	if s.Exists() {
+		name = s.RootModule().ProviderName(name)
+	}
 	provider := eval.Provider{Name: name}
 	target := &Target{Provider: name}
 	if s.Exists() && s.Err == nil && s.RootModule().Blocks["provider."+name] != nil {

@@ -15,7 +15,7 @@ import (
 
 // Provider is the provider configuration that a resource uses.
 type Provider struct {
-	// Name is "helm" or "helm.ALIAS", as the declaring module knows it.
+	// Name is "helm" or "helm.ALIAS", whatever local name the declaring module gives it.
 	Name string
 	// Instance is nil where no block configures the provider.
 	Instance *Instance
@@ -25,10 +25,16 @@ type Provider struct {
 	key string
 }
 
+// Type returns the name without its alias.
+func (p *Provider) Type() string {
+	providerType, _, _ := strings.Cut(p.Name, ".")
+	return providerType
+}
+
 // Provider follows a resource's provider through the calls above it.
 func (in *Instance) Provider() Provider {
 	name, _, _ := strings.Cut(strings.TrimPrefix(in.Type(), "data."), "_")
-	provider := Provider{Name: name}
+	provider := Provider{Name: in.Scope.Module.ProviderName(name)}
 	provider.follow(in.Env, config.Attr(in.Block, "provider"))
 	return provider.resolve(in.Scope)
 }
@@ -38,16 +44,18 @@ func (in *Instance) HelmProvider() (provider Provider, named bool) {
 	provider.Name = "helm"
 	if passed, ok := config.Attr(in.Block, "providers").(*hclsyntax.ObjectConsExpr); ok {
 		for _, item := range passed.Items {
-			if name, _, _ := strings.Cut(config.Dotted(item.KeyExpr), "."); name == "helm" && !named {
-				provider.follow(in.Env, item.ValueExpr)
-				named = true
+			// The key is a local name of the module, which may not have been read.
+			inner, outer := Provider{Name: config.Dotted(item.KeyExpr)}, Provider{}
+			if outer.follow(in.Env, item.ValueExpr); !named && (inner.Type() == "helm" || outer.Type() == "helm") {
+				provider, named = outer, true
 			}
 		}
 	}
 	return provider.resolve(in.Scope), named
 }
 
-// resolve finds the block of a provider, in a module or in the calls above it.
+// resolve finds the block of a provider, in a module or in the calls above it. It mirrors
+// ProviderTransformer and addProxyProviders of Terraform 1.16.
 func (p *Provider) resolve(s *Scope) Provider {
 	for ; ; s = s.Call.Scope {
 		if block := s.Module.Blocks["provider."+p.Name]; block != nil && (s.Call == nil || !isProxy(block)) {
@@ -58,7 +66,12 @@ func (p *Provider) resolve(s *Scope) Provider {
 			return *p
 		}
 		if passed, ok := config.Attr(s.Call.Block, "providers").(*hclsyntax.ObjectConsExpr); ok {
-			p.follow(s.Call.Env, config.Item(passed, p.Name))
+			passes := func(item hclsyntax.ObjectConsItem) bool {
+				return s.Module.ProviderName(config.Dotted(item.KeyExpr)) == p.Name
+			}
+			if i := slices.IndexFunc(passed.Items, passes); i >= 0 {
+				p.follow(s.Call.Env, passed.Items[i].ValueExpr)
+			}
 		}
 	}
 }
@@ -88,6 +101,7 @@ func (p *Provider) follow(e Env, reference hclsyntax.Expression) {
 			p.key = addr.KeyOf(index.Key)
 		}
 	}
+	p.Name = e.Module.ProviderName(p.Name)
 }
 
 // pick returns the instance of a provider block that the key selects, or nil.
