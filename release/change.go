@@ -135,6 +135,8 @@ type Effect struct {
 	DeletedWith Field
 	// Pruned lists the claims, CRDs and Namespaces that are deleted beside the release.
 	Pruned []Object
+	// ToKeep is the step that keeps those, as a clause, where the tool's usual one does not.
+	ToKeep string
 	// Dropped lists those that an upgrade takes out of the release, each with its fate.
 	Dropped []Object
 	// StillDeclared is set for a removal where the author did not delete the release's

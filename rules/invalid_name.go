@@ -53,7 +53,7 @@ func judgeName(change *release.Change) *match {
 		m.effect.Assumes, m.effect.Harmless, m.effect.Related = move.Assumes, move.Harmless, move.Related
 		m.effect.Cause = move.Cause
 		if after.Refused == "" && move.Outcome == release.Reinstalled && !move.InstallsFirst {
-			m.effect.Outcome, m.effect.Pruned = release.Missing, move.Pruned
+			m.effect.Outcome, m.effect.Pruned, m.effect.ToKeep = release.Missing, move.Pruned, move.ToKeep
 			m.effect.Detail = "The old release is uninstalled first, and then the install fails."
 		}
 	}

@@ -67,6 +67,7 @@ func handOver(before, after *release.Release, removal *release.Effect) release.C
 	switch {
 	case removal.Outcome != release.Orphaned:
 		effect.Outcome, effect.Cause, effect.Pruned = release.Missing, removal.Cause, removal.Pruned
+		effect.ToKeep = removal.ToKeep
 		effect.Related = []release.Related{{Location: after.Declared, Label: fmt.Sprintf("%s takes it here", after.Tool)}}
 		effect.Detail = "The old tool uninstalls the release by name, even after the new one has taken it over."
 		remedies = slices.Insert(remedies, 0, before.Custody.ToForget)

@@ -1,6 +1,7 @@
 package stake
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -92,7 +93,7 @@ func protections(f *release.Finding) []string {
 		switch {
 		case object.Kind != kube.Claim && object.Kind != kube.CRD && !isNamespace(object):
 		case object.Fate == release.Pruned:
-			step = protectBeside[f.Before.Tool]
+			step = cmp.Or(f.Effect.ToKeep, protectBeside[f.Before.Tool])
 		case object.Fate != release.Deleted:
 		case ofStatefulSet(object):
 			step = "set the StatefulSet's `persistentVolumeClaimRetentionPolicy` to `Retain` in an earlier merge"

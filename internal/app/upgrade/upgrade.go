@@ -69,6 +69,12 @@ func (u *upgrade) run() {
 		}
 		return
 	}
+	if u.Unread != "" && u.head.Install.ChartPath+u.head.Install.ChartName == "" {
+		// No flag would get this chart.
+		u.judgeByConvention()
+		u.cannotRead()
+		return
+	}
 	before, err := u.render(u.base, chart.Options{})
 	if err != nil {
 		u.notJudged("In base", before, err)
@@ -94,8 +100,12 @@ func (u *upgrade) run() {
 	case len(harms) > 0:
 		u.unread(harms[0].reason+". That is rejected, unless the live object has the new value already.", "Make sure that it does.", false)
 	case u.Unread != "":
-		u.unread("What changes in "+u.Unread+" cannot be read.", "Make sure that it renames no object.", false)
+		u.cannotRead()
 	}
+}
+
+func (u *upgrade) cannotRead() {
+	u.unread("What changes in "+u.Unread+" cannot be read.", "Make sure that it renames no object.", false)
 }
 
 // sameAs leaves out the reason, which holds the new value.

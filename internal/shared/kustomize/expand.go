@@ -65,10 +65,6 @@ func (x *expansion) fail(err *source.Error) {
 	}
 }
 
-func (b *Builder) read(file PathInfo) *manifest.File {
-	return b.Files.ReadID(file.Tree, file.Path, file.ID)
-}
-
 func (x *expansion) node(kust *Kustomization, up *Inclusion) *node {
 	n := &node{kustomization: kust, parent: up, first: len(x.leaves), rewritten: x.rewrites[kust]}
 	if n.rewritten == nil {

@@ -10,6 +10,9 @@ func (b *Builder) Feeds(object *Object) []string {
 		written.name = object.Doc.Name
 	}
 	var paths []string
+	if at := object.Inclusion; at != nil && at.Resource != nil {
+		paths = at.Resource.File.Paths()[1:]
+	}
 	for at := object.Inclusion; at != nil; at = at.Parent {
 		f := b.feeds.Get(at.Kustomization, func() *feeds {
 			f := &feeds{named: map[target][]string{}}
@@ -30,7 +33,7 @@ type feeds struct {
 
 func (f *feeds) add(b *Builder, kust *Kustomization) {
 	if kust.File != "" {
-		f.general = append(f.general, kust.File)
+		f.general = append(f.general, kust.file.Paths()...)
 	}
 	untargeted := map[string]bool{}
 	for _, patch := range kust.fields.Patches {
@@ -40,8 +43,8 @@ func (f *feeds) add(b *Builder, kust *Kustomization) {
 		untargeted[string(patch)] = true
 	}
 	for _, input := range kust.Inputs {
-		if !untargeted[input.Reference] {
-			f.general = append(f.general, input.File.Path)
+		if !untargeted[input.Reference] || input.File.merged != nil {
+			f.general = append(f.general, input.File.Paths()...)
 			continue
 		}
 		// The plan may be that of an earlier build, so its ids are not trusted.

@@ -3,7 +3,6 @@ package kustomize
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"regexp"
 	"strings"
 	"sync"
@@ -37,7 +36,7 @@ func (b *Builder) readKustomization(info PathInfo, dialect Dialect) *kustomizati
 		dialect = Current
 	}
 	return b.kustomizationFiles.Get(fileKey{info.ID, dialect}, func() *kustomizationFile {
-		data, err := fs.ReadFile(info.Tree, info.Path)
+		data, err := b.readBytes(info)
 		if dialect == Version4 {
 			data = withNewSpellings(data)
 		}

@@ -130,7 +130,12 @@ func (kust *Kustomization) Walk(visit func(*Kustomization)) {
 
 // Paths calls visit with the path of every file that the build reads.
 func (kust *Kustomization) Paths(visit func(path string)) {
-	kust.files(func(file PathInfo) { visit(file.Path) })
+	kust.files(func(file PathInfo) {
+		visit(file.Path)
+		for i := 1; i < len(file.merged); i++ {
+			visit(file.merged[i].Path)
+		}
+	})
 }
 
 func (kust *Kustomization) files(visit func(PathInfo)) {

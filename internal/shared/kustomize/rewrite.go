@@ -3,7 +3,6 @@ package kustomize
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -81,7 +80,7 @@ func (p rewriter) file(reference string) string {
 	if !ok {
 		return ""
 	}
-	data, err := fs.ReadFile(info.Tree, info.Path)
+	data, err := p.builder.readBytes(info)
 	if err != nil && !errors.Is(err, source.ErrAbsent) {
 		p.fail(source.NewError(p.kustomization.Location(reference), err))
 	}

@@ -22,6 +22,8 @@ type PathInfo struct {
 	// Tree is the repository that holds the content, Path is its path there, and ID its content id.
 	Tree     fs.FS
 	Path, ID string
+	// merged are the YAML files that are laid over this one.
+	merged []PathInfo
 }
 
 // View is the files that a tool hands to kustomize. Names are clean and relative to its top.

@@ -1,6 +1,7 @@
 package artifact
 
 import (
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 )
 
 // Copy is one rule of an ArtifactGenerator, without the @alias and @artifact.
@@ -16,33 +18,31 @@ type Copy struct {
 	Source   kustomize.View
 	From, To string
 	Exclude  []string
+	// Merge lays a YAML file over the one that is there.
+	Merge bool
 }
 
 // Generated is the artifact that an ArtifactGenerator puts together.
 type Generated struct {
+	// Err says what keeps the generator from making a new artifact, as a predicate.
+	Err     error
 	files   map[string]kustomize.PathInfo
 	folders map[string][]string
 	// partial is set when some content comes from elsewhere.
 	partial bool
 }
 
-// Generate applies copy rules in order. It mirrors fluxcd/source-watcher v2,
-// internal/builder.
+// Generate applies copy rules in order. It mirrors applyCopyOperation of source-watcher v2.2.
 func Generate(rules []Copy) *Generated {
 	g := &Generated{files: map[string]kustomize.PathInfo{}, folders: map[string][]string{".": nil}}
 	for _, rule := range rules {
-		if rule.Source == nil {
+		switch {
+		case rule.Source == nil:
 			g.partial = true
-			continue
-		}
-		start, _ := doublestar.SplitPattern(rule.From)
-		if !isGlob(rule.From) {
-			start = rule.From
-		}
-		for _, name := range Files(rule.Source, Clean(start)) {
-			if target, ok := rule.target(name, g); ok && !rule.excludes(name, Clean(start)) {
-				g.add(Clean(target), rule.Source.Stat(name))
-			}
+		case isGlob(rule.From):
+			g.copyMatches(rule)
+		default:
+			g.copyPath(rule)
 		}
 	}
 	for _, names := range g.folders {
@@ -51,28 +51,71 @@ func Generate(rules []Copy) *Generated {
 	return g
 }
 
-func isGlob(pattern string) bool { return strings.ContainsAny(pattern, "*?[]{") }
+func isGlob(pattern string) bool { return strings.ContainsAny(pattern, "*?[]") }
 
-func (c Copy) target(name string, g *Generated) (string, bool) {
-	from := Clean(c.From)
-	if isGlob(from) {
-		matches := doublestar.MatchUnvalidated(from, name)
-		if dir, ok := strings.CutSuffix(from, "/**"); ok {
-			name = strings.TrimPrefix(name, dir+"/")
+func (g *Generated) copyMatches(rule Copy) {
+	start := rule.From
+	for isGlob(start) {
+		start = path.Dir(start)
+	}
+	matches := slices.DeleteFunc(Glob(rule.Source, rule.From), func(name string) bool { return rule.excludes(name, start) })
+	if len(matches) == 0 {
+		g.missing(rule, start)
+	}
+	for _, name := range matches {
+		kept := name
+		if dir, ok := strings.CutSuffix(rule.From, "/**"); ok {
+			kept = strings.TrimPrefix(name, dir+"/")
 		}
-		return path.Join(c.To, name), matches
+		g.copy(rule, name, path.Join(rule.To, kept), start)
 	}
-	if from == "." {
-		return path.Join(c.To, name), true
+}
+
+// copyPath works as cp -r does.
+func (g *Generated) copyPath(rule Copy) {
+	from, to := Clean(rule.From), rule.To
+	_, intoFolder := g.folders[Clean(to)]
+	switch kind := rule.Source.Stat(from).Type; {
+	case kind == kustomize.Folder:
+		g.copy(rule, from, path.Join(to, path.Base(from)), from)
+	case kind != kustomize.File:
+		g.missing(rule, from)
+	case rule.excludes(from, "."):
+	case intoFolder || strings.HasSuffix(to, "/"):
+		g.copy(rule, from, path.Join(to, path.Base(from)), ".")
+	default:
+		g.copy(rule, from, to, ".")
 	}
-	if name != from {
-		// A folder is copied into the target, as by cp -r.
-		return path.Join(c.To, path.Base(from), strings.TrimPrefix(name, from)), true
+}
+
+// missing is for a rule that finds nothing at or under a name.
+func (g *Generated) missing(rule Copy, name string) {
+	if rule.Source.Stat(Clean(name)).Type == kustomize.Foreign || subst.HasUnknown(rule.From) {
+		g.partial = true
+	} else if g.Err == nil {
+		g.Err = fmt.Errorf("finds nothing to copy from %s", rule.From)
 	}
-	if _, isFolder := g.folders[Clean(c.To)]; isFolder || strings.HasSuffix(c.To, "/") {
-		return path.Join(c.To, path.Base(name)), true
+}
+
+// copy takes a file, or a folder with all that is not excluded. Only a file that the rule itself matches is merged.
+func (g *Generated) copy(rule Copy, from, to, start string) {
+	switch info := rule.Source.Stat(from); info.Type {
+	case kustomize.File:
+		if there, ok := g.files[Clean(to)]; ok && rule.Merge {
+			info = there.MergedWith(info)
+		}
+		g.add(Clean(to), info)
+	case kustomize.Folder:
+		rule.Merge = false
+		for _, child := range rule.Source.List(from) {
+			if name := path.Join(from, child); !rule.excludes(name, start) {
+				g.copy(rule, name, path.Join(to, child), start)
+			}
+		}
+	case kustomize.Foreign:
+		g.partial = true
+	default:
 	}
-	return c.To, true
 }
 
 func (c Copy) excludes(name, start string) bool {
@@ -115,3 +158,6 @@ func (g *Generated) Stat(name string) kustomize.PathInfo {
 
 // List implements [kustomize.View].
 func (g *Generated) List(dir string) []string { return g.folders[dir] }
+
+// IsPartial reports whether some of the content comes from elsewhere.
+func (g *Generated) IsPartial() bool { return g.partial }

@@ -167,3 +167,23 @@ func Files(view kustomize.View, name string) []string {
 		return nil
 	}
 }
+
+// Glob returns the files and folders that a pattern matches. As for [fs.Glob], ** is one level.
+func Glob(view kustomize.View, pattern string) []string {
+	names := []string{"."}
+	for segment := range strings.SplitSeq(path.Clean(pattern), "/") {
+		var below []string
+		for _, dir := range names {
+			for _, child := range view.List(dir) {
+				name := path.Join(dir, child)
+				if matches, _ := path.Match(segment, child); matches && slices.Contains(present, view.Stat(name).Type) {
+					below = append(below, name)
+				}
+			}
+		}
+		names = below
+	}
+	return names
+}
+
+var present = []kustomize.PathType{kustomize.File, kustomize.Folder, kustomize.Foreign}

@@ -26,7 +26,7 @@ func (d *clusterDiff) dataLoss(before, after *deploy.Release) *release.Effect {
 		Related: []release.Related{{Location: after.Location(), Label: "the HelmRelease"}},
 	}
 	for _, l := range losses {
-		effect.Pruned = append(effect.Pruned, l.model())
+		l.addTo(effect)
 	}
 	return effect
 }
@@ -34,10 +34,10 @@ func (d *clusterDiff) dataLoss(before, after *deploy.Release) *release.Effect {
 // addPruned names all that goes beside an old release, and its Namespace.
 func (d *clusterDiff) addPruned(effect *release.Effect, r *deploy.Release) {
 	for _, l := range d.lostBeside()[r] {
-		effect.Pruned = append(effect.Pruned, l.model())
+		l.addTo(effect)
 	}
 	if l := d.namespaceLosses()[namespaceRef(r, release.Namespace)]; l != nil && l.detail == "" {
-		effect.Pruned = append(effect.Pruned, l.model())
+		l.addTo(effect)
 		effect.Detail += fmt.Sprintf(" Namespace %s is pruned too, with everything in it.", r.ID.Namespace)
 	}
 }
@@ -53,7 +53,9 @@ func (d *clusterDiff) findLostBeside() map[*deploy.Release][]*loss {
 	for _, l := range losses {
 		releases, named := owners.of(l.object)
 		if l.object.Kind == kinds.Namespace && !named {
-			l = &loss{l.object, l.cause, l.detail, cmp.Or(l.assumes, "the Namespace holds something")}
+			assumed := *l
+			assumed.assumes = cmp.Or(l.assumes, "the Namespace holds something")
+			l = &assumed
 		}
 		for _, r := range releases {
 			lost[r] = append(lost[r], l)

@@ -39,6 +39,8 @@ type clusterDiff struct {
 type change struct {
 	release.Change
 	before, after *deploy.Release
+	// remotes is set where what a kubeConfig holds names another cluster, or may.
+	remotes [2]deploy.Remote
 }
 
 // update is an Update with the release of head that it was made from.
@@ -128,6 +130,7 @@ func (d *clusterDiff) run() {
 		}
 		if p.Before == nil || p.After == nil || ch.reportable() {
 			ch.Before, ch.After = d.model(p.Before, true), d.model(p.After, false)
+			ch.showRemotes()
 			d.assumeSameCluster(&ch)
 			ch.assumeValues()
 			d.changes = append(d.changes, ch)
@@ -175,6 +178,7 @@ func (d *clusterDiff) compareRelease(ch *change) {
 	if (before.KubeConfig == "") != (after.KubeConfig == "") {
 		ch.Differs, ch.Unresolved = ch.Differs|release.Cluster, ch.Unresolved&^release.Cluster
 	}
+	compareRemotes(ch)
 	// A default name that is not known may be shortened to the other.
 	if before.Shortened && subst.HasUnknown(after.Text(release.Name)) || after.Shortened && subst.HasUnknown(before.Text(release.Name)) {
 		ch.Differs, ch.Unresolved = ch.Differs&^release.Name, ch.Unresolved|release.Name
@@ -210,6 +214,9 @@ func (d *clusterDiff) compareRelease(ch *change) {
 				ch.Causes[field] = d.causes.field(before, after, field)
 			}
 		}
+		if at, found := d.remoteCause(ch); found {
+			ch.Causes[release.Cluster] = at
+		}
 	}
 }
 
@@ -240,11 +247,23 @@ func (d *clusterDiff) unresolved(ch *change) *release.Effect {
 	if d.failureMayHide {
 		return nil
 	}
+	if ch.Unresolved == release.Cluster && ch.remotes[0].Key != "" {
+		return &release.Effect{
+			Outcome: release.UnknownOutcome, Remedy: "Make sure that it is the same cluster, and acknowledge.",
+			Detail: "Its kubeConfig now names the cluster in another way. If that is another cluster, Flux installs there and uninstalls nothing from the old one.",
+		}
+	}
 	var unknowns []string
 	for _, field := range ch.Unresolved.Each() {
 		unknowns = slices.Concat(unknowns, ch.before.Value(field).Unknowns(), ch.after.Value(field).Unknowns())
 	}
 	slices.Sort(unknowns)
+	if slices.ContainsFunc(unknowns, deploy.IsProviderID) {
+		return &release.Effect{
+			Outcome: release.UnknownOutcome, Remedy: "Restore the line, or write the id that the release has now in place of inputs.id.",
+			Detail: "The id of a static provider comes from its UID, so another provider has another id. If the result differs, Flux reinstalls the release.",
+		}
+	}
 	return &release.Effect{
 		Outcome: release.UnknownOutcome,
 		Detail: fmt.Sprintf("The repository does not give the value of ${%s}. If the result differs, Flux reinstalls the release.",

@@ -54,6 +54,8 @@ func pairClusters(base, head *deploy.Repository) []clusterPair {
 	for i := range pairs {
 		switch p := &pairs[i]; {
 		case p.Before == nil:
+		case head.DropsSync(p.Before.Root) && (p.After == nil || !p.After.Root.IsDeclared() || p.After.Root.File == p.Before.Root.File):
+			p.After = nil
 		case p.After == nil && succeeded && source.ID(head.Tree, p.Before.Root.File) == "":
 			// One entry point is deleted and another declared: the old cluster is given up.
 		case p.After == nil:

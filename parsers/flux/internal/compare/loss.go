@@ -17,6 +17,8 @@ type loss struct {
 	cause  func() release.Location
 	// detail says in whole sentences how Flux comes to delete it, and is empty where it is simply pruned.
 	detail, assumes string
+	// forced is set where it is deleted to be made anew, which no mark against pruning stops.
+	forced bool
 }
 
 // lossOf returns nil unless Flux deletes an object, or nothing keeps it from that. Is, which may be nil, is the object in head.
@@ -24,12 +26,14 @@ func (d *clusterDiff) lossOf(was, is *deploy.AppliedObject) *loss {
 	if is == nil {
 		return d.pruned(was)
 	}
-	if t := d.transferOf(was, is); t != nil {
+	if t := d.transferOf(was, is); t != nil && (!t.ofSync || !d.syncIsRefused()) {
 		l := &loss{
-			object: was, assumes: t.assumes, cause: func() release.Location { return d.causes.handover(t.before, t.after, d.base, d.head) },
+			object: was, assumes: t.assumes, cause: func() release.Location { return d.causeOfTransfer(t) },
 			detail: fmt.Sprintf("%s %s passes from %s to %s. Unless the new one claims it in time, the old one prunes it.", was.Kind, was.Ref, t.before.Applier(), t.after.Applier()),
 		}
-		if counterpart(t.before.Applier(), d.head) != nil {
+		if t.ofSync {
+			l.detail = fmt.Sprintf("Kustomization %s is deleted. Unless its successor claims %s %s in time, it prunes that.", d.base.Sync, was.Kind, was.Ref)
+		} else if counterpart(t.before.Applier(), d.head) != nil {
 			// One that is deleted always acts first; between two that stay, the new one mostly does.
 			l.assumes = "the old one acts first"
 		}
@@ -73,9 +77,12 @@ func (d *clusterDiff) recreated(was, is *deploy.AppliedObject) *loss {
 	if was.Kind != kinds.PVC || was.Object == is.Object {
 		return nil
 	}
-	_, forced := findMetadata(is, [][2]string{{"kustomize.toolkit.fluxcd.io/force", "enabled"}})
-	_, spared := findMetadata(is, append([][2]string{{"kustomize.toolkit.fluxcd.io/ssa", "IfNotPresent"}}, stopsApply...))
-	if spared || !forced && !is.Applier().Spec.True("force") {
+	// As in shouldForceApply of fluxcd/pkg/ssa, a mark that only the claim in the cluster has counts too.
+	marks := is.Applier().Marks()
+	_, forced := is.Marked(marks.Force)
+	_, wasForced := was.Marked(marks.Force)
+	_, spared := is.Marked(slices.Concat(marks.Once, marks.Skip))
+	if spared || !forced && !wasForced && !is.Applier().Forces() {
 		return nil
 	}
 	before, _ := was.Complete()
@@ -83,7 +90,7 @@ func (d *clusterDiff) recreated(was, is *deploy.AppliedObject) *loss {
 	for _, key := range []string{"storageClassName", "accessModes", "volumeName"} {
 		if old, now := before.Get("spec", key), after.Get("spec", key); old.Exists() && now.Exists() && old.Flow() != now.Flow() && !subst.HasUnknown(old.Flow()+now.Flow()) {
 			return &loss{
-				object: was, detail: fmt.Sprintf("A claim's %s cannot change, so with force Flux deletes the claim and makes it anew.", key),
+				object: was, forced: true, detail: fmt.Sprintf("A claim's %s cannot change, so with force Flux deletes the claim and makes it anew.", key),
 				cause: func() release.Location {
 					q := cause.Query{Old: []string{old.Text()}, New: []string{now.Text()}, Keys: map[string]int{key: cause.MaxWeight}}
 					q.Base, q.Head = objectSpans(was, d.base.Repository), objectSpans(is, d.head.Repository)
@@ -117,6 +124,16 @@ func changedOthers(c *deploy.Cluster, kind string) []*deploy.AppliedObject {
 
 func modelOf(ref deploy.Ref) release.Object {
 	return release.Object{Kind: string(ref.Kind), Namespace: subst.Show(ref.Namespace), Name: subst.Show(ref.Name)}
+}
+
+// addTo lists the object in an effect, with the step that keeps it if that is not a Kustomization's usual one.
+func (l *loss) addTo(effect *release.Effect) {
+	effect.Pruned = append(effect.Pruned, l.model())
+	if applier := l.object.Applier(); l.forced {
+		effect.ToKeep = "add a claim under a new name beside the old one, and copy the data into it"
+	} else if applier.ID.Kind == kinds.ResourceSet {
+		effect.ToKeep = fmt.Sprintf("annotate what is pruned `%s` in an earlier merge", applier.Marks().Keep[0])
+	}
 }
 
 func (l *loss) model() release.Object {

@@ -28,7 +28,7 @@ func (d *clusterDiff) move(ch *change) *release.Effect {
 	default:
 		d.editObject(ch, effect)
 	}
-	effect.Detail += waitsFor(after)
+	effect.Detail += waitsFor(before, after)
 	if effect.Outcome == release.Reinstalled {
 		effect.Detail += d.missingNamespace(before, after)
 	}
@@ -40,14 +40,31 @@ func (d *clusterDiff) move(ch *change) *release.Effect {
 }
 
 // waitsFor returns the sentences that say why Flux does not act on a release yet, each after a space.
-func waitsFor(r *deploy.Release) (text string) {
-	if r.Suspended() {
+func waitsFor(before, after *deploy.Release) (text string) {
+	applier := after.Applier()
+	if after.Suspended() {
 		text += " This happens when the HelmRelease is resumed."
 	}
-	if _, ignored := findMetadata(r.AppliedObject, stopsApply); ignored {
+	if applier.Suspended() && applier.Rendering == nil {
+		text += fmt.Sprintf(" This happens when %s is resumed.", applier)
+	}
+	if _, ignored := after.Marked(applier.Marks().Skip); ignored {
 		text += " This happens when the HelmRelease is no longer marked to be left alone."
+	} else if _, once := after.Marked(applier.Marks().Once); once && before.Ref == after.Ref {
+		text += " This happens when the HelmRelease is no longer marked to be applied only once."
 	}
 	return text
+}
+
+// keepsName corrects a reinstall under the same Helm key, for the HelmRelease that does the uninstall.
+// It mirrors availableName of Helm v3.22: a record that is kept blocks an install without replace.
+func keepsName(effect *release.Effect, uninstaller, before, after *deploy.Release) {
+	was, _ := helmKey(before)
+	is, _ := helmKey(after)
+	if effect.Outcome == release.Reinstalled && was == is && uninstaller.Spec().True("uninstall", "keepHistory") && !after.Spec().True("install", "replace") {
+		effect.Outcome = release.Missing
+		effect.Detail += " With uninstall.keepHistory and without install.replace, the name stays in use, so the install fails."
+	}
 }
 
 // replaceObject is for a HelmRelease that gives way to another.
@@ -64,6 +81,7 @@ func (d *clusterDiff) replaceObject(ch *change, effect *release.Effect) {
 		effect.Detail = "Pruning is switched on by this same change. If that takes effect first, the old release is uninstalled; if not, both run."
 	default:
 		effect.Outcome, effect.Detail = release.Reinstalled, "The old HelmRelease is pruned. "+reinstalls
+		keepsName(effect, ch.before, ch.before, ch.after)
 	}
 }
 
@@ -77,10 +95,7 @@ func (d *clusterDiff) editObject(ch *change, effect *release.Effect) {
 		if effect.Strands = ch.Differs.Has(release.Namespace); effect.Strands {
 			effect.Detail += " Objects whose templates name no namespace stay behind in the old one."
 		}
-		if ch.Differs&release.IdentityFields == release.Namespace && ch.after.Spec().True("uninstall", "keepHistory") {
-			effect.Outcome = release.Missing
-			effect.Detail = "Flux uninstalls the old release. With uninstall.keepHistory its name stays in use, so the install fails."
-		}
+		keepsName(effect, ch.after, ch.before, ch.after)
 	case is.Reinstalls():
 		effect.Outcome = release.UnknownOutcome
 		effect.Detail = "Flux is upgraded in the same change. The old controller would orphan the release, and the new one reinstall it; either may act first."
@@ -97,7 +112,7 @@ func remedy(ch *change) string {
 		return "Set releaseName, targetNamespace and storageNamespace to what helm-operator used, and stop helm-operator before this is merged."
 	case identity.Has(release.Cluster):
 		return "Restore the line. To move the release, remove it in one change and add it to the other cluster in the next."
-	case before.Ref != ch.after.Ref && !before.Suspended():
+	case before.Ref != ch.after.Ref && !before.Suspended() && !before.IsOperator():
 		return "Restore the line. To move or rename only the object, suspend the HelmRelease in an earlier change; then move it, " +
 			"with releaseName, targetNamespace and storageNamespace set to the old values."
 	case identity == release.Name:
@@ -123,6 +138,8 @@ func (d *clusterDiff) chartSwap(ch *change) *release.Effect {
 	if !version.Reinstalls() {
 		effect.Outcome, effect.Detail = release.UnknownOutcome, "Up to Flux 2.1 this is an upgrade. From 2.2 the release is uninstalled and installed again."
 	}
+	keepsName(effect, after, ch.before, after)
+	effect.Detail += waitsFor(ch.before, after)
 	d.addPruned(effect, ch.before)
 	if version.UpdatesInPlace() {
 		effect.Fixes = d.setFields(after, "upgrade to the other chart in place", setting{[]string{"upgrade", "chartNameChangeStrategy"}, "InPlaceUpdate"})

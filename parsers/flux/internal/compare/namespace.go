@@ -73,7 +73,7 @@ func (l *loss) namespaceEffect() *release.Effect {
 	return &release.Effect{
 		Outcome: release.Missing, Cause: l.cause(), Assumes: l.assumes, Pruned: []release.Object{l.model()},
 		Detail: cmp.Or(l.detail, fmt.Sprintf("Flux prunes Namespace %s.", l.object.Ref)) + " Everything in it is deleted, volumes too, and nothing installs the release again.",
-		Remedy: "Keep the Namespace. To stop managing it, first annotate it kustomize.toolkit.fluxcd.io/prune: disabled in an earlier change.",
+		Remedy: fmt.Sprintf("Keep the Namespace. To stop managing it, first annotate it %s in an earlier change.", l.object.Applier().Marks().Keep[0]),
 	}
 }
 

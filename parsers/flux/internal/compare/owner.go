@@ -6,6 +6,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -25,7 +26,7 @@ func (d *clusterDiff) addHandover(ch *change) {
 		return
 	}
 	effect := &release.Effect{
-		Outcome: release.Reinstalled, Assumes: t.assumes, Cause: d.causes.handover(t.before, t.after, d.base, d.head),
+		Outcome: release.Reinstalled, Assumes: t.assumes, Cause: d.causeOfTransfer(t),
 		Related: append([]release.Related{{Location: after.Location(), Label: "the HelmRelease"}}, d.referencesTo(before)...),
 	}
 	if was, is := t.respelled[0], t.respelled[1]; was != is {
@@ -34,8 +35,11 @@ func (d *clusterDiff) addHandover(ch *change) {
 		ch.Doubt = effect
 		return
 	}
-	effect.Detail, effect.Remedy = t.describe(before, after)
-	if after.Suspended() {
+	if effect.Detail, effect.Remedy = t.describe(before, after); t.ofSync {
+		d.describeSync(effect)
+	}
+	keepsName(effect, before, before, after)
+	if after.Suspended() && effect.Outcome != release.Fails {
 		effect.Outcome = release.Missing
 		effect.Detail += " The new HelmRelease is suspended, so nothing installs the release again."
 	}
@@ -69,6 +73,9 @@ func (t *transfer) describe(before, after *deploy.Release) (detail, remedy strin
 	case t.before.Applier().Rendering != nil:
 		detail = "Helm deletes what a chart no longer makes, whoever else applies it. Deleting a HelmRelease uninstalls its release."
 		remedy = "In an earlier change, annotate the object in the chart with helm.sh/resource-policy: keep, and let that be deployed. Then move it."
+	case t.before.Applier().ID.Kind == kinds.ResourceSet:
+		detail = "The old ResourceSet deletes what it applied unless the new owner claims it first, and nothing orders the two. Deleting a HelmRelease uninstalls its release."
+		remedy = fmt.Sprintf("In an earlier change, annotate the %s in the ResourceSet with %s. Then move it.", t.before.Kind, t.before.Applier().Marks().Keep[0])
 	default:
 		detail = "The old Kustomization deletes what it applied unless the new one claims it first, and nothing orders the two. " +
 			"Deleting a HelmRelease uninstalls its release."

@@ -5,9 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -23,33 +21,9 @@ type pruning struct {
 	assumes string
 }
 
-// The labels or annotations under which an object is not applied, and those under which it is not pruned.
-var (
-	stopsApply = [][2]string{{"kustomize.toolkit.fluxcd.io/reconcile", "disabled"}, {"kustomize.toolkit.fluxcd.io/ssa", "Ignore"}}
-	stopsPrune = append([][2]string{{"kustomize.toolkit.fluxcd.io/prune", "disabled"}}, stopsApply...)
-)
-
-// findMetadata returns the first of the labels or annotations that an object has, itself or through commonMetadata.
-func findMetadata(object *deploy.AppliedObject, entries [][2]string) (string, bool) {
-	common := object.Applier().Spec.Get("commonMetadata")
-	for _, entry := range entries {
-		if manifest.HasLabelOrAnnotation(object.Node.Get("metadata"), entry[0], entry[1]) || manifest.HasLabelOrAnnotation(common, entry[0], entry[1]) {
-			return entry[0] + ": " + entry[1], true
-		}
-	}
-	return "", false
-}
-
 func pruneDisabled(object *deploy.AppliedObject) (pruning, bool) {
-	entries := stopsPrune
-	if object.Applier().ID.Kind == kinds.ResourceSet {
-		entries = [][2]string{{"fluxcd.controlplane.io/prune", "disabled"}}
-	}
-	if object.Applier().Rendering != nil {
-		entries = [][2]string{{"helm.sh/resource-policy", "keep"}}
-	}
-	entry, safe := findMetadata(object, entries)
-	return pruning{keptBecause: "it is marked " + entry}, safe
+	mark, safe := object.Marked(object.Applier().Marks().Keep)
+	return pruning{keptBecause: "it is marked " + mark.String()}, safe
 }
 
 func (d *clusterDiff) pruningOf(object *deploy.AppliedObject) pruning {
@@ -64,6 +38,10 @@ func (d *clusterDiff) pruningOf(object *deploy.AppliedObject) pruning {
 func (d *clusterDiff) pruningBy(applier *deploy.Applier) pruning {
 	now := counterpart(applier, d.head)
 	switch {
+	case applier.IsFluxd() && !applier.Prunes() && (now == nil || !now.Prunes()):
+		return pruning{keptBecause: "Flux 1 runs without --sync-garbage-collection"}
+	case applier.IsEntryPoint() && d.syncIsDropped():
+		return pruningOfSync(d.base)
 	case now == nil && applier.IsEntryPoint() && d.base.Root.IsDeclared():
 		return pruning{keptBecause: "its entry point is gone, and a path that is missing prunes nothing"}
 	case now == nil && applier.IsEntryPoint(), applier.Rendering != nil && d.inHead(applier.ID) != nil:
@@ -109,6 +87,8 @@ type transfer struct {
 	before, after *deploy.AppliedObject
 	// respelled holds both appliers, where they may be one under a variable that is not known.
 	respelled [2]deploy.Ref
+	// ofSync is set where it is the Kustomization of the entry point that gives way to another.
+	ofSync bool
 }
 
 // mayBeSameObject reports whether two Refs differ only as long as their variables are not known.
@@ -126,7 +106,7 @@ func (d *clusterDiff) transferOf(before, after *deploy.AppliedObject) *transfer 
 	for _, applier := range before.Appliers {
 		now := counterpart(applier, d.head)
 		if applier.IsEntryPoint() && slices.ContainsFunc(after.Appliers, (*deploy.Applier).IsEntryPoint) {
-			return nil
+			return d.transferOfSync(before, after)
 		}
 		if !slices.Contains(after.Appliers, now) {
 			continue

@@ -19,6 +19,9 @@ func (d *clusterDiff) removal(r *deploy.Release, candidates []*deploy.Release) *
 		Outcome: release.Orphaned, Cause: d.causes.removal(r.AppliedObject, d.base),
 		Remedy: "Restore it. If it is to go, uninstall it by hand with `helm uninstall`, and delete what is left of its HelmRelease.",
 	}
+	if d.syncIsDropped() {
+		effect.Cause = d.syncCause()
+	}
 	switch hiding := d.hiddenBy(r.AppliedObject); {
 	case r.Refused != "":
 		effect.Outcome, effect.Detail, effect.Remedy = release.UnknownOutcome, "Flux could not apply it as base declares it.", "Restore it."
@@ -33,7 +36,9 @@ func (d *clusterDiff) removal(r *deploy.Release, candidates []*deploy.Release) *
 	default:
 		effect.Outcome, effect.Remedy = release.Uninstalled, "Restore it."
 		effect.Detail = "Flux prunes the HelmRelease and uninstalls the release."
-		if r.Applier().Rendering != nil {
+		if d.syncIsDropped() {
+			effect.Detail = fmt.Sprintf("Without a sync, the operator deletes Kustomization %s. That prunes the HelmRelease, and Flux uninstalls the release.", d.base.Sync)
+		} else if r.Applier().Rendering != nil {
 			effect.Detail = "Helm deletes the HelmRelease that the chart made, and Flux uninstalls the release."
 		}
 		effect.Successors = d.successorsOf(r)

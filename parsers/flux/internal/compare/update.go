@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/install"
@@ -30,9 +31,9 @@ func (d *clusterDiff) updateOf(ch *change) *release.Update {
 	update := &release.Update{
 		Before: d.model(before, true), After: d.model(after, true), PairedBy: ch.PairedBy, Unread: unread,
 		ReusesValues: settings.True("preserveValues") || after.IsOperator() && complete.Text("spec", "resetValues") == "false",
-		Deferred:     strings.TrimSpace(waitsFor(after)),
+		Deferred:     strings.TrimSpace(waitsFor(before, after)),
 	}
-	if uninstallsOnFailure(settings) {
+	if uninstallsOnFailure(settings, d.head.Version) {
 		update.UninstalledBy = "spec.upgrade.remediation"
 	}
 	if update.Deferred == "" && install.Equal(was, is) && d.waitsForVersion(before, after) {
@@ -50,21 +51,25 @@ func (d *clusterDiff) mayUpgrade(before, after *deploy.Release) bool {
 				if object.Kind != kinds.ConfigMap && object.Kind != kinds.Secret {
 					continue
 				}
-				if other := sides[1].Find(object.Ref); other == nil || other.Object != object.Object {
+				// What a ResourceSet applies may be the copy of one in any namespace.
+				if other := sides[1].Find(object.Ref); other == nil || other.Object != object.Object || object.Applier().ID.Kind == kinds.ResourceSet {
 					d.editedData[deploy.Ref{KubeConfig: object.Ref.KubeConfig, Namespace: object.Ref.Namespace}] = true
 				}
 			}
 		}
 	}
-	return before.Object != after.Object || d.editedData[deploy.Ref{KubeConfig: after.Ref.KubeConfig, Namespace: after.Ref.Namespace}] ||
+	return before.Object != after.Object || before.Chart.Generated != after.Chart.Generated || d.editedData[deploy.Ref{KubeConfig: after.Ref.KubeConfig, Namespace: after.Ref.Namespace}] ||
 		d.installs.Differs(&before.Chart.Install, &after.Chart.Install)
 }
 
-// unreadValues names the first source of values that is encrypted and changes, or is "".
+// unreadValues names the first source of values that changes and cannot be read, or is "".
 func unreadValues(before, after *deploy.Release) string {
+	if was, is := before.Chart.Generated, after.Chart.Generated; was != is {
+		return "the chart that an ArtifactGenerator puts together"
+	}
 	was := before.ValuesFrom()
 	for i, from := range after.ValuesFrom() {
-		if !from.Readable && from.Object != nil && (i >= len(was) || was[i].Text != from.Text) {
+		if !from.Readable && from.Original != nil && (i >= len(was) || was[i].Text != from.Text) {
 			return fmt.Sprintf("%s %s", from.Ref.Kind, from.Ref)
 		}
 	}
@@ -72,10 +77,11 @@ func unreadValues(before, after *deploy.Release) string {
 }
 
 // uninstallsOnFailure mirrors actionForState of helm-controller v1.6.
-func uninstallsOnFailure(upgrade yamlnode.Node) bool {
+func uninstallsOnFailure(upgrade yamlnode.Node, version deploy.Version) bool {
 	remediation := upgrade.Get("remediation")
 	retries := cmp.Or(remediation.Text("retries"), "0") != "0"
-	return remediation.Text("strategy") == "uninstall" && upgrade.Text("strategy", "name") != "RetryOnFailure" && (retries || remediation.True("remediateLastFailure"))
+	onlyRetries := upgrade.Text("strategy", "name") == "RetryOnFailure" || version.RetriesByDefault && !upgrade.Get("strategy").Exists()
+	return remediation.Text("strategy") == "uninstall" && !onlyRetries && (retries || remediation.True("remediateLastFailure"))
 }
 
 // waitsForVersion reports whether source-controller passes over an edit of a chart in git.
@@ -92,8 +98,8 @@ func (d *clusterDiff) waitsForVersion(before, after *deploy.Release) bool {
 func (d *clusterDiff) valueSources(r *deploy.Release) []release.Lines {
 	spans := releaseSpans(r)
 	for _, from := range r.ValuesFrom() {
-		if from.Object != nil {
-			spans = append(spans, objectSpans(from.Object, r.Cluster.Repository)...)
+		for _, object := range slices.Backward(from.Objects) {
+			spans = append(spans, objectSpans(object, r.Cluster.Repository)...)
 		}
 	}
 	var lines []release.Lines

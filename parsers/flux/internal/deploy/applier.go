@@ -11,6 +11,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
+	"github.com/helmguard/helmguard/parsers/flux/internal/resourceset"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
@@ -32,7 +33,7 @@ type Applier struct {
 	Plan *kustomize.Kustomization
 	// Rendering is set for a chart.
 	Rendering *Rendering
-	// Variables are the ConfigMaps and Secrets that it substitutes, or takes values, from.
+	// Variables are the objects that it takes variables, values or inputs from.
 	Variables []*AppliedObject
 	// Err is why it applies nothing. Unreadable is why its objects cannot be known.
 	Err        *source.Error
@@ -44,12 +45,16 @@ type Applier struct {
 
 	// undeclared is set for an entry point whose Kustomization is not known.
 	undeclared bool
+	// fluxd is set for one that stands for Flux 1, and keepsAll if that collects no garbage.
+	fluxd, keepsAll bool
 	// confidence is set for an entry point.
 	confidence release.Confidence
 	vars       *subst.Vars
 	// absent names the sources of variables that are not in the repository.
 	absent []string
-	result *applyResult
+	// invalidVariable is set if a variable has a name that Flux refuses.
+	invalidVariable *source.Error
+	result          *applyResult
 	// complete holds the objects of the complete build, once they are needed.
 	complete        map[manifest.Meta]*Object
 	builtCompletely bool
@@ -78,19 +83,35 @@ func (u *Applier) Noun() string {
 	if u.Rendering != nil {
 		return "release"
 	}
-	return "Kustomization"
+	return string(cmp.Or(u.ID.Kind, kinds.Kustomization))
 }
+
+// IsFluxd reports whether the applier stands for Flux 1.
+func (u *Applier) IsFluxd() bool { return u.fluxd }
 
 // IsEntryPoint reports whether the applier starts its cluster.
 func (u *Applier) IsEntryPoint() bool { return u.Parent == nil }
 
 // Prunes reports whether the applier deletes what leaves its build.
 func (u *Applier) Prunes() bool {
-	return u.undeclared || u.Rendering != nil || u.ID.Kind == kinds.ResourceSet || u.Spec.True("prune")
+	return u.undeclared && !u.keepsAll || u.Rendering != nil || u.ID.Kind == kinds.ResourceSet || u.Spec.True("prune")
 }
 
 // Suspended reports whether the applier does nothing for now.
-func (u *Applier) Suspended() bool { return u.Spec.True("suspend") }
+func (u *Applier) Suspended() bool {
+	if u.ID.Kind == kinds.ResourceSet {
+		return u.Object.isAnnotated(Mark{resourceset.Reconcile, "disabled"})
+	}
+	return u.Spec.True("suspend")
+}
+
+// Forces reports whether the applier deletes any object in order to change an immutable field.
+func (u *Applier) Forces() bool {
+	if u.ID.Kind == kinds.ResourceSet {
+		return u.Object.isAnnotated(operatorMarks.Force[0])
+	}
+	return u.Spec.True("force")
+}
 
 // Failure returns the applier, at or above this one, whose content is not known.
 func (u *Applier) Failure() *Applier {
@@ -117,25 +138,6 @@ func (u *Applier) name(separator, entryPoint string) string {
 		return "chart" + separator + u.Rendering.Dir
 	}
 	return cmp.Or(u.ID.Name, entryPoint+u.Plan.Dir)
-}
-
-// kubeConfigOf extends a chain of kubeConfigs by that of an object's spec. A Secret
-// of one name in two namespaces is two clusters.
-func kubeConfigOf(holder Ref, spec yamlnode.Node) string {
-	config := spec.Get("kubeConfig")
-	segment := ""
-	if name := config.Text("secretRef", "name"); name != "" {
-		segment = "kubeConfig " + holder.Namespace + "/" + name
-		if key := config.Text("secretRef", "key"); key != "" && key != "value" && key != "value.yaml" {
-			segment += " key " + key
-		}
-	} else if name := config.Text("configMapRef", "name"); name != "" {
-		segment = "kubeConfig map " + holder.Namespace + "/" + name
-	}
-	if holder.KubeConfig == "" || segment == "" {
-		return holder.KubeConfig + segment
-	}
-	return holder.KubeConfig + ", " + segment
 }
 
 func buildSpec(spec yamlnode.Node) kustomize.Spec {

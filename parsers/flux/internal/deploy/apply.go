@@ -145,7 +145,7 @@ func varsKey(vars *subst.Vars) string {
 		return ""
 	}
 	var text strings.Builder
-	fmt.Fprint(&text, vars.Open)
+	fmt.Fprint(&text, vars.Open, vars.Invalid)
 	for _, name := range slices.Sorted(maps.Keys(vars.Values)) {
 		fmt.Fprintf(&text, " %q=%q,%t", name, vars.Values[name].Value, vars.Values[name].Secret)
 	}
@@ -160,6 +160,9 @@ func (a *applyResult) add(built *kustomize.Object, texts *subst.Cache, vars *sub
 	if !substitutes(built, vars) {
 		a.keep(built, func(body yamlnode.Node) (yamlnode.Node, []string) { return body, nil })
 		return
+	}
+	if vars.Invalid && a.err == nil {
+		a.err = errVariableName
 	}
 	run := subst.Run{Cache: texts, Vars: vars}
 	expanded := *built
@@ -182,7 +185,7 @@ func (a *applyResult) add(built *kustomize.Object, texts *subst.Cache, vars *sub
 			// It may be a part of a password.
 			name = "a variable of the Secret"
 		}
-		a.unset = &source.Error{At: locationOfText(built, "${"+run.Unset), Reason: name + " is not set, which Flux refuses from 2.9"}
+		a.unset = &source.Error{At: locationOfText(built, "${"+run.Unset), Reason: name + " is not set, which Flux refuses under strict substitution, the default from 2.9"}
 	}
 	a.keep(&expanded, func(body yamlnode.Node) (yamlnode.Node, []string) {
 		run := subst.Run{Cache: texts, Vars: vars}

@@ -2,7 +2,10 @@ package deploy
 
 import (
 	"cmp"
+	"crypto/sha256"
+	"fmt"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
@@ -23,6 +26,8 @@ type Chart struct {
 	File   string
 	// Install says where the chart is; it holds no values.
 	Install release.Install
+	// Generated tells the contents of a chart apart that an ArtifactGenerator makes of more than one folder and its values.
+	Generated string
 }
 
 func (c *Cluster) chartOf(object *AppliedObject) Chart {
@@ -38,10 +43,7 @@ func (c *Cluster) chartOf(object *AppliedObject) Chart {
 	switch found := c.Find(ref); {
 	case ref.Kind == kinds.ExternalArtifact:
 		if planner := c.planner(ref); planner != nil {
-			c.findLocalChart(&chart, planner.View, ref.Name, nil)
-			c.findLocalChart(&chart, planner.View, ".", nil)
-			// The generator may merge files, so the folder is not the chart.
-			chart.Install.ChartPath = ""
+			c.findGeneratedChart(&chart, planner.View)
 		}
 	case found == nil:
 	case ref.Kind == kinds.HelmChart:
@@ -92,6 +94,33 @@ func (c *Cluster) findLocalChart(chart *Chart, view kustomize.View, dir string, 
 		if file := view.Stat(artifact.Clean(name)); file.Type == kustomize.File {
 			chart.Install.ValuesFiles = append(chart.Install.ValuesFiles, file.Path)
 		}
+	}
+}
+
+// findGeneratedChart reads the chart at the top of an artifact, or in its only folder.
+func (c *Cluster) findGeneratedChart(chart *Chart, view kustomize.View) {
+	dir := "."
+	if found := artifact.Glob(view, "*/Chart.yaml"); len(found) == 1 && view.Stat("Chart.yaml").Type != kustomize.File {
+		dir = path.Dir(found[0])
+	}
+	c.findLocalChart(chart, view, dir, nil)
+	folder, files := chart.Install.ChartPath, artifact.Files(view, dir)
+	isFolder := chart.File != "" && !view.(*artifact.Generated).IsPartial()
+	contents := sha256.New()
+	for _, name := range files {
+		file, inChart := view.Stat(name), relative(name, dir)
+		_, _ = fmt.Fprintln(contents, name, file.ID)
+		if inChart == "values.yaml" {
+			chart.Install.ValuesFiles = file.Paths()
+		} else if !slices.Equal(file.Paths(), []string{path.Join(folder, inChart)}) {
+			isFolder = false
+		}
+	}
+	for _, template := range artifact.Files(c.Repository.rawPlanner(".").View, path.Join(folder, "templates")) {
+		isFolder = isFolder && slices.Contains(files, path.Join(dir, relative(template, folder)))
+	}
+	if !isFolder {
+		chart.Install, chart.Generated = release.Install{}, string(contents.Sum(nil))
 	}
 }
 

@@ -47,7 +47,9 @@ type Cluster struct {
 	Objects  []*AppliedObject
 	Releases []*Release
 	Version  Version
-	Gaps     []release.Gap
+	// Sync is the Kustomization that applies the root, if that is known.
+	Sync Ref
+	Gaps []release.Gap
 	// Secrets are the secret values that went into Flux's own objects.
 	Secrets []string
 
@@ -64,9 +66,9 @@ type Cluster struct {
 	// proves wrong, EvaluateRoot runs another pass.
 	previous *Cluster
 	lookups  map[Ref]*Object
-	// An ExternalArtifact is found by looking into each ArtifactGenerator.
-	generatorRefs  []Ref
-	missedArtifact bool
+	// listed holds the objects of the kinds that are not found by name, and
+	// searched those that this pass knew when it first looked through a kind.
+	listed, searched map[kinds.Kind][]Ref
 }
 
 // Find returns an object, or nil. What an identity build made of an applier that then failed is not found.
@@ -102,7 +104,32 @@ func (c *Cluster) lookupsHeld() bool {
 			return false
 		}
 	}
-	return !c.missedArtifact || len(c.generatorRefs) == 0 || c.previous != nil && len(c.previous.generatorRefs) == len(c.generatorRefs)
+	for kind, known := range c.searched {
+		if slices.ContainsFunc(c.listed[kind], func(ref Ref) bool { return !slices.Contains(known, ref) }) {
+			return false
+		}
+	}
+	return true
+}
+
+// lookupAll returns the ArtifactGenerators or the ResourceSetInputProviders in the namespace of an object.
+func (c *Cluster) lookupAll(kind kinds.Kind, beside Ref) []*AppliedObject {
+	refs := slices.Clip(c.listed[kind])
+	for i := 0; c.previous != nil && i < len(c.previous.listed[kind]); i++ {
+		if ref := c.previous.listed[kind][i]; c.byRef[ref] == nil {
+			refs = append(refs, ref)
+		}
+	}
+	if _, again := c.searched[kind]; !again && c.searched != nil {
+		c.searched[kind] = refs
+	}
+	var found []*AppliedObject
+	for _, ref := range refs {
+		if ref.KubeConfig == beside.KubeConfig && ref.Namespace == beside.Namespace {
+			found = append(found, c.lookup(ref))
+		}
+	}
+	return found
 }
 
 // add records that an applier applies an object, and reports whether it is the first to.
@@ -128,8 +155,8 @@ func (c *Cluster) add(applier *Applier, object *Object) (*AppliedObject, bool) {
 	}
 	applied = &AppliedObject{Object: object, Ref: ref, Appliers: []*Applier{applier}}
 	c.byRef[ref], c.Objects = applied, append(c.Objects, applied)
-	if object.Kind == kinds.ArtifactGenerator {
-		c.generatorRefs = append(c.generatorRefs, ref)
+	if object.Kind == kinds.ArtifactGenerator || object.Kind == kinds.InputProvider {
+		c.listed[object.Kind] = append(c.listed[object.Kind], ref)
 	}
 	return applied, true
 }

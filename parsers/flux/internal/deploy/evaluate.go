@@ -37,13 +37,17 @@ func (repo *Repository) EvaluateRoot(root *Root) *Cluster {
 	c.finishAppliers()
 	c.locateErrors()
 	c.findReleases()
+	c.followFluxd()
 	return c
 }
 
 func (repo *Repository) evaluateWith(root *Root, dialect kustomize.Dialect) *Cluster {
 	var c *Cluster
 	for pass := 0; pass == 0 || pass < maxPasses && !c.lookupsHeld(); pass++ {
-		c = &Cluster{Root: root, Repository: repo, dialect: dialect, previous: c, byRef: map[Ref]*AppliedObject{}, appliers: map[Ref]*Applier{}, lookups: map[Ref]*Object{}}
+		c = &Cluster{
+			Root: root, Repository: repo, dialect: dialect, previous: c, byRef: map[Ref]*AppliedObject{}, appliers: map[Ref]*Applier{},
+			lookups: map[Ref]*Object{}, listed: map[kinds.Kind][]Ref{}, searched: map[kinds.Kind][]Ref{},
+		}
 		for level := c.entryPoints(); len(level) > 0; {
 			if level = c.applyLevel(level); len(level) == 0 {
 				// Charts come last, since any Kustomization may apply their values.
@@ -51,7 +55,7 @@ func (repo *Repository) evaluateWith(root *Root, dialect kustomize.Dialect) *Clu
 			}
 		}
 	}
-	c.previous, c.lookups = nil, nil
+	c.previous, c.lookups, c.searched = nil, nil, nil
 	c.Version = c.findVersion()
 	return c
 }
@@ -102,6 +106,9 @@ func (c *Cluster) entryPoint() *Applier {
 			if self != nil {
 				applier.Object, _ = c.add(applier, self)
 			}
+			if c.Root.IsDeclared() {
+				c.Sync = holder
+			}
 			return applier
 		}
 		object = self.Node
@@ -130,7 +137,7 @@ func (c *Cluster) selfAmong(objects []*Object, holder Ref, dir string) *Object {
 // applyLevel applies the planned appliers of one depth, and plans the appliers that they apply.
 func (c *Cluster) applyLevel(level []*Applier) []*Applier {
 	parallel.Each(len(level), func(i int) {
-		if applier := level[i]; applier.Plan != nil && applier.result == nil {
+		if applier := level[i]; applier.Plan != nil && applier.result == nil && applier.Err == nil {
 			applier.result = c.Repository.apply(applier)
 		}
 	})
@@ -184,12 +191,18 @@ func (c *Cluster) plan(applier *Applier) {
 	}
 	spec.Path = artifact.Clean(spec.Path)
 	applier.Plan = planner.Plan(spec)
+	if generated, ok := planner.View.(*artifact.Generated); ok && generated.Err != nil {
+		applier.fail(source.NewError(release.Location{}, fmt.Errorf("its ArtifactGenerator %w", generated.Err)))
+	}
 }
 
 // fail records why an applier did not build.
 func (u *Applier) fail(err *source.Error) {
 	if err == nil || u.Err != nil {
 		return
+	}
+	if err == errVariableName {
+		err = u.invalidVariable
 	}
 	reason := subst.Show(err.Reason)
 	if err.Unreadable {

@@ -2,8 +2,9 @@ package deploy
 
 import (
 	"fmt"
-	"path"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
@@ -11,24 +12,10 @@ import (
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
 
-// generators returns the ArtifactGenerators beside an artifact: those that this
-// pass has met, and those of the pass before.
-func (c *Cluster) generators(beside Ref) []*AppliedObject {
-	var found []*AppliedObject
-	for _, pass := range []*Cluster{c, c.previous} {
-		for i := 0; pass != nil && i < len(pass.generatorRefs); i++ {
-			if ref := pass.generatorRefs[i]; ref.KubeConfig == beside.KubeConfig && ref.Namespace == beside.Namespace {
-				found = append(found, c.lookup(ref))
-			}
-		}
-	}
-	return found
-}
-
 // generated returns a planner for an ExternalArtifact, or nil if no generator
 // makes it from this repository.
 func (c *Cluster) generated(ref Ref) *kustomize.Planner {
-	for _, generator := range c.generators(ref) {
+	for _, generator := range c.lookupAll(kinds.ArtifactGenerator, ref) {
 		spec := generator.Node.Get("spec")
 		sources := map[string]kustomize.View{}
 		for _, item := range spec.Items("sources") {
@@ -47,7 +34,6 @@ func (c *Cluster) generated(ref Ref) *kustomize.Planner {
 			}
 		}
 	}
-	c.missedArtifact = true
 	return nil
 }
 
@@ -60,7 +46,7 @@ func copyRules(item yamlnode.Node, sources map[string]kustomize.View, fill *stri
 		if rule.Text("strategy") == "Extract" {
 			view = nil
 		}
-		rules = append(rules, artifact.Copy{Source: view, From: from, To: to, Exclude: rule.Texts("exclude")})
+		rules = append(rules, artifact.Copy{Source: view, From: from, To: to, Exclude: rule.Texts("exclude"), Merge: rule.Text("strategy") == "Merge"})
 	}
 	return rules
 }
@@ -68,7 +54,7 @@ func copyRules(item yamlnode.Node, sources map[string]kustomize.View, fill *stri
 func (repo *Repository) generatedPlanner(rules []artifact.Copy) *kustomize.Planner {
 	var key strings.Builder
 	for _, rule := range rules {
-		fmt.Fprintf(&key, "generated %p %q %q %q", rule.Source, rule.From, rule.To, rule.Exclude)
+		fmt.Fprintf(&key, "generated %p %q %q %q %t", rule.Source, rule.From, rule.To, rule.Exclude, rule.Merge)
 	}
 	return repo.planners.Get(key.String(), func() *kustomize.Planner {
 		return repo.evaluator.Builder.Planner(artifact.Generate(rules), kustomize.Current)
@@ -77,7 +63,7 @@ func (repo *Repository) generatedPlanner(rules []artifact.Copy) *kustomize.Plann
 
 // captures returns, for each folder that matches a pattern such as
 // @repo/apps/{app}, its placeholders and their values in turn. Without a pattern
-// there is one match, with none.
+// there is one match, with none. It mirrors buildArtifactRequests of source-watcher v2.2.
 func captures(pattern string, sources map[string]kustomize.View) [][]string {
 	if pattern == "" {
 		return [][]string{nil}
@@ -88,25 +74,27 @@ func captures(pattern string, sources map[string]kustomize.View) [][]string {
 		return nil
 	}
 	var all [][]string
-	var match func(dir, segments string, captured []string)
-	match = func(dir, segments string, captured []string) {
-		segment, rest, _ := strings.Cut(segments, "/")
-		before, name, isCapture := strings.Cut(segment, "{")
-		name, after, _ := strings.Cut(name, "}")
-		switch {
-		case view.Stat(dir).Type != kustomize.Folder:
-		case segments == "":
-			all = append(all, captured)
-		case !isCapture:
-			match(path.Join(dir, segment), rest, captured)
-		default:
-			for _, child := range view.List(dir) {
-				if value, ok := strings.CutPrefix(child, before); ok && strings.HasSuffix(value, after) {
-					match(path.Join(dir, child), rest, append(captured[:len(captured):len(captured)], "{"+name+"}", strings.TrimSuffix(value, after)))
-				}
-			}
-		}
+	names := placeholder().FindAllString(segments, -1)
+	literals := placeholder().Split(segments, -1)
+	for i := range literals {
+		literals[i] = regexp.QuoteMeta(literals[i])
 	}
-	match(".", segments, nil)
+	matcher, err := regexp.Compile("^" + strings.Join(literals, "([^/]+)") + "$")
+	if err != nil {
+		return nil
+	}
+	for _, dir := range artifact.Glob(view, placeholder().ReplaceAllString(segments, "*")) {
+		values := matcher.FindStringSubmatch(dir)
+		if values == nil || view.Stat(dir).Type != kustomize.Folder {
+			continue
+		}
+		var captured []string
+		for i, name := range names {
+			captured = append(captured, name, values[i+1])
+		}
+		all = append(all, captured)
+	}
 	return all
 }
+
+var placeholder = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{\w+\}`) })

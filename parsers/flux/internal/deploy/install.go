@@ -1,7 +1,6 @@
 package deploy
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -12,40 +11,6 @@ import (
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
-
-// ValuesSource is one entry of a release's valuesFrom.
-type ValuesSource struct {
-	Ref Ref
-	// Object is nil if the repository does not have it.
-	Object *AppliedObject
-	// Text is what it holds under its key. It is unknown where Readable is not set.
-	Text, TargetPath string
-	Readable         bool
-}
-
-// ValuesFrom returns the ConfigMaps and Secrets that the release takes values from.
-func (r *Release) ValuesFrom() []ValuesSource {
-	complete, _ := r.Complete()
-	var sources []ValuesSource
-	for _, from := range complete.Items("spec", "valuesFrom") {
-		s := ValuesSource{Ref: Ref{r.Ref.KubeConfig, kinds.Kind(from.Text("kind")), r.Ref.Namespace, from.Text("name")}, TargetPath: from.Text("targetPath")}
-		if s.Object = r.Cluster.Find(s.Ref); s.Object != nil {
-			s.Text, s.Readable = s.Object.Data()[cmp.Or(from.Text("valuesKey"), "values.yaml")]
-			s.Readable = s.Readable && (!subst.HasUnknown(s.Text) || strings.Contains(s.Text, ":"))
-		}
-		sources = append(sources, s)
-	}
-	return sources
-}
-
-// WalkValues visits each scalar of the release's values with the nearest key above it.
-func (r *Release) WalkValues(visit func(key string, scalar yamlnode.Node)) {
-	complete, _ := r.Complete()
-	complete.Get("spec", "values").Walk(visit)
-	for _, from := range r.ValuesFrom() {
-		manifest.ParseOne(from.Text).Walk(func(key string, scalar yamlnode.Node) { visit(cmp.Or(key, from.TargetPath), scalar) })
-	}
-}
 
 // Install returns the release's chart and values, and the secrets among them.
 func (r *Release) Install() (*release.Install, []string) {
@@ -58,15 +23,18 @@ func (r *Release) Install() (*release.Install, []string) {
 			install.Unknown = append(install.Unknown, text)
 		}
 	}
-	var sets []release.Values
-	for _, from := range r.ValuesFrom() {
+	var last []release.Values
+	sources := r.ValuesFrom()
+	for i, from := range sources {
 		values := manifest.ParseOne(from.Text)
 		switch {
 		case !from.Readable:
 			unknown("the values in %s %s", from.Ref.Kind, from.Ref)
 			continue
+		case from.TargetPath != "" && editsInline(from.TargetPath, spec.Get("values"), sources[:i]):
+			last = append(last, from.set())
 		case from.TargetPath != "":
-			sets = append(sets, release.Values{Set: from.TargetPath + "=" + subst.Show(strings.Trim(from.Text, `"'`))})
+			install.Values = append(install.Values, from.set())
 		case subst.HasUnknown(from.Text) && values.IsMapping():
 			install.Values = append(install.Values, release.Values{YAML: withoutTokens(values)})
 		default:
@@ -81,8 +49,7 @@ func (r *Release) Install() (*release.Install, []string) {
 		install.Values = append(install.Values, release.Values{YAML: withoutTokens(values)})
 		noteUnknowns(values, unknown)
 	}
-	// A targetPath wins over all other values.
-	install.Values = append(install.Values, sets...)
+	install.Values = append(install.Values, last...)
 	for _, renderer := range spec.Items("postRenderers") {
 		install.PostRenderers = append(install.PostRenderers, withoutTokens(renderer.Get("kustomize")))
 		noteUnknowns(renderer, unknown)

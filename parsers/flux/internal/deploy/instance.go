@@ -26,7 +26,7 @@ func (repo *Repository) instanceRoots() []*Root {
 		}
 		for _, doc := range repo.parse(file).Docs {
 			for _, spec := range instanceSpecs(doc.Node) {
-				if root := repo.instanceRoot(file.Path, spec); root != nil {
+				if root := repo.instanceRoot(file.Path, doc.Node, spec); root != nil {
 					roots = append(roots, root)
 				}
 			}
@@ -54,7 +54,7 @@ func instanceSpecs(doc yamlnode.Node) []yamlnode.Node {
 	})
 }
 
-func (repo *Repository) instanceRoot(file string, spec yamlnode.Node) *Root {
+func (repo *Repository) instanceRoot(file string, doc, spec yamlnode.Node) *Root {
 	sync := spec.Get("sync")
 	// The defaults of the operator's own chart have a sync without an address.
 	if url := sync.Get("url"); !sync.Get("path").Exists() || url.Exists() && url.Value == "" {
@@ -72,27 +72,54 @@ func (repo *Repository) instanceRoot(file string, spec yamlnode.Node) *Root {
 			"a FluxInstance syncs %s, which is no single folder of this repository: list the cluster under flux.roots", root.Path)})
 		return nil
 	}
-	root.Version = spec.Text("distribution", "version")
-	root.source, root.entryPoint = repo.syncObjects(kind, root.Path, spec)
+	root.Version, root.instance = spec.Text("distribution", "version"), spec
+	key, _ := spec.Entry("sync")
+	root.SyncAt, root.NamesSync = cmp.Or(sync.Get("name"), key).Location(file), sync.Text("name") != ""
+	if kinds.Of(manifest.MetaOf(doc)) == kinds.ConfigMap {
+		// Its values are text, with lines of their own.
+		root.SyncAt = doc.Get("metadata", "name").Location(file)
+	}
+	root.source, root.entryPoint = repo.syncObjects(kind, repo.instanceNamespace(file, doc), root.Path, spec)
 	return root
 }
 
-// syncObjects makes the source and the Kustomization that the operator would,
-// with the instance's own patches applied.
-func (repo *Repository) syncObjects(kind, dir string, spec yamlnode.Node) (source, entry yamlnode.Node) {
+// instanceNamespace returns the namespace of the FluxInstance that a document is or makes.
+func (repo *Repository) instanceNamespace(file string, doc yamlnode.Node) string {
+	namespace := doc.Text("metadata", "namespace")
+	for _, name := range manifest.KustomizationNames {
+		namespace = cmp.Or(repo.Read(path.Join(path.Dir(file), name)).First().Text("namespace"), namespace)
+	}
+	if namespace = cmp.Or(doc.Text("spec", "targetNamespace"), namespace); namespace == "" || strings.ContainsAny(namespace, "${") {
+		return bootstrapName
+	}
+	return namespace
+}
+
+// syncObjects mirrors syncTmpl of flux-operator v0.58: it makes the source and the
+// Kustomization that the operator would, with the instance's own patches applied.
+func (repo *Repository) syncObjects(kind, namespace, dir string, spec yamlnode.Node) (source, entry yamlnode.Node) {
 	sync := spec.Get("sync")
-	name := cmp.Or(sync.Text("name"), bootstrapName)
-	text := fmt.Sprintf(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: %[1]q, metadata: {name: %[2]q, namespace: %[3]s}, spec: {url: %[4]q, ref: {name: %[5]q}}}
+	content := `url: %q, ref: {name: %q}`
+	switch kinds.Kind(kind) {
+	case kinds.OCIRepository:
+		content = `url: %q, ref: {tag: %q}`
+	case kinds.Bucket:
+		content = `endpoint: %q, bucketName: %q`
+	default:
+	}
+	text := fmt.Sprintf(`{apiVersion: source.toolkit.fluxcd.io/v1, kind: %[1]q, metadata: {name: %[2]q, namespace: %[3]q}, spec: {%[4]s}}
 ---
-{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: %[2]q, namespace: %[3]s}, spec: {path: %[6]q, prune: true, sourceRef: {kind: %[1]q, name: %[2]q}}}
-`, kind, name, bootstrapName, sync.Text("url"), sync.Text("ref"), path.Clean(dir))
+{apiVersion: kustomize.toolkit.fluxcd.io/v1, kind: Kustomization, metadata: {name: %[2]q, namespace: %[3]q}, spec: {path: %[5]q, prune: true, sourceRef: {kind: %[1]q, name: %[2]q}}}
+`, kind, cmp.Or(sync.Text("name"), namespace), namespace, fmt.Sprintf(content, sync.Text("url"), sync.Text("ref")), path.Clean(dir))
 	plain := repo.evaluator.Builder.Files.Inline(text).Docs
 	if len(plain) != 2 {
 		return source, entry
 	}
 	own := kustomize.Spec{Inline: text}
 	for _, patch := range patchesOf(spec.Items("kustomize", "patches")) {
-		if patch.Target != nil && (patch.Target.Kind == kind || patch.Target.Kind == string(kinds.Kustomization)) {
+		// Most patches are for the controllers, and one without a target fails where its object is missing.
+		patched := manifest.ParseOne(patch.Patch).Text("kind")
+		if patch.Target != nil && patch.Target.Kind != string(kinds.Controller) || patch.Target == nil && (patched == kind || patched == string(kinds.Kustomization)) {
 			own.Patches = append(own.Patches, patch)
 		}
 	}

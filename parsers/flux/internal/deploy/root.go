@@ -45,10 +45,15 @@ type Root struct {
 	// Installed is the release of another tool that installs an Umbrella. Without one, the chart has its defaults.
 	Installed  *release.Release
 	Confidence release.Confidence
+	// SyncAt is where the name of the root's Kustomization is decided. NamesSync is set for a FluxInstance that gives one.
+	SyncAt    release.Location
+	NamesSync bool
 
 	// entryPoint is the Kustomization that applies Path, and source is its source,
 	// as far as they are known before anything is built.
 	entryPoint, source yamlnode.Node
+	// instance is the spec of its FluxInstance.
+	instance yamlnode.Node
 }
 
 // Folder returns the root's folder in the repository.

@@ -25,7 +25,7 @@ func (repo *Repository) syncedRoots(among func(declaration) bool) []*Root {
 		}
 		prefix, ok := repo.prefixOf(d)
 		if ok && repo.mayRead(prefix, d.path, d.file, d.Name) && (bootstrapped || !repo.appliedByAnother(d) && !repo.namesForeignSource(d)) {
-			roots = append(roots, &Root{Kind: Synced, Prefix: prefix, Path: d.path, File: d.file, entryPoint: d.Node, source: repo.sourceBeside(d)})
+			roots = append(roots, &Root{Kind: Synced, Prefix: prefix, Path: d.path, File: d.file, SyncAt: d.Get("metadata", "name").Location(d.file), entryPoint: d.Node, source: repo.sourceBeside(d)})
 		}
 	}
 	return roots

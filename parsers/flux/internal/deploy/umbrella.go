@@ -37,9 +37,7 @@ func (c *Cluster) chartAppliers() (appliers []*Applier) {
 		}
 		install, secrets := r.Install()
 		for _, from := range r.ValuesFrom() {
-			if from.Object != nil {
-				applier.Variables = append(applier.Variables, from.Object)
-			}
+			applier.Variables = append(applier.Variables, from.Objects...)
 		}
 		applier.Rendering = c.Repository.render(request{install: install, namespace: r.namespace, name: r.name})
 		applier.result, c.Secrets = applier.Rendering.result, append(c.Secrets, secrets...)

@@ -82,9 +82,9 @@ func (c *Cluster) unreadApplier(applier *Applier) *UnreadInput {
 			// The inputs that are known show what an edit of the templates does.
 			fields = []string{"inputsFrom"}
 		}
-		for _, provider := range applier.Spec.Items("inputsFrom") {
-			if found := c.Find(Ref{applier.ID.KubeConfig, kinds.InputProvider, applier.ID.Namespace, provider.Text("name")}); found != nil {
-				u.Settings["inputsFrom"] += found.Node.Get("spec").Flow()
+		for _, provider := range applier.Variables {
+			for _, field := range []string{"type", "url", "defaultValues", "filter", "skip", "selectors"} {
+				u.Settings["inputsFrom"] += provider.Node.Get("spec", field).Flow()
 			}
 		}
 	}
@@ -124,13 +124,20 @@ func (c *Cluster) unreadSources(applier *Applier) []*UnreadInput {
 	const reason = "A Kustomization applies that revision, and it is not read."
 	if applier.IsEntryPoint() {
 		spec := c.ownSourceSpec()
-		if !c.Root.UsesFlux() || spec.Text("url") == "" {
+		if !c.Root.UsesFlux() || spec.Text("url")+spec.Text("bucketName") == "" {
 			return nil
 		}
-		return []*UnreadInput{{
+		own := &UnreadInput{
 			Key: "own", Name: "the source of cluster " + c.Root.Name, Version: revisionOf(spec), State: plainURL(spec.Text("url")),
-			Object: c.Find(c.ownSource), At: release.Location{Path: c.Root.File}, Reason: reason,
-		}}
+			Settings: contentSettings(spec), Object: c.Find(c.ownSource), At: release.Location{Path: c.Root.File}, Reason: reason,
+		}
+		// What these two leave out of this repository is known.
+		delete(own.Settings, "ignore")
+		delete(own.Settings, "sparseCheckout")
+		if source.ID(c.Repository.Tree, ".gitmodules") == "" {
+			delete(own.Settings, "recurseSubmodules")
+		}
+		return append(c.unreadComponents(), own)
 	}
 	ref := sourceRef(applier.ID, applier.Spec.Get("sourceRef"))
 	refs := []Ref{ref}
@@ -148,17 +155,31 @@ func (c *Cluster) unreadSources(applier *Applier) []*UnreadInput {
 			spec := found.Node.Get("spec")
 			all = append(all, &UnreadInput{
 				Key: fmt.Sprint(ref.Kind, ref), Name: fmt.Sprintf("%s %s", ref.Kind, ref), Object: found, Reason: reason,
-				Version: revisionOf(spec), State: plainURL(spec.Text("url")) + spec.Text("ignore"),
+				Version: revisionOf(spec), State: plainURL(spec.Text("url")), Settings: contentSettings(spec),
 			})
 		}
 	}
 	return all
 }
 
+// contentSettings returns the fields, beside its address and ref, that decide what a source holds.
+func contentSettings(spec yamlnode.Node) map[string]string {
+	settings := map[string]string{"semverFilter": spec.Text("ref", "semverFilter")}
+	for _, field := range []string{"ignore", "sparseCheckout", "include", "layerSelector", "endpoint", "bucketName", "prefix"} {
+		if value := spec.Get(field); value.Exists() {
+			settings[field] = value.Flow()
+		}
+	}
+	if spec.True("recurseSubmodules") {
+		settings["recurseSubmodules"] = "true"
+	}
+	return settings
+}
+
 // sourcesOfArtifact returns the sources that a generator copies into an artifact.
 func (c *Cluster) sourcesOfArtifact(ref Ref) []Ref {
 	var refs []Ref
-	for _, generator := range c.generators(ref) {
+	for _, generator := range c.lookupAll(kinds.ArtifactGenerator, ref) {
 		aliases := map[string]bool{}
 		for _, item := range generator.Node.Items("spec", "artifacts") {
 			for _, rule := range item.Items("copy") {
@@ -177,6 +198,9 @@ func (c *Cluster) sourcesOfArtifact(ref Ref) []Ref {
 
 // revisionOf returns the ref that decides what a source holds.
 func revisionOf(spec yamlnode.Node) string {
+	if spec.Get("bucketName").Exists() {
+		return ""
+	}
 	if !strings.HasPrefix(spec.Text("url"), "oci://") {
 		return subst.Show(revision(spec))
 	}

@@ -1,14 +1,14 @@
 package deploy
 
 import (
-	"crypto/sha256"
-	"encoding/base64"
 	"fmt"
 	"maps"
+	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
-	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 )
@@ -23,21 +23,26 @@ func (c *Cluster) setVariables(applier *Applier, holder Ref) {
 	}
 	vars := &subst.Vars{Values: map[string]subst.Var{}, Open: applier.undeclared}
 	for _, from := range postBuild.Items("substituteFrom") {
-		found := c.lookup(Ref{holder.KubeConfig, kinds.Kind(from.Text("kind")), holder.Namespace, from.Text("name")})
-		if found == nil {
-			vars.Open, applier.absent = true, append(applier.absent, from.Text("kind")+" "+from.Text("name"))
+		data := c.dataAt(Ref{holder.KubeConfig, kinds.Kind(from.Text("kind")), holder.Namespace, from.Text("name")})
+		found, name := data.Original, data.Ref.Name
+		if applier.Variables = append(applier.Variables, data.Objects...); found == nil {
+			if data.Objects != nil {
+				name = data.Ref.String()
+			}
+			vars.Open, applier.absent = true, append(applier.absent, from.Text("kind")+" "+name)
 			continue
 		}
-		applier.Variables = append(applier.Variables, found)
 		for name, value := range found.Data() {
 			if strings.HasPrefix(name, kustomize.EncryptedKeys) {
 				vars.Open = true
 				continue
 			}
+			applier.checkName(name, found, []string{"data"}, []string{"stringData"})
 			vars.Values[name] = subst.Var{Value: strings.ReplaceAll(value, "\n", ""), Secret: found.Kind == kinds.Secret && !subst.HasUnknown(value)}
 		}
 	}
 	for name, value := range postBuild.Get("substitute").Entries() {
+		applier.checkName(name, applier.Object, []string{"spec", "postBuild", "substitute"})
 		vars.Values[name] = subst.Var{Value: strings.ReplaceAll(value.Text(), "\n", "")}
 	}
 	if len(vars.Values) == 0 && !vars.Open && postBuild.Text("substituteStrategy") != "Always" {
@@ -51,33 +56,29 @@ func (c *Cluster) setVariables(applier *Applier, holder Ref) {
 			vars.Values[name] = subst.Var{Value: value}
 		}
 	}
-	applier.vars = vars
+	applier.vars, vars.Invalid = vars, applier.invalidVariable != nil
 }
 
-// Data returns the entries of a ConfigMap or a Secret. An encrypted value is an
-// unknown that stays the same while its ciphertext does.
-func (o *Object) Data() map[string]string {
-	complete, _ := o.Complete()
-	data := map[string]string{}
-	for _, section := range []string{"data", "stringData"} {
-		for key, node := range complete.Get(section).Entries() {
-			value := node.Text()
-			if o.Kind == kinds.Secret && section == "data" && !manifest.IsEncrypted(value) {
-				decoded, err := base64.StdEncoding.DecodeString(value)
-				if value = string(decoded); err != nil {
-					value = subst.Token(key)
-				}
-			}
-			data[key] = unknownIfEncrypted(key, value)
+// variableName is varsubRegex of fluxcd/pkg/kustomize v1.39.
+var variableName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[_[:alpha:]][_[:alpha:][:digit:]]*$`) })
+
+// errVariableName stands for an applier's invalidVariable in the results that appliers share.
+var errVariableName = &source.Error{Reason: "a variable has an invalid name"}
+
+// checkName notes a variable that fails the substitution, used or not. Holder, which may be nil, writes it in one of some mappings.
+func (u *Applier) checkName(name string, holder *AppliedObject, mappings ...[]string) {
+	reason := fmt.Sprintf("%q is no valid name for a variable, which has only letters, digits and _", name)
+	if variableName().MatchString(name) || u.invalidVariable != nil && u.invalidVariable.Reason < reason {
+		return
+	}
+	u.invalidVariable = &source.Error{Reason: reason}
+	if holder == nil {
+		return
+	}
+	u.invalidVariable.At.Path = holder.Path
+	for i := 0; holder.Doc != nil && i < len(mappings); i++ {
+		if key, _ := holder.Doc.Get(mappings[i]...).Entry(name); key.Node != nil {
+			u.invalidVariable.At = key.Location(holder.Path)
 		}
 	}
-	return data
-}
-
-// unknownIfEncrypted replaces an encrypted value by its unknown.
-func unknownIfEncrypted(name, value string) string {
-	if !manifest.IsEncrypted(value) {
-		return value
-	}
-	return subst.Token(fmt.Sprintf("%s, encrypted as %.4x", name, sha256.Sum256([]byte(value))))
 }

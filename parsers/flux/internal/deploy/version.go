@@ -19,6 +19,8 @@ type Version struct {
 	lowest, highest int
 	// strict is set where an unset variable certainly fails a build.
 	strict bool
+	// RetriesByDefault is set where a failed upgrade may just be retried, unless its release says otherwise.
+	RetriesByDefault bool
 }
 
 // The versions of Flux that changed its behaviour.
@@ -27,6 +29,7 @@ const (
 	reinstallsFrom = 202
 	// strictConfigurationsFrom has kustomize-controller v1.3, with kustomize api v0.17.
 	strictConfigurationsFrom = 203
+	strictGateFrom           = 203
 	strictFrom               = 209
 	inPlaceFrom              = 209
 	anyVersion               = math.MaxInt
@@ -104,7 +107,13 @@ func (c *Cluster) findVersion() Version {
 			}
 		}
 	}
-	version.strict = version.lowest >= strictFrom && len(c.Repository.filesWith(discover.NotStrict)) == 0
+	switch on, set, certain := c.gate(discover.StrictSubstitution); {
+	case on && certain:
+		version.strict = version.highest >= strictGateFrom
+	case on || !set:
+		version.strict = version.lowest >= strictFrom
+	}
+	version.RetriesByDefault, _, _ = c.gate(discover.RetryByDefault)
 	return version
 }
 

@@ -44,8 +44,11 @@ const (
 	TooLarge
 	// PathPatch may set the path of a Flux Kustomization.
 	PathPatch
-	// NotStrict switches strict substitution off.
-	NotStrict
+	// FeatureGate sets one of the controllers' gates that change an outcome.
+	FeatureGate
+	// Fluxd runs Flux 1, and GarbageCollection has its switch for that.
+	Fluxd
+	GarbageCollection
 	// GotkComponents is Flux's own manifest, whose comment names the version.
 	GotkComponents
 	// SourceIgnore is a .sourceignore, and IgnoreRules a source with rules of that kind.
@@ -56,6 +59,12 @@ const (
 	LocalChart
 	// ReleaseTemplate makes a HelmRelease, if it is a chart's template.
 	ReleaseTemplate
+)
+
+// The feature gates that change an outcome.
+const (
+	StrictSubstitution = "StrictPostBuildSubstitutions"
+	RetryByDefault     = "DefaultToRetryOnFailure"
 )
 
 // File is a file with at least one hint.
@@ -178,7 +187,9 @@ func summarise(name string, text []byte) *Summary {
 	hint(ResourceSet, flux && has("fluxcd.controlplane.io/v") && has("ResourceSet"))
 	hint(ArtifactGenerator, flux && has("source.extensions.fluxcd.io/v"))
 	hint(PathPatch, has("/spec/path") || summary.Has(KustomizationFile) && summary.Has(Kustomization))
-	hint(NotStrict, has("StrictPostBuildSubstitutions=false"))
+	hint(FeatureGate, has(StrictSubstitution+"=") || has(RetryByDefault+"="))
+	hint(Fluxd, has("fluxcd/flux:") || has("weaveworks/flux:"))
+	hint(GarbageCollection, has("-sync-garbage-collection"))
 	hint(GotkComponents, has("# Flux Version"))
 	hint(SourceIgnore, name == ".sourceignore")
 	hint(IgnoreRules, flux && (has("ignore:") && has("Repository") || has("ArtifactGenerator")))

@@ -16,6 +16,7 @@ const (
 	Kustomization     Kind = "Kustomization"
 	GitRepository     Kind = "GitRepository"
 	OCIRepository     Kind = "OCIRepository"
+	Bucket            Kind = "Bucket"
 	HelmRepository    Kind = "HelmRepository"
 	HelmChart         Kind = "HelmChart"
 	ArtifactGenerator Kind = "ArtifactGenerator"
@@ -48,6 +49,7 @@ var Profile = &kustomize.Profile{
 		{API: "kustomize.toolkit.fluxcd.io", Kind: string(Kustomization), Own: true, IdentityFields: identityFields},
 		{API: sourceAPI, Kind: string(GitRepository), Own: true},
 		{API: sourceAPI, Kind: string(OCIRepository), Own: true},
+		{API: sourceAPI, Kind: string(Bucket), Own: true},
 		{API: sourceAPI, Kind: string(HelmRepository), Own: true},
 		{API: sourceAPI, Kind: string(HelmChart), Own: true},
 		{API: "source.extensions.fluxcd.io", Kind: string(ArtifactGenerator), Own: true},
@@ -64,7 +66,7 @@ var Profile = &kustomize.Profile{
 	ReleaseFields: map[string][]string{
 		"chart": nil, "chartRef": nil, "dependsOn": nil, "helmVersion": nil, "kubeConfig": nil, "releaseName": nil,
 		"storageNamespace": nil, "suspend": nil, "targetNamespace": nil,
-		"install": {"createNamespace"}, "upgrade": {"chartNameChangeStrategy"}, "uninstall": {"keepHistory"},
+		"install": {"createNamespace", "replace"}, "upgrade": {"chartNameChangeStrategy"}, "uninstall": {"keepHistory"},
 	},
 }
 

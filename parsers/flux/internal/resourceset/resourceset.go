@@ -1,16 +1,18 @@
 // Package resourceset renders the templates of the Flux operator's ResourceSet.
-// It mirrors BuildResourceSet of flux-operator v0.58.
+// It mirrors BuildResourceSetFromSpec of flux-operator v0.58.
 package resourceset
 
 import (
 	"bytes"
 	"errors"
 	"fmt"
+	"path"
 	"strings"
 	"text/template"
 	"text/template/parse"
 
 	sprig "github.com/go-task/slim-sprig/v3"
+	"github.com/gosimple/slug"
 	kubeyaml "sigs.k8s.io/yaml"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
@@ -24,29 +26,37 @@ const (
 	maxSteps  = 1_000_000
 )
 
+// Reconcile is the annotation that suspends an object of the operator, and leaves one out of a ResourceSet.
+const Reconcile = "fluxcd.controlplane.io/reconcile"
+
 // ErrUnsupported marks a template that the operator may well take.
 var ErrUnsupported = errors.New("its template cannot be evaluated offline")
 
 var errTooLarge = source.Limit("its templates take more than the limit of %d steps or %d MiB", maxSteps, maxOutput>>20)
 
-// Render returns the objects of a spec for the given inputs, each once.
-func Render(spec yamlnode.Node, inputs []yamlnode.Node) ([]yamlnode.Node, error) {
-	r := &renderer{seen: map[manifest.Meta]bool{}}
-	if len(inputs) == 0 {
-		inputs = []yamlnode.Node{{}}
+// Render returns the objects of a spec, each once. The first provider is the ResourceSet itself.
+func Render(spec yamlnode.Node, providers []Provider) ([]yamlnode.Node, error) {
+	inputs, err := combine(spec.Get("inputStrategy"), providers)
+	if err != nil || len(inputs) == 0 && len(spec.Items("inputsFrom")) > 0 {
+		return nil, err
 	}
-	for _, part := range append([]yamlnode.Node{spec}, spec.Items("steps")...) {
+	r := &renderer{inputs: inputs, stepOf: map[manifest.Meta]int{}}
+	if len(inputs) == 0 {
+		r.inputs = []input{nil}
+	}
+	for step, part := range append([]yamlnode.Node{spec}, spec.Items("steps")...) {
 		for _, resource := range part.Items("resources") {
 			text, err := kubeyaml.JSONToYAML([]byte(resource.Flow()))
 			if err != nil {
 				return nil, ErrUnsupported
 			}
-			if err := r.render(string(text), inputs); err != nil {
+			// Without inputs, the operator applies even the resources that are marked as disabled.
+			if err := r.render(string(text), step, len(inputs) > 0); err != nil {
 				return nil, err
 			}
 		}
 		if text := part.Get("resourcesTemplate"); text.Exists() {
-			if err := r.render(text.Value, inputs); err != nil {
+			if err := r.render(text.Value, step, true); err != nil {
 				return nil, err
 			}
 		}
@@ -55,12 +65,13 @@ func Render(spec yamlnode.Node, inputs []yamlnode.Node) ([]yamlnode.Node, error)
 }
 
 type renderer struct {
-	objects        []yamlnode.Node
-	seen           map[manifest.Meta]bool
+	objects []yamlnode.Node
+	// stepOf holds the step that first makes an object, whatever its version.
+	stepOf         map[manifest.Meta]int
 	steps, written int
 	buffer         bytes.Buffer
-	// input is the template language's own untyped data.
-	input map[string]any
+	inputs         []input
+	input          input
 }
 
 func (r *renderer) Write(text []byte) (int, error) {
@@ -70,16 +81,12 @@ func (r *renderer) Write(text []byte) (int, error) {
 	return r.buffer.Write(text)
 }
 
-func (r *renderer) render(text string, inputs []yamlnode.Node) error {
+func (r *renderer) render(text string, step int, skipsDisabled bool) error {
 	parsed, err := r.parse(text)
 	if err != nil {
 		return err
 	}
-	for i, input := range inputs {
-		r.input = map[string]any{"id": fmt.Sprint(i)}
-		if input.IsMapping() && kubeyaml.Unmarshal([]byte(input.Flow()), &r.input) != nil {
-			return ErrUnsupported
-		}
+	for _, r.input = range r.inputs {
 		r.buffer.Reset()
 		if err := parsed.Execute(r, nil); err != nil {
 			return explain(err)
@@ -92,8 +99,14 @@ func (r *renderer) render(text string, inputs []yamlnode.Node) error {
 			return fmt.Errorf("a template's result cannot be read: %s", file.Err.Reason)
 		}
 		for _, doc := range file.Docs {
-			if !r.seen[doc.Meta] && !manifest.HasLabelOrAnnotation(doc.Get("metadata"), "fluxcd.controlplane.io/reconcile", "disabled") {
-				r.seen[doc.Meta], r.objects = true, append(r.objects, doc.Node)
+			key := doc.Meta
+			key.APIVersion = path.Dir(key.APIVersion)
+			switch first, seen := r.stepOf[key]; {
+			case skipsDisabled && doc.Text("metadata", "annotations", Reconcile) == "disabled":
+			case !seen:
+				r.stepOf[key], r.objects = step, append(r.objects, doc.Node)
+			case first != step:
+				return fmt.Errorf("two steps make the same %s", doc.Kind)
 			}
 		}
 	}
@@ -106,7 +119,7 @@ func explain(err error) error {
 	switch {
 	case errors.Is(err, errTooLarge):
 		return errTooLarge
-	case missing && key != `"provider"`:
+	case missing:
 		return fmt.Errorf("an input lacks %s, which a template uses", key)
 	default:
 		return ErrUnsupported
@@ -119,7 +132,7 @@ func (r *renderer) parse(text string) (*template.Template, error) {
 	for _, name := range []string{"until", "untilStep", "seq", "repeat"} {
 		delete(functions, name)
 	}
-	functions["inputs"] = func() map[string]any { return r.input }
+	functions["inputs"] = func() input { return r.input }
 	functions["slugify"] = slugify
 	functions["toYaml"], functions["mustToYaml"] = toYAML, toYAML
 	functions["step"] = func() (string, error) {
@@ -165,19 +178,18 @@ func countSteps(list *parse.ListNode, step parse.Node) {
 
 func toYAML(value any) (string, error) {
 	text, err := kubeyaml.Marshal(value)
-	return strings.TrimSuffix(string(text), "\n"), err
+	return string(text), err
 }
 
-// slugify fits text to a label of 63 characters, cut at the end of a word.
+// slugify fits text to a label, cut at the end of a word. The library would cut only by a setting for the whole process.
 func slugify(text string) string {
 	const longest = 63
-	slug := ""
-	for _, word := range strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return (r < 'a' || r > 'z') && (r < '0' || r > '9') && r != '_' }) {
-		longer := strings.TrimPrefix(slug+"-"+word, "-")
-		if len(longer) > longest && slug != "" {
-			break
-		}
-		slug = longer
+	text = slug.Make(text)
+	if len(text) <= longest {
+		return text
 	}
-	return slug[:min(len(slug), longest)]
+	if end := strings.LastIndexByte(text[:longest+1], '-'); end >= 0 {
+		return text[:end]
+	}
+	return text[:longest]
 }

@@ -21,10 +21,13 @@ type localCharts struct {
 	any      bool
 	// paths are the charts that are named, with all that they are made of, and values files.
 	paths []string
+	// artifacts holds the names of the ExternalArtifacts that are charts, and copied what they are made of.
+	artifacts map[string]bool
+	copied    []string
 }
 
 func (c *Change) findLocalCharts() *localCharts {
-	found := &localCharts{releases: map[string]bool{}}
+	found := &localCharts{releases: map[string]bool{}, artifacts: map[string]bool{}}
 	var folders []string
 	for _, file := range c.files {
 		if file.Has(discover.ChartFile) {
@@ -50,6 +53,9 @@ func (c *Change) findLocalCharts() *localCharts {
 			found.paths = append(found.paths, install.ChartPaths(c.head, folder)...)
 		}
 	}
+	found.copied = c.copiedPaths(func(name string, _ yamlnode.Node) bool {
+		return found.artifacts[name] || len(found.artifacts) > 0 && (found.any || strings.Contains(name, "{"))
+	})
 	return found
 }
 
@@ -59,6 +65,9 @@ func (l *localCharts) add(doc *manifest.Doc, folders []string, used map[string]b
 		return false
 	}
 	generated := doc.Text("spec", "chartRef", "kind") == string(kinds.ExternalArtifact)
+	if generated {
+		l.artifacts[doc.Text("spec", "chartRef", "name")] = true
+	}
 	doc.With(yamlnode.Node{}, "spec", "values").Walk(func(key string, scalar yamlnode.Node) {
 		text := scalar.Value
 		switch key {
@@ -79,7 +88,7 @@ func (l *localCharts) add(doc *manifest.Doc, folders []string, used map[string]b
 
 // feeds reports whether a file may be part of a chart that a release uses.
 func (l *localCharts) feeds(name string) bool {
-	return path.Ext(name) == ".tgz" && len(l.releases) > 0 ||
+	return path.Ext(name) == ".tgz" && len(l.releases) > 0 || liesIn(name, l.copied) ||
 		slices.ContainsFunc(l.paths, func(dir string) bool { return source.Under(name, dir) || strings.HasSuffix(name, "/"+dir) })
 }
 

@@ -36,6 +36,8 @@ type Change struct {
 	files       []discover.File
 	references  func() *discover.References
 	localCharts func() *localCharts
+	// merged returns the paths that an ArtifactGenerator lays over other files.
+	merged func() []string
 	// umbrellas returns the folders that feed the HelmReleases which charts make, and nil if none does.
 	umbrellas func() []string
 	// upgraded holds the documents whose values or version are edited, and whether those name objects.
@@ -46,6 +48,9 @@ type Change struct {
 func New(evaluator *deploy.Evaluator, trees release.Trees) *Change {
 	c := &Change{evaluator: evaluator, trees: trees, base: trees.Base, head: trees.Head, files: evaluator.Scans.Scan(trees.Head), upgraded: map[*manifest.Doc]bool{}}
 	c.localCharts, c.umbrellas = sync.OnceValue(c.findLocalCharts), sync.OnceValue(c.findUmbrellas)
+	c.merged = sync.OnceValue(func() []string {
+		return c.copiedPaths(func(_ string, rule yamlnode.Node) bool { return rule.Text("strategy") == "Merge" })
+	})
 	c.references = sync.OnceValue(func() *discover.References {
 		return evaluator.Scans.References(c.head, c.files, &evaluator.Builder.Files)
 	})
@@ -89,7 +94,7 @@ func (c *Change) harmless(name string) bool {
 	if edited && !(before.Mode() | after.Mode()).IsRegular() {
 		return false
 	}
-	if c.feedsReleaseTemplate(name) {
+	if c.feedsReleaseTemplate(name) || liesIn(name, c.merged()) {
 		return false
 	}
 	if !discover.IsScanned(path.Base(name)) {
@@ -99,7 +104,7 @@ func (c *Change) harmless(name string) bool {
 		return false
 	}
 	was, is := c.evaluator.Scans.File(c.base, name), c.evaluator.Scans.File(c.head, name)
-	if was.Hints != is.Hints || is.Has(discover.KustomizationFile|discover.SourceIgnore|discover.GotkComponents) || !c.evaluator.Scans.SameUses(c.base, c.head, name, &c.evaluator.Builder.Files) {
+	if was.Hints != is.Hints || is.Has(discover.KustomizationFile|discover.SourceIgnore|discover.GotkComponents|discover.FeatureGate|discover.GarbageCollection) || !c.evaluator.Scans.SameUses(c.base, c.head, name, &c.evaluator.Builder.Files) {
 		return false
 	}
 	return c.harmlessEdit(name, c.evaluator.Builder.Files.ReadID(c.base, name, was.ID), c.evaluator.Builder.Files.ReadID(c.head, name, is.ID))
@@ -211,4 +216,5 @@ func (c *Change) isUnused(doc *manifest.Doc, keys []string, before, after string
 var fluxFields = strings.Fields(`artifacts chart chartRef commonMetadata components defaultValues deletionPolicy distribution force
 	helmVersion ignore ignoreMissingComponents include inputs inputsFrom inputStrategy install kubeConfig kustomize namePrefix
 	nameSuffix patches patchesJson6902 patchesStrategicMerge path pathPattern postBuild postRenderers prune ref releaseName resources
-	resourcesTemplate sourceRef sources sparseCheckout steps storageNamespace suspend sync targetNamespace type uninstall upgrade url values valuesFrom`)
+	resourcesTemplate sourceRef sources sparseCheckout steps storageNamespace suspend sync targetNamespace type uninstall upgrade url values valuesFrom
+	bucketName endpoint layerSelector prefix recurseSubmodules`)

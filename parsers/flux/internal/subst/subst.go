@@ -28,6 +28,8 @@ type Vars struct {
 	Values map[string]Var
 	// Open is set when the cluster may hold further variables.
 	Open bool
+	// Invalid is set when one has a name that Flux refuses.
+	Invalid bool
 }
 
 // Emptied is the Value of a null that substitution made. The API server refuses
