@@ -23,7 +23,7 @@ import (
 // impureFunctions give another result in each run.
 var impureFunctions = []string{"bcrypt", "plantimestamp", "timestamp", "uuid"}
 
-// TestTerraformFunctionList fails when Terraform has a pure function that no sample calls.
+// TestTerraformFunctionList fails when Terraform has a pure function that is not compared.
 func TestTerraformFunctionList(t *testing.T) {
 	var metadata struct {
 		Signatures map[string]json.RawMessage `json:"function_signatures"`
@@ -35,8 +35,9 @@ func TestTerraformFunctionList(t *testing.T) {
 	}
 	for name := range metadata.Signatures {
 		name = strings.TrimPrefix(name, "core::")
-		if !slices.Contains(impureFunctions, name) && !regexp.MustCompile(`\b`+name+`\(`).MatchString(functionSamples) {
-			t.Errorf("no sample calls %s", name)
+		call := regexp.MustCompile(`\b` + name + `\(`)
+		if !slices.Contains(impureFunctions, name) && (!call.MatchString(functionSamples) || !call.MatchString(fmt.Sprint(generic, composites))) {
+			t.Errorf("the samples or the random expressions never call %s", name)
 		}
 	}
 }

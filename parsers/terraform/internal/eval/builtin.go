@@ -98,7 +98,7 @@ func timeCompare(args ...string) (cty.Value, error) {
 	return cty.NumberIntVal(int64(first.Compare(second))), errors.Join(errFirst, errSecond)
 }
 
-var aList = function.Parameter{Type: cty.List(cty.DynamicPseudoType)}
+var aList = function.Parameter{Type: anyList}
 
 var matchKeysFunc = function.New(&function.Spec{
 	Params: []function.Parameter{aList, aList, aList},
@@ -119,7 +119,10 @@ var matchKeysFunc = function.New(&function.Spec{
 				matches = append(matches, args[0].Index(cty.NumberIntVal(int64(i))))
 			}
 		}
-		return cty.TupleVal(matches), nil
+		if matches == nil {
+			return cty.ListValEmpty(args[0].Type().ElementType()), nil
+		}
+		return cty.ListVal(matches), nil
 	},
 })
 
@@ -137,6 +140,9 @@ var transposeFunc = function.New(&function.Spec{
 		for item, holders := range keys {
 			lists[item] = cty.ListVal(holders)
 		}
-		return cty.ObjectVal(lists), nil
+		if len(lists) == 0 {
+			return cty.MapValEmpty(cty.List(cty.String)), nil
+		}
+		return cty.MapVal(lists), nil
 	},
 })

@@ -20,13 +20,15 @@ func (e Env) call(expr *hclsyntax.FunctionCallExpr) value.Value {
 	}
 	if name == "convert" && len(expr.Args) == 2 {
 		if t, defaults, diags := typeexpr.TypeConstraintWithDefaults(expr.Args[1]); !diags.HasErrors() {
-			return e.Convert(e.Eval(expr.Args[0]), t, defaults)
+			return e.convert(e.Eval(expr.Args[0]), t, defaults)
 		}
 	}
 	args := e.all(expr.Args)
 	if expr.ExpandFinal {
 		last := args[len(args)-1]
-		if !last.IsList() {
+		if last.Failed() {
+			return last
+		} else if !last.IsList() {
 			return e.UnknownCall(name+"...", args...)
 		}
 		args = args[:len(args)-1]
@@ -61,19 +63,26 @@ func (e Env) Function(name string, args ...value.Value) value.Value {
 func (e Env) try(name string, args []hclsyntax.Expression) value.Value {
 	var unsure []value.Value
 	var skipped value.Value
+	e.strict = true
+	doubts, sure := e.Doubts, false
 	for _, arg := range args {
 		v := e.Eval(arg)
+		doubted := e.Doubts > doubts
+		e.Doubts = doubts
 		if failure, failed := e.FirstFailure(v); failed {
 			skipped = skipped.From(failure)
 			continue
 		}
 		unsure = append(unsure, v)
-		if !mayFail(v) {
+		if sure = !doubted && !mayFail(v); sure {
 			break
 		}
 	}
+	if len(unsure) > 0 && !sure && name == "try" {
+		e.Doubts++
+	}
 	switch {
-	case name == "can" && (len(unsure) == 0 || !mayFail(unsure[0])):
+	case name == "can" && (len(unsure) == 0 || sure):
 		return value.Bool(len(unsure) > 0).From(unsure...).From(skipped)
 	case len(unsure) == 0:
 		return value.Fail("no argument of try succeeds").From(skipped)
@@ -104,46 +113,65 @@ func (e Env) callLibrary(name string, f function.Function, args []value.Value) v
 	if failure, failed := e.FirstFailure(args...); failed {
 		return failure
 	}
-	known := make([]cty.Value, len(args))
+	known, anyLoose := make([]cty.Value, len(args)), false
 	for i, arg := range args {
+		wanted := parameterType(f, i)
 		var ok bool
-		if known[i], ok = e.Cty(arg); !ok {
+		if known[i], ok = e.Cty(arg); ok && wanted.HasDynamicTypes() {
+			loose, scalar := e.Looseness(arg)
+			anyLoose, ok = anyLoose || loose, !scalar && (!loose || !slices.Contains(comparing, name))
+		}
+		if !ok {
 			result := e.UnknownCall(name, args...)
 			if IsEncoder(name) {
 				e.Symbol(result).Encodes = &arg
 			}
 			return result
 		}
-		parameter := f.VarParam()
-		if parameters := f.Params(); i < len(parameters) {
-			parameter = &parameters[i]
+		if wanted.IsCollectionType() || name == "setproduct" {
+			known[i] = asList(known[i])
 		}
-		if parameter != nil {
-			if converted, err := convert.Convert(asList(name, known[i]), parameter.Type); err == nil {
-				known[i] = converted
-			}
+		if converted, err := convert.Convert(known[i], wanted); err == nil {
+			known[i] = converted
 		}
 	}
 	origins := e.Origins(args...)
 	e.SpendBytes(maxResultBytes(name, known))
 	result, err := f.Call(known)
-	if err != nil {
+	switch {
+	case err != nil:
 		// The library's message may quote a secret.
 		return value.Fail("%s does not accept its arguments", name).From(origins)
-	}
-	if result.Type().IsPrimitiveType() {
+	case result.Type().IsPrimitiveType():
 		return e.FromCty(result, nil).From(origins)
+	case anyLoose:
+		return e.Loosen(e.FromCty(result, e.stringOrigins(args))).From(origins)
+	default:
+		return e.FromCty(result, e.stringOrigins(args)).From(origins)
 	}
-	return e.FromCty(result, e.stringOrigins(args)).From(origins)
+}
+
+// comparing names the library's functions that tell a tuple from a list.
+var comparing = []string{"equal", "unequal", "contains"}
+
+func parameterType(f function.Function, i int) cty.Type {
+	if parameters := f.Params(); i < len(parameters) {
+		return parameters[i].Type
+	} else if rest := f.VarParam(); rest != nil {
+		return rest.Type
+	}
+	return cty.DynamicPseudoType
 }
 
 // IsEncoder reports whether a function writes its argument as YAML.
 func IsEncoder(function string) bool { return function == "yamlencode" || function == "jsonencode" }
 
 // asList spares cty the search for a common type, which is quadratic in a tuple's length.
-func asList(function string, v cty.Value) cty.Value {
-	comparesTypes := function == "equal" || function == "unequal"
-	if comparesTypes || !v.Type().IsTupleType() || v.IsNull() || v.LengthInt() == 0 || !cty.CanListVal(v.AsValueSlice()) {
+func asList(v cty.Value) cty.Value {
+	if !v.Type().IsTupleType() || v.IsNull() || v.LengthInt() == 0 {
+		return v
+	}
+	if types := v.Type().TupleElementTypes(); slices.ContainsFunc(types, func(t cty.Type) bool { return !t.Equals(types[0]) }) {
 		return v
 	}
 	return cty.ListVal(v.AsValueSlice())

@@ -2,7 +2,10 @@ package eval
 
 import (
 	"maps"
+	"math"
 	"slices"
+
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
@@ -17,10 +20,12 @@ func merge(e Env, args []value.Value) (value.Value, bool) {
 		origin = origin.From(arg)
 		layer, isMap := arg.Shape.(*value.Map)
 		if !isMap && !arg.Opaque() {
-			if arg.IsNull() || arg.IsList() && len(arg.Items()) == 0 {
+			fits := arg.IsUntypedNull() || arg.IsNull() && (arg.Loose || arg.Type.IsMapType() || arg.Type.IsObjectType())
+			// After a null, cty lets an empty list pass.
+			if fits || !e.strict && (arg.IsNull() || arg.IsList() && len(arg.Items()) == 0) {
 				continue
 			}
-			return value.Fail("merge takes only maps").From(arg), true
+			return value.Value{}, false
 		}
 		if canBranch(args, i) {
 			return e.callPerBranch("merge", args, i), true
@@ -46,41 +51,96 @@ func merge(e Env, args []value.Value) (value.Value, bool) {
 	} else if len(rests) > 1 {
 		merged.Rest = e.Symbol(e.UnknownCall("merge", rests...))
 	}
-	return origin.With(merged), true
+	return e.typeMerged(origin.With(merged), args), true
 }
 
-func lookup(e Env, args []value.Value) (value.Value, bool) {
-	if len(args) == 2 {
-		return e.Index(args[0], args[1]), true
+// typeMerged makes a map of what maps of one type give. Anything else gives an object.
+func (e Env) typeMerged(merged value.Value, args []value.Value) value.Value {
+	isObject := func(v value.Value) bool { return !v.Type.IsMapType() && !v.Loose && !v.Opaque() }
+	if len(args) == 0 || slices.ContainsFunc(args, isObject) {
+		return merged
 	}
+	return e.Later(merged, func() value.Value {
+		first, _ := e.TypeOf(args[0])
+		for _, arg := range args {
+			t, known := e.TypeOf(arg)
+			if merged.Loose = !known; !known || !t.IsMapType() || !t.Equals(first) {
+				return merged
+			}
+		}
+		return merged.Typed(first)
+	})
+}
+
+// lookup mirrors LookupFunc of Terraform 1.16.
+func lookup(e Env, args []value.Value) (value.Value, bool) {
+	key := required(args[1], cty.String, "a key")
 	return e.eachBranch(args[0], func(collection value.Value) value.Value {
-		name, known := args[1].AsString()
+		name, known := key.AsString()
 		table, isMap := collection.Shape.(*value.Map)
 		hasEntry := isMap && table.Entries[name] != nil
 		switch {
+		case key.Failed():
+			return key
+		case !isMap && !collection.Opaque():
+			return value.Fail("lookup needs a map").From(collection)
+		case len(args) == 2:
+			return e.Index(collection, key)
+		case e.strict && e.refusesDefault(collection, args[2]):
+			return value.Fail("the default of lookup is not of the map's type").From(collection, args[2])
 		case known && (hasEntry || collection.IsObject()):
-			return e.Index(collection, args[1])
+			return e.Index(collection, key)
 		case isMap && table.Rest == nil && (known || len(table.Entries) == 0):
-			return args[2].From(args[1], collection)
+			return e.asElement(collection, args[2]).From(key, collection)
 		case known && isMap:
 			collection = collection.With(table.Rest)
-		case collection.IsNull():
-			return value.Fail("lookup needs a map").From(collection)
 		}
-		return e.Overridable("lookup", collection, args[1], args[2])
+		return e.Overridable("lookup", collection, key, args[2])
 	}), true
 }
 
+func (e Env) refusesDefault(collection, fallback value.Value) bool {
+	t, known := e.TypeOf(collection)
+	return known && t.IsMapType() && e.Refuses(fallback, t.ElementType(), nil)
+}
+
+// asElement converts the default of lookup to the type of a map's elements. An object has no such type.
+func (e Env) asElement(collection, fallback value.Value) value.Value {
+	if !collection.Type.IsMapType() && !collection.Loose {
+		return fallback
+	}
+	_, isNumber := fallback.As(cty.Number)
+	_, isBool := fallback.AsBool()
+	if fallback.IsString() && !fallback.IsNull() && !isNumber && !isBool {
+		return fallback
+	}
+	switch t, known := e.TypeOf(collection); {
+	case known && t.IsMapType():
+		return e.Convert(fallback, t.ElementType(), nil)
+	case known, collection.Type == cty.NilType && !collection.Settled().Loose:
+		return fallback
+	default:
+		// Here even a string may become a number or a bool.
+		fallback = e.Loosen(fallback)
+		fallback.Loose = true
+		return fallback
+	}
+}
+
+// coalesce mirrors CoalesceFunc of Terraform 1.16, which skips empty strings too.
 func coalesce(e Env, args []value.Value) (value.Value, bool) {
+	if e.strict && e.Unify(args...).Conflict {
+		return value.Fail("the arguments of coalesce have no common type").From(args...), true
+	}
 	var candidates []value.Value
 	var skipped value.Value
-	for _, arg := range unified(args) {
-		if isBlank(arg) {
+	for _, arg := range args {
+		if arg.IsBlank() {
 			skipped = skipped.From(arg)
 			continue
 		}
-		candidates = append(candidates, arg)
-		if _, isText := arg.Shape.(value.Text); !arg.Opaque() && !isText || certainlyNotBlank(arg, value.String("")) {
+		candidates = append(candidates, e.Later(arg, func() value.Value { return e.Unify(args...).Convert(arg) }))
+		if _, isText := arg.Shape.(value.Text); !arg.Opaque() && !isText || arg.IsObject() || arg.HasLiteral() {
 			break
 		}
 	}
@@ -94,19 +154,37 @@ func coalesce(e Env, args []value.Value) (value.Value, bool) {
 	}
 }
 
+// concat gives a list where all its arguments are lists with a common type, and else a tuple.
 func concat(e Env, args []value.Value) (value.Value, bool) {
-	var items []value.Value
+	isTuple, allLists := false, true
 	for i, arg := range args {
 		if canBranch(args, i) {
 			return e.callPerBranch("concat", args, i), true
 		}
-		if !arg.IsList() {
+		if !arg.IsList() || arg.IsSet() {
 			return value.Value{}, false
 		}
-		e.Spend(len(arg.Items()))
-		items = append(items, arg.Items()...)
+		isTuple, allLists = isTuple || arg.Type == cty.NilType && !arg.Loose, allLists && arg.Type.IsListType()
 	}
-	return value.ListOf(items...).From(args...), true
+	var unification value.Unification
+	if !isTuple {
+		unification = e.Unify(args...)
+		isTuple = unification.Conflict
+	}
+	var items []value.Value
+	var last value.Value
+	for _, last = range args {
+		if !isTuple {
+			last = unification.Convert(last)
+		}
+		e.Spend(len(last.Items()))
+		items = append(items, last.Items()...)
+	}
+	result := value.ListOf(items...).From(args...)
+	if result.Loose = !isTuple && last.Loose; !isTuple && allLists {
+		result.Type = last.Type
+	}
+	return result, true
 }
 
 func flatten(e Env, args []value.Value) (value.Value, bool) {
@@ -134,49 +212,74 @@ func flatten(e Env, args []value.Value) (value.Value, bool) {
 }
 
 func element(e Env, args []value.Value) (value.Value, bool) {
-	i, known := args[1].AsInt()
-	if n := len(args[0].Items()); known && n > 0 {
-		return e.Index(args[0], args[1].With(value.Int((i%n+n)%n).Shape)), true
+	return e.eachBranch(args[0], func(list value.Value) value.Value {
+		position := required(args[1], cty.Number, "an index")
+		i, known := position.AsInt()
+		if n := len(list.Items()); known && (i == math.MaxInt || i == math.MinInt) {
+			return value.Fail("the index of element is too large").From(position)
+		} else if known && n > 0 {
+			position = position.With(value.Int((i%n + n) % n).Shape)
+		} else if n == 0 && !list.Opaque() {
+			return value.Fail("element needs a list with an element").From(list)
+		}
+		return e.Index(list, position)
+	}), true
+}
+
+// search returns the position of the first item that equals the one wanted, or -1.
+func (e Env) search(list, wanted value.Value) (position int, known bool) {
+	text, isText := wanted.AsString()
+	isText = isText && wanted.IsString()
+	e.Spend(len(list.Items()) / itemsPerStep)
+	for i, item := range list.Items() {
+		if other, ok := item.AsString(); ok && isText && item.IsString() && other != text {
+			continue
+		}
+		if equal, known := e.equal(item, wanted); equal || !known {
+			return i, known
+		}
 	}
-	return e.Index(args[0], args[1]), true
+	return -1, list.IsList()
 }
 
 func index(e Env, args []value.Value) (value.Value, bool) {
-	wanted, known := e.Cty(args[1])
-	text, _ := args[1].AsString()
-	e.Spend(len(args[0].Items()) / itemsPerStep)
-	for i, item := range args[0].Items() {
-		if other, ok := item.AsString(); ok && known && other != text {
-			continue
-		}
-		candidate, ok := e.Cty(item)
-		if !known || !ok {
-			return value.Value{}, false
-		}
-		if candidate.RawEquals(wanted) {
-			return value.Int(i).From(args[1], item), true
-		}
+	if args[1].IsNull() || args[0].IsSet() || !args[0].IsList() && !args[0].Opaque() {
+		return value.Fail("index needs a list and a value").From(args...), true
 	}
-	return value.Fail("index finds no such element").From(args...), args[0].IsList()
+	i, known := e.search(args[0], args[1])
+	if i < 0 {
+		return value.Fail("index finds no such element").From(args...), known
+	}
+	return value.Int(i).From(args[1], args[0].Items()[i]), known
 }
 
 // itemsPerStep is how many strings are compared in about the time of one step.
 const itemsPerStep = 32
 
-// contains spares long lists of strings the conversion for cty.
 func contains(e Env, args []value.Value) (value.Value, bool) {
-	position, handled := index(e, args)
-	return value.Bool(!position.Failed()).From(position), handled && !args[1].IsNull()
+	if args[1].IsNull() {
+		// Terraform refuses a null before 1.16.
+		e.Doubts++
+	}
+	i, known := e.search(args[0], args[1])
+	if i < 0 {
+		return value.Bool(false).From(args...), known
+	}
+	return value.Bool(true).From(args[1], args[0].Items()[i]), known
 }
 
 func one(_ Env, args []value.Value) (value.Value, bool) {
-	switch items := args[0].Items(); len(items) {
-	case 0:
-		return args[0].With(nil), args[0].IsList()
-	case 1:
-		return items[0].From(args[0]), true
+	switch list := args[0]; {
+	case list.Opaque():
+		return value.Value{}, false
+	case !list.IsList() || len(list.Items()) > 1:
+		return value.Fail("one takes a list with at most one element").From(list), true
+	case len(list.Items()) == 1:
+		return list.Items()[0].From(list), true
+	case list.Type == cty.NilType:
+		return value.Value{Loose: list.Loose}.From(list), true
 	default:
-		return value.Fail("one takes at most one element").From(args[0]), true
+		return value.Value{Type: list.Type.ElementType(), Loose: list.Loose}.From(list), true
 	}
 }
 
@@ -195,7 +298,13 @@ func keysOrValues(keys bool) nativeCall {
 				items[i] = table.Entries[name].Value()
 			}
 		}
-		return args[0].With(value.List{Items: items}), true
+		list := args[0].With(value.List{Items: items})
+		if list.Loose = args[0].Loose; args[0].Type.IsMapType() && keys {
+			list.Type, list.Loose = cty.List(cty.String), false
+		} else if args[0].Type.IsMapType() {
+			list.Type = cty.List(args[0].Type.ElementType())
+		}
+		return list, true
 	}
 }
 
@@ -207,6 +316,8 @@ func length(e Env, args []value.Value) (value.Value, bool) {
 		return args[0].With(value.Int(len(shape.Entries)).Shape), shape.Rest == nil
 	case *value.Choice:
 		return e.eachBranch(args[0], func(branch value.Value) value.Value { return e.Function("length", branch) }), true
+	case value.Scalar:
+		return value.Fail("only a string or a collection has a length").From(args[0]), shape.Type() != cty.String && !args[0].Loose
 	default:
 		return value.Value{}, false
 	}
@@ -214,7 +325,7 @@ func length(e Env, args []value.Value) (value.Value, bool) {
 
 func zipmap(e Env, args []value.Value) (value.Value, bool) {
 	keys, values := args[0].Items(), args[1].Items()
-	if !args[0].IsList() || !args[1].IsList() || len(keys) != len(values) {
+	if !args[0].IsList() || !args[1].IsList() || args[1].IsSet() || len(keys) != len(values) {
 		return value.Value{}, false
 	}
 	e.Spend(len(keys))
@@ -226,28 +337,25 @@ func zipmap(e Env, args []value.Value) (value.Value, bool) {
 		}
 		entries[name] = value.Lazy(key.Trace, func() value.Value { return values[i] })
 	}
-	return value.MapOf(entries).From(args...), true
-}
-
-func toSet(e Env, args []value.Value) (value.Value, bool) {
-	return e.eachBranch(args[0], func(list value.Value) value.Value {
-		if list.IsList() {
-			return list.With(e.Set(unified(list.Items())))
-		}
-		if elements, _ := e.Elements(list); list.Opaque() {
-			return e.Sampled(list, elements[0].Value, elements[0].Value)
-		}
-		return value.Fail("toset needs a list").From(list)
-	}), true
+	table := value.MapOf(entries).From(args...)
+	if table.Loose = args[1].Loose; args[1].Type != cty.NilType {
+		table.Type = cty.Map(args[1].Type.ElementType())
+	}
+	return table, true
 }
 
 func distinct(e Env, args []value.Value) (value.Value, bool) {
-	seen := map[string]bool{}
-	items := slices.DeleteFunc(unified(args[0].Items()), func(item value.Value) bool {
-		key := e.Symbol(item).Key
-		repeated := seen[key]
-		seen[key] = true
-		return repeated
-	})
-	return args[0].With(value.List{Items: items}), args[0].IsList()
+	if !args[0].IsList() {
+		return value.Value{}, false
+	}
+	list, seen := e.convert(args[0], anyList, nil), map[string]bool{}
+	if list.IsList() {
+		list.Shape = value.List{Items: slices.DeleteFunc(slices.Clone(list.Items()), func(item value.Value) bool {
+			key := e.Symbol(item).Key
+			repeated := seen[key]
+			seen[key] = true
+			return repeated
+		})}
+	}
+	return list, true
 }

@@ -1,8 +1,11 @@
 package eval
 
 import (
+	"slices"
+
 	"github.com/hashicorp/hcl/v2"
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
@@ -18,6 +21,9 @@ type Env struct {
 	bound *binding
 	// boundOnly is set in a template file, which sees only what is bound.
 	boundOnly bool
+	// strict is set inside try and can, where a failure decides the result. Elsewhere it fails the
+	// plan, so there the part that fails spoils nothing else, and what is not read is not evaluated.
+	strict bool
 }
 
 type binding struct {
@@ -48,7 +54,7 @@ func (e Env) Eval(expr hclsyntax.Expression) value.Value {
 	if expr == nil {
 		return value.Value{}
 	}
-	at, outer := expr.Range(), e.at
+	at, outer, doubts := expr.Range(), e.at, e.Doubts
 	e.enter(at)
 	e.Spend(1)
 	if e.depth++; e.depth > maxDepth {
@@ -57,7 +63,9 @@ func (e Env) Eval(expr hclsyntax.Expression) value.Value {
 	v := e.evaluate(expr)
 	v.Trace = value.At(at, v.Trace)
 	e.depth--
-	e.at = outer
+	if e.at = outer; !e.strict {
+		e.Doubts = doubts
+	}
 	return v
 }
 
@@ -83,14 +91,14 @@ func (e Env) evaluate(expr hclsyntax.Expression) value.Value {
 	case *hclsyntax.IndexExpr:
 		return e.Index(e.Eval(expr.Collection), e.Eval(expr.Key))
 	case *hclsyntax.SplatExpr:
-		return e.splat(e.Eval(expr.Source), expr.Each)
+		return e.whole(e.splat(e.Eval(expr.Source), expr.Each))
 	case *hclsyntax.AnonSymbolExpr:
 		item, _ := e.lookup(splatItem)
 		return item
 	case *hclsyntax.TupleConsExpr:
-		return value.ListOf(e.all(expr.Exprs)...)
+		return e.whole(value.ListOf(e.all(expr.Exprs)...))
 	case *hclsyntax.ObjectConsExpr:
-		return e.object(expr)
+		return e.whole(e.object(expr))
 	case *hclsyntax.ObjectConsKeyExpr:
 		if name := hcl.ExprAsKeyword(expr.Wrapped); name != "" && !expr.ForceNonLiteral {
 			return value.String(name)
@@ -99,7 +107,7 @@ func (e Env) evaluate(expr hclsyntax.Expression) value.Value {
 	case *hclsyntax.ConditionalExpr:
 		return e.conditional(expr)
 	case *hclsyntax.ForExpr:
-		return e.comprehension(expr)
+		return e.whole(e.comprehension(expr))
 	case *hclsyntax.UnaryOpExpr:
 		return e.operate(expr.Op, e.Eval(expr.Val))
 	case *hclsyntax.BinaryOpExpr:
@@ -109,6 +117,17 @@ func (e Env) evaluate(expr hclsyntax.Expression) value.Value {
 	default:
 		return value.Fail("the expression is not valid")
 	}
+}
+
+// whole returns a new collection, or inside try the first of its elements that fails.
+func (e Env) whole(collection value.Value) value.Value {
+	if e.strict && collection.IsCollection() {
+		elements, _ := e.Elements(collection)
+		if i := slices.IndexFunc(elements, func(element value.Element) bool { return element.Value.Failed() }); i >= 0 {
+			return elements[i].Value
+		}
+	}
+	return collection
 }
 
 func (e Env) all(exprs []hclsyntax.Expression) []value.Value {
@@ -131,11 +150,14 @@ func (e Env) traverse(v value.Value, traversal hcl.Traversal) value.Value {
 	return v
 }
 
+// splat mirrors SplatExpr.Value of HCL 2.24.
 func (e Env) splat(source value.Value, each hclsyntax.Expression) value.Value {
-	items := []value.Value{source}
+	items, isList := []value.Value{source}, source.Type.IsListType() || source.Type.IsSetType()
 	switch shape := source.Shape.(type) {
 	case nil:
-		items = nil
+		if items = nil; isList || source.Type.IsTupleType() {
+			return value.Fail("a null list has no elements").From(source)
+		}
 	case value.Failure:
 		return source
 	case value.List:
@@ -145,14 +167,33 @@ func (e Env) splat(source value.Value, each hclsyntax.Expression) value.Value {
 		one := e.with(splatItem, elements[0].Value).Eval(each)
 		return e.Sampled(e.UnknownCall("splat", one), elements[0].Key, one)
 	}
+	var results []value.Value
 	if traversal := plainTraversal(each); traversal != nil && len(items) > 1 {
-		return source.With(value.List{Items: e.column(items, traversal)})
+		results = e.column(items, traversal)
+	} else {
+		for _, item := range items {
+			results = append(results, e.with(splatItem, item).Eval(each))
+		}
 	}
-	results := make([]value.Value, len(items))
-	for i, item := range items {
-		results[i] = e.with(splatItem, item).Eval(each)
+	result := source.With(value.List{Items: results})
+	if result.Loose = source.Loose && source.IsList(); isList {
+		result.Type = anyList
 	}
-	return source.With(value.List{Items: results})
+	if isList && len(items) == 0 {
+		return e.emptySplat(result, source.Type.ElementType(), each)
+	}
+	return result
+}
+
+// emptySplat gives an empty list the type that its elements would have.
+func (e Env) emptySplat(result value.Value, element cty.Type, each hclsyntax.Expression) value.Value {
+	t, known := e.TypeOf(e.with(splatItem, value.Unknown("element").Typed(element)).Eval(each))
+	if known {
+		return result.Typed(cty.List(t))
+	}
+	// The elements' type may lack the attribute.
+	e.Doubts++
+	return e.Loosen(result)
 }
 
 // plainTraversal returns the traversal of a splat that evaluates nothing else.
@@ -199,8 +240,11 @@ func (e Env) object(expr *hclsyntax.ObjectConsExpr) value.Value {
 		key := e.Eval(item.KeyExpr)
 		secret = secret || key.Secret
 		if name, known := key.AsString(); known {
+			if earlier := built.Entries[name]; earlier != nil && e.strict && earlier.Value().Failed() {
+				return earlier.Value()
+			}
 			built.Entries[name] = value.Lazy(key.Trace, func() value.Value { return e.Eval(item.ValueExpr) })
-		} else if key.Failed() {
+		} else if key = required(key, cty.String, "a key"); key.Failed() {
 			return key
 		} else {
 			unnamed = append(unnamed, key, e.Eval(item.ValueExpr))
@@ -213,17 +257,11 @@ func (e Env) object(expr *hclsyntax.ObjectConsExpr) value.Value {
 	return value.Value{Shape: built, Secret: secret}
 }
 
-func (e Env) conditional(expr *hclsyntax.ConditionalExpr) value.Value {
-	condition := e.Eval(expr.Condition)
-	truth, known := condition.AsBool()
-	switch {
-	case condition.Failed():
-		return condition
-	case !known:
-		return e.Choose(condition, e.Eval(expr.TrueResult), e.Eval(expr.FalseResult))
-	case truth:
-		return e.Eval(expr.TrueResult).From(condition)
-	default:
-		return e.Eval(expr.FalseResult).From(condition)
+// required returns a failure for a value that is null, or certainly not of a primitive type.
+func required(v value.Value, primitive cty.Type, what string) value.Value {
+	_, isScalar := v.Shape.(value.Scalar)
+	if _, fits := v.As(primitive); v.IsNull() || v.IsCollection() || isScalar && !fits {
+		return value.Fail("%s must be a %s", what, primitive.FriendlyName()).From(v)
 	}
+	return v
 }

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
@@ -150,7 +151,7 @@ func fileSet(e Env, args []value.Value) (value.Value, bool) {
 		items[i] = value.String(name)
 		items[i].Trace = value.At(hcl.Range{Filename: path.Join(dir, name), Start: hcl.InitialPos, End: hcl.InitialPos}, nil)
 	}
-	return value.Value{Shape: e.Set(items)}.From(args...), err == nil
+	return e.Convert(value.ListOf(items...), cty.Set(cty.String), nil).From(args...), err == nil
 }
 
 func templateFile(e Env, found document, args []value.Value) value.Value {
@@ -182,7 +183,7 @@ func (e Env) template(found document, variables value.Value) value.Value {
 	if template == nil {
 		return value.Fail("the template %s does not parse", found.path).From(value.Value{Trace: found.whole()})
 	}
-	inside := Env{Scope: e.Scope, boundOnly: true}
+	inside := Env{Scope: e.Scope, boundOnly: true, strict: e.strict}
 	for _, reference := range template.Variables() {
 		if _, bound := inside.lookup(reference.RootName()); !bound {
 			inside = inside.with(reference.RootName(), e.Attr(variables, reference.RootName()))

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
@@ -17,6 +18,13 @@ func (e Env) comprehension(expr *hclsyntax.ForExpr) value.Value {
 		elements, ok := e.Elements(collection)
 		if !ok {
 			return value.Fail("a for expression needs a collection").From(collection)
+		}
+		if e.strict && expr.CondExpr != nil {
+			// HCL tries the condition before it looks at any element.
+			element := value.Unknown("element")
+			if condition := e.with(expr.KeyVar, element).with(expr.ValVar, element).condition(expr.CondExpr); condition.Failed() {
+				return condition
+			}
 		}
 		e.Spend(len(elements) * stepsPerIteration)
 		result := comprehension{expr: expr, entries: map[string]*value.Entry{}, origin: collection}
@@ -40,12 +48,14 @@ type comprehension struct {
 	conditions []value.Value
 	// possible holds those of them whose key is known.
 	possible map[string]*value.Entry
+	// failure is that of a key or a condition inside try.
+	failure value.Value
 }
 
 func (c *comprehension) add(e Env, element value.Element) {
 	condition := value.Bool(true)
 	if c.expr.CondExpr != nil {
-		condition = e.Eval(c.expr.CondExpr)
+		condition = e.condition(c.expr.CondExpr)
 	}
 	included, known := condition.AsBool()
 	if known && !included {
@@ -54,11 +64,15 @@ func (c *comprehension) add(e Env, element value.Element) {
 	}
 	key := element.Key
 	if c.expr.KeyExpr != nil {
-		key = e.Eval(c.expr.KeyExpr)
+		key = required(e.Eval(c.expr.KeyExpr), cty.String, "a key")
 	}
 	result := value.Lazy(value.Join(key.Trace, condition.Trace), func() value.Value { return e.Eval(c.expr.ValExpr) })
 	name, named := key.AsString()
 	switch {
+	case e.strict && condition.Failed():
+		c.failure = condition
+	case e.strict && known && !element.Sample && key.Failed():
+		c.failure = key
 	case !known || element.Sample || c.expr.KeyExpr != nil && !named:
 		c.unsure, c.conditions = append(c.unsure, key, result.Value(), condition), append(c.conditions, condition)
 		if named && !element.Sample {
@@ -75,6 +89,11 @@ func (c *comprehension) add(e Env, element value.Element) {
 			group = earlier.Value().Items()
 		}
 		c.entries[name] = value.Ready(value.ListOf(append(group, result.Value())...))
+		if e.strict && result.Value().Failed() {
+			c.failure = result.Value()
+		}
+	case e.strict && c.entries[name] != nil:
+		c.failure = value.Fail("two elements have the same key").From(key)
 	default:
 		c.entries[name] = result
 	}
@@ -82,6 +101,9 @@ func (c *comprehension) add(e Env, element value.Element) {
 }
 
 func (c *comprehension) value(e Env) value.Value {
+	if c.failure.Failed() {
+		return c.failure
+	}
 	sure := c.origin.With(&value.Map{Entries: c.entries})
 	if c.expr.KeyExpr == nil {
 		sure = c.origin.With(value.List{Items: c.items})

@@ -178,8 +178,11 @@ func (in *Instance) attribute(name string) value.Value {
 		return in.block(name, func(field string) value.Value { return in.Env.Path(configured, field) })
 	case configured.IsNull():
 		return in.computed(name)
-	default:
+	case in.Type() == "terraform_data":
 		return in.withRef(configured, false)
+	default:
+		// The provider's schema decides the type.
+		return in.withRef(in.Scope.Loosen(configured), false)
 	}
 }
 

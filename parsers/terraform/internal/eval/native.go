@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
@@ -35,7 +36,11 @@ func init() {
 		"values":         {1, keysOrValues(false)},
 		"length":         {1, length},
 		"zipmap":         {2, zipmap},
-		"toset":          {1, toSet},
+		"toset":          {1, conversion(anySet)},
+		"tolist":         {1, conversion(anyList)},
+		"tomap":          {1, conversion(anyMap)},
+		"tostring":       {1, conversion(cty.String)},
+		"pathexpand":     {1, pathExpand},
 		"distinct":       {1, distinct},
 		"alltrue":        {1, quantifier(false)},
 		"anytrue":        {1, quantifier(true)},
@@ -54,7 +59,7 @@ func init() {
 		"basename":       {1, pathFunction("basename")},
 		"dirname":        {1, pathFunction("dirname")},
 	}
-	for _, name := range []string{"tolist", "tomap", "tostring", "pathexpand", "nonsensitive", "ephemeralasnull", "sensitive"} {
+	for _, name := range []string{"nonsensitive", "ephemeralasnull", "sensitive"} {
 		nativeFunctions[name] = nativeFunc{1, passThrough(name)}
 	}
 	for name := range digests {
@@ -65,28 +70,28 @@ func init() {
 func passThrough(name string) nativeCall {
 	return func(e Env, args []value.Value) (value.Value, bool) {
 		v := args[0]
-		switch table, isMap := v.Shape.(*value.Map); {
-		case name == "sensitive":
+		switch name {
+		case "sensitive":
 			v = e.MarkSecret(v)
-		case name == "nonsensitive":
+		case "nonsensitive":
 			v.Secret = false
-		case name == "tostring" && v.IsCollection():
-			v = value.Fail("tostring takes no collection").From(v)
-		case name == "tostring":
-			v = stringified(v)
-		case name == "tomap" && isMap:
-			v = v.With(e.unifiedMap(table))
-		case name == "tolist" && v.IsList():
-			v = v.With(value.List{Items: unified(v.Items())})
 		}
 		return v, true
 	}
+}
+
+// pathExpand leaves the tilde, which stands for the same folder on both sides.
+func pathExpand(e Env, args []value.Value) (value.Value, bool) {
+	return e.Convert(required(args[0], cty.String, "a path"), cty.String, nil), true
 }
 
 // quantifier returns anytrue or alltrue, which one element of that truth decides.
 func quantifier(decisive bool) nativeCall {
 	return func(e Env, args []value.Value) (value.Value, bool) {
 		e.Spend(len(args[0].Items()))
+		if args[0].IsNull() || e.strict && e.Refuses(args[0], cty.List(cty.Bool), nil) {
+			return value.Fail("the argument must be a list of bools").From(args[0]), true
+		}
 		allKnown := args[0].IsList()
 		for _, item := range args[0].Items() {
 			truth, known := item.AsBool()
@@ -106,8 +111,8 @@ func isSensitive(_ Env, args []value.Value) (value.Value, bool) {
 }
 
 func sum(e Env, args []value.Value) (value.Value, bool) {
-	if args[0].IsList() && len(args[0].Items()) == 0 {
-		return value.Fail("sum needs at least one element").From(args[0]), true
+	if !args[0].Opaque() && len(args[0].Items()) == 0 {
+		return value.Fail("sum needs a list with an element").From(args[0]), true
 	}
 	total := value.Int(0)
 	for _, item := range args[0].Items() {
@@ -117,9 +122,12 @@ func sum(e Env, args []value.Value) (value.Value, bool) {
 }
 
 func join(e Env, args []value.Value) (value.Value, bool) {
+	if separator := required(args[0], cty.String, "a separator"); separator.Failed() {
+		return separator, true
+	}
 	var parts []value.Value
 	for _, list := range args[1:] {
-		if !list.IsList() {
+		if !list.IsList() || e.strict && e.Refuses(list, cty.List(cty.String), nil) {
 			return value.Value{}, false
 		}
 		for _, item := range list.Items() {

@@ -2,11 +2,14 @@ package eval
 
 import (
 	"math/big"
+	"net"
 	"net/netip"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
+	subnets "github.com/apparentlymart/go-cidr/cidr"
 	"github.com/hashicorp/go-cty-funcs/cidr"
 	"github.com/zclconf/go-cty/cty"
 	"github.com/zclconf/go-cty/cty/function"
@@ -33,23 +36,19 @@ func cidrNetmask(args ...string) (cty.Value, error) {
 	return cidr.Netmask(cty.StringVal(args[0]))
 }
 
-// cidrSubnet adds any number of bits, where the library stops at 32.
+// cidrSubnet mirrors CidrSubnetFunc of Terraform 1.16, which adds any number of bits. The library's stops at 32.
 func cidrSubnet(args ...string) (cty.Value, error) {
-	prefix, err := netip.ParsePrefix(args[0])
-	added, wholeBits := new(big.Int).SetString(args[1], 10)
-	number, wholeNumber := new(big.Int).SetString(args[2], 10)
-	if err != nil || !wholeBits || !wholeNumber || added.Sign() < 0 || number.Sign() < 0 || added.BitLen() > 8 {
+	_, network, errPrefix := net.ParseCIDR(args[0])
+	added, errAdded := strconv.Atoi(args[1])
+	number, whole := new(big.Int).SetString(args[2], 10)
+	if errPrefix != nil || errAdded != nil || !whole {
 		return cty.NilVal, errArgument
 	}
-	length := prefix.Bits() + int(added.Int64())
-	rest := prefix.Addr().BitLen() - length
-	if rest < 0 || number.BitLen() > int(added.Int64()) {
-		return cty.NilVal, errArgument
+	subnet, err := subnets.SubnetBig(network, added, number)
+	if err != nil {
+		return cty.NilVal, err
 	}
-	bytes := prefix.Masked().Addr().AsSlice()
-	number.Lsh(number, uint(rest)).Or(number, new(big.Int).SetBytes(bytes)).FillBytes(bytes)
-	address, _ := netip.AddrFromSlice(bytes)
-	return cty.StringVal(netip.PrefixFrom(address, length).String()), nil
+	return cty.StringVal(subnet.String()), nil
 }
 
 func cidrContains(args ...string) (cty.Value, error) {

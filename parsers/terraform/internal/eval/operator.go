@@ -1,9 +1,8 @@
 package eval
 
 import (
-	"slices"
-
 	"github.com/hashicorp/hcl/v2/hclsyntax"
+	"github.com/zclconf/go-cty/cty"
 
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
@@ -19,42 +18,65 @@ var operators = map[*hclsyntax.Operation]string{
 
 func (e Env) binary(expr *hclsyntax.BinaryOpExpr) value.Value {
 	left, right := e.Eval(expr.LHS), e.Eval(expr.RHS)
-	for _, pair := range [][2]value.Value{{left, right}, {right, left}} {
-		one, other := pair[0], pair[1]
-		switch expr.Op {
-		case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
-			if truth, known := one.AsBool(); known {
-				if truth == (expr.Op == hclsyntax.OpLogicalOr) {
-					return one.With(value.Bool(truth).Shape).From(other)
-				}
-				return other.From(one)
-			}
-		case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
-			if isBlank(one) && certainlyNotBlank(other, one) {
-				return value.Bool(expr.Op == hclsyntax.OpNotEqual).From(left, right)
-			}
+	switch expr.Op {
+	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
+		return e.logical(expr.Op, left, right)
+	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
+		equal, known := e.equal(left, right)
+		if result := value.Bool(equal == (expr.Op == hclsyntax.OpEqual)); known && (left.IsBlank() || right.IsBlank()) {
+			return result.From(left, right)
+		} else if known {
+			return result.From(e.Origins(left, right))
 		}
 	}
 	return e.operate(expr.Op, left, right)
 }
 
-func isBlank(v value.Value) bool {
-	s, known := v.AsString()
-	return v.IsNull() || known && s == ""
+// equal compares as == does: values of two types are never equal, unless both are null.
+func (e Env) equal(a, b value.Value) (equal, known bool) {
+	if a.IsNull() && b.IsNull() {
+		return true, true
+	} else if e.Differ(a, b) {
+		return false, true
+	}
+	var operands [2]cty.Value
+	for i, v := range []value.Value{a, b} {
+		operands[i], known = e.Cty(v)
+		if loose, _ := e.Looseness(v); loose || !known {
+			return false, e.Differ(a.Settled(), b.Settled())
+		}
+	}
+	result := operands[0].Equals(operands[1])
+	return result.RawEquals(cty.True), result.IsKnown()
 }
 
-// certainlyNotBlank reports whether a partly unknown value differs from a blank one.
-func certainlyNotBlank(v, blank value.Value) bool {
-	switch shape := v.Shape.(type) {
-	case value.List, *value.Map, value.Object:
-		return true
-	case value.Text:
-		return blank.IsNull() || slices.ContainsFunc(shape, func(part value.Part) bool { return part.Symbol == nil })
-	default:
-		return false
+// logical mirrors the ShortCircuit of && and || in HCL 2.24, which Terraform has from 1.12:
+// one operand decides although the other fails, and to && a null is false.
+func (e Env) logical(operation *hclsyntax.Operation, left, right value.Value) value.Value {
+	decisive := operation == hclsyntax.OpLogicalOr
+	for _, operand := range []value.Value{left, right} {
+		if e.strict && e.Refuses(operand, cty.Bool, nil) {
+			return value.Fail("an operand must be a bool").From(operand)
+		}
 	}
+	pairs := [][2]value.Value{{left, right}, {right, left}}
+	for _, pair := range pairs {
+		if truth, known := pair[0].AsBool(); known && truth == decisive || pair[0].IsNull() && !decisive {
+			return pair[0].With(value.Bool(decisive).Shape).From(pair[1])
+		}
+	}
+	for _, pair := range pairs {
+		if _, known := pair[0].AsBool(); known && !pair[1].IsNull() {
+			return e.Convert(pair[1], cty.Bool, nil).From(pair[0])
+		}
+	}
+	return e.operate(operation, left, right)
 }
 
 func (e Env) operate(operation *hclsyntax.Operation, operands ...value.Value) value.Value {
-	return e.callLibrary(operators[operation], operation.Impl, operands)
+	result := e.callLibrary(operators[operation], operation.Impl, operands)
+	if result.Opaque() {
+		result.Type = operation.Type
+	}
+	return result
 }

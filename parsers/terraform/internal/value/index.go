@@ -17,6 +17,9 @@ func (m *Meter) Index(collection, key Value) Value {
 	if key.Failed() {
 		return key
 	}
+	if collection.IsSet() {
+		return Fail("a set has no element at an index").From(collection)
+	}
 	if items := collection.Items(); items != nil {
 		if i, ok := key.AsInt(); ok && i >= 0 && i < len(items) {
 			return items[i].From(key, collection)
@@ -47,13 +50,25 @@ func (m *Meter) Index(collection, key Value) Value {
 		}
 	case *Symbol:
 		if known {
-			return Value{Shape: shape.Attr(name)}.From(collection, key)
+			return Value{Shape: shape.Attr(name), Type: elementType(collection.Type, name), Loose: collection.Loose}.From(collection, key)
 		}
 	}
-	if known || key.IsNull() {
+	if known || key.IsNull() || key.IsCollection() {
 		return Fail("the collection has no element %s", m.Symbol(key).Label).From(key, collection)
 	}
 	return m.pick(collection, key)
+}
+
+// elementType returns the type of one element or attribute, or cty.NilType.
+func elementType(t cty.Type, name string) cty.Type {
+	switch {
+	case t.IsCollectionType():
+		return t.ElementType()
+	case t.IsObjectType():
+		return t.AttributeTypes()[name]
+	default:
+		return cty.NilType
+	}
 }
 
 // pick returns the element at an unknown key. Attributes are picked one by one,
@@ -111,7 +126,7 @@ func (m *Meter) Elements(collection Value) (elements []Element, ok bool) {
 		m.Spend(len(shape.Items))
 		for i, item := range shape.Items {
 			element := Element{Key: Int(i), Value: item.From(collection)}
-			if shape.IsSet {
+			if collection.Type.IsSetType() {
 				element.Key = element.Value
 			}
 			elements = append(elements, element)

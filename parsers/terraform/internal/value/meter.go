@@ -20,7 +20,12 @@ type Abort struct{ Err error }
 
 // Meter counts the work of one evaluation. Every operation that walks a value
 // is one of its methods.
-type Meter struct{ steps int }
+type Meter struct {
+	// Doubts counts the results that Terraform refuses for some values of the unknowns.
+	Doubts   int
+	steps    int
+	loosened map[collectionKey]Shape
+}
 
 // Spend counts steps, and panics with an [*Abort] past [MaxSteps].
 func (m *Meter) Spend(steps int) {

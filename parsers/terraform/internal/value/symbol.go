@@ -150,8 +150,10 @@ func (m *Meter) Overridable(function string, args ...Value) Value {
 func (m *Meter) Choose(condition, then, otherwise Value) Value {
 	switch {
 	case then.Failed():
+		m.Doubts++
 		return otherwise.From(condition)
 	case otherwise.Failed():
+		m.Doubts++
 		return then.From(condition)
 	case !then.IsCollection() && !otherwise.IsCollection() && m.Symbol(then).Key == m.Symbol(otherwise).Key:
 		return then.From(otherwise)

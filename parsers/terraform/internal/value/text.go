@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -63,7 +65,7 @@ func (m *Meter) Concat(parts ...Value) Value {
 		}
 		traces, secret = append(traces, v.Trace), secret || v.Secret
 	}
-	return Value{Shape: append(text, Literal(literal.String())...).Shape(), Trace: joinAll(traces), Secret: secret}
+	return Value{Shape: append(text, Literal(literal.String())...).Shape(), Trace: joinAll(traces), Type: cty.String, Secret: secret}
 }
 
 // Shape returns the simplest shape of the text.

@@ -16,9 +16,15 @@ import (
 
 // Value is the result of an expression. The zero Value is null.
 type Value struct {
-	Shape  Shape
-	Trace  *Trace
+	Shape Shape
+	Trace *Trace
+	// Type is that of a list, a set or a map, and of a null or an unknown that was converted. Where
+	// it says any, the elements tell. It is cty.NilType for all else, such as a tuple or an object.
+	Type   cty.Type
 	Secret bool
+	// Loose is set if Terraform converts the value to a type that is not known offline: a number
+	// or a bool may be a string, a tuple or a set a list, and an object a map.
+	Loose bool
 }
 
 // Shape is a [Scalar], [Text], [*Symbol], [List], [*Map], [*Choice], [Object]
@@ -45,10 +51,7 @@ type Symbol struct {
 }
 
 // List is a list, tuple or set.
-type List struct {
-	Items []Value
-	IsSet bool
-}
+type List struct{ Items []Value }
 
 // Map is a map or object, whose entries are evaluated when they are read.
 type Map struct {
@@ -56,6 +59,8 @@ type Map struct {
 	// Rest, if set, is an unknown map that may hold further entries.
 	Rest *Symbol
 	keys []string
+	// settled, if set, is the same map with its final type.
+	settled *Entry
 }
 
 // Entry is one element of a [Map].
@@ -106,10 +111,10 @@ func Fail(format string, args ...any) Value {
 	return Value{Shape: Failure{fmt.Sprintf(format, args...)}}
 }
 
-// ListOf returns a list of the items.
+// ListOf returns a tuple of the items.
 func ListOf(items ...Value) Value { return Value{Shape: List{Items: items}} }
 
-// MapOf returns a map of the entries.
+// MapOf returns an object of the entries.
 func MapOf(entries map[string]*Entry) Value { return Value{Shape: &Map{Entries: entries}} }
 
 // Ready returns an entry that holds v.
@@ -176,8 +181,7 @@ func (v Value) From(sources ...Value) Value {
 
 // With returns another shape that has v's origins.
 func (v Value) With(shape Shape) Value {
-	v.Shape = shape
-	return v
+	return Value{Shape: shape, Trace: v.Trace, Secret: v.Secret}
 }
 
 // As converts a scalar by Terraform's rules.
@@ -201,7 +205,7 @@ func (v Value) As(primitive cty.Type) (cty.Value, bool) {
 func (v Value) AsString() (string, bool) {
 	if scalar, ok := v.Shape.(Scalar); ok && scalar.Type() == cty.Number {
 		// cty prints every number at full precision, which is slow for an index.
-		if whole, accuracy := scalar.AsBigFloat().Int64(); accuracy == big.Exact {
+		if whole, accuracy := scalar.AsBigFloat().Int64(); accuracy == big.Exact && (whole != 0 || !scalar.AsBigFloat().Signbit()) {
 			return strconv.FormatInt(whole, 10), true
 		}
 	}
