@@ -19,20 +19,21 @@ func addOnBlocks(format string, table []addOn) []byte {
 	return text
 }
 
-// addOns lists the add-ons of aws-ia/eks-blueprints-addons/aws at d78fb74. Each chart is named as its release is.
+// addOns lists the add-ons of aws-ia/eks-blueprints-addons/aws at d78fb74.
 var addOns = []addOn{
 	{"argo_events", "", "", ""},
 	{"argo_rollouts", "", "", ""},
 	{"argo_workflows", "", "", ""},
-	{"argocd", "argo-cd", "", ""},
+	{"argocd", "argo-cd", "", "argo-cd"},
 	{"aws_cloudwatch_metrics", "", "amazon-cloudwatch", ""},
 	{"aws_efs_csi_driver", "", "kube-system", ""},
-	{"aws_for_fluentbit", "aws-for-fluent-bit", "kube-system", ""},
+	{"aws_for_fluentbit", "aws-for-fluent-bit", "kube-system", "aws-for-fluent-bit"},
 	{"aws_fsx_csi_driver", "", "kube-system", ""},
-	{"aws_gateway_api_controller", "", "aws-application-networking-system", ""},
+	{"aws_gateway_api_controller", "", "aws-application-networking-system", "aws-gateway-controller-chart"},
 	{"aws_load_balancer_controller", "", "kube-system", ""},
 	{"aws_node_termination_handler", "", "", ""},
 	{"aws_privateca_issuer", "", `${try(var.cert_manager.namespace, "cert-manager")}`, ""},
+	{"bottlerocket_update_operator", "brupop-operator", "brupop-bottlerocket-aws", "bottlerocket-update-operator"},
 	{"cert_manager", "", "", ""},
 	{"cluster_autoscaler", "", "kube-system", ""},
 	{"cluster_proportional_autoscaler", "", "kube-system", ""},
@@ -56,7 +57,7 @@ module "%[1]s" {
   create_release = var.create_kubernetes_resources
   name           = try(var.%[1]s.name, "%[2]s")
   namespace      = try(var.%[1]s.namespace, "%[3]s")
-  chart          = try(var.%[1]s.chart, "%[2]s")
+  chart          = try(var.%[1]s.chart, "%[4]s")
 }
 `
 

@@ -3,9 +3,13 @@
 package catalog
 
 import (
+	"bytes"
 	"embed"
+	"fmt"
 	"path"
 	"regexp"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/memo"
@@ -33,7 +37,9 @@ var standIns = []standIn{
 	{"lablabs/eks-*/aws", "lablabs.tf", true, "1.0.1", "3.0.0"},
 	{"terraform-aws-modules/eks/aws", "eks.tf", false, "8.2.0", "21.19.0"},
 	{"terraform-google-modules/kubernetes-engine/google", "kubernetes-engine.tf", false, "5.1.1", "44.2.0"},
+	{"terraform-google-modules/kubernetes-engine/google//modules/gke-*-cluster", "gke-cluster.tf", false, "38.0.0", "44.2.0"},
 	{"terraform-google-modules/kubernetes-engine/google//modules/*-cluster", "kubernetes-engine.tf", false, "5.1.1", "44.2.0"},
+	{"terraform-google-modules/kubernetes-engine/google//modules/*-cluster-update-variant", "kubernetes-engine.tf", false, "5.1.1", "44.2.0"},
 	{"azure/aks/azurerm", "aks.tf", false, "4.1.0", "11.5.0"},
 }
 
@@ -65,19 +71,30 @@ func standInFor(source string) standIn {
 // Installs reports whether a source is a known module that makes releases.
 func Installs(source string) bool { return standInFor(source).installs }
 
-var parsed memo.Map[string, *config.Module]
+var (
+	parsed      memo.Map[string, *config.Module]
+	knownInputs memo.Map[string, []string]
+)
 
 // StandIn returns a module that behaves like a known one at a ref or under a constraint,
 // and nil for any other. A stand-in declares only the variables that have a default;
-// the rest are null when they are not given.
+// the rest are null when they are not given. It is told its version as local.major, and a
+// line that ends in "# since N" is left out before that version.
 func StandIn(source, wanted string) *config.Module {
 	known := standInFor(source)
 	name := known.file
 	if name == "" || !known.covers(wanted) {
 		return nil
 	}
-	return parsed.Get(name, func() *config.Module {
+	major := known.major(wanted)
+	return parsed.Get(fmt.Sprint(name, major), func() *config.Module {
 		text, _ := standInFiles.ReadFile("modules/" + name)
+		for _, line := range laterLine.FindAllSubmatch(text, -1) {
+			if since, _ := strconv.Atoi(string(line[1])); major < since {
+				text = bytes.Replace(text, line[0], nil, 1)
+			}
+		}
+		text = fmt.Appendf(text, "locals { major = %d }\n", major)
 		switch name {
 		case "eks-blueprints-addons.tf":
 			text = append(text, addOnBlocks(addOnCall, addOns)...)
@@ -85,6 +102,29 @@ func StandIn(source, wanted string) *config.Module {
 			text = append(text, addOnBlocks(dataAddOnRelease, dataAddOns)...)
 		}
 		return config.NewModule(name, []string{name}, func(string) *config.File { return config.Parse(name, "", text) })
+	})
+}
+
+var (
+	laterLine   = regexp.MustCompile(`(?m)^.* # since (\d+)$`)
+	usedInput   = regexp.MustCompile(`\bvar\.(\w+)`)
+	inPlaceList = regexp.MustCompile(`(?s)in_place = <<-END(.*)END`)
+)
+
+// KnowsInput reports whether the stand-in of a cluster module passes an input on, or
+// lists it under local.in_place, as one that cannot replace the cluster.
+func KnowsInput(source, input string) bool {
+	name := standInFor(source).file
+	patterns := knownInputs.Get(name, func() (patterns []string) {
+		text, _ := standInFiles.ReadFile("modules/" + name)
+		for _, match := range slices.Concat(usedInput.FindAllSubmatch(text, -1), inPlaceList.FindAllSubmatch(text, -1)) {
+			patterns = append(patterns, strings.Fields(string(match[1]))...)
+		}
+		return patterns
+	})
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matches, _ := path.Match(pattern, input)
+		return matches
 	})
 }
 

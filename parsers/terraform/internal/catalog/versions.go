@@ -4,6 +4,8 @@ import (
 	"regexp"
 
 	"github.com/hashicorp/go-version"
+
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 )
 
 var writtenVersion = regexp.MustCompile(`\d+(\.\d+)*`)
@@ -31,4 +33,9 @@ func (s standIn) covers(wanted string) bool {
 	}
 	is, read := written.Segments(), newest.Segments()
 	return written.LessThan(newest) || is[0] == read[0] && (is[0] > 0 || is[1] == read[1])
+}
+
+// major returns the highest major version that a ref or a constraint may mean, up to the newest that was read.
+func (s standIn) major(wanted string) int {
+	return min(version.Must(version.NewVersion(s.newest)).Segments()[0], config.AllowedMajors([]string{wanted}).Highest)
 }

@@ -139,11 +139,7 @@ func (d *rootDiff) causes(before, after *instance, differs, unresolved release.F
 
 // identityCause also looks at what replaces the resource that computes a field.
 func (d *rootDiff) identityCause(before, after deploy.Field) release.Location {
-	at := d.fieldCause(before, after)
-	if old, now := d.replacedDependency(after); at.Path == "" && old != nil {
-		return d.fieldCause(old.Replace, now.Replace)
-	}
-	return at
+	return cmp.Or(d.fieldCause(before, after), d.replacedOrigin(after).cause)
 }
 
 func (inst *instance) declared() release.Location {

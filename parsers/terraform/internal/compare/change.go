@@ -41,7 +41,7 @@ func keptChange(before, after *instance) release.Change {
 			change.NamespaceLoss = d.namespaceLoss(before, after)
 		}
 		if !clusterLost && !(change.Differs | change.Unresolved).Has(nameFields|release.Owner) {
-			change.Replacement = d.replacement(after)
+			change.Replacement = d.replacement(before, after)
 		}
 	}
 	return change

@@ -3,13 +3,10 @@ package compare
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/cloud"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/planfile"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -20,8 +17,8 @@ type lostCluster struct {
 	cause           release.Location
 	// assumes is set where the replacement is not certain.
 	assumes string
-	// changed holds the arguments whose values change.
-	changed []string
+	// edited is set where it keeps its address.
+	edited bool
 	// unverified is set where it is not known what the cloud provider plans.
 	unverified bool
 }
@@ -32,7 +29,7 @@ func (d *rootDiff) lostCluster(before, after *deploy.Cluster) *lostCluster {
 	if moved.String() == after.Owner {
 		return d.replacedCluster(before, after)
 	}
-	if d.Head.RemovedAt(moved).Forgets || d.Head.Has(moved) {
+	if d.forgets(&before.Resource, moved) || d.Head.Has(moved) {
 		return nil
 	}
 	return &lostCluster{
@@ -42,58 +39,36 @@ func (d *rootDiff) lostCluster(before, after *deploy.Cluster) *lostCluster {
 }
 
 func (d *rootDiff) replacedCluster(before, after *deploy.Cluster) *lostCluster {
-	if before.Address.Last().Type() != after.Address.Last().Type() {
-		return nil
-	}
-	lost, worst := &lostCluster{address: after.Owner}, cloud.Keeps
-	for i, attribute := range after.Kind.Attributes {
-		impact := d.attributeImpact(attribute, before.Values[i], after.Values[i])
-		if impact == cloud.Keeps || after.Lifecycle.Ignores(attribute.Path) {
-			continue
-		}
-		name := strings.TrimSuffix(attribute.Path, ".#")
-		lost.changed = append(lost.changed, name[strings.LastIndexByte(name, '.')+1:])
-		if impact > worst {
-			worst, lost.reason = impact, fmt.Sprintf("%s of %s changes", name, after.Owner)
-			lost.cause = cmp.Or(d.fieldCause(before.Values[i], after.Values[i]), after.Declared())
-		}
-	}
+	edits := d.editsOf(after.Owner)
+	worst := worstEdit(edits)
+	lost := &lostCluster{address: after.Owner, reason: worst.reason, cause: cmp.Or(worst.cause, after.Declared()), edited: worst.impact >= cloud.MayReplace}
 	switch setting := d.relate(before.Setting, after.Setting); {
-	case worst == cloud.Replaces:
+	case worst.impact == cloud.Replaces:
 	case before.Setting.Set && after.Setting.Set && setting == release.Different:
 		lost.unverified, lost.cause = true, cmp.Or(d.fieldCause(before.Setting, after.Setting), after.Declared())
-		lost.reason = fmt.Sprintf("%s of the provider of %s changes", after.Kind.Setting, after.Owner)
-	case worst == cloud.MayReplace:
+		lost.reason = fmt.Sprintf("%s of the provider of %s changes", cloud.Describe(after.Instance.Type()).Setting, after.Owner)
+	case worst.impact == cloud.MayReplace:
 		lost.assumes = "the edit does not just restate the cluster's present setting, and cannot be made in place"
 	default:
+		d.addUnlisted(edits, after.Owner, fmt.Sprintf("It is not known whether that replaces %s, with every release in it.", after.Owner))
 		return nil
 	}
 	return lost
 }
 
-func (d *rootDiff) attributeImpact(attribute cloud.Attribute, before, after deploy.Field) cloud.Impact {
-	relation := d.relate(before, after)
-	from, knownFrom := before.Text.Known()
-	to, knownTo := after.Text.Known()
-	switch {
-	case relation == release.Same:
-		return cloud.Keeps
-	case knownFrom && knownTo:
-		return attribute.ImpactOf(from, to)
-	case relation == release.Different && attribute.Replaces == nil && attribute.Normal == nil:
-		return cloud.Replaces
-	case attribute.Normal != nil && knownFrom != knownTo && sameResource(before.Trace, after.Trace):
-		// A network's name, id and self link are one value to the provider.
-		return cloud.Keeps
-	case attribute.Replaces != nil && !before.Set:
-		return attribute.ImpactOf("", "?")
-	default:
-		return cloud.MayReplace
+// lostClusterOf returns how the cluster under a release is replaced, or nil.
+func (d *rootDiff) lostClusterOf(before, after *instance) *lostCluster {
+	old, now := before.Target.Cluster, after.Target.Cluster
+	if old != nil && now != nil {
+		return d.lostClusters.Get([2]*deploy.Cluster{old, now}, func() *lostCluster { return d.lostCluster(old, now) })
 	}
-}
-
-func sameResource(a, b *value.Trace) bool {
-	return len(a.Refs()) > 0 && slices.EqualFunc(a.Refs(), b.Refs(), func(x, y value.Ref) bool { return x.Address == y.Address })
+	for _, address := range after.Target.Dependencies {
+		// A call that was not read is reported as such.
+		if d.Head.Calls[address] == nil {
+			d.addUnlisted(d.editsOf(address), address, fmt.Sprintf("The Helm provider is set up from %s. It is not known whether that is a cluster, and is replaced.", address))
+		}
+	}
+	return nil
 }
 
 const twoAppliesRemedy = "Restore the line. If the new cluster is intended, run `terraform apply -target=%s` and then `terraform apply`, which installs every release."
@@ -105,10 +80,7 @@ func (d *rootDiff) clusterLoss(before, after *instance) (*release.Effect, bool) 
 		return d.plannedClusterLoss(after)
 	}
 	old, target := before.Target.Cluster, after.Target
-	if old == nil || target.Cluster == nil {
-		return nil, false
-	}
-	lost := d.lostClusters.Get([2]*deploy.Cluster{old, target.Cluster}, func() *lostCluster { return d.lostCluster(old, target.Cluster) })
+	lost := d.lostClusterOf(before, after)
 	if lost == nil {
 		return nil, false
 	}
@@ -121,7 +93,7 @@ func (d *rootDiff) clusterLoss(before, after *instance) (*release.Effect, bool) 
 	case lost.unverified:
 		effect.Outcome, effect.Detail = release.UnknownOutcome, "The cluster cannot move, and only a plan shows what Terraform does about it."
 		effect.Remedy = "Restore the line, or pass a plan with --terraform-plan."
-	case target.Cluster.PreventDestroy && lost.changed != nil:
+	case target.Cluster.PreventDestroy && lost.edited:
 		effect.Outcome, effect.Detail = release.Fails, "prevent_destroy forbids replacing the cluster, so the plan fails."
 	case old.DeletionProtection:
 		effect.Outcome, effect.Detail = release.Fails, "deletion_protection makes the cluster's deletion fail."
@@ -133,7 +105,7 @@ func (d *rootDiff) clusterLoss(before, after *instance) (*release.Effect, bool) 
 	}
 	effect.Detail = "The cause is that " + lost.reason + ". " + effect.Detail
 	switch {
-	case lost.changed == nil && !lost.unverified:
+	case !lost.edited && !lost.unverified:
 		if old.Instance.Type() == target.Cluster.Instance.Type() {
 			effect.Remedy, effect.Fixes = movedRemedy(old.Owner, lost.address), movedFix(d, d.moved(old.Address), &target.Cluster.Resource)
 		}
@@ -181,89 +153,4 @@ func shellWord(address string) string {
 		return "'" + address + "'"
 	}
 	return address
-}
-
-// replacedCluster returns the replaced resource behind a release's provider, or nil.
-func (p *planState) replacedCluster(after *instance) *planfile.Resource {
-	if len(p.replaced) == 0 {
-		return nil
-	}
-	dependencies := slices.Clone(after.Target.Dependencies)
-	if after.Target.Cluster != nil {
-		dependencies = append(dependencies, after.Target.Cluster.Owner)
-	}
-	if after.Target.Block == nil {
-		_, dependencies = p.ProviderOf(after.Address)
-	}
-	var unlisted *planfile.Resource
-	for _, resource := range p.replaced {
-		_, listed := cloud.Clusters[resource.Type]
-		for _, dependency := range dependencies {
-			direct := resource.Name == dependency || after.Target.Block == nil && resource.Address.Blocks().String() == dependency
-			// Of a module that was not read, only its cluster counts.
-			if listed && (direct || strings.HasPrefix(resource.Name, dependency+".")) {
-				return resource
-			} else if direct && !strings.HasPrefix(resource.Type, "local_") {
-				unlisted = cmp.Or(unlisted, resource)
-			}
-		}
-	}
-	return unlisted
-}
-
-func (d *rootDiff) plannedClusterLoss(after *instance) (*release.Effect, bool) {
-	cluster := d.plan.replacedCluster(after)
-	if cluster == nil {
-		return d.plannedClusterSwap(after)
-	}
-	if after.planned.Triggered() {
-		return nil, true
-	}
-	effect := &release.Effect{
-		Outcome: release.Missing, Cause: cmp.Or(d.plannedCause(cluster), after.declared()),
-		Detail: "The plan replaces " + cluster.Name + " and leaves the release in the state, so it is not installed on the new cluster.",
-		Remedy: fmt.Sprintf(twoAppliesRemedy, shellWord(cluster.Name)),
-	}
-	if _, listed := cloud.Clusters[cluster.Type]; !listed {
-		effect.Outcome = release.UnknownOutcome
-		effect.Detail = "The plan replaces " + cluster.Name + ", which feeds the provider. If that is a new cluster, the release's data is lost; if not, its install may fail."
-	} else if after.planned.Does("create") {
-		effect.Outcome = release.Reinstalled
-		effect.Detail = "The plan replaces " + cluster.Name + ", and installs the release on the new cluster without its data."
-	}
-	if managed := after.Target.Cluster; managed != nil && managed.Owner == cluster.Name && after.Instance != nil && after.Instance.Name == after.Owner {
-		if _, _, helps := clusterOutcome(after.Target, notTriggered); helps {
-			effect.Remedy, effect.Fixes = d.triggerRemedy(after, managed)
-		}
-	}
-	return effect, true
-}
-
-// plannedClusterSwap finds a cluster that is deleted at one address and created at another.
-func (d *rootDiff) plannedClusterSwap(after *instance) (*release.Effect, bool) {
-	cluster := after.Target.Cluster
-	if cluster == nil || d.Base.Has(cluster.Address) {
-		return nil, false
-	}
-	var created, deleted *planfile.Resource
-	for _, resource := range d.plan.Changes {
-		if resource.Name == cluster.Owner && resource.Does("create") {
-			created = resource
-		} else if resource.Type == cluster.Address.Last().Type() && resource.Does("delete") {
-			deleted = resource
-		}
-	}
-	if created == nil || deleted == nil {
-		return nil, false
-	}
-	effect := &release.Effect{
-		Outcome: release.Missing, Cause: cluster.Declared(),
-		Detail: "The plan deletes " + deleted.Name + " and creates " + created.Name + ". The release's data is lost.",
-		Remedy: movedRemedy(deleted.Name, created.Name),
-		Fixes:  movedFix(d, deleted.Address, &cluster.Resource),
-	}
-	if after.planned.Does("create") {
-		effect.Outcome = release.Reinstalled
-	}
-	return effect, true
 }

@@ -174,6 +174,7 @@ func (c *comparison) compareRoots(diffs []*rootDiff) release.Comparison {
 	})
 	for _, diff := range diffs {
 		c.add(diff.compareCalls())
+		c.add(release.Comparison{Unread: diff.unlisted})
 		c.addEncrypted(diff)
 		c.addUnknownPaths(diff)
 		c.result.DeletedNamespaces = append(c.result.DeletedNamespaces, diff.deletedNamespaces()...)

@@ -13,9 +13,8 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// protects reports whether prevent_destroy guards an instance of base, which it
-// does only while head has the block.
-func (d *rootDiff) protects(moved addr.Address) bool {
+// headLifecycle reports whether head has the block of an instance of base, with a setting in its lifecycle.
+func (d *rootDiff) headLifecycle(moved addr.Address, name string, wanted cty.Value) bool {
 	if !d.Head.Declares(moved) {
 		return false
 	}
@@ -23,8 +22,36 @@ func (d *rootDiff) protects(moved addr.Address) bool {
 	if len(moved) > 1 {
 		module = d.Head.Calls[moved.Parent().String()].Module
 	}
-	protection, ok := config.Attr(config.Nested(module.Blocks[moved.Last().Block], "lifecycle"), "prevent_destroy").(*hclsyntax.LiteralValueExpr)
-	return ok && protection.Val.RawEquals(cty.True)
+	setting, ok := config.Attr(config.Nested(module.Blocks[moved.Last().Block], "lifecycle"), name).(*hclsyntax.LiteralValueExpr)
+	return ok && setting.Val.RawEquals(wanted)
+}
+
+// protects reports whether prevent_destroy guards an instance of base, which it
+// does only while head has the block.
+func (d *rootDiff) protects(moved addr.Address) bool {
+	return d.headLifecycle(moved, "prevent_destroy", cty.True)
+}
+
+// forgets reports whether an instance of base that head lacks leaves the state and keeps running. It mirrors
+// managedResourceExecute of OpenTofu 1.12, which keeps `destroy = false` in the state. Terraform 1.16 needs the block.
+func (d *rootDiff) forgets(before *deploy.Resource, moved addr.Address) bool {
+	if removed := d.Head.RemovedAt(moved); removed != (deploy.Removed{}) {
+		return removed.Forgets
+	}
+	for n := 1; n < len(moved) && before.SkipDestroy; n++ {
+		if d.Head.Declares(moved[:n]) && !d.Head.Has(moved[:n]) {
+			return true
+		}
+	}
+	return before.SkipDestroy && d.Head.Tofu || d.headLifecycle(moved, "destroy", cty.False)
+}
+
+// assumesTerraform returns the assumption under which an instance of base with `destroy = false` is destroyed, or "".
+func (d *rootDiff) assumesTerraform(before *deploy.Resource, moved addr.Address) string {
+	if !before.SkipDestroy || d.Head.RemovedAt(moved) != (deploy.Removed{}) {
+		return ""
+	}
+	return "the root is applied by Terraform, and not by OpenTofu, which remembers `destroy = false`"
 }
 
 func mayExist(r *deploy.Resource) string {
@@ -46,7 +73,7 @@ func (d *rootDiff) retyped(noun string, before *deploy.Resource) *release.Effect
 // The outcome is set only if the plan fails.
 func (d *rootDiff) dropped(noun string, before *deploy.Resource, moved addr.Address, successor *deploy.Resource, id ...deploy.Field) *release.Effect {
 	effect := &release.Effect{
-		Cause:  d.removalCause(before, moved),
+		Cause: d.removalCause(before, moved), Assumes: d.assumesTerraform(before, moved),
 		Detail: "Terraform deletes the " + noun + ", because its resource is gone.",
 		Remedy: fmt.Sprintf("Keep the %s: add a removed block for %s with `destroy = false`.", noun, moved.Blocks()),
 	}

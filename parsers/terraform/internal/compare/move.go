@@ -1,14 +1,10 @@
 package compare
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -32,6 +28,12 @@ func (d *rootDiff) move(before, after *instance, differs release.Field) *release
 			Outcome: release.Fails,
 			Detail:  "This replaces the release, which prevent_destroy forbids, so the plan fails.",
 			Remedy:  "Restore the old value.",
+		}
+	case after.SkipDestroy:
+		return &release.Effect{
+			Outcome: release.Orphaned,
+			Detail:  "Terraform installs a new release. With `destroy = false` it forgets the old one, which keeps running, and nothing manages it.",
+			Remedy:  "Restore the old value: Helm cannot rename or move a release. If both are to run for a while, uninstall the old one by hand afterwards.",
 		}
 	}
 	effect := &release.Effect{
@@ -104,45 +106,4 @@ func (d *rootDiff) doubt(before, after *instance, unresolved release.Field) *rel
 		effect.Remedy += " Variables can also be given in a file, under terraform.roots in the configuration."
 	}
 	return effect
-}
-
-// replacement states that a release is replaced though its identity stays.
-func (d *rootDiff) replacement(after *instance) *release.Effect {
-	effect := &release.Effect{
-		Outcome: release.Reinstalled, InstallsFirst: after.CreateBeforeDestroy,
-		Detail: "Terraform uninstalls the release and installs it again.",
-	}
-	if d.plan != nil {
-		if !after.planned.Replaced() {
-			return nil
-		}
-		effect.Remedy, effect.Cause = cmp.Or(replaceRemedies[after.planned.Reason], computedRemedy), after.declared()
-		if after.planned.Triggered() && len(after.Lifecycle.Triggers) > 0 {
-			effect.Cause = cmp.Or(config.Location(after.Lifecycle.Triggers[0].Range()), effect.Cause)
-		}
-	} else {
-		old, now := d.replacedDependency(deploy.Field{Trace: value.Join(after.Name.Trace, after.Namespace.Trace)})
-		if old == nil || after.Lifecycle.Ignores("name") || after.Lifecycle.Ignores("namespace") {
-			return nil
-		}
-		effect.Remedy, effect.Cause = computedRemedy, cmp.Or(d.fieldCause(old.Replace, now.Replace), after.declared())
-	}
-	switch {
-	case after.CreateBeforeDestroy && after.UpgradeInstall:
-		effect.Outcome = release.Missing
-		effect.Detail = "With create_before_destroy and upgrade_install, Terraform upgrades the release and then uninstalls it. The apply succeeds, and the release is gone."
-	case after.CreateBeforeDestroy:
-		effect.Outcome, effect.Detail = release.Fails, "With create_before_destroy, the install comes first and fails, because the name is in use."
-	case after.PreventDestroy:
-		effect.Outcome, effect.Detail = release.Fails, "prevent_destroy forbids the replacement, so the plan fails."
-	}
-	return effect
-}
-
-const computedRemedy = "Take the name and namespace from values that are known when Terraform plans, not from a resource that is being replaced."
-
-var replaceRemedies = map[string]string{
-	"replace_by_request":      "Plan again without -replace.",
-	"replace_because_tainted": "Run `terraform untaint` on the release, and plan again.",
-	"replace_by_triggers":     "Let replace_triggered_by name an attribute that changes only when the release is lost, such as the cluster's id.",
 }

@@ -124,7 +124,7 @@ func (d *rootDiff) editedNamespace(before, after *deploy.Namespace) *release.Eff
 		return d.retyped(kube.Namespace, &before.Resource)
 	case before.Presence == eval.Present && after.Presence == eval.Disabled:
 		return d.droppedNamespace(before, after.Address, nil)
-	case d.relate(before.Name, after.Name) != release.Different || after.Lifecycle.Ignores("metadata.name"):
+	case d.relate(before.Name, after.Name) != release.Different || after.Lifecycle.Ignores("metadata.name") || after.SkipDestroy:
 		return nil
 	}
 	effect := &release.Effect{

@@ -100,6 +100,10 @@ func (d *rootDiff) editedObject(before, after *deploy.Object) *release.Effect {
 	case effect == nil:
 	case after.PreventDestroy:
 		effect.Outcome, effect.Detail = release.Fails, "prevent_destroy forbids replacing the "+noun+", so the plan fails."
+	case after.SkipDestroy && (d.relate(before.Name, after.Name) != release.Same || d.relate(before.Namespace, after.Namespace) != release.Same):
+		return nil
+	case after.SkipDestroy:
+		effect.Outcome, effect.Detail = release.Fails, "With `destroy = false` the old "+noun+" stays, so the new one cannot be made under its name."
 	case before.Presence == eval.Possible:
 		effect.Assumes = cmp.Or(effect.Assumes, mayExist(&before.Resource))
 	}

@@ -17,7 +17,7 @@ import (
 // planState is a plan, and what the comparison has derived from it.
 type planState struct {
 	*planfile.Plan
-	// replaced holds the resources that are deleted and created.
+	// replaced holds the resources that give way to a new one.
 	replaced []*planfile.Resource
 	targets  memo.Map[string, *deploy.Target]
 	secrets  []string
@@ -122,6 +122,7 @@ func (d *rootDiff) plannedInstance(resource, state *planfile.Resource, declared 
 		values.Chart.Text = kube.ChartName(values.Chart.Text)
 		r.Chart = d.plan.field(r.Chart, values.Chart, sensitive.Marked || sensitive.Chart.True, r.Owner+".chart")
 	}
+	r.SkipDestroy = resource.Does("forget") && (r.SkipDestroy || resource.Replaced())
 	inst := d.newInstance(&r, inBase)
 	inst.headAddress, inst.headOwner, inst.planned, inst.forgotten = resource.Address, resource.Address.String(), resource, resource.Does("forget")
 	return inst

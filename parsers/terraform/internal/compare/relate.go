@@ -3,6 +3,7 @@ package compare
 import (
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/cloud"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
@@ -190,21 +191,21 @@ func (d *rootDiff) newlyOptional() map[string]bool {
 	return names
 }
 
-// replacedDependency returns both sides of a replaced resource that computes a field.
-func (d *rootDiff) replacedDependency(field deploy.Field) (before, after *deploy.Dependency) {
-	for _, ref := range field.Trace.Refs() {
-		before, after = d.Base.Dependencies[d.baseAddresses[ref.Address]], d.Head.Dependencies[ref.Address]
-		if ref.Computed && before != nil && after != nil && d.relate(before.Replace, after.Replace) == release.Different && after.Lifecycle.Block == nil {
-			return before, after
+// replacedOrigin returns the edit that replaces a resource which computes a field of head.
+func (d *rootDiff) replacedOrigin(fields ...deploy.Field) argumentEdit {
+	var edits []argumentEdit
+	for _, field := range fields {
+		for _, address := range d.Head.Origins(field) {
+			edits = append(edits, d.editsOf(address)...)
 		}
 	}
-	return nil, nil
+	return worstEdit(edits)
 }
 
 // regenerated returns the unknown fields that a replaced resource computes anew.
 func (d *rootDiff) regenerated(after *instance) (fields release.Field) {
 	for field, argument := range map[release.Field]deploy.Field{release.Name: after.Name, release.Namespace: after.Namespace} {
-		if dependency, _ := d.replacedDependency(argument); dependency != nil && !argument.Known() {
+		if !argument.Known() && d.replacedOrigin(argument).impact == cloud.Replaces {
 			fields |= field
 		}
 	}

@@ -27,6 +27,9 @@ func (inst *instance) removal() *release.Effect {
 	switch {
 	case !d.Head.Exists() && d.plan == nil:
 		d.rootRemoval(effect)
+	case inst.forgotten && inst.SkipDestroy && d.Head.RemovedAt(inst.headAddress) == (deploy.Removed{}):
+		effect.Outcome, effect.Policy = release.Orphaned, "destroy = false"
+		effect.Detail, effect.Remedy = "Terraform forgets it, and it keeps running.", "To uninstall it, drop `destroy = false` in an earlier apply."
 	case inst.forgotten:
 		effect.Outcome, effect.Policy, effect.Cause = release.Orphaned, "a removed block that forgets it", cmp.Or(config.Location(d.Head.RemovedAt(inst.headAddress).At), effect.Cause)
 		effect.Detail, effect.Remedy = "Terraform forgets it, and it keeps running.", "To uninstall it, set `destroy = true` in the removed block."
@@ -38,6 +41,7 @@ func (inst *instance) removal() *release.Effect {
 		effect.Outcome, effect.Detail = release.Fails, "Its provider configuration is removed with it. Terraform needs that to uninstall it, so the plan fails."
 		effect.Remedy = "Keep the provider block until the removal has been applied."
 	default:
+		effect.Assumes = d.assumesTerraform(&inst.Resource, inst.headAddress)
 		inst.intoUnreadModule(effect)
 	}
 	if effect.Outcome == release.Uninstalled {

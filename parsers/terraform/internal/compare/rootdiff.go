@@ -34,10 +34,14 @@ type rootDiff struct {
 	// baseAddresses maps the address of a dependency in head to that in base.
 	baseAddresses map[string]string
 	altered       map[eval.Output]bool
+	// unlisted holds the edits that no table can judge, and noted the resources that they are about.
+	unlisted []release.Unread
+	noted    map[string]bool
 
 	// The rest is computed when it is first needed.
 	movedText                  memo.Map[string, string]
 	lostClusters               memo.Map[[2]*deploy.Cluster, *lostCluster]
+	edits                      map[string][]argumentEdit
 	lostNamespaces             map[release.Value][]*lostNamespace
 	usedLost                   map[*instance][]*lostObject
 	isolatedBase, isolatedHead map[string]*deploy.Release
@@ -67,12 +71,13 @@ type instance struct {
 func (d *rootDiff) prepare() {
 	d.readContents()
 	d.baseOwners, d.baseAddresses = map[string]bool{}, map[string]string{}
+	d.edits, d.noted = map[string][]argumentEdit{}, map[string]bool{}
 	d.altered, d.addedUnreadCalls = d.alteredOutputs(), sync.OnceValue(d.newUnreadCalls)
 	for _, r := range d.Base.Releases {
 		inst := d.newInstance(r, true)
 		inst.headAddress = d.moved(r.Address)
 		inst.headOwner = inst.headAddress.String()
-		inst.forgotten = !d.Head.Exists() || d.Head.RemovedAt(inst.headAddress).Forgets && !d.Head.Has(inst.headAddress)
+		inst.forgotten = !d.Head.Exists() || d.forgets(&r.Resource, inst.headAddress) && !d.Head.Has(inst.headAddress)
 		d.before, d.baseOwners[inst.headOwner] = append(d.before, inst), true
 	}
 	for _, r := range d.Head.Releases {
@@ -154,7 +159,7 @@ func (d *rootDiff) unreadCallAbove(address addr.Address) *deploy.Call {
 // destroys reports whether the apply deletes a resource of base that head does not show
 // at its moved address. Head may instead forget it, or have it where it cannot be read.
 func (d *rootDiff) destroys(before *deploy.Resource, moved addr.Address) bool {
-	return !d.Head.RemovedAt(moved).Forgets && d.unreadCallAbove(moved) == nil && d.Head.Skipped[before.Declared().Path] == nil
+	return !d.forgets(before, moved) && d.unreadCallAbove(moved) == nil && d.Head.Skipped[before.Declared().Path] == nil
 }
 
 // staysOff reports whether a resource that a library turns off by default still has its block in head.

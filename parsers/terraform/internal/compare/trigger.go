@@ -2,11 +2,32 @@ package compare
 
 import (
 	"slices"
+	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/cloud"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
-	"github.com/helmguard/helmguard/release"
 )
+
+// firing returns the edit for which replace_triggered_by fires, with an impact that says how certain that is.
+// It mirrors EvaluateReplaceTriggeredBy of Terraform 1.16: a resource that is created fires nothing.
+func (d *rootDiff) firing(triggers []deploy.Trigger) argumentEdit {
+	var fired []argumentEdit
+	for _, trigger := range triggers {
+		for _, edit := range d.editsOf(trigger.Address) {
+			names := strings.Split(edit.path, ".")
+			isOutput := trigger.Attribute == "output" && names[0] == "input"
+			switch {
+			case trigger.Attribute == "" || isOutput || !trigger.Computed && slices.Contains(names, trigger.Attribute):
+				edit.impact = edit.changes
+			case !trigger.Computed:
+				continue
+			}
+			edit.path, edit.changes = "", edit.impact
+			fired = append(fired, edit)
+		}
+	}
+	return worstEdit(fired)
+}
 
 // triggerResult is what replace_triggered_by does when the cluster is replaced.
 type triggerResult int
@@ -20,37 +41,15 @@ const (
 )
 
 func (d *rootDiff) triggerResult(after *instance, lost *lostCluster) triggerResult {
-	fed := func(field deploy.Field) bool {
-		return slices.Contains(field.Trace.Refs(), value.Ref{Address: lost.address, Computed: true})
-	}
 	result := notTriggered
-	for _, trigger := range after.Triggers {
-		if trigger.Address == lost.address {
-			// Creating a resource, as at a new address, is no trigger.
-			if lost.changed != nil && (trigger.Attribute == "" || trigger.Computed || slices.Contains(lost.changed, trigger.Attribute)) {
-				result = max(result, triggered)
-			}
-			continue
-		}
-		was, watched := d.baseDependency(trigger.Address), d.Head.Dependencies[trigger.Address]
-		if was == nil || watched == nil {
-			continue
-		}
+	for i, trigger := range after.Triggers {
 		switch {
-		case fed(watched.Replace) || d.relate(was.Replace, watched.Replace) == release.Different:
-			result = triggerCycle
-		case trigger.Attribute != "id" && (fed(watched.Input) || d.relate(was.Input, watched.Input) == release.Different):
-			result = max(result, triggered)
+		case d.firing(after.Triggers[i:i+1]).impact < cloud.MayReplace:
+		case trigger.Address != lost.address && worstEdit(d.editsOf(trigger.Address)).impact >= cloud.MayReplace:
+			return triggerCycle
+		default:
+			result = triggered
 		}
 	}
 	return result
-}
-
-// baseDependency returns what a resource of head was in base, where no release may
-// have watched it yet. It returns nil for a new resource.
-func (d *rootDiff) baseDependency(address string) *deploy.Dependency {
-	if was := d.Base.Dependencies[d.baseAddresses[address]]; was != nil {
-		return was
-	}
-	return d.Base.Counterpart(d.Head.Dependencies[address])
 }

@@ -3,8 +3,11 @@ package config
 import (
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/hashicorp/go-version"
 )
 
 // Majors is the range of major versions that constraints allow.
@@ -35,6 +38,22 @@ func AllowedMajors(constraints []string) Majors {
 		}
 	}
 	return majors
+}
+
+var writtenVersion = regexp.MustCompile(`\d+(\.\d+)*`)
+
+// HeldBelow reports whether version constraints rule out a version and all later ones.
+func HeldBelow(constraints []string, first string) bool {
+	text := strings.Join(constraints, ",")
+	allowed, err := version.NewConstraint(text)
+	if err != nil {
+		return false
+	}
+	lowest := version.Must(version.NewVersion(first))
+	return !slices.ContainsFunc(append(writtenVersion.FindAllString(text, -1), first, "999"), func(written string) bool {
+		candidate, err := version.NewVersion(written)
+		return err == nil && !candidate.LessThan(lowest) && allowed.Check(candidate)
+	})
 }
 
 // Lock is what a dependency lock file says.

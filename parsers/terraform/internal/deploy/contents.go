@@ -19,7 +19,7 @@ type Contents struct {
 	Paths []eval.UnknownPath
 }
 
-// Contents evaluates the inputs of every release, and the objects beside them, once.
+// Contents evaluates the inputs of every release, the objects beside them and their dependencies, once.
 func (s *Snapshot) Contents() *Contents {
 	if s.contents != nil {
 		return s.contents
@@ -33,6 +33,8 @@ func (s *Snapshot) Contents() *Contents {
 		s.Inputs(r)
 	}
 	s.contents.Err = s.aside(s.readObjects)
+	*s.ev.Meter = spent
+	s.readDependencies()
 	*s.ev.Meter, s.contents.Paths = spent, s.ev.Paths
 	return s.contents
 }

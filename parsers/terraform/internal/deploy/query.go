@@ -53,10 +53,15 @@ func (s *Snapshot) ConfigFiles() map[string]int { return s.tree.ConfigFiles(s.Ro
 
 // Majors returns the major versions that a provider may have.
 func (s *Snapshot) Majors(provider string) config.Majors {
+	return config.AllowedMajors(s.versionsOf(provider))
+}
+
+// versionsOf returns the version that the lock file has for a provider, or else its constraints.
+func (s *Snapshot) versionsOf(provider string) []string {
 	if s.Exists() && s.ev.Lock.Versions[provider] != "" {
-		return config.AllowedMajors([]string{s.ev.Lock.Versions[provider]})
+		return []string{s.ev.Lock.Versions[provider]}
 	}
-	return config.AllowedMajors(s.versions[provider])
+	return s.versions[provider]
 }
 
 // Nearest returns the instance at an address, or else the nearest call above it, or nil.
@@ -138,16 +143,4 @@ func (s *Snapshot) LacksAssumedFile() bool {
 		fields = append(fields, r.Name, r.Namespace, r.Target.Host, r.Target.Context)
 	}
 	return s.ev.AssumedFileMissing && slices.ContainsFunc(fields, func(field Field) bool { return field.Text.Unreliable() })
-}
-
-// Counterpart evaluates the resource that has the address of another commit's dependency.
-// It returns nil if the root has none.
-func (s *Snapshot) Counterpart(like *Dependency) *Dependency {
-	if like == nil {
-		return nil
-	}
-	if in := s.Nearest(like.Address); in != nil && in.Name == like.Owner {
-		_ = s.ev.Guard(func() { s.addDependency(in) })
-	}
-	return s.Dependencies[like.Owner]
 }

@@ -6,12 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hashicorp/hcl/v2"
-	"github.com/hashicorp/hcl/v2/hclsyntax"
-
 	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/internal/shared/layout"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
@@ -34,23 +30,6 @@ type Release struct {
 	Triggers       []Trigger
 }
 
-// Trigger is one resource that replace_triggered_by watches.
-type Trigger struct {
-	Address string
-	// Attribute is empty where the whole resource is watched.
-	Attribute string
-	// Computed is set when the provider gives the attribute.
-	Computed bool
-}
-
-// Dependency is a resource that a release's name or triggers depend on.
-type Dependency struct {
-	Resource
-	// Input holds the arguments whose change updates it, and Replace those whose
-	// change replaces it.
-	Input, Replace Field
-}
-
 func (s *Snapshot) release(in *eval.Instance) *Release {
 	provider := in.Provider()
 	r := &Release{
@@ -58,6 +37,7 @@ func (s *Snapshot) release(in *eval.Instance) *Release {
 		Chart: chartName(s.field(in.Argument("chart"))), Target: s.target(provider), Route: provider.Route,
 		UpgradeInstall: in.Argument("upgrade_install").IsTrue(),
 	}
+	r.Triggers = s.triggers(&r.Resource)
 	if len(r.Name.Text) == 0 && s.Root.Library {
 		// An empty default asks the module's user for a name.
 		r.Name = s.field(in.Argument("name").With(value.AtAddress(in.Name).Attr("name")))
@@ -66,16 +46,6 @@ func (s *Snapshot) release(in *eval.Instance) *Release {
 	}
 	if s.RootModule().Backend == nil {
 		r.Name, r.Namespace = s.withoutTemplate(r.Name), s.withoutTemplate(r.Namespace)
-	}
-	for _, expr := range r.Lifecycle.Triggers {
-		r.Triggers = append(r.Triggers, s.triggers(in, expr)...)
-	}
-	for _, field := range []Field{r.Name, r.Namespace} {
-		for _, ref := range field.Trace.Refs() {
-			if origin := s.ev.Instance(ref.Address); ref.Computed && replacingArgument(origin.Type()) != "" {
-				s.addDependency(origin)
-			}
-		}
 	}
 	s.ev.Secrets = append(s.ev.Secrets, SecretsOf(r.Name, r.Namespace)...)
 	return r
@@ -101,88 +71,6 @@ func chartName(chart Field) Field {
 		chart.Text = value.Literal(kube.ChartName(end))
 	}
 	return chart.after('/')
-}
-
-func (s *Snapshot) triggers(in *eval.Instance, expr hclsyntax.Expression) []Trigger {
-	variables := expr.Variables()
-	if len(variables) == 0 {
-		return nil
-	}
-	block, _ := addr.FromTraversal(variables[0][:min(2, len(variables[0]))])
-	if block == nil || in.Scope.Module.Blocks[block.String()] == nil || block.Last().IsModule() || block.Last().Type() == "var" {
-		return nil
-	}
-	var triggers []Trigger
-	add := func(trigger Trigger) {
-		if watched := s.ev.Instance(trigger.Address); watched != nil && watched.Scope == in.Scope && watched.Address.Last().Block == block.String() {
-			triggers = append(triggers, trigger)
-			if s.Clusters[trigger.Address] == nil {
-				s.addDependency(watched)
-			}
-		}
-	}
-	v := in.Env.Eval(expr)
-	for _, ref := range v.Trace.Refs() {
-		add(Trigger{ref.Address, lastName(expr), ref.Computed})
-	}
-	if triggers == nil {
-		s.ev.Walk(v, func(inner value.Value) {
-			if object, ok := inner.Shape.(value.Object); ok {
-				add(Trigger{Address: object.Label})
-			}
-		})
-	}
-	return triggers
-}
-
-// lastName returns the attribute that ends a reference.
-func lastName(expr hclsyntax.Expression) string {
-	var traversal hcl.Traversal
-	switch expr := expr.(type) {
-	case *hclsyntax.ScopeTraversalExpr:
-		traversal = expr.Traversal
-	case *hclsyntax.RelativeTraversalExpr:
-		traversal = expr.Traversal
-	}
-	for _, traverser := range slices.Backward(traversal) {
-		if attr, ok := traverser.(hcl.TraverseAttr); ok {
-			return attr.Name
-		}
-	}
-	return "?"
-}
-
-// everyArgument stands for all of a resource's arguments.
-const everyArgument = "*"
-
-// replacingArgument names what replaces a resource that exists only to hold a value.
-func replacingArgument(resourceType string) string {
-	switch {
-	case resourceType == "terraform_data":
-		return "triggers_replace"
-	case resourceType == "null_resource" || resourceType == "time_static":
-		return "triggers"
-	case strings.HasPrefix(resourceType, "random_"):
-		return everyArgument
-	default:
-		return ""
-	}
-}
-
-func (s *Snapshot) addDependency(in *eval.Instance) {
-	if s.Dependencies[in.Name] != nil {
-		return
-	}
-	dependency := &Dependency{Resource: s.resource(in)}
-	switch argument := replacingArgument(in.Type()); argument {
-	case "":
-		dependency.Input = s.field(in.Env.Body(in.Block))
-	case everyArgument:
-		dependency.Replace = s.field(in.Env.Body(in.Block))
-	default:
-		dependency.Input, dependency.Replace = s.field(in.Argument("input")), s.field(in.Argument(argument))
-	}
-	s.Dependencies[in.Name] = dependency
 }
 
 // Chain returns the calls that lead to a resource, and the resource itself.

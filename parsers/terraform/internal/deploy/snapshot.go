@@ -26,7 +26,7 @@ type Snapshot struct {
 	Err        *source.Error
 	Releases   []*Release
 	Namespaces []*Namespace
-	// Clusters, Dependencies and Calls are by address.
+	// Clusters, Dependencies and Calls are by address. [Snapshot.Contents] finds the Dependencies.
 	Clusters     map[string]*Cluster
 	Dependencies map[string]*Dependency
 	Calls        map[string]*Call
@@ -86,6 +86,8 @@ type Resource struct {
 	Instance                            *eval.Instance
 	Lifecycle                           config.Lifecycle
 	PreventDestroy, CreateBeforeDestroy bool
+	// SkipDestroy is `destroy = false` in its lifecycle: it is forgotten where it would be destroyed.
+	SkipDestroy bool
 }
 
 // Namespace is a kubernetes_namespace or kubernetes_namespace_v1.
@@ -102,9 +104,9 @@ type Removed struct {
 	Forgets bool
 }
 
-// Import is an import block for a release, a Namespace or a claim.
+// Import is an import block.
 type Import struct {
-	// ID is NAMESPACE/NAME for a release, also where the block gives an identity.
+	// ID is NAMESPACE/NAME for a release, also where the block gives an identity. Only a Namespace and a claim have one too.
 	ID Field
 	At hcl.Range
 }
@@ -209,7 +211,7 @@ func (s *Snapshot) readResources() {
 		case eval.IsFileType(in.Type()):
 			s.files = append(s.files, in)
 		default:
-			s.Clusters[in.Name] = s.cluster(in)
+			s.Clusters[in.Name] = &Cluster{Resource: s.resource(in)}
 		}
 	})
 	for _, in := range releases {
@@ -218,7 +220,10 @@ func (s *Snapshot) readResources() {
 	for _, in := range namespaces {
 		s.Namespaces = append(s.Namespaces, &Namespace{s.resource(in), s.field(in.Path("metadata.name")), s.target(in.Provider())})
 	}
-	s.readImports()
+	// An import of an outer module wins.
+	for _, scope := range slices.Backward(s.scopes) {
+		s.readImports(scope)
+	}
 }
 
 func isWalked(resourceType string) bool {
@@ -258,8 +263,9 @@ func (s *Snapshot) walk(scope *eval.Scope, visit func(*eval.Instance)) {
 
 func (s *Snapshot) resource(in *eval.Instance) Resource {
 	lifecycle := config.LifecycleOf(in.Block)
+	destroys, stated := in.Env.Eval(config.Attr(lifecycle.Block, "destroy")).AsBool()
 	return Resource{
-		Address: in.Address, Owner: in.Name, Presence: in.Presence, Instance: in, Lifecycle: lifecycle,
+		Address: in.Address, Owner: in.Name, Presence: in.Presence, Instance: in, Lifecycle: lifecycle, SkipDestroy: stated && !destroys,
 		PreventDestroy:      in.Env.Eval(config.Attr(lifecycle.Block, "prevent_destroy")).IsTrue(),
 		CreateBeforeDestroy: in.Env.Eval(config.Attr(lifecycle.Block, "create_before_destroy")).IsTrue(),
 	}
@@ -282,16 +288,18 @@ func (s *Snapshot) readRefactoring(scope *eval.Scope) {
 	}
 }
 
-func (s *Snapshot) readImports() {
-	for _, block := range s.ev.RootScope.Module.Imports {
-		for _, env := range s.ev.RootScope.Each(block) {
+// readImports reads those of any module, as Terraform does from 1.16.
+func (s *Snapshot) readImports(scope *eval.Scope) {
+	for _, block := range scope.Module.Imports {
+		for _, env := range scope.Each(block) {
 			to, ok := env.Address(config.Attr(block, "to"))
-			if !ok || to.Last().Type() != "helm_release" && !eval.IsNamespaceType(to.Last().Type()) && !IsClaimType(to.Last().Type()) {
+			expr := cmp.Or(config.Attr(block, "id"), config.Attr(block, "identity"))
+			if !ok || expr == nil {
 				break
 			}
-			expr := cmp.Or(config.Attr(block, "id"), config.Attr(block, "identity"))
-			if expr == nil {
-				break
+			if kind := to.Last().Type(); kind != "helm_release" && !eval.IsNamespaceType(kind) && !IsClaimType(kind) {
+				s.Imports[to.String()] = &Import{At: expr.Range()}
+				continue
 			}
 			id := env.Eval(expr)
 			if config.Attr(block, "id") == nil {

@@ -53,40 +53,31 @@ const (
 	ByStaleHost
 )
 
-// Cluster is a resource of a type in [cloud.Clusters].
+// Cluster is a resource of a type that makes one. Its arguments are those of its [Dependency].
 type Cluster struct {
 	Resource
-	Kind cloud.Cluster
-	// Values holds one field for each of Kind.Attributes.
-	Values []Field
 	// Setting is the provider argument that says where the cluster is.
 	Setting Field
 	// DeletionProtection is set when the provider would refuse to delete it.
 	DeletionProtection bool
-}
-
-func (s *Snapshot) cluster(in *eval.Instance) *Cluster {
-	return &Cluster{Resource: s.resource(in), Kind: cloud.Clusters[in.Type()]}
+	read               bool
 }
 
 // readCluster evaluates a cluster once a provider turns out to depend on it.
 func (s *Snapshot) readCluster(c *Cluster) {
-	if c.Values != nil {
+	if c.read {
 		return
 	}
 	in := c.Instance
-	for _, attribute := range c.Kind.Attributes {
-		c.Values = append(c.Values, s.field(in.Path(attribute.Path)))
-	}
-	if provider := in.Provider(); c.Kind.Setting != "" {
-		if c.Setting = s.field(in.Argument(c.Kind.Setting)); !c.Setting.Set && provider.Instance != nil {
-			c.Setting = s.field(provider.Instance.Argument(c.Kind.Setting))
-			c.Setting.Trace = value.Join(c.Setting.Trace, provider.Route)
+	kind, provider := cloud.Describe(in.Type()), in.Provider()
+	if c.read = true; kind.Setting != "" {
+		if c.Setting = s.field(in.Argument(kind.Setting)); !c.Setting.Set {
+			c.Setting = s.providerArgument(provider, kind.Setting)
 		}
 	}
 	protection := in.Argument("deletion_protection")
 	c.DeletionProtection = protection.IsTrue() ||
-		protection.IsNull() && c.Kind.ProtectedFrom > 0 && s.Majors(c.Kind.Provider).Lowest >= c.Kind.ProtectedFrom
+		protection.IsNull() && kind.ProtectedFrom > 0 && s.Majors(provider.Type()).Lowest >= kind.ProtectedFrom
 }
 
 func (s *Snapshot) target(provider eval.Provider) *Target {
@@ -194,7 +185,7 @@ func (s *Snapshot) connect(t *Target, every []value.Ref) {
 	for _, ref := range named {
 		in := s.ev.Instance(ref.Address)
 		kind := strings.TrimPrefix(in.Type(), "data.")
-		if _, isCluster := cloud.Clusters[kind]; isCluster && in.IsData() {
+		if cloud.IsCluster(kind) && in.IsData() {
 			t.Lookup, t.LookupType, t.lookup = s.field(in.Argument("name")), kind, in
 			deferred = config.Attr(in.Block, "depends_on") != nil
 		} else if !in.IsData() && !eval.IsFileType(kind) && !slices.Contains(t.Dependencies, ref.Address) {

@@ -105,20 +105,16 @@ func (in *Instance) findCallee() *Callee {
 	return found
 }
 
-// remote prefers the installed copy of a module, except of a cluster: its
-// stand-in also knows the inputs of other versions.
+// remote prefers the installed copy of a module to its stand-in.
 func (in *Instance) remote(address, version string) (*config.Module, origin) {
-	known := catalog.StandIn(address, version)
-	if known == nil || catalog.Installs(address) {
-		var names []string
-		for _, segment := range in.Address {
-			names = append(names, strings.TrimPrefix(segment.Block, "module."))
-		}
-		if module := in.Scope.installation().Find(strings.Join(names, "."), address); module != nil && in.inputsDeclaredBy(module) {
-			return module, installed
-		}
+	var names []string
+	for _, segment := range in.Address {
+		names = append(names, strings.TrimPrefix(segment.Block, "module."))
 	}
-	return known, standIn
+	if module := in.Scope.installation().Find(strings.Join(names, "."), address); module != nil && in.inputsDeclaredBy(module) {
+		return module, installed
+	}
+	return catalog.StandIn(address, version), standIn
 }
 
 // inputsDeclaredBy reports whether a module declares every input of the call. If not, the

@@ -173,8 +173,8 @@ func (p *Plan) Partial() bool { return p.Errored || p.Complete != nil && !*p.Com
 // Does reports whether the plan has an action for the resource.
 func (r *Resource) Does(action string) bool { return slices.Contains(r.Change.Actions, action) }
 
-// Replaced reports whether the resource is deleted and created.
-func (r *Resource) Replaced() bool { return r.Does("delete") && r.Does("create") }
+// Replaced reports whether the resource is created, and the old one deleted or forgotten.
+func (r *Resource) Replaced() bool { return r.Does("create") && (r.Does("delete") || r.Does("forget")) }
 
 // Triggered reports whether replace_triggered_by has fired.
 func (r *Resource) Triggered() bool { return r.Reason == "replace_by_triggers" }

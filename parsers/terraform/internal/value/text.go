@@ -97,6 +97,15 @@ func (t Text) Comparable(rename func(address string) string) release.Value {
 	return t.value(func(s *Symbol) string { return replaceAddresses(s.Key, rename) })
 }
 
+// Addresses returns the resources and modules that compute a part of the text.
+func (t Text) Addresses() (addresses []string) {
+	t.Comparable(func(address string) string {
+		addresses = append(addresses, address)
+		return address
+	})
+	return addresses
+}
+
 // Shown returns the text with each symbol's label.
 func (t Text) Shown() release.Value {
 	return t.value(func(s *Symbol) string { return s.Label })

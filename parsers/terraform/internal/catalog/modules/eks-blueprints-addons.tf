@@ -10,3 +10,12 @@ resource "helm_release" "this" {
   namespace = try(each.value.namespace, null)
   chart     = each.value.chart
 }
+
+# These CRDs have no switch and no namespace of their own.
+module "bottlerocket_shadow" {
+  source         = "aws-ia/eks-blueprints-addon/aws"
+  create         = coalesce(var.enable_bottlerocket_update_operator, false)
+  create_release = var.create_kubernetes_resources
+  name           = try(var.bottlerocket_shadow.name, "brupop-crds")
+  chart          = try(var.bottlerocket_shadow.chart, "bottlerocket-shadow")
+}
