@@ -148,3 +148,20 @@ func (a *attribute) normal(text string) string {
 		return text
 	}
 }
+
+// TypeNamed returns the listed resource type that is spelt like a name, but for case and underscores, or "".
+func TypeNamed(name string) string {
+	plain := func(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
+	for listed := range resources {
+		if plain(listed) == plain(name) {
+			return listed
+		}
+	}
+	return ""
+}
+
+// Lists reports whether the table of a resource type has exactly this attribute or block.
+func Lists(resourceType, path string) bool {
+	t := tableOf(resourceType)
+	return t.attributes[path] != nil || t.blocks[path]
+}

@@ -39,6 +39,9 @@ func (s *stackDiff) causes(change *release.Change, p pair.Pair[*releaseState]) m
 		before, after = nil, nil
 	}
 	add(release.Cluster, append(before, oldProvider.Inputs()...), append(after, newProvider.Inputs()...))
+	if cluster := s.Others[s.replacedCluster(now.Provider)]; cluster.Op == plan.Replace {
+		add(release.Cluster, []plan.Input{cluster.Edit.Old}, []plan.Input{cluster.Edit.New})
+	}
 	add(release.StorageDriver, append(before, oldProvider.Driver), append(after, newProvider.Driver))
 	return causes
 }
@@ -66,6 +69,10 @@ func (s *stackDiff) cause(before, after []plan.Input) release.Location {
 		return headLines[len(headLines)-1]
 	}
 	return release.Location{}
+}
+
+func (s *stackDiff) editCause(edit plan.Edit) release.Location {
+	return s.cause([]plan.Input{edit.Old}, []plan.Input{edit.New})
 }
 
 // deletionLocation returns where a resource that head lacks was declared.

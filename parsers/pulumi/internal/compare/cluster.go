@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
@@ -39,11 +40,16 @@ func (s *stackDiff) replacedCluster(provider plan.URN) plan.URN {
 		return cluster
 	}
 	seen := map[plan.URN]bool{}
-	for queue := append([]plan.URN(nil), step.New.Needs...); len(queue) > 0 && cluster == ""; queue = queue[1:] {
+	queue := slices.Clone(step.New.Needs)
+	if s.Streamed && step.New.Settings.Pending() {
+		// Events do not say what a resource depends on.
+		queue = slices.Sorted(maps.Keys(s.Others))
+	}
+	for ; len(queue) > 0 && cluster == ""; queue = queue[1:] {
 		urn, other := queue[0], s.Others[queue[0]]
 		switch {
 		case seen[urn]:
-		case !urn.IsCluster():
+		case !other.Cluster:
 			seen[urn], queue = true, append(queue, other.Needs...)
 		case other.Op == plan.Replace || other.Op == plan.Create && step.Op == plan.Replace:
 			cluster = urn
@@ -51,6 +57,33 @@ func (s *stackDiff) replacedCluster(provider plan.URN) plan.URN {
 	}
 	s.replacedClusters[provider] = cluster
 	return cluster
+}
+
+// unjudged returns the edits that may replace a cluster or a release, and that no change accounts for.
+func (s *stackDiff) unjudged() (edits []release.Unread) {
+	if len(s.releases)+s.Unmoved+s.Hidden == 0 {
+		return nil
+	}
+	followed := map[plan.URN]bool{}
+	for _, step := range s.releases {
+		followed[s.replacedCluster(step.Subject().Provider)] = true
+	}
+	for _, urn := range slices.Sorted(maps.Keys(s.Others)) {
+		other := s.Others[urn]
+		edit := release.Unread{
+			Tool: release.Pulumi, Owner: string(urn), Edit: cmp.Or(other.Edit.What, urn.Name()+" is replaced"), Files: s.files,
+			Location: cmp.Or(s.editCause(other.Edit), release.Location{Path: s.files[0]}),
+			Reason:   fmt.Sprintf("It is not known whether that replaces %s.", urn.Name()), Remedy: "Pass a preview with `--pulumi-preview`.",
+		}
+		if other.Cluster && other.Op == plan.Replace && !followed[urn] {
+			edit.Reason = fmt.Sprintf("That replaces the cluster %s, and no release's provider is seen to come from it.", urn.Name())
+			edit.Remedy = "Make sure that no release runs in that cluster."
+		} else if !other.Unlisted {
+			continue
+		}
+		edits = append(edits, edit)
+	}
+	return edits
 }
 
 // compareProviders tells what a provider's change does to a release that it does not replace.
@@ -65,7 +98,7 @@ func (s *stackDiff) compareProviders(change *release.Change, step *plan.Step) {
 	}
 	if cluster := s.replacedCluster(step.New.Provider); cluster != "" && step.Op != plan.Replace {
 		change.ClusterLoss = &release.Effect{
-			Outcome: release.Missing,
+			Outcome: release.Missing, Assumes: s.Others[cluster].Assumes, Cause: s.editCause(s.Others[cluster].Edit),
 			Detail: fmt.Sprintf("Pulumi replaces %s but not the provider, so the release goes with the old cluster "+
 				"while the stack still lists it.", cluster.Name()),
 			Remedy: "Set the provider's `clusterIdentifier` to an output that changes with the cluster, such as its id.",

@@ -103,8 +103,18 @@ func (c *comparison) addProgram(project projectPair) {
 		} else if !previewed {
 			c.markLeftInOldProgram(changes, project)
 			c.DeletedNamespaces = append(c.DeletedNamespaces, diff.deletedNamespaces()...)
+			c.addUnjudged(diff)
 		}
 		c.Changes, c.Updates = append(c.Changes, changes...), append(c.Updates, updates...)
+	}
+}
+
+// addUnjudged leaves out what another stack of the program has reported.
+func (c *comparison) addUnjudged(diff *stackDiff) {
+	for _, edit := range diff.unjudged() {
+		if !slices.ContainsFunc(c.Unread, func(other release.Unread) bool { return other.Edit == edit.Edit && other.Location == edit.Location }) {
+			c.Unread = append(c.Unread, edit)
+		}
 	}
 }
 

@@ -53,8 +53,8 @@ func (s *stackDiff) deletion(deleted *plan.Step, outcome release.Outcome, conseq
 		Pruned:  pruned(old),
 	}
 	if now != nil {
-		effect.Cause = cmp.Or(s.fixedCause(old, now), now.Declared)
-		effect.Assumes = s.replacementAssumes(old, now)
+		effect.Cause = cmp.Or(s.fixedCause(old, now), s.editCause(deleted.Edit), now.Declared)
+		effect.Assumes = cmp.Or(s.replacementAssumes(old, now), deleted.Assumes)
 	}
 	switch successor := s.successor(deleted); {
 	case old.Protect && (now == nil || now.Protect):

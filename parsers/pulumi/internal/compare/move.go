@@ -45,6 +45,10 @@ func (s *stackDiff) moved(step *plan.Step, differs release.Field, forProvider bo
 	case differs.Has(release.Cluster):
 		effect.Detail = "The provider points at another cluster. " + effect.Detail
 		effect.Remedy = "Restore the provider's settings, or move the data first."
+		if cluster := s.replacedCluster(step.New.Provider); s.Others[cluster].Edit.What != "" {
+			effect.Detail = fmt.Sprintf("Pulumi makes the cluster %s anew, since %s. %s", cluster.Name(), s.Others[cluster].Edit.What, effect.Detail)
+			effect.Remedy = "Restore the line, or move the data first."
+		}
 	default:
 		effect.Policy = s.policy(step, differs)
 		effect.Remedy = "Restore the value, or move the data and declare the move with `replaceOnChanges: [" + quoted(inputNames(differs)) + "]`."
@@ -158,12 +162,24 @@ func (s *stackDiff) replacedInPlace(step *plan.Step) *release.Effect {
 		}
 	}
 	effect := s.replaced(step, false)
-	if len(step.ReplaceReasons) > 0 {
-		reasons := slices.Compact(slices.Sorted(slices.Values(step.ReplaceReasons)))
+	effect.Cause, effect.Assumes = s.editCause(step.Edit), step.Assumes
+	reasons := slices.Compact(slices.Sorted(slices.Values(step.ReplaceReasons)))
+	remedy := "Take the input out of `replaceOnChanges`, so that Helm upgrades the release in place."
+	switch {
+	case len(reasons) == 0 || reasons[0] == plan.ForTrigger:
+		// A preview gives no reason for a trigger.
+		remedy = "Drop its `replacementTrigger`, or whatever else asks for the replacement."
+	case reasons[0] == plan.ForOther || reasons[0] == plan.ForOwner:
+		effect.Detail = "Its `replaceWith` or `deletedWith` names a resource that is replaced. " + effect.Detail
+		remedy = "Take that resource out of the option."
+	default:
 		effect.Detail = fmt.Sprintf("A change of %s forces the replacement. %s", quoted(reasons), effect.Detail)
 	}
+	if step.Edit.What != "" {
+		effect.Detail = "The cause is that " + step.Edit.What + ". " + effect.Detail
+	}
 	if effect.Remedy == "" {
-		effect.Remedy = "Take the input out of `replaceOnChanges`, so that Helm upgrades the release in place."
+		effect.Remedy = remedy
 		if effect.Outcome == release.Fails {
 			effect.Remedy += " To reinstall it, add `deleteBeforeReplace: true`."
 		}

@@ -112,6 +112,7 @@ func (c *comparison) addPreviewStack(stack *preview.Stack, project projectPair) 
 		diff.count(&c.counts)
 		c.Updates = append(c.Updates, c.updates(diff, project)...)
 		c.DeletedNamespaces = append(c.DeletedNamespaces, diff.deletedNamespaces()...)
+		c.addUnjudged(diff)
 		c.Blind = append(c.Blind, diff.hiddenHarm(subject.Program == "" || head == nil || base == nil)...)
 	}
 	c.Changes = append(c.Changes, slices.DeleteFunc(changes, func(change release.Change) bool { return shown[plan.URN(change.Subject().Owner).Local()] })...)

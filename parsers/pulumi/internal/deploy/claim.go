@@ -24,7 +24,7 @@ func describeClaim(r *resource, state *plan.State, provider *plan.Settings) {
 func (e *evaluator) needs(r *resource) []plan.URN {
 	var urns []plan.URN
 	list([]value{r.properties, e.option(r, "dependsOn")}).walk(func(part value) {
-		for _, other := range []*resource{part.resource, part.outputOf} {
+		for _, other := range append([]*resource{part.resource}, part.outputOf...) {
 			if other != nil && other.holdsData() {
 				urns = append(urns, e.urn(other))
 			}

@@ -9,7 +9,6 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
-	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -31,8 +30,11 @@ type evaluator struct {
 	resources map[string]*resource
 	// declaredDefault is the Kubernetes provider with `defaultProvider: true`, or nil.
 	declaredDefault *resource
-	// baseURNs holds the URNs of base, by what identifies them in a stack.
-	baseURNs map[string]plan.URN
+	// byURN holds every resource by [plan.URN.Local].
+	byURN map[string]*resource
+	// base is nil unless this is the head of a stack that was deployed.
+	base         *evaluator
+	replacements map[*resource]replacement
 	// baseCandidates holds those of base, by their pattern.
 	baseCandidates map[string][]string
 	// ownFiles is how many of the stack's first files are the project's own.
@@ -67,7 +69,9 @@ func (e *evaluator) once(name string, at release.Location, compute func() value)
 	e.active[name] = true
 	result := compute()
 	delete(e.active, name)
-	e.results[name] = result
+	if e.err == nil {
+		e.results[name] = result
+	}
 	return result
 }
 

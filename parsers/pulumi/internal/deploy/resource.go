@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/cloud"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
@@ -26,7 +27,12 @@ type resource struct {
 }
 
 func newResource(key, node discover.Node) *resource {
-	return &resource{key: key, node: node, kind: node.Get("type").Text(), name: cmp.Or(node.Get("name").Text(), key.Value)}
+	r := &resource{key: key, node: node, kind: node.Get("type").Text(), name: cmp.Or(node.Get("name").Text(), key.Value)}
+	// ResolveResource of pulumi-yaml v1.38 finds a type in any case.
+	if i := slices.IndexFunc(relevantTypes, func(kind string) bool { return strings.EqualFold(kind, r.kind) }); i >= 0 {
+		r.kind = relevantTypes[i]
+	}
+	return r
 }
 
 // managed reports whether Pulumi owns the resource, and does not only read it.
@@ -102,14 +108,10 @@ func (e *evaluator) alias(r *resource, alias value) string {
 // formerName returns the logical name that base has for a resource, so that its
 // unknown outputs stay equal when it is renamed with an alias.
 func (e *evaluator) formerName(r *resource) string {
-	if _, kept := e.baseURNs[e.urn(r).Local()]; !kept {
-		for _, alias := range e.aliases(r) {
-			if urn, ok := e.baseURNs[alias]; ok {
-				return urn.Name()
-			}
-		}
+	if e.base == nil {
+		return r.name
 	}
-	return r.name
+	return cmp.Or(e.former(r), r).name
 }
 
 // output evaluates ${resource.path}. Only what repeats an input is known.
@@ -131,7 +133,7 @@ func (e *evaluator) output(r *resource, path []string) value {
 	case isNamespaceName:
 		return value{Input: e.declare(r).Name}
 	case r.holdsData() && r.managed() && property == "metadata.name":
-		return value{Input: e.declare(r).Name, outputOf: r}
+		return value{Input: e.declare(r).Name, outputOf: []*resource{r}}
 	case r.kind == plan.ClaimType && r.managed() && property == "metadata.namespace":
 		return value{Input: e.declare(r).Namespace}
 	case isOfRelease("namespace"):
@@ -145,7 +147,11 @@ func (e *evaluator) output(r *resource, path []string) value {
 		stack := e.properties(r).get("name")
 		return unknownValue(cmp.Or(stack.Shown().String(), r.name) + "." + property).from(stack)
 	}
-	return unknownValue(e.formerName(r) + "." + property)
+	name := e.formerName(r)
+	if replaced := e.replacementOf(r); replaced.impact >= cloud.MayReplace && !replaced.created {
+		name = "new " + name
+	}
+	return value{Input: plan.Unknown(name + "." + property), outputOf: []*resource{r}}
 }
 
 const stackReferenceType = "pulumi:pulumi:StackReference"
@@ -170,7 +176,7 @@ func (e *evaluator) newState(r *resource) *plan.State {
 		URN:              e.urn(r),
 		Declared:         r.key.At(),
 		Protect:          e.inherited(r, "protect").Is("true"),
-		Retain:           e.option(r, "retainOnDelete").Is("true"),
+		Retain:           e.inherited(r, "retainOnDelete").Is("true"),
 		ReplaceOnChanges: e.option(r, "replaceOnChanges").texts(),
 		Alias:            func(former plan.URN) []release.Fix { return e.aliasFix(r, former) },
 	}
@@ -182,6 +188,9 @@ func (e *evaluator) newState(r *resource) *plan.State {
 		settings := e.providerSettings(func(name string) value { return r.properties.get(name) })
 		settings.Version = cmp.Or(e.version(r), settings.Version)
 		state.Settings = &settings
+		for _, other := range r.properties.dependencies() {
+			state.Needs = append(state.Needs, e.urn(other))
+		}
 		return state
 	}
 	settings := e.assignProvider(r, state)
@@ -205,7 +214,7 @@ func (e *evaluator) version(r *resource) string {
 	return strings.TrimPrefix(version, "v")
 }
 
-// inherited returns an option of a resource, or else of its nearest parent that has it.
+// inherited returns an option of a resource, or else of its nearest parent that has it, as inheritFromParent of Pulumi 3.259 does.
 func (e *evaluator) inherited(r *resource, name string) value {
 	return e.once("option "+name+" of "+r.key.Value, r.key.At(), func() value {
 		own := e.option(r, name)

@@ -12,13 +12,18 @@ import (
 // Plan returns the steps that `pulumi up` takes from a deployed base to head.
 // It mirrors Pulumi's step generator and the Kubernetes provider's diffs.
 func Plan(base, head *Stack) *plan.Plan {
-	p := &plan.Plan{Stack: head.Name, OldDefault: base.Default, NewDefault: head.Default}
+	p := &plan.Plan{Stack: head.Name, OldDefault: base.Default, NewDefault: head.Default, Others: map[plan.URN]plan.Other{}}
+	s := simulation{base: base, head: head, plan: p, old: map[*resource]*resource{}, steps: map[*resource]*plan.Step{}}
 	unmatched := map[string]*resource{}
 	for _, old := range base.resources {
 		unmatched[old.state.URN.Local()] = old
 	}
 	for _, now := range head.resources {
-		old := takeOld(unmatched, now, head)
+		s.old[now] = takeOld(unmatched, now, head)
+	}
+	s.addClusters()
+	for _, now := range head.resources {
+		old := s.old[now]
 		switch {
 		case now.kind == plan.ChartType:
 			if old == nil {
@@ -30,7 +35,7 @@ func Plan(base, head *Stack) *plan.Plan {
 		case old == nil:
 			p.Steps = append(p.Steps, create(now))
 		default:
-			p.Steps = append(p.Steps, simulation{base, head}.step(old, now))
+			p.Steps = append(p.Steps, s.stepOf(now))
 		}
 	}
 	for _, old := range base.resources {
@@ -44,7 +49,7 @@ func Plan(base, head *Stack) *plan.Plan {
 // takeOld removes and returns the old resource that has a new one's URN, or one of its aliases.
 func takeOld(unmatched map[string]*resource, now *resource, head *Stack) *resource {
 	for i, local := range append([]string{now.state.URN.Local()}, now.aliases...) {
-		_, inHead := head.urns[local]
+		inHead := head.evaluator.byURN[local] != nil
 		if old := unmatched[local]; old != nil && old.kind == now.kind && (i == 0 || !inHead) {
 			delete(unmatched, local)
 			return old
@@ -78,7 +83,23 @@ func (s *Stack) providerOf(state *plan.State) *plan.Settings {
 	return cmp.Or(s.providers[state.Provider], &settings)
 }
 
-type simulation struct{ base, head *Stack }
+type simulation struct {
+	base, head *Stack
+	plan       *plan.Plan
+	// old holds what each relevant resource of head was in base, and steps what happens to it.
+	old   map[*resource]*resource
+	steps map[*resource]*plan.Step
+}
+
+// stepOf returns nil for a resource that is new, or of no relevant type.
+func (s simulation) stepOf(now *resource) *plan.Step {
+	if _, begun := s.steps[now]; !begun && s.old[now] != nil {
+		// The entry ends a cycle of replaceWith.
+		s.steps[now] = nil
+		s.steps[now] = s.step(s.old[now], now)
+	}
+	return s.steps[now]
+}
 
 func (s simulation) step(old, now *resource) *plan.Step {
 	goal := *now.state
@@ -89,7 +110,7 @@ func (s simulation) step(old, now *resource) *plan.Step {
 	}
 	switch now.kind {
 	case plan.ProviderType:
-		replaceFor(step, plan.Replaces(old.state.Settings, goal.Settings))
+		replaceFor(step, s.replacesProvider(old.state.Settings, goal.Settings, goal.URN))
 		return step
 	case plan.NamespaceType:
 		if now.ignores("metadata", "metadata.name") || goal.Name.Generated {
@@ -113,7 +134,8 @@ func (s simulation) step(old, now *resource) *plan.Step {
 	if step.Op == plan.Replace && goal.URN.DataKind() != "" && !goal.Name.Generated {
 		step.DeleteFirst = step.DeleteFirst || goal.Name.Value == old.state.Name.Value && goal.Namespace.Value == old.state.Namespace.Value
 	}
-	replaceFor(step, plan.Replaces(s.base.providerOf(old.state), s.head.providerOf(&goal)))
+	s.applyOptions(step, old, now)
+	replaceFor(step, s.replacesProvider(s.base.providerOf(old.state), s.head.providerOf(&goal), goal.Provider))
 	if step.Op == plan.Replace && now.kind == plan.ReleaseType && now.state.Name.Generated {
 		goal.Name = now.state.Name
 	}

@@ -3,7 +3,6 @@
 package deploy
 
 import (
-	"bytes"
 	"maps"
 	"path"
 	"regexp"
@@ -32,8 +31,8 @@ type Stack struct {
 	project *discover.Project
 	// resources are those of the relevant types.
 	resources []*resource
-	// urns holds the URN of every resource, by [plan.URN.Local].
-	urns      map[string]plan.URN
+	// evaluator is nil for a stack that a side lacks.
+	evaluator *evaluator
 	providers map[plan.URN]*plan.Settings
 	// candidates holds the files that each path with unknown parts could be.
 	candidates map[string][]string
@@ -46,7 +45,7 @@ func Evaluate(p *discover.Project, name string, base *Stack) (*Stack, *source.Er
 	}
 	stack := &Stack{
 		Name: name, Files: []string{p.Top.Path},
-		project: p, urns: map[string]plan.URN{}, providers: map[plan.URN]*plan.Settings{}, candidates: map[string][]string{},
+		project: p, providers: map[plan.URN]*plan.Settings{}, candidates: map[string][]string{},
 	}
 	var tops [2]discover.Node
 	for i, file := range []string{p.Program, p.Stacks[name]} {
@@ -62,11 +61,12 @@ func Evaluate(p *discover.Project, name string, base *Stack) (*Stack, *source.Er
 	e := &evaluator{
 		project: p, stack: stack, ownFiles: len(stack.Files),
 		variables: map[string]discover.Node{}, resources: map[string]*resource{},
+		byURN: map[string]*resource{}, replacements: map[*resource]replacement{},
 		results: map[string]value{}, active: map[string]bool{},
 		lines: sync.OnceValue(func() []string { return source.Lines(p.Tree, p.Program) }),
 	}
-	if base != nil {
-		e.baseURNs, e.baseCandidates = base.urns, base.candidates
+	if stack.evaluator = e; base != nil {
+		e.base, e.baseCandidates = base.evaluator, base.candidates
 	}
 	program, stackFile := tops[0], tops[1]
 	e.readConfig(stackFile, p.Top, program)
@@ -104,10 +104,10 @@ func (e *evaluator) run(program discover.Node) {
 	}
 	for _, r := range all {
 		urn := e.urn(r)
-		if _, taken := e.stack.urns[urn.Local()]; taken {
+		if e.byURN[urn.Local()] != nil {
 			e.fail(r.key.At(), "two resources have the type and logical name of %s", r.key.Value)
 		}
-		e.stack.urns[urn.Local()] = urn
+		e.byURN[urn.Local()] = r
 		if r.managed() && slices.Contains(relevantTypes, r.kind) {
 			e.stack.providers[urn] = e.declare(r).Settings
 			e.stack.resources = append(e.stack.resources, r)
@@ -153,10 +153,11 @@ func Inspect(p *discover.Project) (releases, readsFiles bool) {
 
 // HasNamespaces tells from its text whether a project's YAML program has Namespaces.
 func HasNamespaces(p *discover.Project) bool {
-	return p.Program != "" && bytes.Contains(p.Read(p.Program).Text, []byte(plan.NamespaceType))
+	return p.Program != "" && namespaceType.Match(p.Read(p.Program).Text)
 }
 
 var (
-	releaseType = regexp.MustCompile(regexp.QuoteMeta(plan.ReleaseType))
-	fileReader  = regexp.MustCompile(`fn::(?i:readFile|fileAsset)|kubeconfig`)
+	releaseType   = regexp.MustCompile("(?i)" + regexp.QuoteMeta(plan.ReleaseType))
+	namespaceType = regexp.MustCompile("(?i)" + regexp.QuoteMeta(plan.NamespaceType))
+	fileReader    = regexp.MustCompile(`fn::(?i:readFile|fileAsset)|kubeconfig`)
 )

@@ -22,8 +22,8 @@ type value struct {
 	unquoted bool
 	// resource is set for a reference to a whole resource.
 	resource *resource
-	// outputOf is a claim or a CRD that the value is computed from.
-	outputOf *resource
+	// outputOf holds the resources that the value is computed from.
+	outputOf []*resource
 	// contentSize is the size of all that a list or an object holds.
 	contentSize int
 }
@@ -76,7 +76,11 @@ func (v value) via(at release.Location) value {
 func (v value) from(sources ...value) value {
 	for _, source := range sources {
 		v.Secret, v.Assumes = v.Secret || source.Secret, cmp.Or(v.Assumes, source.Assumes)
-		v.outputOf = cmp.Or(v.outputOf, source.outputOf)
+		for _, r := range source.outputOf {
+			if len(v.outputOf) < maxOrigins && !slices.Contains(v.outputOf, r) {
+				v.outputOf = append(slices.Clip(v.outputOf), r)
+			}
+		}
 		for _, at := range source.From {
 			v = v.via(at)
 		}
@@ -164,6 +168,13 @@ func (v value) origins() []release.Location {
 	var lines []release.Location
 	v.walk(func(part value) { lines = append(lines, part.From...) })
 	return lines
+}
+
+// dependencies returns the resources that a value and all that it holds are computed from.
+func (v value) dependencies() []*resource {
+	var all []*resource
+	v.walk(func(part value) { all = append(all, part.outputOf...) })
+	return all
 }
 
 // keeping returns the value with what an old one has at a path, in which * is any key.

@@ -49,8 +49,11 @@ type Step struct {
 	Op Op
 	// Old is nil for a Create, and New for a Delete.
 	Old, New *State
-	// ReplaceReasons are the inputs that force a Replace, or ForProvider.
+	// ReplaceReasons are the inputs that force a Replace, or one of the reasons below.
 	ReplaceReasons []string
+	// Edit is what fires the option for which a program's resource is replaced, and Assumes a clause that this rests on.
+	Edit    Edit
+	Assumes string
 	// DeleteFirst is set when a Replace removes the old resource before it makes the new.
 	DeleteFirst bool
 	// Unsure is set when it cannot be known whether the provider forces the Replace.
@@ -63,8 +66,20 @@ type Step struct {
 	ImportRefused bool
 }
 
-// ForProvider is the reason for a Replace that a provider's change forces.
-const ForProvider = "provider"
+// The reasons for a Replace that are no input.
+const (
+	ForProvider = "provider"
+	ForTrigger  = "replacementTrigger"
+	ForOther    = "replaceWith"
+	// ForOwner is what a preview says in place of ForOther for the option deletedWith.
+	ForOwner = "deletedWith"
+)
+
+// Edit is a change in a program. What is a clause, and the inputs give its lines.
+type Edit struct {
+	What     string
+	Old, New Input
+}
 
 // Subject returns the new state, or else the old.
 func (s *Step) Subject() *State { return cmp.Or(s.New, s.Old) }
@@ -116,6 +131,11 @@ type Object struct {
 
 // Other is a changed resource of any type.
 type Other struct {
-	Op    Op
-	Needs []URN
+	Op      Op
+	Needs   []URN
+	Cluster bool
+	// The rest is set in the plan of a program. Unlisted marks an Update that may as well be a Replace.
+	Edit     Edit
+	Assumes  string
+	Unlisted bool
 }

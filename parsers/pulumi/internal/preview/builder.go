@@ -167,7 +167,7 @@ func (b *builder) addUnmoved(op plan.Op, w *wireStep) bool {
 func (b *builder) addOther(op plan.Op, w *wireStep) {
 	kind, state := w.URN.Type(), w.NewState
 	if !strings.HasPrefix(kind, "kubernetes:") {
-		b.plan.Others[w.URN] = plan.Other{Op: max(op, b.plan.Others[w.URN].Op), Needs: state.Dependencies}
+		b.plan.Others[w.URN] = plan.Other{Op: max(op, b.plan.Others[w.URN].Op), Needs: state.Dependencies, Cluster: w.URN.IsCluster()}
 		return
 	}
 	if w.Op != "create" || strings.HasSuffix(kind, "Patch") {
