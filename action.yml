@@ -88,7 +88,9 @@ runs:
     - if: steps.binary.outputs.present != 'true' && steps.restore.outputs.cache-hit != 'true'
       uses: actions/setup-go@v7
       with:
-        go-version-file: ${{ github.action_path }}/go.mod
+        # go.mod names the first patch of its Go, which lacks every later fix.
+        go-version: 1.26.x
+        check-latest: true
         cache: false
 
     - id: build

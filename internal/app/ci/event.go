@@ -3,6 +3,7 @@
 package ci
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 
@@ -29,6 +30,8 @@ type Event struct {
 	Number int
 	// Description is the pull request's, as its readers see it.
 	Description string
+	// Truncated says why Description lacks its end.
+	Truncated error
 	// Privileged is set when the job holds a write token though a stranger
 	// wrote head, so that head must not bring its own configuration.
 	Privileged bool
@@ -88,6 +91,9 @@ func (e *Event) Range(repo *gittree.Repo, head *gittree.Commit) (*Range, error) 
 	change, err := e.ownRange(c)
 	if err == nil && head != nil && head.ID != change.Head.ID {
 		change, err = c.withHead(change, head)
+	}
+	if old, isOld := errors.AsType[*gittree.OldGitError](err); isOld {
+		return nil, fmt.Errorf("the base of this %s event must be fetched, and %w; or %s", e.name, old, e.depthHint)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("the base of this %s event cannot be had: %s, or give --base (%w)", e.name, e.depthHint, err)

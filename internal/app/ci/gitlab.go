@@ -1,6 +1,12 @@
 package ci
 
-import "cmp"
+import (
+	"cmp"
+	"errors"
+	"strings"
+)
+
+var errTruncated = errors.New("GitLab gives a job only its first 2,700 characters; move them to the top, or into a commit message")
 
 func gitLabEvent(getenv func(string) string) *Event {
 	e := &Event{
@@ -15,7 +21,12 @@ func gitLabEvent(getenv func(string) string) *Event {
 	switch {
 	case base != "":
 		e.Kind, e.name, e.base = PullRequest, "merge request", base
-		e.Description = WithoutHTMLComments(getenv("CI_MERGE_REQUEST_DESCRIPTION"))
+		description := getenv("CI_MERGE_REQUEST_DESCRIPTION")
+		if getenv("CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED") == "true" {
+			// Half an acknowledgement could name another release.
+			description, e.Truncated = description[:strings.LastIndexByte(description, '\n')+1], errTruncated
+		}
+		e.Description = WithoutHTMLComments(description)
 	case getenv("CI_COMMIT_TAG") != "":
 		e.skipped = "a tag was pushed"
 	case e.name != "push":

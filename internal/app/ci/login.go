@@ -17,12 +17,25 @@ type login struct {
 // lowSpeedLimit ends a transfer that has stalled for a minute.
 var lowSpeedLimit = []string{"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=60"}
 
+// Git has `fetch --no-write-fetch-head` from the first of these, and reads GIT_CONFIG_COUNT from the second.
+const oldestToFetch, oldestForToken = "2.29", "2.31"
+
 // remote runs a git command that talks to origin: with the clone's own
 // credentials, and then with the token.
 func (c *clone) remote(args ...string) (string, error) {
 	out, err := c.GitRemote(lowSpeedLimit, args...)
-	if err != nil && c.login.server != "" && c.login.token != "" {
+	if err == nil {
+		return out, nil
+	}
+	needed := oldestToFetch
+	if c.login.server != "" && c.login.token != "" {
+		needed = oldestForToken
 		out, err = c.GitRemote(append(c.login.environment(), lowSpeedLimit...), args...)
+	}
+	if err != nil {
+		if old := c.Require(needed); old != nil {
+			return "", old
+		}
 	}
 	if err != nil && c.login.token != "" {
 		err = errors.New(strings.NewReplacer(c.login.token, "***", c.login.basic(), "***").Replace(err.Error()))

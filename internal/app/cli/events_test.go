@@ -2,6 +2,9 @@ package cli_test
 
 import (
 	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -139,6 +142,31 @@ func TestGitLabPipelines(t *testing.T) {
 		"a new branch":   {[]string{"CI_PIPELINE_SOURCE=push", "CI_COMMIT_BRANCH=topic", "CI_DEFAULT_BRANCH=main"}, outcome{1, p.fork, p.head, moved}},
 	} {
 		p.checkout(c.want.head, 1).check(append([]string{"GITLAB_CI=true", "CI_COMMIT_SHA=" + c.want.head}, c.env...)).want(t, what, c.want)
+	}
+	cut := slices.Concat(request, []string{"GITLAB_CI=true", "CI_COMMIT_SHA=" + p.head, "CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED=true"})
+	p.run(append(cut, "CI_MERGE_REQUEST_DESCRIPTION=Why\n"+trailer), "check").says(t, 1, "The end of the merge request's description could not be read")
+	p.check(append(cut, "CI_MERGE_REQUEST_DESCRIPTION="+trailer+"\nWh")).want(t, "above the cut", outcome{0, p.fork, p.head, acknowledged})
+}
+
+func TestOldGit(t *testing.T) {
+	p := newPullRequest(t, "Move the database")
+	clone := p.checkout(p.head, 1)
+	git, err := exec.LookPath("git")
+	if err != nil {
+		t.Fatal(err)
+	}
+	dir := t.TempDir()
+	t.Setenv("PATH", dir+string(os.PathListSeparator)+os.Getenv("PATH"))
+	// Each script answers as that version of git does.
+	for script, want := range map[string]string{
+		`*version) echo git version 2.28.0;; *--no-write-fetch-head*) exit 129;;`:                               "git 2.28.0 is too old: install git 2.29 or later",
+		`*version) echo git version 2.20.1;; *--show-object-format*) printf 'true\n--show-object-format\n\n';;`: "git 2.20.1 is too old: install git 2.25 or later",
+	} {
+		text := fmt.Sprintf("#!/bin/sh\ncase \"$*\" in %s *) exec %q \"$@\";; esac\n", script, git)
+		if err := os.WriteFile(filepath.Join(dir, "git"), []byte(text), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		clone.run([]string{"CI_MERGE_REQUEST_DIFF_BASE_SHA=" + p.fork}, "check").says(t, 2, want)
 	}
 }
 

@@ -156,6 +156,9 @@ func (j *job) check(ctx context.Context, request check.Request) (*report.Report,
 	if j.change.Incomplete != nil && result.HasErrorsOrWarnings() {
 		addGap(result, "Some commit messages", j.change.Incomplete)
 	}
+	if j.event != nil && j.event.Truncated != nil && result.HasErrorsOrWarnings() {
+		addGap(result, "The end of the merge request's description", j.event.Truncated)
+	}
 	return result, nil
 }
 

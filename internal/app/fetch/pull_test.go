@@ -121,6 +121,20 @@ func TestPullFromRepository(t *testing.T) {
 	expectPull(t, release.Install{Repository: strings.Replace(server.URL, "//", "//ci:"+password+"@", 1), ChartName: "web"}, errUnreachable.Error())
 }
 
+func TestPullKeepsTheRepositorysQuery(t *testing.T) {
+	helmHome(t)
+	files := site(false, map[string]string{"/stable/index.yaml": "entries: {web: [{version: 1.0.0, urls: [1.tgz]}]}", "/stable/1.tgz": version("1")})
+	server := serveSite(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.URL.Query().Get("key") != password {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		files.ServeHTTP(w, r)
+	}))
+	expectPull(t, release.Install{Repository: server.URL + "/stable", ChartName: "web"}, "answers 403 Forbidden")
+	expectPull(t, release.Install{Repository: server.URL + "/stable?key=" + password, ChartName: "web"}, "v1")
+}
+
 func TestPullWithAStoredAuthority(t *testing.T) {
 	write := helmHome(t)
 	server := httptest.NewTLSServer(site(false, map[string]string{"/index.yaml": "entries: {web: [{version: 1.0.0, urls: [1.tgz]}]}", "/1.tgz": version("1")}))
@@ -154,6 +168,7 @@ func TestPullFromRegistry(t *testing.T) {
 	} {
 		expectPull(t, at(version), want)
 	}
+	expectPull(t, release.Install{Repository: "oci://" + host + "/charts", ChartName: "web:latest"}, "v2")
 	server.Close()
 	expectPull(t, at("2.0.0"), "v2")
 	expectPull(t, at("latest"), errUnreachable.Error())

@@ -112,15 +112,20 @@ func (p *Puller) findInIndex(ctx context.Context, from repository, ref reference
 	return version, addresses[version], err
 }
 
-// get fetches an address, which may be relative. As in Helm, credentials go only to the repository's own host.
+// get fetches an address. A relative one keeps the repository's query, as in ResolveReferenceURL of
+// Helm v3.22. As there, credentials go only to the repository's own host.
 func (r repository) get(ctx context.Context, address string) ([]byte, error) {
-	base, err := url.Parse(r.URL + "/")
+	base, err := url.Parse(r.URL)
 	if err != nil {
 		return nil, errNoRepository
 	}
-	target, err := base.Parse(address)
+	target, err := url.Parse(address)
 	if err != nil {
 		return nil, errUnreachable
+	}
+	if !target.IsAbs() {
+		target = base.JoinPath("/").ResolveReference(target)
+		target.RawQuery = base.RawQuery
 	}
 	request, err := http.NewRequestWithContext(ctx, http.MethodGet, target.String(), nil)
 	if err != nil {

@@ -5,6 +5,7 @@ package gittree
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -48,6 +49,10 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 		return nil, fmt.Errorf("%s is not a git repository that can be read: run helmguard inside one, or name one with -C (%w)", dir, err)
 	}
 	answers := append(strings.SplitN(out, "\n", 3), "", "")
+	// An old git prints back an option that it does not know.
+	if strings.HasPrefix(answers[1], "--") {
+		return nil, cmp.Or(repo.Require(oldestGit), errors.New("git does not say how this repository names its objects"))
+	}
 	repo.Bare = answers[0] != "true"
 	repo.Prefix = strings.TrimSuffix(answers[2], "/")
 	repo.objects = newStore(repo, answers[1])

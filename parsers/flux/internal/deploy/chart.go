@@ -5,8 +5,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
@@ -50,15 +52,30 @@ func (c *Cluster) chartOf(object *AppliedObject) Chart {
 		chart = c.chartFromTemplate(found.Ref, found.Node.Get("spec"))
 		chart.Source = found
 	case ref.Kind == kinds.OCIRepository:
-		source := found.Node.Get("spec")
-		repository, name := path.Split(strings.TrimSuffix(source.Text("url"), "/"))
-		chart = Chart{Name: subst.Value(name), Source: found, Install: release.Install{
-			Repository: strings.TrimSuffix(repository, "/"), ChartName: name,
-			Version: cmp.Or(source.Text("ref", "semver"), source.Text("ref", "tag")),
-		}}
+		chart = chartInRegistry(found.Node.Get("spec"))
+		chart.Source = found
 	}
 	return chart
 }
+
+// chartInRegistry mirrors getArtifactRef of source-controller v1.9: a digest wins over a range, that over a tag, and the default is latest.
+func chartInRegistry(source yamlnode.Node) Chart {
+	repository, name := path.Split(strings.TrimSuffix(source.Text("url"), "/"))
+	ref := source.Get("ref")
+	install := release.Install{Repository: strings.TrimSuffix(repository, "/"), ChartName: name, Version: cmp.Or(ref.Text("digest"), ref.Text("semver"))}
+	switch tag := cmp.Or(ref.Text("tag"), "latest"); {
+	case install.Version == "" && partialVersion().MatchString(tag):
+		// As a version, Helm would take it for a range.
+		install.ChartName += ":" + tag
+	case install.Version == "":
+		install.Version = tag
+	case ref.Text("digest") == "" && ref.Text("semverFilter") != "":
+		install.Unknown = []string{"the version that semverFilter picks"}
+	}
+	return Chart{Name: subst.Value(name), Install: install}
+}
+
+var partialVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?\d+(\.\d+)?$`) })
 
 func (c *Cluster) chartFromTemplate(holder Ref, spec yamlnode.Node) Chart {
 	ref, name := sourceRef(holder, spec.Get("sourceRef")), spec.Text("chart")
