@@ -46,6 +46,11 @@ func withNamespace(resourceType, label string) string {
 		helmRelease("web", "web", resourceType+"."+label+".metadata[0].name")
 }
 
+func triggered(input, attribute string) string {
+	return fmt.Sprintf("resource \"terraform_data\" \"rollout\" {\n  input = %q\n}\n", input) +
+		web(lifecycle("replace_triggered_by = [terraform_data.rollout"+attribute+"]"))
+}
+
 func helmProvider(arguments string) string { return "provider \"helm\" {\n  " + arguments + "\n}\n" }
 
 const (
@@ -93,6 +98,8 @@ var scenarios = []scenario{
 		head: helmRelease("site", "web", `"NS-new"`) + forgetWeb + "import {\n  to = helm_release.site\n  id = \"NS/web\"\n}\n",
 	},
 	{name: "collision", base: web(), head: web() + helmRelease("copy", "web", `"NS"`), rule: "release-collision"},
+	{name: "trigger", base: triggered("1", ""), head: triggered("2", ""), rule: "release-replaced"},
+	{name: "trigger on an id that stays", base: triggered("1", ".id"), head: triggered("2", ".id")},
 	{name: "deleted", base: web(), rule: "release-removed"},
 	{name: "forgotten", base: web(), head: forgetWeb, rule: "release-removed"},
 	{

@@ -28,8 +28,10 @@ func (e Env) call(expr *hclsyntax.FunctionCallExpr) value.Value {
 		last := args[len(args)-1]
 		if last.Failed() {
 			return last
-		} else if !last.IsList() {
+		} else if last.Opaque() {
 			return e.UnknownCall(name+"...", args...)
+		} else if !last.IsList() {
+			return value.Fail("only a list can be expanded into arguments").From(last)
 		}
 		args = args[:len(args)-1]
 		for _, item := range last.Items() {

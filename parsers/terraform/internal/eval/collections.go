@@ -119,6 +119,9 @@ func (e Env) asElement(collection, fallback value.Value) value.Value {
 		return e.Convert(fallback, t.ElementType(), nil)
 	case known, collection.Type == cty.NilType && !collection.Settled().Loose:
 		return fallback
+	case collection.Type.IsMapType() && fallback.IsCollection() && (!fallback.IsList() || len(fallback.Items()) > 0):
+		// An object loses the attributes that the type lacks, and the items of a list may change their type.
+		return e.UnknownCall("lookup", collection, fallback)
 	default:
 		// Here even a string may become a number or a bool.
 		fallback = e.Loosen(fallback)
@@ -135,11 +138,16 @@ func coalesce(e Env, args []value.Value) (value.Value, bool) {
 	var candidates []value.Value
 	var skipped value.Value
 	for _, arg := range args {
-		if arg.IsBlank() {
+		// An empty string is skipped only among strings.
+		if arg.IsNull() || arg.IsBlank() && !slices.ContainsFunc(args, value.Value.IsCollection) {
 			skipped = skipped.From(arg)
 			continue
 		}
 		candidates = append(candidates, e.Later(arg, func() value.Value { return e.Unify(args...).Convert(arg) }))
+		if slices.ContainsFunc(candidates[len(candidates)-1].Items(), value.Value.Failed) {
+			// Terraform skips a list that does not take the common type.
+			return e.UnknownCall("coalesce", args...), true
+		}
 		if _, isText := arg.Shape.(value.Text); !arg.Opaque() && !isText || arg.IsObject() || arg.HasLiteral() {
 			break
 		}
@@ -183,6 +191,7 @@ func concat(e Env, args []value.Value) (value.Value, bool) {
 	result := value.ListOf(items...).From(args...)
 	if result.Loose = !isTuple && last.Loose; !isTuple && allLists {
 		result.Type = last.Type
+		result.Loose = result.Loose || items == nil && slices.ContainsFunc(args, func(arg value.Value) bool { return !arg.Type.Equals(last.Type) })
 	}
 	return result, true
 }
@@ -257,9 +266,13 @@ func index(e Env, args []value.Value) (value.Value, bool) {
 const itemsPerStep = 32
 
 func contains(e Env, args []value.Value) (value.Value, bool) {
+	if !args[0].IsList() && !args[0].Opaque() {
+		return value.Fail("contains needs a list").From(args[0]), true
+	}
 	if args[1].IsNull() {
 		// Terraform refuses a null before 1.16.
 		e.Doubts++
+		return e.UnknownCall("contains", args...), true
 	}
 	i, known := e.search(args[0], args[1])
 	if i < 0 {
@@ -317,7 +330,10 @@ func length(e Env, args []value.Value) (value.Value, bool) {
 	case *value.Choice:
 		return e.eachBranch(args[0], func(branch value.Value) value.Value { return e.Function("length", branch) }), true
 	case value.Scalar:
-		return value.Fail("only a string or a collection has a length").From(args[0]), shape.Type() != cty.String && !args[0].Loose
+		if args[0].Loose {
+			return e.UnknownCall("length", args[0]), true
+		}
+		return value.Fail("only a string or a collection has a length").From(args[0]), shape.Type() != cty.String
 	default:
 		return value.Value{}, false
 	}

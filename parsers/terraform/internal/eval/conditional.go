@@ -32,6 +32,9 @@ func (e Env) conditional(expr *hclsyntax.ConditionalExpr) value.Value {
 	if e.strict && e.unifyBranches(branches).Conflict {
 		return value.Fail("the results of the conditional have no common type").From(condition)
 	}
+	for i := 0; e.strict && i < len(branches); i++ {
+		e.doubtType(branches[i].expr, branches[i].Value())
+	}
 	result := func(taken branch) value.Value {
 		return e.Later(taken.Value(), func() value.Value { return e.unifyBranches(branches).Convert(taken.Value()) })
 	}
@@ -66,11 +69,20 @@ func (e Env) unifyBranches(branches [2]branch) value.Unification {
 	return e.Unify(branches[0].Value(), branches[1].Value())
 }
 
+// doubtType is for a failure that is passed over. It may still have a type, which does not fit.
+func (e Env) doubtType(expr hclsyntax.Expression, v value.Value) {
+	if v.Failed() && !failsUntyped(expr) {
+		e.Doubts++
+	}
+}
+
 // failsUntyped reports whether HCL gives an expression no type when it fails. A template, for one, is still a string.
 func failsUntyped(expr hclsyntax.Expression) bool {
 	switch expr := expr.(type) {
 	case *hclsyntax.ScopeTraversalExpr, *hclsyntax.FunctionCallExpr:
 		return true
+	case *hclsyntax.ParenthesesExpr:
+		return failsUntyped(expr.Expression)
 	case *hclsyntax.RelativeTraversalExpr:
 		return failsUntyped(expr.Source)
 	case *hclsyntax.IndexExpr:

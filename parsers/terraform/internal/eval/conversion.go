@@ -17,7 +17,11 @@ var (
 func (e Env) convert(v value.Value, t cty.Type, defaults *typeexpr.Defaults) value.Value {
 	_, isMap := v.Shape.(*value.Map)
 	misfit := isMap && !t.IsMapType() && !t.IsObjectType() || v.IsList() && !t.IsListType() && !t.IsSetType() && !t.IsTupleType()
-	if misfit && t != cty.DynamicPseudoType || e.strict && e.Refuses(v, t, defaults) {
+	if v.IsNull() && v.Loose {
+		// A null of another type is refused.
+		e.Doubts++
+	}
+	if misfit && t != cty.DynamicPseudoType || (e.strict || v.IsNull()) && e.Refuses(v, t, defaults) {
 		return value.Fail("the value is not of type %s", t.FriendlyNameForConstraint()).From(v)
 	}
 	return e.Convert(v, t, defaults)

@@ -20,6 +20,12 @@ func (e Env) binary(expr *hclsyntax.BinaryOpExpr) value.Value {
 	left, right := e.Eval(expr.LHS), e.Eval(expr.RHS)
 	switch expr.Op {
 	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
+		for i, operand := range []hclsyntax.Expression{expr.LHS, expr.RHS} {
+			// A comparison that fails is still a bool.
+			if _, isOperation := operand.(*hclsyntax.BinaryOpExpr); !isOperation {
+				e.doubtType(operand, []value.Value{left, right}[i])
+			}
+		}
 		return e.logical(expr.Op, left, right)
 	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
 		equal, known := e.equal(left, right)

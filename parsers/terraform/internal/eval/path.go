@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zclconf/go-cty/cty"
+
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -134,6 +136,9 @@ func (e Env) notePath(written string, parts []*value.Symbol, choice *value.Symbo
 
 func pathFunction(function string) nativeCall {
 	return func(e Env, args []value.Value) (value.Value, bool) {
+		if argument := required(args[0], cty.String, "a path"); argument.Failed() {
+			return argument, true
+		}
 		name, known := args[0].AsString()
 		switch function {
 		case "basename":

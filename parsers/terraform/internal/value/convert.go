@@ -128,6 +128,9 @@ func (m *Meter) amongPeers(elements iter.Seq[Value]) func(Value) Value {
 			if unify == nil {
 				unify = m.Unify(slices.Collect(elements)...).Convert
 			}
+			if element.IsUntypedNull() {
+				return m.Loosen(element)
+			}
 			return unify(element)
 		})
 	}

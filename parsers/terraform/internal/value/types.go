@@ -66,6 +66,9 @@ func (m *Meter) typeOfList(list Value, size *int) (t cty.Type, known bool) {
 		switch t, known = m.typeOf(item, size); {
 		case !known:
 			return cty.NilType, false
+		case t == cty.DynamicPseudoType && list.Type.IsCollectionType() && len(list.Items()) > 1:
+			// A null takes the type of the others.
+			return cty.NilType, false
 		case list.Type.IsListType():
 			return cty.List(t), true
 		case list.Type.IsSetType():
@@ -80,7 +83,7 @@ func (m *Meter) typeOfMap(table *Map, isMap bool, size *int) (cty.Type, bool) {
 	types := map[string]cty.Type{}
 	for _, name := range table.Keys() {
 		t, known := m.typeOf(table.Entries[name].Value(), size)
-		if !known {
+		if !known || isMap && t == cty.DynamicPseudoType && len(table.Entries) > 1 {
 			return cty.NilType, false
 		} else if isMap {
 			return cty.Map(t), true
@@ -173,7 +176,9 @@ func (m *Meter) Unify(values ...Value) Unification {
 			types, total = append(types, t), total+size
 		}
 		if !known || total > maxTypeSize {
-			return Unification{Convert: m.unifyLoosely(values)}
+			isPrimitive := func(v Value) bool { return is[Scalar](v) || is[Text](v) }
+			conflict := slices.ContainsFunc(values, Value.IsCollection) && slices.ContainsFunc(values, isPrimitive) && !slices.ContainsFunc(values, Value.IsNull)
+			return Unification{Convert: m.unifyLoosely(values), Conflict: conflict}
 		}
 	}
 	if len(types) == 1 {
