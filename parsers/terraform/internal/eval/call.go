@@ -26,11 +26,12 @@ func (e Env) call(expr *hclsyntax.FunctionCallExpr) value.Value {
 	args := e.all(expr.Args)
 	if expr.ExpandFinal {
 		last := args[len(args)-1]
-		if last.Failed() {
+		switch {
+		case last.Failed():
 			return last
-		} else if last.Opaque() {
+		case last.Opaque():
 			return e.UnknownCall(name+"...", args...)
-		} else if !last.IsList() {
+		case !last.IsList():
 			return value.Fail("only a list can be expanded into arguments").From(last)
 		}
 		args = args[:len(args)-1]
