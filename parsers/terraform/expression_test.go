@@ -15,6 +15,7 @@ func TestExpressionsAtTheEdgeOfTheirTypes(t *testing.T) {
 		`try(dirname(null), "refused")`:                                      `"refused"`,
 		`try(tolist(tostring(null)), "refused")`:                             `"refused"`,
 		`try(true ? "a" : [var.numbers], "refused")`:                         `"refused"`,
+		`try(alltrue(tolist([null, "a"])), "refused")`:                       `"refused"`,
 		`true ? 1 : "a"`:                                                     `"1"`,
 		`lookup(tomap({ a = [] }), "b", [])`:                                 `[]`,
 		`try(contains(["a"], null), "refused")`:                              "",

@@ -128,10 +128,12 @@ func (m *Meter) amongPeers(elements iter.Seq[Value]) func(Value) Value {
 			if unify == nil {
 				unify = m.Unify(slices.Collect(elements)...).Convert
 			}
-			if element.IsUntypedNull() {
+			converted := unify(element)
+			if element.IsUntypedNull() && !converted.Type.IsPrimitiveType() {
+				// Among collections, cty gives a null its type only in a second pass.
 				return m.Loosen(element)
 			}
-			return unify(element)
+			return converted
 		})
 	}
 }
