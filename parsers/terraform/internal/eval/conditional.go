@@ -29,11 +29,13 @@ func (e Env) conditional(expr *hclsyntax.ConditionalExpr) value.Value {
 		branches[i] = branch{result, value.Lazy(nil, func() value.Value { return e.Eval(result) })}
 	}
 	truth, known := condition.AsBool()
-	if e.strict && e.unifyBranches(branches).Conflict {
-		return value.Fail("the results of the conditional have no common type").From(condition)
-	}
-	for i := 0; e.strict && i < len(branches); i++ {
-		e.doubtType(branches[i].expr, branches[i].Value())
+	if e.strict {
+		if e.unifyBranches(branches).Conflict {
+			return value.Fail("the results of the conditional have no common type").From(condition)
+		}
+		for _, one := range branches {
+			e.doubtType(one.expr, one.Value())
+		}
 	}
 	result := func(taken branch) value.Value {
 		return e.Later(taken.Value(), func() value.Value { return e.unifyBranches(branches).Convert(taken.Value()) })

@@ -20,12 +20,8 @@ func (e Env) binary(expr *hclsyntax.BinaryOpExpr) value.Value {
 	left, right := e.Eval(expr.LHS), e.Eval(expr.RHS)
 	switch expr.Op {
 	case hclsyntax.OpLogicalAnd, hclsyntax.OpLogicalOr:
-		for i, operand := range []hclsyntax.Expression{expr.LHS, expr.RHS} {
-			// A comparison that fails is still a bool.
-			if _, isOperation := operand.(*hclsyntax.BinaryOpExpr); !isOperation {
-				e.doubtType(operand, []value.Value{left, right}[i])
-			}
-		}
+		e.doubtOperand(expr.LHS, left)
+		e.doubtOperand(expr.RHS, right)
 		return e.logical(expr.Op, left, right)
 	case hclsyntax.OpEqual, hclsyntax.OpNotEqual:
 		equal, known := e.equal(left, right)
@@ -36,6 +32,13 @@ func (e Env) binary(expr *hclsyntax.BinaryOpExpr) value.Value {
 		}
 	}
 	return e.operate(expr.Op, left, right)
+}
+
+// doubtOperand is doubtType for && and ||, to which a comparison that fails is still a bool.
+func (e Env) doubtOperand(expr hclsyntax.Expression, v value.Value) {
+	if _, isOperation := expr.(*hclsyntax.BinaryOpExpr); !isOperation {
+		e.doubtType(expr, v)
+	}
 }
 
 // equal compares as == does: values of two types are never equal, unless both are null.
