@@ -118,6 +118,9 @@ type Effect struct {
 	// Assumes names what had to be assumed, as a clause. It caps the finding at a
 	// warning, unless the configuration raises the rule.
 	Assumes string
+	// Deferred is set where the effect waits for a later step, such as the next tag, which Detail names.
+	// It caps the finding as an assumption does.
+	Deferred bool
 	// Policy names the tool's own setting by which the author asked for this outcome.
 	// It makes the finding a note.
 	Policy string

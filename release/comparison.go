@@ -21,6 +21,8 @@ type Trees struct {
 	// PullsCharts is set when charts that are not in the repository can be rendered.
 	// Without it, a shortcut may count their upgrades and leave them out.
 	PullsCharts bool
+	// SkipsImages is set when, of those upgrades, the ones that only change images are not rendered.
+	SkipsImages bool
 }
 
 // Comparison is all that a parser knows about what changes from base to head.

@@ -22,8 +22,9 @@ type Release struct {
 	Owner string
 	// Chart is the chart's name, without repository or version.
 	Chart Value
-	// Declared is where the release is written.
-	Declared Location
+	// Declared is where the release is written. If that is another repository, it is the
+	// line here that names it, and Remote is the place there, under a [FetchedDir].
+	Declared, Remote Location
 	// Via lists what lies between the root and the release, such as Kustomizations or modules.
 	Via []string
 	// Refused says why the tool rejects this declaration before it touches any

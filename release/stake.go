@@ -22,6 +22,8 @@ type Install struct {
 	// Sources are the lines that the chart's reference, the values and the post-renderers
 	// come from, the nearest first. They need not list the chart's own files.
 	Sources []Lines
+	// Bump is the line of head by which the chart or the values come from another version of another repository.
+	Bump Location
 	// Unknown names each input that cannot be had offline. Where there is one, a
 	// rendering may be incomplete.
 	Unknown []string

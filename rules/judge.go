@@ -107,7 +107,7 @@ func (s Settings) severity(rule Rule, change *release.Change, m *match) release.
 		return release.Note
 	}
 	severity := cmp.Or(m.severity, rule.Default)
-	if m.effect.Assumes != "" {
+	if m.effect.Assumes != "" || m.effect.Deferred {
 		severity = min(severity, release.Warning)
 	}
 	configured, ok := s.Severities[rule.ID]

@@ -13,6 +13,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/memo"
+	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/parsers/flux/internal/compare"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/shortcut"
@@ -36,6 +37,8 @@ type Options struct {
 	Render func(tree fs.FS, install *release.Install, namespace, name string) ([]release.Template, error)
 	// Installed are releases of other tools, each with an Install, whose charts may make HelmReleases.
 	Installed []release.Release
+	// Fetch gets other repositories, and this one at a tag or on another branch. It may be nil.
+	Fetch release.Fetch
 }
 
 // Root is the folder that one cluster syncs.
@@ -74,7 +77,12 @@ func (p *Parser) shared() *deploy.Evaluator {
 func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
 	complete := options.internal()
 	complete.NeedsCompleteBuild = func(*kustomize.Kustomization) bool { return true }
+	session := remote.NewSession(options.Fetch, options.Fetch)
+	complete.Remotes = session.Base
 	repo := p.shared().Evaluate(tree, complete)
+	for round := 0; session.Settle(everyBuild(repo), round); round++ {
+		repo = p.shared().Evaluate(tree, complete)
+	}
 	inventory := release.Inventory{Gaps: repo.Gaps, Unreached: repo.Unreached()}
 	for _, c := range repo.Clusters {
 		inventory.Roots = append(inventory.Roots, c.Root.Model())
@@ -90,6 +98,16 @@ func (p *Parser) List(tree fs.FS, options Options) release.Inventory {
 		}
 	}
 	return inventory
+}
+
+// everyBuild asks for the sources that are applied. Those of charts decide no identity.
+func everyBuild(repo *deploy.Repository) (pairs []remote.Pair) {
+	for _, c := range repo.Clusters {
+		for _, o := range c.Origins() {
+			pairs = append(pairs, remote.Pair{Before: o.Content, Needed: o.Release == nil})
+		}
+	}
+	return pairs
 }
 
 // Compare returns what the change from base to head does to releases. Each side
@@ -112,16 +130,16 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 	side := func(options Options) compare.Side {
 		if trees.Full {
 			// Neither side takes anything from the other, or from an earlier comparison.
-			return compare.Side{Evaluator: deploy.NewEvaluator(true), Options: options.internal()}
+			return compare.Side{Evaluator: deploy.NewEvaluator(true), Options: options.internal(), Fetch: options.Fetch}
 		}
-		return compare.Side{Evaluator: p.evaluator, Options: options.internal()}
+		return compare.Side{Evaluator: p.evaluator, Options: options.internal(), Fetch: options.Fetch}
 	}
 	return compare.Trees(trees, side(base), side(head), change), nil
 }
 
 func (o Options) equal(other Options) bool {
 	for _, options := range []*Options{&o, &other} {
-		options.Ignore, options.Render, options.Installed, options.File = nil, nil, nil, ""
+		options.Ignore, options.Render, options.Installed, options.Fetch, options.File = nil, nil, nil, nil, ""
 	}
 	return reflect.DeepEqual(o, other)
 }

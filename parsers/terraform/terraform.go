@@ -26,6 +26,8 @@ type Options struct {
 	Roots []Root
 	// Ignore leaves out the folders and variable files that it returns true for. It may be nil.
 	Ignore func(path string) bool
+	// Fetch gets remote modules and submodules. It may be nil.
+	Fetch release.Fetch
 }
 
 // Root is a root module in one environment.
@@ -37,7 +39,7 @@ type Root struct {
 }
 
 func (o Options) convert() discover.Options {
-	options := discover.Options{Ignore: o.Ignore}
+	options := discover.Options{Ignore: o.Ignore, Fetch: o.Fetch}
 	for _, root := range o.Roots {
 		options.Configured = append(options.Configured, discover.Root{Dir: root.Path, VarFiles: root.VarFiles})
 	}
@@ -47,7 +49,7 @@ func (o Options) convert() discover.Options {
 // List returns what a tree deploys. Checkout, which may be nil, is the work tree,
 // where `terraform init` has put remote modules.
 func (p *Parser) List(tree, checkout fs.FS, options Options) release.Inventory {
-	return deploy.List(p.cache.Open(tree, checkout, options.convert()))
+	return deploy.List(&p.cache, tree, checkout, options.convert())
 }
 
 // Applied is what the roots of a tree deploy, without its libraries and examples.
@@ -60,7 +62,7 @@ type Applied struct {
 
 // ListApplied is like [Parser.List], for relating the releases to those of other tools.
 func (p *Parser) ListApplied(tree, checkout fs.FS, options Options) Applied {
-	inventory, fluxPaths := deploy.ListApplied(p.cache.Open(tree, checkout, options.convert()))
+	inventory, fluxPaths := deploy.ListApplied(&p.cache, tree, checkout, options.convert())
 	return Applied{inventory, fluxPaths}
 }
 

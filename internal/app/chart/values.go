@@ -46,10 +46,11 @@ func (p Path) Split() (parent Path, key string) {
 // Under reports whether p lies below another path.
 func (p Path) Under(parent Path) bool { return strings.HasPrefix(string(p), string(parent.Child(""))) }
 
-func (p Path) keys() []string { return strings.Split(string(p), keySeparator)[1:] }
+// Keys returns the keys from the top.
+func (p Path) Keys() []string { return strings.Split(string(p), keySeparator)[1:] }
 
 // String joins the keys with dots.
-func (p Path) String() string { return strings.Join(p.keys(), ".") }
+func (p Path) String() string { return strings.Join(p.Keys(), ".") }
 
 // Values are a release's merged values: each scalar, list and empty mapping, in JSON.
 type Values map[Path]string
@@ -91,7 +92,7 @@ func (v Values) Layer() release.Values {
 	merged := map[string]any{}
 	for _, at := range slices.Sorted(maps.Keys(v)) {
 		var value any = json.RawMessage(v[at])
-		for _, key := range slices.Backward(at.keys()) {
+		for _, key := range slices.Backward(at.Keys()) {
 			value = map[string]any{key: value}
 		}
 		merge(merged, value.(map[string]any))

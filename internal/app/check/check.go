@@ -3,6 +3,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io"
@@ -36,8 +37,12 @@ type Request struct {
 	Full            bool
 	// PullCharts allows fetching the charts of findings and upgrades that are not in the repository.
 	PullCharts bool
+	// ConfigPath is where the repository has Config, if it does. Head may then have written it.
+	ConfigPath string
 	// Fixes asks for fixes, which cost a further check to verify.
 	Fixes bool
+
+	access *access
 }
 
 // Side is one state of the repository.
@@ -60,20 +65,21 @@ type InputFile struct {
 // Checker checks one repository. It keeps what it has parsed and built, so that
 // later checks of neighbouring commits are cheap.
 type Checker struct {
-	repo   *gittree.Repo
-	tools  []tool
-	puller *fetch.Puller
+	repo    *gittree.Repo
+	tools   []tool
+	fetcher *fetch.Fetcher
 }
 
-// New returns a Checker for an open repository.
-func New(repo *gittree.Repo) *Checker {
-	return &Checker{repo: repo, tools: newTools(), puller: fetch.NewPuller()}
+// New returns a Checker for an open repository, and the Fetcher of its sources.
+func New(repo *gittree.Repo, fetcher *fetch.Fetcher) *Checker {
+	return &Checker{repo: repo, tools: newTools(), fetcher: fetcher}
 }
 
 // Check compares two states. An error means that nothing can be said.
 func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report, err error) {
 	defer func() { err = c.overridingError(ctx, err) }()
-	charts := c.renderer(&request)
+	request.access = c.accessOf(ctx, &request)
+	charts := chart.NewRenderer(request.access.pull)
 	defer charts.Close()
 	in, comparison, err := c.compareWithCharts(ctx, charts, &request)
 	if err != nil {
@@ -95,6 +101,7 @@ func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report,
 	})
 	findings := applyRules(comparison, in)
 	addStakes(ctx, charts, in.trees.Base, findings)
+	inRepository(findings, in)
 	secrets.findings(findings)
 	findings = applyPolicy(findings, in, secrets)
 	findings = filterByPaths(findings, comparison, request.Paths)
@@ -111,6 +118,7 @@ func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report,
 			ChangedFiles: len(in.delta.Changed()),
 			Unchecked:    len(comparison.Unread),
 			NotRendered:  comparison.SkippedUpdates,
+			OnlyImages:   in.trees.SkipsImages,
 			Releases:     comparison.Counts,
 			Roots:        secrets.roots(comparison.Roots),
 			Gaps:         secrets.gaps(comparison.Gaps, in.head),
@@ -124,7 +132,7 @@ func (c *Checker) overridingError(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return fmt.Errorf("interrupted: %w", ctx.Err())
 	}
-	if unreadable := c.repo.Err(); unreadable != nil {
+	if unreadable := cmp.Or(c.repo.Err(), c.fetcher.Err()); unreadable != nil {
 		return unreadable
 	}
 	return err
@@ -152,10 +160,13 @@ func (c *Checker) verifyFixes(ctx context.Context, charts *chart.Renderer, reque
 	verify.Fixes(ctx, verify.Request{Head: request.Head.Tree, Recheck: recheck, Partial: partial}, findings)
 }
 
-// limitError returns the error for a change that a limit keeps from being checked.
+// limitError returns the error for a change that a limit keeps from being checked. One in another repository is a warning.
 func limitError(edits []release.Unread, settings *config.Config, secrets *redactor) error {
-	for _, edit := range edits {
-		if edit.Limit != "" && !settings.Ignored(edit.Limit) && !settings.Ignored(edit.Location.Path) {
+	for i, edit := range edits {
+		if source.IsFetched(edit.Limit) {
+			// Nobody here can make it smaller.
+			edits[i].Requested = true
+		} else if edit.Limit != "" && !settings.Ignored(edit.Limit) && !settings.Ignored(edit.Location.Path) {
 			return source.Limit("cannot check %s. %s %s Or list %s under `ignore` in .helmguard.yaml, which leaves such changes unchecked",
 				secrets.text(edit.Edit), secrets.text(edit.Reason), edit.Remedy, edit.Limit)
 		}
@@ -196,7 +207,7 @@ func (c *Checker) inputs(request *Request) (*inputs, error) {
 		trees: release.Trees{
 			Base: request.Base.Tree, Head: request.Head.Tree,
 			Ancestors: c.ancestors(request.Base), Checkout: c.repo.Checkout(), Full: request.Full,
-			WantUpdates: true, PullsCharts: request.PullCharts,
+			WantUpdates: true, PullsCharts: request.access.pull != nil, SkipsImages: c.fetcher.Download && !request.PullCharts,
 		},
 		delta: source.NewDelta(request.Base.Tree, request.Head.Tree),
 		base:  request.Config,

@@ -13,16 +13,16 @@ import (
 
 type fluxTool struct{ parser flux.Parser }
 
-func (t *fluxTool) list(ctx context.Context, tree, _ fs.FS, c *config.Config) (release.Inventory, error) {
+func (t *fluxTool) list(ctx context.Context, tree, _ fs.FS, c *config.Config, fetch release.Fetch) (release.Inventory, error) {
 	charts := newTemplateRenderer()
 	defer charts.Close()
-	return t.parser.List(tree, charts.options(ctx, c)), nil
+	return t.parser.List(tree, charts.options(ctx, c, fetch)), nil
 }
 
 func (t *fluxTool) compare(ctx context.Context, in *inputs) (release.Comparison, error) {
 	charts := newTemplateRenderer()
 	defer charts.Close()
-	base, head := charts.options(ctx, in.base), charts.options(ctx, in.head)
+	base, head := charts.options(ctx, in.base, in.request.access.forBase(in.base)), charts.options(ctx, in.head, in.request.access.head)
 	for _, update := range in.updates {
 		if update.Assumes == "" && update.Before.Install.ChartPath != "" && update.After.Install.ChartPath != "" {
 			// The two sides pair by their owner, which a moved block may have changed.
@@ -44,12 +44,12 @@ func newTemplateRenderer() *templateRenderer {
 	return &templateRenderer{Renderer: chart.NewRenderer(nil)}
 }
 
-func (r *templateRenderer) options(ctx context.Context, c *config.Config) (options flux.Options) {
+func (r *templateRenderer) options(ctx context.Context, c *config.Config, fetch release.Fetch) (options flux.Options) {
 	if c.Flux != nil {
 		options = *c.Flux
 		options.File = c.Standing.Source
 	}
-	options.Ignore = c.Ignored
+	options.Ignore, options.Fetch = c.Ignored, fetch
 	options.Render = func(tree fs.FS, install *release.Install, namespace, name string) ([]release.Template, error) {
 		r.mu.Lock()
 		defer r.mu.Unlock()

@@ -19,9 +19,10 @@ func (c *Checker) List(ctx context.Context, tree *gittree.Tree, settings *config
 			return nil, err
 		}
 	}
+	fetch := c.accessOf(ctx, &Request{Base: Side{Tree: tree}, Config: settings}).base
 	var all release.Inventory
 	for _, t := range c.tools {
-		one, err := withRecover(func() (release.Inventory, error) { return t.list(ctx, tree, c.repo.Checkout(), settings) })
+		one, err := withRecover(func() (release.Inventory, error) { return t.list(ctx, tree, c.repo.Checkout(), settings, fetch) })
 		if err != nil {
 			return nil, err
 		}

@@ -19,11 +19,11 @@ func (c *Checker) addNamespaceLosses(ctx context.Context, in *inputs, all *relea
 	if len(all.DeletedNamespaces) == 0 {
 		return nil
 	}
-	head, err := c.neighbours(ctx, in.trees.Head, in.trees.Checkout, in.head, all.DeletedNamespaces)
+	head, err := c.neighbours(ctx, in.trees.Head, in.trees.Checkout, in.head, in.request.access.head, all.DeletedNamespaces)
 	if err != nil || len(namespaceLosses(all, head, head)) == 0 {
 		return err
 	}
-	base, err := c.neighbours(ctx, in.trees.Base, in.trees.Checkout, in.base, all.DeletedNamespaces)
+	base, err := c.neighbours(ctx, in.trees.Base, in.trees.Checkout, in.base, in.request.access.forBase(in.base), all.DeletedNamespaces)
 	if err != nil {
 		return err
 	}
@@ -39,14 +39,14 @@ func (c *Checker) addNamespaceLosses(ctx context.Context, in *inputs, all *relea
 }
 
 // neighbours lists the roots that may share a cluster with those that delete Namespaces.
-func (c *Checker) neighbours(ctx context.Context, tree, checkout fs.FS, settings *config.Config, deleted []release.DeletedNamespace) (terraform.Applied, error) {
+func (c *Checker) neighbours(ctx context.Context, tree, checkout fs.FS, settings *config.Config, fetch release.Fetch, deleted []release.DeletedNamespace) (terraform.Applied, error) {
 	onlyFlux := !slices.ContainsFunc(deleted, func(d release.DeletedNamespace) bool { return d.Tool != release.Flux })
 	var all terraform.Applied
 	for _, t := range c.tools {
 		one, err := withRecover(func() (release.Inventory, error) {
 			switch t := t.(type) {
 			case *terraformTool:
-				applied := t.parser.ListApplied(tree, checkout, terraformOptions(settings))
+				applied := t.parser.ListApplied(tree, checkout, terraformOptions(settings, fetch))
 				all.FluxPaths = applied.FluxPaths
 				return applied.Inventory, nil
 			case *fluxTool:
@@ -55,7 +55,7 @@ func (c *Checker) neighbours(ctx context.Context, tree, checkout fs.FS, settings
 					return release.Inventory{}, nil
 				}
 			}
-			return t.list(ctx, tree, checkout, settings)
+			return t.list(ctx, tree, checkout, settings, fetch)
 		})
 		if err != nil {
 			return all, err

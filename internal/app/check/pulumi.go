@@ -15,7 +15,7 @@ type pulumiTool struct {
 	previews readOnce[pulumi.Preview]
 }
 
-func (t *pulumiTool) list(_ context.Context, tree, _ fs.FS, _ *config.Config) (release.Inventory, error) {
+func (t *pulumiTool) list(_ context.Context, tree, _ fs.FS, _ *config.Config, _ release.Fetch) (release.Inventory, error) {
 	return t.parser.List(tree), nil
 }
 

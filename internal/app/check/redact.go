@@ -8,6 +8,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/app/config"
 	"github.com/helmguard/helmguard/internal/shared/redact"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -51,7 +52,7 @@ func (r *redactor) text(text string) string {
 	if r.short[text] {
 		return release.Redacted
 	}
-	text = redact.Passwords(text)
+	text = redact.Passwords(source.ShowFetched(text))
 	if r.long != nil {
 		text = r.long.Replace(text)
 	}
@@ -61,7 +62,7 @@ func (r *redactor) text(text string) string {
 	return text
 }
 
-func (r *redactor) holds(text string) bool { return r.text(text) != text }
+func (r *redactor) holds(text string) bool { return r.text(text) != source.ShowFetched(text) }
 
 func (r *redactor) each(texts ...*string) {
 	for _, text := range texts {
@@ -82,7 +83,7 @@ func (r *redactor) release(original *release.Release) *release.Release {
 			*value = release.Secret(*value)
 		}
 	}
-	r.each(&shown.Owner, &shown.Root, &shown.Refused)
+	r.each(&shown.Owner, &shown.Root, &shown.Refused, &shown.Remote.Path)
 	shown.Via = slices.Clone(shown.Via)
 	for i := range shown.Via {
 		r.each(&shown.Via[i])
@@ -129,7 +130,9 @@ func (r *redactor) roots(roots []release.Root) []release.Root {
 func (r *redactor) gaps(gaps []release.Gap, settings *config.Config) []release.Gap {
 	gaps = slices.DeleteFunc(gaps, func(gap release.Gap) bool { return settings.Ignored(gap.Path) })
 	for i := range gaps {
-		r.each(&gaps[i].Reason)
+		if r.each(&gaps[i].Reason); source.IsFetched(gaps[i].Path) {
+			r.each(&gaps[i].Path)
+		}
 	}
 	slices.SortFunc(gaps, func(a, b release.Gap) int {
 		if order := cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Reason, b.Reason)); order != 0 || a.Current == b.Current {

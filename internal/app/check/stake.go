@@ -11,14 +11,6 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// renderer returns a Renderer that the caller must Close.
-func (c *Checker) renderer(request *Request) *chart.Renderer {
-	if !request.PullCharts {
-		return chart.NewRenderer(nil)
-	}
-	return chart.NewRenderer(c.puller.Pull)
-}
-
 // compareWithCharts adds to what the tools say all that takes a chart to tell.
 func (c *Checker) compareWithCharts(ctx context.Context, charts *chart.Renderer, request *Request) (*inputs, release.Comparison, error) {
 	in, comparison, err := c.compare(ctx, request)
@@ -26,7 +18,7 @@ func (c *Checker) compareWithCharts(ctx context.Context, charts *chart.Renderer,
 		return nil, comparison, err
 	}
 	comparison.Updates = slices.DeleteFunc(comparison.Updates, func(u release.Update) bool { return in.ignores(u.Before) && in.ignores(u.After) })
-	upgrade.Judge(ctx, upgrade.Request{Base: request.Base.Tree, Head: request.Head.Tree, Delta: in.delta, Charts: charts, Pulls: request.PullCharts}, &comparison)
+	upgrade.Judge(ctx, upgrade.Request{Base: request.Base.Tree, Head: request.Head.Tree, Delta: in.delta, Charts: charts, Pulls: in.trees.PullsCharts, SkipsImages: in.trees.SkipsImages}, &comparison)
 	charts.Renew()
 	for i := range comparison.Changes {
 		if change := &comparison.Changes[i]; !in.ignores(change.Before) || !in.ignores(change.After) {

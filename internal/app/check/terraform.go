@@ -15,8 +15,8 @@ type terraformTool struct {
 	plans  readOnce[terraform.Plan]
 }
 
-func (t *terraformTool) list(_ context.Context, tree, checkout fs.FS, c *config.Config) (release.Inventory, error) {
-	return t.parser.List(tree, checkout, terraformOptions(c)), nil
+func (t *terraformTool) list(_ context.Context, tree, checkout fs.FS, c *config.Config, fetch release.Fetch) (release.Inventory, error) {
+	return t.parser.List(tree, checkout, terraformOptions(c, fetch)), nil
 }
 
 func (t *terraformTool) compare(_ context.Context, in *inputs) (release.Comparison, error) {
@@ -24,7 +24,8 @@ func (t *terraformTool) compare(_ context.Context, in *inputs) (release.Comparis
 	if err != nil {
 		return release.Comparison{}, err
 	}
-	return t.parser.Compare(in.trees, terraformOptions(in.base), terraformOptions(in.head), plans...)
+	base, head := terraformOptions(in.base, in.request.access.forBase(in.base)), terraformOptions(in.head, in.request.access.head)
+	return t.parser.Compare(in.trees, base, head, plans...)
 }
 
 func readPlan(input *InputFile) (terraform.Plan, error) {
@@ -38,10 +39,10 @@ func readPlan(input *InputFile) (terraform.Plan, error) {
 	return plan, err
 }
 
-func terraformOptions(c *config.Config) (options terraform.Options) {
+func terraformOptions(c *config.Config, fetch release.Fetch) (options terraform.Options) {
 	if c.Terraform != nil {
 		options = *c.Terraform
 	}
-	options.Ignore = c.Ignored
+	options.Ignore, options.Fetch = c.Ignored, fetch
 	return options
 }

@@ -14,7 +14,7 @@ import (
 // tool connects one parser to the configuration and the command line. A value
 // lives as long as its Checker, and may keep caches.
 type tool interface {
-	list(ctx context.Context, tree, checkout fs.FS, c *config.Config) (release.Inventory, error)
+	list(ctx context.Context, tree, checkout fs.FS, c *config.Config, fetch release.Fetch) (release.Inventory, error)
 	compare(ctx context.Context, in *inputs) (release.Comparison, error)
 }
 

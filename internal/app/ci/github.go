@@ -34,9 +34,8 @@ func gitHubEvent(getenv func(string) string) (*Event, error) {
 	e := &Event{
 		name:      getenv("GITHUB_EVENT_NAME"),
 		depthHint: "let the job fetch it (`contents: read`), check out with `fetch-depth: 0`",
-		login:     login{server: getenv("GITHUB_SERVER_URL"), token: getenv("GITHUB_TOKEN")},
+		login:     gitHubLogin(getenv),
 	}
-	e.login.configured, _ = strconv.Atoi(getenv("GIT_CONFIG_COUNT"))
 	e.Privileged = e.name == "pull_request_target"
 	if !strings.HasPrefix(e.name, "pull_request") && e.name != "merge_group" && e.name != "push" {
 		return e, nil

@@ -4,6 +4,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"strconv"
 	"strings"
 )
 
@@ -63,4 +64,17 @@ func (l login) environment() []string {
 		env = append(env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", n, setting[0]), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", n, setting[1]))
 	}
 	return env
+}
+
+// JobToken returns GitHub's own URL, and the environment in which git sends it the job's token. Outside a job that has one, both are empty.
+func JobToken(getenv func(string) string) (server string, env []string) {
+	if l := gitHubLogin(getenv); l.server != "" && l.token != "" {
+		return l.server, l.environment()
+	}
+	return "", nil
+}
+
+func gitHubLogin(getenv func(string) string) login {
+	configured, _ := strconv.Atoi(getenv("GIT_CONFIG_COUNT"))
+	return login{server: getenv("GITHUB_SERVER_URL"), token: getenv("GITHUB_TOKEN"), configured: configured}
 }

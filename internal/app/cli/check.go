@@ -51,7 +51,7 @@ func (a *app) check(ctx context.Context, f *checkFlags, paths []string) error {
 		return err
 	}
 	defer repo.Close()
-	j, err := a.newJob(repo, &f.request, paths, false)
+	j, err := a.newJob(ctx, repo, &f.request, paths, false)
 	if err != nil {
 		return err
 	}

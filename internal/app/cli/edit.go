@@ -56,7 +56,7 @@ func (a *app) edit(ctx context.Context, f *editFlags, paths []string, makeEdits 
 	if repo.Bare && !f.dryRun {
 		return errors.New("a bare repository has no work tree to edit: give --dry-run, which prints the diff")
 	}
-	j, err := a.newJob(repo, &f.request, paths, !repo.Bare)
+	j, err := a.newJob(ctx, repo, &f.request, paths, !repo.Bare)
 	if err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ type historyFlags struct {
 	limit          int
 	format, config string
 	full           bool
+	fetch          fetchFlags
 }
 
 const defaultHistory = 500
@@ -38,6 +39,7 @@ func (a *app) historyCommand() *cobra.Command {
 	command.Flags().BoolVar(&f.full, "full", false, "take no shortcuts; the findings are the same")
 	registerPlainFormat(command, &f.format)
 	registerConfig(command, &f.config)
+	f.fetch.register(command)
 	return command
 }
 
@@ -62,12 +64,16 @@ func (a *app) history(ctx context.Context, f *historyFlags, revisions string) er
 	if err != nil {
 		return err
 	}
+	checker, err := a.newChecker(ctx, repo, &f.fetch, false)
+	if err != nil {
+		return err
+	}
 	heap.Relax()
 	bar := progress{total: len(ids)}
 	if isTerminal(a.Stderr) {
 		bar.out = a.Stderr
 	}
-	history, err := checkCommits(ctx, repo, ids, request, &bar)
+	history, err := checkCommits(ctx, repo, checker, ids, request, &bar)
 	bar.clear()
 	if err != nil {
 		return err
@@ -75,8 +81,8 @@ func (a *app) history(ctx context.Context, f *historyFlags, revisions string) er
 	return report.WriteHistory(a.Stdout, format, history, report.Options{Color: a.color()})
 }
 
-func checkCommits(ctx context.Context, repo *gittree.Repo, ids []string, request check.Request, bar *progress) (*report.History, error) {
-	history, checker := &report.History{}, check.New(repo)
+func checkCommits(ctx context.Context, repo *gittree.Repo, checker *check.Checker, ids []string, request check.Request, bar *progress) (*report.History, error) {
+	history := &report.History{}
 	var parent *gittree.Commit
 	for i, id := range ids {
 		bar.show(i)

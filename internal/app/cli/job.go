@@ -32,13 +32,16 @@ type job struct {
 
 // newJob chooses base and head. With onDisk, head is the work tree unless a flag
 // says otherwise, and an event gives only the base.
-func (a *app) newJob(repo *gittree.Repo, f *requestFlags, paths []string, onDisk bool) (*job, error) {
+func (a *app) newJob(ctx context.Context, repo *gittree.Repo, f *requestFlags, paths []string, onDisk bool) (*job, error) {
 	request, err := a.request(repo, f, paths)
 	if err != nil {
 		return nil, err
 	}
 	request.Fixes = true
-	j := &job{repo: repo, checker: check.New(repo), request: request}
+	j := &job{repo: repo, request: request}
+	if j.checker, err = a.newChecker(ctx, repo, &f.fetch, true); err != nil {
+		return nil, err
+	}
 	if !f.staged {
 		if j.event, err = ci.Detect(a.getenv); err != nil && f.base == "" {
 			return nil, err

@@ -5,13 +5,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/helmguard/helmguard/internal/app/check"
 	"github.com/helmguard/helmguard/internal/app/gittree"
 	"github.com/helmguard/helmguard/internal/app/heap"
 	"github.com/helmguard/helmguard/internal/app/report"
 )
 
-type listFlags struct{ revision, format, config string }
+type listFlags struct {
+	revision, format, config string
+	fetch                    fetchFlags
+}
 
 func (a *app) listCommand() *cobra.Command {
 	var f listFlags
@@ -24,6 +26,7 @@ func (a *app) listCommand() *cobra.Command {
 	command.Flags().Var((*revisionFlag)(&f.revision), "rev", "the `revision` to list (default: the work tree)")
 	registerPlainFormat(command, &f.format)
 	registerConfig(command, &f.config)
+	f.fetch.register(command)
 	return command
 }
 
@@ -58,7 +61,11 @@ func (a *app) list(command *cobra.Command, f *listFlags) error {
 		return err
 	}
 	heap.SetTrees(tree)
-	inventory, err := check.New(repo).List(command.Context(), tree, settings)
+	checker, err := a.newChecker(command.Context(), repo, &f.fetch, true)
+	if err != nil {
+		return err
+	}
+	inventory, err := checker.List(command.Context(), tree, settings)
 	if err != nil {
 		return err
 	}

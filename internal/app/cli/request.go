@@ -21,9 +21,10 @@ import (
 
 // requestFlags say what to compare.
 type requestFlags struct {
-	base, head, config              string
-	staged, full, pullCharts, fetch bool
-	replace, plans, previews        []string
+	base, head, config       string
+	staged, full, pullCharts bool
+	fetch                    fetchFlags
+	replace, plans, previews []string
 }
 
 // revisionFlag refuses the empty text that an unset variable leaves. Taken for no
@@ -51,7 +52,7 @@ func (f *requestFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&f.previews, "pulumi-preview", nil, "judge this `[DIR=]FILE` from pulumi preview --json; - is standard input; repeatable")
 	flags.BoolVar(&f.full, "full", false, "take no shortcuts; the findings are the same")
 	flags.BoolVar(&f.pullCharts, "pull-charts", false, "fetch the charts of upgrades and findings from their repositories, to say what is at stake")
-	flags.BoolVar(&f.fetch, "fetch", false, "download what the check needs from the addresses that base names: charts")
+	f.fetch.register(command)
 	registerConfig(command, &f.config)
 	command.MarkFlagsMutuallyExclusive("head", "staged")
 }
@@ -62,7 +63,7 @@ func registerConfig(command *cobra.Command, name *string) {
 
 // request turns flags and PATH arguments into a request that lacks only base and head.
 func (a *app) request(repo *gittree.Repo, f *requestFlags, paths []string) (check.Request, error) {
-	request := check.Request{Replace: f.replace, Full: f.full, PullCharts: f.pullCharts || f.fetch}
+	request := check.Request{Replace: f.replace, Full: f.full, PullCharts: f.pullCharts, ConfigPath: a.configPath(repo, f.config)}
 	for _, pattern := range f.replace {
 		if err := policy.CheckPattern(pattern); err != nil {
 			return request, fmt.Errorf("--replace: %w", err)
@@ -99,6 +100,16 @@ func (a *app) readConfig(name string) (*config.Config, error) {
 		return nil, fmt.Errorf("--config: %w: check the path", err)
 	}
 	return config.Parse(name, data)
+}
+
+// configPath returns the path of a --config file in the work tree, and "" for any other.
+func (a *app) configPath(repo *gittree.Repo, name string) string {
+	absolute, err := filepath.Abs(a.inputPath(name))
+	if name == "" || repo.Bare || err != nil {
+		return ""
+	}
+	inside, _ := inRepository(repo, absolute)
+	return inside
 }
 
 // inRepository makes a path from the command line relative to the repository's top.

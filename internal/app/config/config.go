@@ -26,6 +26,8 @@ type Config struct {
 	// only what it says, and so neither Ignore nor File.
 	Flux      *flux.Options
 	Terraform *terraform.Options
+	// FetchHosts are the hosts that may be contacted beside those that the repository names.
+	FetchHosts []string
 }
 
 // Names are the paths at which a configuration is looked for, in order.

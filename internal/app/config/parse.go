@@ -11,6 +11,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/app/policy"
 	"github.com/helmguard/helmguard/internal/app/suggest"
+	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux"
@@ -59,6 +60,9 @@ func (r *reader) top(node yamlnode.Node, c *Config) {
 		"stateless": func(n yamlnode.Node) { c.Standing.Stateless = r.severity(n, "error", "warning", "note") },
 		"flux":      func(n yamlnode.Node) { c.Flux = r.flux(n) },
 		"terraform": func(n yamlnode.Node) { c.Terraform = r.terraform(n) },
+		"fetch": func(n yamlnode.Node) {
+			r.fields(n, handlers{"hosts": func(n yamlnode.Node) { c.FetchHosts = list(r, n, r.host) }})
+		},
 	})
 }
 
@@ -171,4 +175,14 @@ func (r *reader) pattern(check func(string) error) func(yamlnode.Node) string {
 		}
 		return pattern
 	}
+}
+
+var hostPattern = regexp.MustCompile(`^((\*\.)?\w[\w.-]*|\[[0-9a-fA-F:]+\])(:\d+)?$`)
+
+func (r *reader) host(node yamlnode.Node) string {
+	host := r.text(node)
+	if !hostPattern.MatchString(host) {
+		r.fail(node, "%q is not a host: write one such as git.example.com, *.example.com or example.com:8443", redact.Address(host))
+	}
+	return host
 }

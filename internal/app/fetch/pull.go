@@ -1,14 +1,14 @@
-// Package fetch downloads charts from Helm repositories and OCI registries, and caches them on disk.
 package fetch
 
 import (
+	"bytes"
 	"cmp"
+	"compress/gzip"
 	"context"
 	"crypto/sha256"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net/http"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +21,7 @@ import (
 	"helm.sh/helm/v3/pkg/registry"
 
 	"github.com/helmguard/helmguard/internal/shared/memo"
+	"github.com/helmguard/helmguard/internal/shared/remote"
 )
 
 const (
@@ -32,10 +33,8 @@ const (
 )
 
 var (
-	errPullTime    = fmt.Errorf("that takes longer than the limit of %.0f seconds for one chart, or %.0f minutes for all", pullTime.Seconds(), totalPullTime.Minutes())
-	errDownload    = fmt.Errorf("a download is over the limit of %d MiB", maxDownload>>20)
-	errNoVersion   = errors.New("its repository has no such chart or version")
-	errUnreachable = errors.New("its repository cannot be reached, or gives no valid answer")
+	errPullTime  = fmt.Errorf("that takes longer than the limit of %.0f seconds for one chart, or %.0f minutes for all", pullTime.Seconds(), totalPullTime.Minutes())
+	errNoVersion = errors.New("its repository has no such chart or version")
 )
 
 // reference is a chart in a repository or a registry.
@@ -55,29 +54,46 @@ type Puller struct {
 
 	indexes memo.Map[string, result[index]]
 	pulled  memo.Map[reference, result[[]byte]]
-	spent   time.Duration
+	// deadline is set by the first pull of a check.
+	deadline func() time.Time
 }
 
 // NewPuller finds Helm's files through the environment, as Helm does.
 func NewPuller() *Puller {
-	return &Puller{
+	p := &Puller{
 		cacheDir:         helmpath.CachePath("helmguard"),
 		repositoriesFile: cmp.Or(os.Getenv("HELM_REPOSITORY_CONFIG"), helmpath.ConfigPath("repositories.yaml")),
 		registryFile:     cmp.Or(os.Getenv("HELM_REGISTRY_CONFIG"), helmpath.ConfigPath(registry.CredentialsFileBasename)),
 		timeout:          pullTime,
 	}
+	p.Renew()
+	return p
+}
+
+// Renew gives the pulls that follow a time limit of their own.
+func (p *Puller) Renew() {
+	p.deadline = sync.OnceValue(func() time.Time { return time.Now().Add(totalPullTime) })
 }
 
 // Pull returns a chart's archive. Its error holds no URL, which may have a password in it.
 func (p *Puller) Pull(ctx context.Context, repository, name, version string) ([]byte, error) {
-	ref := reference{repository, name, version}
-	pulled := p.pulled.Get(ref, func() result[[]byte] { return p.download(ctx, ref) })
+	return p.pull(ctx, reference{repository, name, version}, nil)
+}
+
+// pull contacts only the addresses that pass a test, which may be nil.
+func (p *Puller) pull(ctx context.Context, ref reference, permit func(remote.Address) error) ([]byte, error) {
+	pulled := p.pulled.Get(ref, func() result[[]byte] { return (&chartPull{p, permit}).download(ctx, ref) })
 	return pulled.value, pulled.err
 }
 
-func (p *Puller) download(ctx context.Context, ref reference) result[[]byte] {
-	start := time.Now()
-	ctx, cancel := context.WithTimeout(ctx, min(p.timeout, totalPullTime-p.spent))
+// chartPull is the download of one chart.
+type chartPull struct {
+	*Puller
+	permit func(remote.Address) error
+}
+
+func (p *chartPull) download(ctx context.Context, ref reference) result[[]byte] {
+	ctx, cancel := context.WithTimeout(ctx, min(p.timeout, time.Until(p.deadline())))
 	defer cancel()
 	pull := p.fromRepository
 	if registry.IsOCI(ref.repository) || registry.IsOCI(ref.name) {
@@ -87,7 +103,6 @@ func (p *Puller) download(ctx context.Context, ref reference) result[[]byte] {
 	if err != nil && ctx.Err() != nil {
 		err = errPullTime
 	}
-	p.spent += time.Since(start)
 	return result[[]byte]{archive, err}
 }
 
@@ -96,7 +111,7 @@ func (p *Puller) cached(ref reference, fetch func() ([]byte, error)) ([]byte, er
 	// With another form of the key, archives that are cached already would not be found.
 	key := fmt.Appendf(nil, `{"" %q %q %q}`, ref.repository, ref.name, ref.version)
 	name := filepath.Join(p.cacheDir, fmt.Sprintf("%x.tgz", sha256.Sum256(key)))
-	if archive, err := os.ReadFile(name); err == nil {
+	if archive, err := os.ReadFile(name); err == nil && isGzip(archive) {
 		return archive, nil
 	}
 	archive, err := fetch()
@@ -104,14 +119,21 @@ func (p *Puller) cached(ref reference, fetch func() ([]byte, error)) ([]byte, er
 		return nil, err
 	}
 	// A proxy's error page must not stay in the cache.
-	if !strings.HasPrefix(string(archive), gzipMagic) {
+	if !isGzip(archive) {
 		return nil, errUnreachable
 	}
 	_ = writeAtomically(name, archive) // Without a cache, the next run pulls again.
 	return archive, nil
 }
 
-const gzipMagic = "\x1f\x8b"
+// isGzip reads an archive through, which checks its sum. Helm's loader refuses one that is larger.
+func isGzip(archive []byte) bool {
+	content, err := gzip.NewReader(bytes.NewReader(archive))
+	if err == nil {
+		_, err = io.Copy(io.Discard, io.LimitReader(content, maxUnpacked))
+	}
+	return err == nil
+}
 
 func writeAtomically(name string, data []byte) error {
 	if err := os.MkdirAll(filepath.Dir(name), 0o700); err != nil {
@@ -152,48 +174,4 @@ func chooseVersion(versions []string, wanted string) (string, error) {
 		return "", errNoVersion
 	}
 	return chosen, nil
-}
-
-// limitedTransport holds each request to a deadline and each response to maxDownload. It
-// remembers what went wrong in words that are safe to show.
-type limitedTransport struct {
-	ctx     context.Context
-	inner   *http.Transport
-	mu      sync.Mutex
-	lastErr error
-}
-
-func newLimitedTransport(ctx context.Context, config *tls.Config) *limitedTransport {
-	return &limitedTransport{ctx: ctx, lastErr: errUnreachable, inner: &http.Transport{
-		Proxy: http.ProxyFromEnvironment, TLSClientConfig: config, DisableCompression: true, DisableKeepAlives: true,
-	}}
-}
-
-func (t *limitedTransport) RoundTrip(request *http.Request) (*http.Response, error) {
-	response, err := t.inner.RoundTrip(request.WithContext(t.ctx))
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.lastErr = errUnreachable
-	if err != nil {
-		return nil, err
-	}
-	if response.StatusCode >= http.StatusBadRequest {
-		t.lastErr = fmt.Errorf("its repository answers %d %s", response.StatusCode, http.StatusText(response.StatusCode))
-	}
-	if response.ContentLength > maxDownload {
-		t.lastErr = errDownload
-		return nil, errors.Join(errDownload, response.Body.Close())
-	}
-	response.Body = http.MaxBytesReader(nil, response.Body, maxDownload)
-	return response, nil
-}
-
-// safeError replaces an error of a request by one that can be shown.
-func (t *limitedTransport) safeError(err error) error {
-	if tooLarge := new(http.MaxBytesError); errors.As(err, &tooLarge) {
-		return errDownload
-	}
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.lastErr
 }

@@ -1,11 +1,14 @@
 package fetch
 
 import (
+	"bytes"
+	"compress/gzip"
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/pem"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -45,8 +48,14 @@ func helmHome(t *testing.T) func(name, content string) string {
 	return write
 }
 
-// version stands for an archive, of which only the first bytes are looked at.
-func version(number string) string { return gzipMagic + "v" + number }
+// version stands for an archive, of which only the gzip layer is looked at.
+func version(number string) string {
+	var archive strings.Builder
+	w := gzip.NewWriter(&archive)
+	_, _ = w.Write([]byte("v" + number))
+	_ = w.Close()
+	return archive.String()
+}
 
 // site serves files by path, and only to the right user if it is private.
 func site(private bool, files map[string]string) http.Handler {
@@ -84,9 +93,10 @@ func digest(content string) string { return fmt.Sprintf("sha256:%x", sha256.Sum2
 func expectPull(t *testing.T, install release.Install, want string) {
 	t.Helper()
 	archive, err := NewPuller().Pull(t.Context(), install.Repository, install.ChartName, install.Version)
-	got := string(archive)
-	if err != nil {
-		got = err.Error()
+	got := fmt.Sprint(err)
+	if content, err := gzip.NewReader(bytes.NewReader(archive)); err == nil {
+		text, _ := io.ReadAll(content)
+		got = string(text)
 	}
 	if !strings.HasSuffix(got, want) || strings.Contains(got, password) {
 		t.Errorf("%s at %q: got %q, want %q", install.ChartName, install.Version, got, want)
@@ -183,7 +193,7 @@ func TestPullLimits(t *testing.T) {
 			}
 		}
 	}))
-	expectPull(t, release.Install{Repository: flood.URL, ChartName: "web"}, errDownload.Error())
+	expectPull(t, release.Install{Repository: flood.URL, ChartName: "web"}, overLimit(maxDownload).Error())
 
 	silent := serveSite(t, http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
 	for _, repository := range []string{silent.URL, strings.Replace(silent.URL, "http", "oci", 1)} {

@@ -15,13 +15,13 @@ import (
 	"helm.sh/helm/v3/pkg/registry"
 )
 
-func (p *Puller) fromRegistry(ctx context.Context, ref reference) ([]byte, error) {
+func (p *chartPull) fromRegistry(ctx context.Context, ref reference) ([]byte, error) {
 	name := ref.name
 	if !registry.IsOCI(name) {
 		name = strings.TrimSuffix(ref.repository, "/") + "/" + name
 	}
 	name = strings.TrimPrefix(name, "oci://")
-	transport := newLimitedTransport(ctx, nil)
+	transport := newLimitedTransport(ctx, nil, p.permit)
 	options := []registry.ClientOption{
 		registry.ClientOptHTTPClient(&http.Client{Transport: transport}), registry.ClientOptCredentialsFile(p.registryFile),
 		registry.ClientOptWriter(io.Discard), registry.ClientOptEnableCache(true),

@@ -6,7 +6,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"io"
 	"net/http"
 	"net/url"
 	"os"
@@ -57,12 +56,8 @@ func (p *Puller) storedRepository(matches func(repository) bool) repository {
 	return repository{}
 }
 
-func (p *Puller) fromRepository(ctx context.Context, ref reference) ([]byte, error) {
-	if isHTTP(ref.name) {
-		from := p.storedRepository(func(r repository) bool { return strings.HasPrefix(ref.name, strings.TrimSuffix(r.URL, "/")+"/") })
-		from.URL = cmp.Or(from.URL, ref.name)
-		return p.cached(reference{name: ref.name}, func() ([]byte, error) { return from.get(ctx, ref.name) })
-	}
+// locate returns a chart's repository, which may be given by the name that `helm repo add` gave it, and its name there.
+func (p *Puller) locate(ref reference) (repository, string) {
 	if alias, name, ok := strings.Cut(ref.name, "/"); ok && ref.repository == "" {
 		ref.repository, ref.name = alias, name
 	}
@@ -70,10 +65,20 @@ func (p *Puller) fromRepository(ctx context.Context, ref reference) ([]byte, err
 	alias := strings.TrimPrefix(strings.TrimPrefix(address, "@"), "alias:")
 	from := p.storedRepository(func(r repository) bool { return strings.TrimSuffix(r.URL, "/") == address || r.Name == alias })
 	from.URL = strings.TrimSuffix(cmp.Or(from.URL, address), "/")
+	return from, ref.name
+}
+
+func (p *chartPull) fromRepository(ctx context.Context, ref reference) ([]byte, error) {
+	if isHTTP(ref.name) {
+		from := p.storedRepository(func(r repository) bool { return strings.HasPrefix(ref.name, strings.TrimSuffix(r.URL, "/")+"/") })
+		from.URL = cmp.Or(from.URL, ref.name)
+		return p.cached(reference{name: ref.name}, func() ([]byte, error) { return p.get(ctx, from, ref.name) })
+	}
+	from, name := p.locate(ref)
 	if !isHTTP(from.URL) {
 		return nil, errNoRepository
 	}
-	ref.repository = from.URL
+	ref.repository, ref.name = from.URL, name
 	if !isExact(ref.version) {
 		var err error
 		if ref.version, _, err = p.findInIndex(ctx, from, ref); err != nil {
@@ -85,15 +90,15 @@ func (p *Puller) fromRepository(ctx context.Context, ref reference) ([]byte, err
 		if err != nil {
 			return nil, err
 		}
-		return from.get(ctx, address)
+		return p.get(ctx, from, address)
 	})
 }
 
 // findInIndex looks a chart up in its repository's index, which is fetched once.
-func (p *Puller) findInIndex(ctx context.Context, from repository, ref reference) (version, address string, err error) {
+func (p *chartPull) findInIndex(ctx context.Context, from repository, ref reference) (version, address string, err error) {
 	listed := p.indexes.Get(from.URL, func() (listed result[index]) {
 		var data []byte
-		if data, listed.err = from.get(ctx, "index.yaml"); listed.err == nil && yaml.Unmarshal(data, &listed.value) != nil {
+		if data, listed.err = p.get(ctx, from, "index.yaml"); listed.err == nil && yaml.Unmarshal(data, &listed.value) != nil {
 			listed.err = errUnreachable
 		}
 		return listed
@@ -114,7 +119,7 @@ func (p *Puller) findInIndex(ctx context.Context, from repository, ref reference
 
 // get fetches an address. A relative one keeps the repository's query, as in ResolveReferenceURL of
 // Helm v3.22. As there, credentials go only to the repository's own host.
-func (r repository) get(ctx context.Context, address string) ([]byte, error) {
+func (p *chartPull) get(ctx context.Context, r repository, address string) ([]byte, error) {
 	base, err := url.Parse(r.URL)
 	if err != nil {
 		return nil, errNoRepository
@@ -139,29 +144,9 @@ func (r repository) get(ctx context.Context, address string) ([]byte, error) {
 	if err != nil {
 		return nil, errCertificates
 	}
-	transport := newLimitedTransport(ctx, config)
-	client := http.Client{Transport: transport, CheckRedirect: func(next *http.Request, via []*http.Request) error {
-		if !trusted(next.URL) {
-			next.Header.Del("Authorization")
-		}
-		if len(via) >= maxRedirects {
-			return errUnreachable
-		}
-		return nil
-	}}
-	response, err := client.Do(request)
-	if err != nil {
-		return nil, transport.safeError(err)
-	}
-	defer response.Body.Close()
-	data, err := io.ReadAll(response.Body)
-	if err != nil || response.StatusCode != http.StatusOK {
-		return nil, transport.safeError(err)
-	}
-	return data, nil
+	got, err := newLimitedTransport(ctx, config, p.permit).get(request, trusted)
+	return got.body, err
 }
-
-const maxRedirects = 10
 
 func (r repository) tlsConfig() (*tls.Config, error) {
 	config := &tls.Config{InsecureSkipVerify: r.Insecure}

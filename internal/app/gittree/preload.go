@@ -8,6 +8,7 @@ const preloadBatch = 256
 // Preload implements [source.Preloader]. Asking for objects one by one costs two
 // switches between processes each. What fails here fails again when it is needed.
 func (t *Tree) Preload(dir string, wanted func(name string) bool) {
+	t, dir = t.holder(dir)
 	top, err := t.lookup(dir)
 	if err != nil || top.kind != directory {
 		return

@@ -14,6 +14,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
 // Repo is an open repository. It is safe for concurrent use.
@@ -28,6 +30,7 @@ type Repo struct {
 	env      []string
 	objects  *store
 	checkout *os.Root
+	onClose  []func()
 }
 
 // Open finds the repository that holds dir. Git runs with the given
@@ -70,6 +73,14 @@ func Open(ctx context.Context, dir string, env []string) (*Repo, error) {
 	return repo, nil
 }
 
+// Init makes dir a bare repository without hooks, if it is none yet, and opens it.
+func Init(ctx context.Context, dir string, env []string) (*Repo, error) {
+	if _, err := (&Repo{Dir: filepath.Dir(dir), ctx: ctx, env: env}).Git("init", "--quiet", "--bare", "--template=", dir); err != nil {
+		return nil, err
+	}
+	return Open(ctx, dir, append(slices.Clip(env), "GIT_DIR="+dir))
+}
+
 // withAbsolutePaths keeps git's own variables true when it runs in another folder than dir.
 func withAbsolutePaths(env []string, dir string) []string {
 	env = slices.Clone(env)
@@ -81,8 +92,14 @@ func withAbsolutePaths(env []string, dir string) []string {
 	return env
 }
 
+// OnClose has Close also end what serves a mounted tree.
+func (r *Repo) OnClose(end func()) { r.onClose = append(r.onClose, end) }
+
 // Close stops the git process that serves objects.
 func (r *Repo) Close() {
+	for _, end := range r.onClose {
+		end()
+	}
 	r.objects.close()
 	if r.checkout != nil {
 		_ = r.checkout.Close()
@@ -114,20 +131,44 @@ func (r *Repo) GitRemote(env []string, args ...string) (string, error) {
 	command := r.command(args...)
 	command.Env = append(slices.Clone(command.Env), env...)
 	stopAsGroup(command)
-	return output(command)
+	out := &boundedBuffer{}
+	command.Stdout = out
+	if err := run(command); err != nil {
+		return "", err
+	}
+	return strings.TrimSuffix(out.text.String(), "\n"), nil
+}
+
+// boundedBuffer ends a listing that a server makes without end.
+type boundedBuffer struct{ text strings.Builder }
+
+func (b *boundedBuffer) Write(data []byte) (int, error) {
+	if b.text.Len() > source.MaxFileSize {
+		return 0, source.ErrTooLarge
+	}
+	return b.text.Write(data)
 }
 
 func output(command *exec.Cmd) (string, error) {
+	var out strings.Builder
+	command.Stdout = &out
+	if err := run(command); err != nil {
+		return "", err
+	}
+	return strings.TrimSuffix(out.String(), "\n"), nil
+}
+
+func run(command *exec.Cmd) error {
 	var stderr bytes.Buffer
 	command.Stderr = &stderr
-	out, err := command.Output()
-	if err != nil {
-		if message := strings.TrimSpace(stderr.String()); message != "" {
-			return "", fmt.Errorf("git: %s", message)
-		}
-		return "", fmt.Errorf("git: %w", err)
+	err := command.Run()
+	if message := strings.TrimSpace(stderr.String()); err != nil && message != "" {
+		return fmt.Errorf("git: %s", message)
 	}
-	return strings.TrimSuffix(string(out), "\n"), nil
+	if err != nil {
+		return fmt.Errorf("git: %w", err)
+	}
+	return nil
 }
 
 func (r *Repo) command(args ...string) *exec.Cmd {
@@ -136,4 +177,18 @@ func (r *Repo) command(args ...string) *exec.Cmd {
 	command.Dir = r.Dir
 	command.Env = r.env
 	return command
+}
+
+// repositoryVariables point git at one repository. A hook is given them.
+var repositoryVariables = []string{
+	"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES", "GIT_COMMON_DIR",
+	"GIT_PREFIX", "GIT_NAMESPACE", "GIT_SHALLOW_FILE", "GIT_GRAFT_FILE", "GIT_QUARANTINE_PATH", "GIT_DEFAULT_HASH",
+}
+
+// ForOtherRepository returns an environment without what ties git to the one under check.
+func ForOtherRepository(env []string) []string {
+	return slices.DeleteFunc(slices.Clone(env), func(variable string) bool {
+		name, _, _ := strings.Cut(variable, "=")
+		return slices.Contains(repositoryVariables, name)
+	})
 }

@@ -8,8 +8,9 @@ import (
 
 // Contains implements [source.Searcher]. What cannot be searched may hold anything.
 func (t *Tree) Contains(name, word string) bool {
+	t, name = t.holder(name)
 	at, err := t.follow("search", name)
-	if err != nil {
+	if err != nil || t.objects.foreign {
 		return true
 	}
 	s, found := t.objects, &finder{word: []byte(word)}

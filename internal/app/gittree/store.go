@@ -19,6 +19,9 @@ const blobBudget = 64 << 20
 type store struct {
 	repo    *Repo
 	newHash func() hash.Hash
+	mounts  mounts
+	// foreign is set where no object is in git's database or in the work tree.
+	foreign bool
 
 	mu        sync.Mutex
 	batch     *batch

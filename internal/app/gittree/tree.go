@@ -14,7 +14,7 @@ import (
 
 // Tree is one state of a repository. Symlinks are followed while they stay
 // inside it. A submodule is an empty folder, below which every path gives
-// [source.ErrSubmodule].
+// [source.ErrSubmodule]. What [Repo.Mount] adds is found, and not listed.
 type Tree struct {
 	objects *store
 	root    string
@@ -96,6 +96,7 @@ func pathError(op, name string, err error) error {
 
 // ID implements [source.Identified].
 func (t *Tree) ID(name string) string {
+	t, name = t.holder(name)
 	at, err := t.lookup(name)
 	if err != nil {
 		return ""
@@ -108,6 +109,7 @@ func (t *Tree) ID(name string) string {
 
 // Stat implements [fs.StatFS].
 func (t *Tree) Stat(name string) (fs.FileInfo, error) {
+	t, name = t.holder(name)
 	at, err := t.follow("stat", name)
 	if err != nil {
 		return nil, err
@@ -117,6 +119,7 @@ func (t *Tree) Stat(name string) (fs.FileInfo, error) {
 
 // Lstat implements [fs.ReadLinkFS].
 func (t *Tree) Lstat(name string) (fs.FileInfo, error) {
+	t, name = t.holder(name)
 	at, err := t.lookup(name)
 	if err != nil {
 		return nil, pathError("lstat", name, err)
@@ -126,6 +129,7 @@ func (t *Tree) Lstat(name string) (fs.FileInfo, error) {
 
 // ReadLink implements [fs.ReadLinkFS].
 func (t *Tree) ReadLink(name string) (string, error) {
+	t, name = t.holder(name)
 	at, err := t.lookup(name)
 	if err == nil && at.kind != symlink {
 		err = fs.ErrInvalid
@@ -139,6 +143,7 @@ func (t *Tree) ReadLink(name string) (string, error) {
 
 // ReadFile implements [fs.ReadFileFS].
 func (t *Tree) ReadFile(name string) ([]byte, error) {
+	t, name = t.holder(name)
 	at, err := t.follow("read", name)
 	if err != nil {
 		return nil, err
@@ -171,6 +176,7 @@ func (t *Tree) Absent() []string {
 
 // ReadDir implements [fs.ReadDirFS].
 func (t *Tree) ReadDir(name string) ([]fs.DirEntry, error) {
+	t, name = t.holder(name)
 	at, err := t.follow("readdir", name)
 	if err != nil || at.kind == submodule {
 		return nil, err

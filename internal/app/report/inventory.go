@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -22,13 +23,14 @@ type jsonRelease struct {
 	Owner    string       `json:"owner"`
 	Location jsonLocation `json:"location"`
 	Via      []string     `json:"via"`
+	Remote   string       `json:"remote,omitempty"`
 }
 
 func newJSONInventory(inv *release.Inventory) jsonInventory {
 	return jsonInventory{
 		Version: jsonVersion,
 		Releases: each(inv.Releases, func(r release.Release) jsonRelease {
-			return jsonRelease{*newJSONIdentity(&r), r.Tool, r.Root, r.Owner, jsonLocation(r.Declared), orEmpty(r.Via)}
+			return jsonRelease{*newJSONIdentity(&r), r.Tool, r.Root, r.Owner, jsonLocation(r.Declared), orEmpty(r.Via), r.Remote.String()}
 		}),
 		Roots:     each(inv.Roots, newJSONRoot),
 		Gaps:      each(inv.Gaps, newJSONGap),
@@ -62,7 +64,7 @@ func releaseRow(r release.Release) []string {
 	}
 	return []string{
 		r.Cluster.Short().String(), r.Namespace.Short().String(), r.Name.Short().String(), storage, r.Chart.Short().String(),
-		r.Owner, r.Declared.String(), strings.Join(r.Via, " > "),
+		r.Owner, cmp.Or(r.Remote.String(), r.Declared.String()), strings.Join(r.Via, " > "),
 	}
 }
 

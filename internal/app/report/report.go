@@ -32,6 +32,8 @@ type Coverage struct {
 	Unchecked int
 	// NotRendered counts the upgrades whose chart was not at hand.
 	NotRendered int
+	// OnlyImages is set where those are all image bumps, for which no chart is downloaded.
+	OnlyImages bool
 	// Releases is nil when no changed file could affect an identity, so that
 	// nothing was built.
 	Releases *release.Counts

@@ -185,7 +185,9 @@ func (r *Report) conclusion() string {
 
 // notRendered is the line about the upgrades that took a chart which was not at hand, or "".
 func (r *Report) notRendered() string {
-	if n := r.Coverage.NotRendered; n > 0 {
+	if n := r.Coverage.NotRendered; n > 0 && r.Coverage.OnlyImages {
+		return counted(n, "image bump") + " not rendered: --pull-charts gets the charts for those too."
+	} else if n > 0 {
 		return counted(n, "upgrade") + " not rendered: --fetch gets the charts, and checks what they do to data."
 	}
 	return ""

@@ -35,7 +35,7 @@ type variant struct {
 func (u *upgrade) cause(gone func(undone chart.Side) bool) release.Location {
 	edits := u.edits()
 	if edits == nil {
-		return u.After.Declared
+		return cmp.Or(u.head.Install.Bump, u.After.Declared)
 	}
 	return edits[sort.Search(len(edits)-1, func(i int) bool {
 		side, err := u.without(edits[:i+1])
@@ -195,8 +195,8 @@ func words(text string) []string {
 // find looks among the lines that feed the release's chart and values.
 func (u *upgrade) find(q cause.Query) release.Location {
 	q.Base, q.Head = cause.Spans(u.base.Install.Sources), cause.Spans(u.head.Install.Sources)
-	if at, found := u.lines.Find(q); found {
-		return at
-	}
-	return u.After.Declared
+	// Where another repository is bumped, that is likelier than an edit which explains nothing.
+	q.MustExplain = u.head.Install.Bump.Path != ""
+	at, _ := u.lines.Find(q)
+	return cmp.Or(at, u.head.Install.Bump, u.After.Declared)
 }

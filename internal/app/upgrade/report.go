@@ -46,7 +46,7 @@ func (u *upgrade) report(harms, remediated []harm, at release.Location, assumes 
 func (u *upgrade) add(change release.Change, effect *release.Effect) {
 	change.Before, change.After, change.PairedBy = u.Before, u.After, u.PairedBy
 	effect.Detail = strings.TrimSpace(effect.Detail + " " + u.Deferred)
-	if declared := u.After.Declared; declared.Path != effect.Cause.Path {
+	if declared := u.After.Declared; declared.Path != effect.Cause.Path && u.After.Remote.Path == "" {
 		effect.Related = []release.Related{{Location: declared, Label: "the release"}}
 	}
 	u.comparison.Changes = append(u.comparison.Changes, change)
@@ -134,7 +134,7 @@ func notAtHand(err error) bool {
 func (u *upgrade) notJudged(side string, rendering chart.Rendering, err error) {
 	u.judgeByConvention()
 	if !u.Pulls && (notAtHand(err) || rendering.Absent != nil) {
-		u.notRendered[u.After.Declared] = true
+		u.notRendered[u.declaration()] = true
 	} else {
 		u.unread(fmt.Sprintf("%s, %s.", side, err), compareByHand, errors.Is(err, chart.ErrPull))
 	}
@@ -144,7 +144,7 @@ func (u *upgrade) lacksDependency(absent []string) {
 	if u.Pulls {
 		u.unread("The chart's dependency "+absent[0]+" could not be pulled.", compareByHand, false)
 	} else {
-		u.notRendered[u.After.Declared] = true
+		u.notRendered[u.declaration()] = true
 	}
 }
 

@@ -2,6 +2,7 @@
 package upgrade
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,8 @@ import (
 	"github.com/helmguard/helmguard/internal/app/chart"
 	"github.com/helmguard/helmguard/internal/app/gittree"
 	"github.com/helmguard/helmguard/internal/shared/cause"
+	"github.com/helmguard/helmguard/internal/shared/install"
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
@@ -21,6 +24,8 @@ type Request struct {
 	Charts     *chart.Renderer
 	// Pulls is set when Charts may pull.
 	Pulls bool
+	// SkipsImages is set when no chart is pulled for an upgrade that only changes images.
+	SkipsImages bool
 }
 
 // judge holds what the updates of one check share.
@@ -75,6 +80,10 @@ func (u *upgrade) run() {
 		u.cannotRead()
 		return
 	}
+	if u.SkipsImages && u.head.Install.ChartPath == "" && u.onlyImagesChange() {
+		u.notRendered[u.declaration()] = true
+		return
+	}
 	before, err := u.render(u.base, chart.Options{})
 	if err != nil {
 		u.notJudged("In base", before, err)
@@ -102,6 +111,18 @@ func (u *upgrade) run() {
 	case u.Unread != "":
 		u.cannotRead()
 	}
+}
+
+// declaration is where the release is written, here or in another repository.
+func (u *upgrade) declaration() release.Location { return cmp.Or(u.After.Remote, u.After.Declared) }
+
+func (u *upgrade) onlyImagesChange() bool {
+	was, is := *u.base.Install, *u.head.Install
+	was.Values, is.Values = nil, nil
+	base, head := u.values()
+	differences := base.Differences(head)
+	return u.Unread == "" && install.Equal(&was, &is) && len(differences) > 0 &&
+		!slices.ContainsFunc(differences, func(at chart.Path) bool { return !kube.NamesImage(at.Keys()) })
 }
 
 func (u *upgrade) cannotRead() {

@@ -46,7 +46,7 @@ func (p *Planner) addInput(kust *Kustomization, reference string) {
 	if reference == "" {
 		return
 	}
-	if found := p.stat(kust, reference); found.Type == File {
+	if _, found := p.find(kust, reference, false); found.Type == File {
 		kust.Inputs = append(kust.Inputs, Input{reference, found})
 	} else {
 		p.addMissing(kust, reference, found, "is not a file", false)

@@ -35,6 +35,9 @@ type Kustomization struct {
 	inline  string
 	gaps    []release.Gap
 	remotes []Remote
+	named   []Named
+	// reachesNamed is set when this kustomization or one below it names a source.
+	reachesNamed bool
 	// reachesRemote is set when this kustomization or one below it has remotes.
 	reachesRemote bool
 	digest        digest
@@ -174,9 +177,10 @@ func (kust *Kustomization) setDigest(own string) {
 		if resource.Kustomization != nil {
 			text = append(text, resource.Kustomization.digest[:]...)
 			kust.depth, kust.reachesRemote = max(kust.depth, resource.Kustomization.depth+1), kust.reachesRemote || resource.Kustomization.reachesRemote
+			kust.reachesNamed = kust.reachesNamed || resource.Kustomization.reachesNamed
 		}
 	}
-	kust.reachesRemote = len(kust.remotes) > 0
+	kust.reachesRemote, kust.reachesNamed = len(kust.remotes) > 0, len(kust.named) > 0
 	add(kust.Dir, kust.File)
 	for _, resource := range kust.Resources {
 		addResource(resource)

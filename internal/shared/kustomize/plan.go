@@ -13,13 +13,17 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/redact"
+	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
 
 // Planner plans builds in one view. It is safe for concurrent use.
 type Planner struct {
-	View    View
+	View View
+	// view is View, and what remotes has opened.
+	view    View
+	remotes *remote.Side
 	dialect Dialect
 	builder *Builder
 
@@ -30,7 +34,7 @@ type Planner struct {
 
 // Planner returns a planner for a view.
 func (b *Builder) Planner(view View, dialect Dialect) *Planner {
-	return &Planner{View: view, dialect: dialect, builder: b, planned: map[string]*Kustomization{}}
+	return &Planner{View: view, view: view, dialect: dialect, builder: b, planned: map[string]*Kustomization{}}
 }
 
 // Plan mirrors GenerateManifest of fluxcd/pkg/kustomize v1.35: it finds or
@@ -40,7 +44,7 @@ func (p *Planner) Plan(spec Spec) *Kustomization {
 	defer p.mu.Unlock()
 	name := path.Clean(spec.Path)
 	var top Kustomization
-	switch folder := p.View.Stat(name); {
+	switch folder := p.view.Stat(name); {
 	case spec.Inline != "":
 		top = Kustomization{Dir: name, name: name, inline: spec.Inline}
 	case folder.Type != Folder:
@@ -93,7 +97,7 @@ func (p *Planner) merge(top *Kustomization, spec Spec) {
 
 // scan lists a folder as Flux does where there is no kustomization file.
 func (p *Planner) scan(top *Kustomization, dir string) {
-	for _, child := range p.View.List(path.Join(top.name, dir)) {
+	for _, child := range p.view.List(path.Join(top.name, dir)) {
 		reference := path.Join(dir, child)
 		switch info := p.stat(top, reference); {
 		case info.Type == File && manifest.IsYAML(child):
@@ -112,11 +116,11 @@ func (p *Planner) scan(top *Kustomization, dir string) {
 
 func (p *Planner) filesOf(dir string) []PathInfo {
 	var files []PathInfo
-	for _, name := range p.View.List(dir) {
+	for _, name := range p.view.List(dir) {
 		if !slices.Contains(manifest.KustomizationNames, name) {
 			continue
 		}
-		if info := p.View.Stat(path.Join(dir, name)); info.Type == File {
+		if info := p.view.Stat(path.Join(dir, name)); info.Type == File {
 			files = append(files, info)
 		}
 	}
@@ -172,7 +176,7 @@ func (p *Planner) addResource(kust *Kustomization, reference string, component b
 }
 
 func (p *Planner) resource(kust *Kustomization, reference string, component bool) (Resource, bool) {
-	found := p.stat(kust, reference)
+	name, found := p.find(kust, reference, true)
 	resource := Resource{Reference: reference, File: found, Component: component}
 	if found.Type == File && !component {
 		return resource, true
@@ -181,7 +185,6 @@ func (p *Planner) resource(kust *Kustomization, reference string, component bool
 		p.addMissing(kust, reference, found, "is not a folder", true)
 		return resource, false
 	}
-	name := path.Join(kust.name, reference)
 	if p.fileOf(name).Type != File {
 		kust.failAt(reference, "has no kustomization.yaml")
 		return resource, false
@@ -202,13 +205,13 @@ func (p *Planner) resource(kust *Kustomization, reference string, component bool
 	return resource, true
 }
 
-// stat looks a reference up. One that leaves the view is absent.
+// stat looks a local reference up. One that leaves the view, or the repository of its kustomization, is absent.
 func (p *Planner) stat(kust *Kustomization, reference string) PathInfo {
 	name := path.Join(kust.name, reference)
-	if reference == "" || path.IsAbs(reference) || !source.ValidPath(name) {
+	if reference == "" || path.IsAbs(reference) || !source.ValidPath(name) || source.FetchedDirOf(name) != source.FetchedDirOf(kust.name) {
 		return PathInfo{}
 	}
-	return p.View.Stat(name)
+	return p.view.Stat(name)
 }
 
 func (kust *Kustomization) fail(err *source.Error) {
@@ -223,7 +226,9 @@ func (kust *Kustomization) failAt(reference, predicate string) {
 		// The list is generated, so no file has a line for the reference.
 		at = release.Location{}
 	}
-	if !isPath(reference) {
+	if isRemote(reference) && kust.contentOf(reference) != nil {
+		reference = redact.Address(reference)
+	} else if !isPath(reference) {
 		// It may be a literal or a patch in the wrong list.
 		reference, at.EndColumn = "an entry that is no path", 0
 	}
@@ -243,8 +248,14 @@ func (p *Planner) addMissing(kust *Kustomization, reference string, found PathIn
 	case found.Type == Foreign:
 		kust.addGap(cmp.Or(kust.File, kust.Dir), reference+" is in another repository")
 		kust.remotes = append(kust.remotes, Remote{Path: found.Path, At: kust.Location(reference), Objects: objects})
+	case found.Type == Absent && isRemote(reference) && kust.contentOf(reference).Read():
+		kust.failAt(reference, "does not exist in that version of its repository")
 	case found.Type == Absent && isRemote(reference):
-		kust.addGap(cmp.Or(kust.File, kust.Dir), "remote content is not fetched: "+redact.Address(reference))
+		reason := "remote content is not fetched: " + redact.Address(reference)
+		if err := kust.contentOf(reference).Failure(); err != nil {
+			reason = fmt.Sprintf("%s could not be fetched: %s", redact.Address(reference), err)
+		}
+		kust.addGap(cmp.Or(kust.File, kust.Dir), reason)
 		kust.addURL(reference, objects)
 	default:
 		kust.failAt(reference, p.whyNot(found, otherwise))

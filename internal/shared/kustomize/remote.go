@@ -23,6 +23,8 @@ type Remote struct {
 	At   release.Location
 	// Objects is set for a resource or a component, and not for a patch or another input.
 	Objects bool
+	// Err is why a URL could not be fetched, where that was asked for.
+	Err error
 }
 
 func (kust *Kustomization) addURL(reference string, objects bool) {
@@ -32,6 +34,7 @@ func (kust *Kustomization) addURL(reference string, objects bool) {
 	at.Path = cmp.Or(at.Path, kust.Dir)
 	kust.remotes = append(kust.remotes, Remote{
 		URL: redact.Address(reference), Ref: cmp.Or(arguments.Get("ref"), arguments.Get("version")), At: at, Objects: objects,
+		Err: kust.contentOf(reference).Failure(),
 	})
 }
 

@@ -4,6 +4,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/sha256"
 	"errors"
 	"io/fs"
@@ -128,13 +129,14 @@ func Changed(base, head fs.FS) []string {
 }
 
 // Resolve returns name with every symlink followed. It fails with
-// fs.ErrNotExist for a link that dangles, loops or leaves the tree.
+// fs.ErrNotExist for a link that dangles, loops or leaves its repository.
 func Resolve(tree fs.FS, name string) (string, error) {
-	resolved, rest := ".", strings.Split(name, "/")
+	top, inner := CutFetched(name)
+	resolved, rest := cmp.Or(top, "."), strings.Split(inner, "/")
 	for links := 0; len(rest) > 0; {
 		next := path.Join(resolved, rest[0])
 		rest = rest[1:]
-		if !ValidPath(next) {
+		if !ValidPath(next) || FetchedDirOf(next) != top {
 			return "", &fs.PathError{Op: "resolve", Path: name, Err: fs.ErrNotExist}
 		}
 		info, err := fs.Lstat(tree, next)

@@ -19,7 +19,9 @@ import (
 type Case struct {
 	// Base and Head map paths to contents.
 	Base, Head map[string][]byte
-	Args       []string
+	// Remotes holds the versions of other repositories, by their names.
+	Remotes map[string][]Version
+	Args    []string
 	// Wants holds RULE SEVERITY OUTCOME WHERE for each expected finding.
 	Wants [][]string
 	// Refusal is text that exit code 2 must come with.
@@ -30,13 +32,20 @@ type Case struct {
 	Says, NeverSays []string
 }
 
-// Load reads a case. Files under both/ are in both commits, base/ and head/ in one.
+// Version is one tagged commit.
+type Version struct {
+	Tag   string
+	Files map[string][]byte
+}
+
+// Load reads a case. Files under both/ are in both commits, base/ and head/ in one. Those
+// under remote/NAME/TAG/ are in https://git.example.com/birch/NAME, which Args give as a clone.
 func Load(name string) (*Case, error) {
 	archive, err := txtar.ParseFile(name)
 	if err != nil {
 		return nil, err
 	}
-	c := &Case{Base: map[string][]byte{}, Head: map[string][]byte{}}
+	c := &Case{Base: map[string][]byte{}, Head: map[string][]byte{}, Remotes: map[string][]Version{}}
 	stated := false
 	for line := range strings.Lines(string(archive.Comment)) {
 		switch key, value, _ := strings.Cut(strings.TrimRight(line, "\r\n"), ": "); key {
@@ -64,6 +73,10 @@ func Load(name string) (*Case, error) {
 	}
 	for _, file := range archive.Files {
 		side, path, _ := strings.Cut(file.Name, "/")
+		if side == "remote" {
+			c.addRemote(strings.SplitN(path, "/", 3), file.Data)
+			continue
+		}
 		if side != "head" {
 			c.Base[path] = file.Data
 		}
@@ -72,6 +85,34 @@ func Load(name string) (*Case, error) {
 		}
 	}
 	return c, nil
+}
+
+func (c *Case) addRemote(parts []string, data []byte) {
+	name, tag := parts[0], parts[1]
+	if c.Remotes[name] == nil {
+		c.Args = append(c.Args, "--source=https://git.example.com/birch/"+name+"="+cloneOf(name))
+	}
+	i := slices.IndexFunc(c.Remotes[name], func(v Version) bool { return v.Tag == tag })
+	if i < 0 {
+		i, c.Remotes[name] = len(c.Remotes[name]), append(c.Remotes[name], Version{tag, map[string][]byte{}})
+	}
+	c.Remotes[name][i].Files[parts[2]] = data
+}
+
+// cloneOf is where a case's repository keeps another, outside its work tree.
+func cloneOf(name string) string { return ".git/clones/" + name }
+
+// ImportTagged is [Import] with a tag on each commit.
+func ImportTagged(dir string, versions ...Version) error {
+	var commits []map[string][]byte
+	for _, v := range versions {
+		commits = append(commits, v.Files)
+	}
+	err := Import(dir, commits...)
+	for i := 0; err == nil && i < len(versions); i++ {
+		_, err = Git(dir, "tag", "--annotate", "--message=release", versions[i].Tag, fmt.Sprintf("main~%d", len(versions)-1-i))
+	}
+	return err
 }
 
 // Env returns the process's environment without what would point git or
@@ -107,6 +148,11 @@ func git(dir string, stdin []byte, args ...string) (string, error) {
 func (c *Case) Unpack(dir string) error {
 	if err := Import(dir, c.Base, c.Head); err != nil {
 		return err
+	}
+	for name, versions := range c.Remotes {
+		if err := ImportTagged(filepath.Join(dir, cloneOf(name)), versions...); err != nil {
+			return err
+		}
 	}
 	_, err := Git(dir, "reset", "--quiet", "--hard")
 	return err

@@ -23,8 +23,6 @@ type Source struct {
 	Ignore *Matcher
 	// Sparse lists the only folders that are checked out, if any.
 	Sparse []string
-	// Included lists the folders that other repositories fill.
-	Included []string
 	// Key is equal for the sources that differ only in their Tree. Those share their folders through Listings.
 	Key      string
 	Listings *Listings
@@ -57,9 +55,6 @@ func (s *Source) Stat(name string) kustomize.PathInfo {
 		info.Tree = s.Tree
 		return info
 	}
-	if s.isIncluded(name) {
-		return kustomize.PathInfo{Type: kustomize.Foreign, Path: name}
-	}
 	return kustomize.PathInfo{Type: folder.otherwise, Path: path.Join(s.Prefix, name)}
 }
 
@@ -85,16 +80,10 @@ func (s *Source) folder(dir string) *listing {
 	})
 }
 
-func (s *Source) isIncluded(name string) bool {
-	return slices.ContainsFunc(s.Included, func(dir string) bool { return source.Under(name, dir) })
-}
-
 func (s *Source) stat(name string) kustomize.PathInfo {
 	info := kustomize.PathInfo{Path: path.Join(s.Prefix, name)}
 	stat, err := fs.Lstat(s.Tree, info.Path)
 	switch info.ID = source.ID(s.Tree, info.Path); {
-	case s.isIncluded(name):
-		info.Type = kustomize.Foreign
 	case errors.Is(err, source.ErrSubmodule):
 		info.Type = kustomize.Foreign
 	case err != nil:

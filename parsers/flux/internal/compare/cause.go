@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"io/fs"
 	"slices"
 	"strings"
@@ -84,10 +85,10 @@ func (f *causeFinder) findFor(q cause.Query, objects ...*deploy.AppliedObject) (
 	return f.inValues.Find(q)
 }
 
-// field returns the line that changed one field of a release.
-func (f *causeFinder) field(before, after *deploy.Release, field release.Field) release.Location {
+// field returns the line that changed one field of a release. A bump, if there is one, is likelier than an edit which explains nothing.
+func (f *causeFinder) field(before, after *deploy.Release, field release.Field, bump release.Location) release.Location {
 	q := cause.Query{
-		Old: textsOf(before, field), New: textsOf(after, field), Keys: keysOf[field], OtherNames: field == release.Chart,
+		Old: textsOf(before, field), New: textsOf(after, field), Keys: keysOf[field], OtherNames: field == release.Chart, MustExplain: bump.Path != "",
 		Base: releaseSpans(before), Head: releaseSpans(after),
 		Copied:  func() []cause.Span { return f.changedFilesOf(after.Applier()) },
 		Confirm: func(at release.Location, marked fs.FS) bool { return f.probe(at, marked, after).Has(field) },
@@ -98,7 +99,7 @@ func (f *causeFinder) field(before, after *deploy.Release, field release.Field) 
 	at, found := f.findFor(q, before.AppliedObject, after.AppliedObject)
 	if !found || at.InBase && f.Edited(after.Location()) {
 		// The release is written anew, and what it lacks now has no line.
-		return ownLocation(after, field)
+		return cmp.Or(bump, ownLocation(after, field))
 	}
 	return at
 }

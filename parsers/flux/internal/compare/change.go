@@ -8,6 +8,8 @@ import (
 	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/cause"
+	"github.com/helmguard/helmguard/internal/shared/memo"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
@@ -26,10 +28,12 @@ type clusterDiff struct {
 	updates        []update
 	// editedData holds the namespaces in which a ConfigMap or a Secret may differ.
 	editedData map[deploy.Ref]bool
-	// The next three are made when they are first needed.
+	// The next four are made when they are first needed.
 	lostBeside      func() map[*deploy.Release][]*loss
 	successors      func() map[deploy.Ref][]release.Object
 	namespaceLosses func() map[deploy.Ref]*loss
+	origins         func() *originPairs
+	bumps           memo.Map[*deploy.Origin, release.Location]
 	existing        map[deploy.Ref]bool
 	keys            map[storageKey]bool
 	names           map[namedIn]bool
@@ -63,6 +67,7 @@ func newClusterDiff(c *comparison, base, head *deploy.Cluster, causes *causeFind
 func diffAsBuilt(c *comparison, base, head *deploy.Cluster, causes *causeFinder) *clusterDiff {
 	d := &clusterDiff{comparison: c, base: base, head: head, causes: causes}
 	d.lostBeside, d.successors, d.namespaceLosses = sync.OnceValue(d.findLostBeside), sync.OnceValue(d.findSuccessors), sync.OnceValue(d.findNamespaceLosses)
+	d.origins = sync.OnceValue(d.pairOrigins)
 	return d
 }
 
@@ -131,6 +136,7 @@ func (d *clusterDiff) run() {
 		if p.Before == nil || p.After == nil || ch.reportable() {
 			ch.Before, ch.After = d.model(p.Before, true), d.model(p.After, false)
 			ch.showRemotes()
+			d.blameBumps(&ch)
 			d.assumeSameCluster(&ch)
 			ch.assumeValues()
 			d.changes = append(d.changes, ch)
@@ -211,7 +217,7 @@ func (d *clusterDiff) compareRelease(ch *change) {
 			if field == release.StorageNamespace && after.ID.StoresInOwnNamespace() && located.Has(release.Namespace) {
 				ch.Causes[field] = ch.Causes[release.Namespace]
 			} else {
-				ch.Causes[field] = d.causes.field(before, after, field)
+				ch.Causes[field] = d.causes.field(before, after, field, d.bumpOf(before, after))
 			}
 		}
 		if at, found := d.remoteCause(ch); found {
@@ -226,7 +232,7 @@ func (d *clusterDiff) model(r *deploy.Release, installed bool) *release.Release 
 		return nil
 	}
 	model := r.Model()
-	model.Files = cause.Paths(releaseSpans(r))
+	model.Files = slices.DeleteFunc(cause.Paths(releaseSpans(r)), source.IsFetched)
 	model.Custody = release.Custody{
 		Adopts: true,
 		ToForget: "In an earlier change, turn on the HelmRelease's spec.suspend (`suspend: true` under `spec`), so that deleting it uninstalls nothing. " +
@@ -235,7 +241,7 @@ func (d *clusterDiff) model(r *deploy.Release, installed bool) *release.Release 
 	if installed {
 		var secrets []string
 		model.Install, secrets = r.Install()
-		model.Install.Sources = d.valueSources(r)
+		model.Install.Sources, model.Install.Bump = d.valueSources(r), d.bumpOf(r)
 		d.secrets = append(d.secrets, secrets...)
 	}
 	return &model

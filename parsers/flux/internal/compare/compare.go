@@ -3,12 +3,14 @@
 package compare
 
 import (
+	"slices"
 	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/parallel"
+	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/shortcut"
 	"github.com/helmguard/helmguard/release"
@@ -29,6 +31,8 @@ type comparison struct {
 	// settingsReported holds the appliers whose settings for unread content were
 	// reported as changed.
 	settingsReported map[*deploy.Applier]bool
+	// failureReported holds the reasons for which a source was reported as not fetched, by its applier.
+	failureReported map[fetchFailure]bool
 	// reached holds the files that a build of either side reads.
 	reached func() map[string]bool
 	result  release.Comparison
@@ -38,6 +42,8 @@ type comparison struct {
 type Side struct {
 	Evaluator *deploy.Evaluator
 	Options   deploy.Options
+	// Fetch may be nil.
+	Fetch release.Fetch
 }
 
 // Trees compares all that two trees deploy. The shortcut tells which changed files
@@ -45,31 +51,31 @@ type Side struct {
 func Trees(trees release.Trees, base, head Side, change *shortcut.Change) release.Comparison {
 	c := &comparison{
 		trees: trees, shortcut: change, causes: newCauseFinder(trees.Base, trees.Head),
-		reported: map[reported]bool{}, settingsReported: map[*deploy.Applier]bool{},
+		reported: map[reported]bool{}, settingsReported: map[*deploy.Applier]bool{}, failureReported: map[fetchFailure]bool{},
 	}
 	c.installs = install.NewComparer(trees.Base, trees.Head, c.causes.Delta)
 	// A build that reads a changed file is needed in complete form, so an identity build would be wasted.
 	base.Options.NeedsCompleteBuild = func(plan *kustomize.Kustomization) bool { return plan.ReadsAny(c.causes.Differs) }
 	head.Options.NeedsCompleteBuild = base.Options.NeedsCompleteBuild
-	parallel.Each(2, func(i int) {
-		if i == 0 {
-			c.base = base.Evaluator.Evaluate(trees.Base, base.Options)
-		} else {
-			c.head = head.Evaluator.Evaluate(trees.Head, head.Options)
-		}
-	})
-	pairs := pairClusters(c.base, c.head)
-	c.result.Counts = &release.Counts{}
-	var diffs []*clusterDiff
-	for _, p := range pairs {
-		d := newClusterDiff(c, p.Before, p.After, c.causes)
-		d.run()
-		diffs = append(diffs, d)
+	session := remote.NewSession(base.Fetch, head.Fetch)
+	base.Options.Remotes, head.Options.Remotes = session.Base, session.Head
+	diffs := c.evaluate(base, head)
+	for round := 0; session.Settle(remotesOf(diffs), round); round++ {
+		diffs = c.evaluate(base, head)
 	}
-	c.reached = sync.OnceValue(func() map[string]bool { return reachedFiles(diffs, true) })
+	c.result.Counts = &release.Counts{}
+	var atNextTag []*clusterDiff
+	for _, d := range diffs {
+		d.run()
+		if later := d.addWaiting(); later != nil {
+			atNextTag = append(atNextTag, later)
+		}
+	}
+	c.reached = sync.OnceValue(func() map[string]bool { return reachedFiles(slices.Concat(diffs, atNextTag), true) })
 	for _, d := range diffs {
 		c.useAncestor(d)
 		d.reportUnreadInputs()
+		d.reportUnfetched()
 		d.reportUnrendered()
 	}
 	c.pairAcrossRoots(diffs)
@@ -80,6 +86,21 @@ func Trees(trees release.Trees, base, head Side, change *shortcut.Change) releas
 	c.reportUnparsed()
 	c.result.Gaps = append(c.result.Gaps, c.head.Gaps...)
 	return c.result
+}
+
+// evaluate builds both sides with the sources that are read so far.
+func (c *comparison) evaluate(base, head Side) (diffs []*clusterDiff) {
+	parallel.Each(2, func(i int) {
+		if i == 0 {
+			c.base = base.Evaluator.Evaluate(c.trees.Base, base.Options)
+		} else {
+			c.head = head.Evaluator.Evaluate(c.trees.Head, head.Options)
+		}
+	})
+	for _, p := range pairClusters(c.base, c.head) {
+		diffs = append(diffs, newClusterDiff(c, p.Before, p.After, c.causes))
+	}
+	return diffs
 }
 
 // collect gathers the changes of all clusters. A release that only passes to a

@@ -36,7 +36,7 @@ func (c *comparison) reportFailures(diffs []*clusterDiff) {
 			if !isNew {
 				continue
 			}
-			at := c.causes.failure(applier)
+			at := d.blameFailure(applier)
 			if appliers[at] == nil {
 				locations = append(locations, at)
 			}

@@ -8,6 +8,7 @@ import (
 	"go.yaml.in/yaml/v3"
 	kubeyaml "sigs.k8s.io/yaml"
 
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
@@ -54,7 +55,7 @@ func (d *clusterDiff) pin(ch *change) []release.Fix {
 
 // setFields returns the fix that adds fields to a release's own document, in its style.
 func (d *clusterDiff) setFields(r *deploy.Release, description string, settings ...setting) []release.Fix {
-	if r.Doc == nil || !kinds.Of(r.Doc.Meta).IsRelease() || r.Doc.Get("sops").Exists() {
+	if r.Doc == nil || !kinds.Of(r.Doc.Meta).IsRelease() || r.Doc.Get("sops").Exists() || source.IsFetched(r.Path) {
 		return nil
 	}
 	lines := d.causes.File(r.Path).Head

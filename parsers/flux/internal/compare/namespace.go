@@ -82,7 +82,9 @@ func (d *clusterDiff) deletedNamespaces() []release.DeletedNamespace {
 	var deleted []release.DeletedNamespace
 	for _, l := range sortedLosses(d.namespaceLosses()) {
 		if ref, root := l.object.Ref, d.base.Root.Name; ref.KubeConfig == "" && !d.failureMayHide {
-			deleted = append(deleted, release.DeletedNamespace{Name: ref.String(), Tool: release.Flux, Root: root, Cluster: release.Known(root), Effect: *l.namespaceEffect()})
+			effect := l.namespaceEffect()
+			effect.Cause = d.blame(effect.Cause, d.base, l.object.Applier())
+			deleted = append(deleted, release.DeletedNamespace{Name: ref.String(), Tool: release.Flux, Root: root, Cluster: release.Known(root), Effect: *effect})
 		}
 	}
 	return deleted

@@ -6,6 +6,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
@@ -86,16 +87,21 @@ func (m *matcher) criteria() []pair.Criterion[*deploy.Release, pairKey] {
 		criterion("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.StorageNamespace, second: r.ID.Name} }, nil),
 		criterion("same Helm identity", func(r *deploy.Release) pairKey { return pairKey{first: r.ID.Namespace, second: r.ID.Name} }, nil),
 		criterion("same document", func(r *deploy.Release) pairKey {
-			return pairKey{object: r.Applier().ID, path: r.Path, text: writtenName(r), first: r.Chart.Name}
+			return pairKey{object: r.Applier().ID, path: source.Unversioned(r.Path), text: writtenName(r), first: r.Chart.Name}
 		}, m.sameInclusion),
 		criterion("same object name and chart", func(r *deploy.Release) pairKey { return pairKey{text: r.Name, first: r.Chart.Name} }, m.nearest),
-		criterion("same file", func(r *deploy.Release) pairKey { return pairKey{path: r.Path, text: writtenName(r)} }, m.inOneFile),
-		criterion("same file", func(r *deploy.Release) pairKey { return pairKey{path: r.Path} }, m.inOneFile),
+		criterion("same file", func(r *deploy.Release) pairKey {
+			return pairKey{path: source.Unversioned(r.Path), text: writtenName(r)}
+		}, m.inOneFile),
+		criterion("same file", func(r *deploy.Release) pairKey { return pairKey{path: source.Unversioned(r.Path)} }, m.inOneFile),
 		criterion("same chart and image, and similar content", func(r *deploy.Release) pairKey {
 			return pairKey{first: r.Chart.Name, text: firstImage(r)}
 		}, m.anywhere),
 	}
 }
+
+// samePath also holds for two versions of a fetched file.
+func samePath(a, b string) bool { return source.Unversioned(a) == source.Unversioned(b) }
 
 func writtenName(r *deploy.Release) string {
 	if r.Doc == nil || r.Applier().ID.Kind == kinds.ResourceSet {
@@ -108,7 +114,7 @@ func writtenName(r *deploy.Release) string {
 func (m *matcher) sameInclusion(a, b *deploy.Release) float64 {
 	if m.isTemplate(a) || m.isTemplate(b) {
 		for x, y := a.Inclusion, b.Inclusion; x != nil || y != nil; x, y = x.Parent, y.Parent {
-			if x == nil || y == nil || x.Kustomization.File != y.Kustomization.File {
+			if x == nil || y == nil || !samePath(x.Kustomization.File, y.Kustomization.File) {
 				return 0
 			}
 		}
@@ -123,7 +129,7 @@ func (m *matcher) nearest(a, b *deploy.Release) float64 {
 	if a.Applier().ID.Name == b.Applier().ID.Name {
 		score++
 	}
-	if a.Path == b.Path {
+	if samePath(a.Path, b.Path) {
 		score++
 	}
 	return score
@@ -138,14 +144,14 @@ func (m *matcher) isTemplate(r *deploy.Release) bool {
 // unrelated reports whether two releases are alike only because they come from
 // one template, as when one app leaves and another arrives.
 func (m *matcher) unrelated(a, b *deploy.Release) bool {
-	if a.Path != b.Path || !m.isTemplate(a) && !m.isTemplate(b) {
+	if !samePath(a.Path, b.Path) || !m.isTemplate(a) && !m.isTemplate(b) {
 		return false
 	}
 	x, y := a.Applier(), b.Applier()
 	if x.ID == y.ID {
 		return x.ID.Kind != kinds.ResourceSet && m.sameInclusion(a, b) == 0
 	}
-	return x.Object == nil || y.Object == nil || x.Object.Path != y.Object.Path
+	return x.Object == nil || y.Object == nil || !samePath(x.Object.Path, y.Object.Path)
 }
 
 func (m *matcher) inOneFile(a, b *deploy.Release) float64 {

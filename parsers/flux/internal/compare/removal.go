@@ -86,8 +86,9 @@ func (d *clusterDiff) hiddenBy(object *deploy.AppliedObject) string {
 
 // stillDeclared reports whether head has the document of a release where base had it.
 func (d *clusterDiff) stillDeclared(r *deploy.Release) bool {
-	return r.Doc != nil && kinds.Of(r.Doc.Meta).IsRelease() && source.ID(d.trees.Head, r.Path) != "" &&
-		slices.ContainsFunc(d.comparison.head.Read(r.Path).Docs, func(doc *manifest.Doc) bool { return doc.Meta == r.Doc.Meta })
+	name := d.pathInHead(r)
+	return r.Doc != nil && kinds.Of(r.Doc.Meta).IsRelease() && source.ID(d.trees.Head, name) != "" &&
+		slices.ContainsFunc(d.comparison.head.Read(name).Docs, func(doc *manifest.Doc) bool { return doc.Meta == r.Doc.Meta })
 }
 
 // successorsOf returns the objects that head newly applies in a release's namespace, or in none.

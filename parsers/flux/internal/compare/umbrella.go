@@ -115,8 +115,10 @@ func (d *clusterDiff) reportUnrendered() {
 		feeding := slices.Concat(unknown, after.Inputs, before.Inputs)
 		if n := slices.IndexFunc(feeding, d.causes.Differs); n >= 0 {
 			edit.Edit, edit.Location = feeding[n], d.causes.FirstEdit(feeding[n])
+		} else if bump := d.bumpAmong(d.head.OriginsOf(applier, nil, after.Dir)); bump.Path != "" {
+			edit.Edit, edit.Location = "the chart of "+applier.String(), bump
 		} else if before.Given != after.Given && applier.Object != nil {
-			edit.Edit, edit.Location = "the values of "+applier.String(), applier.Object.Location()
+			edit.Edit, edit.Location = "the values of "+applier.String(), d.blame(applier.Object.Location(), d.head, applier)
 		} else {
 			continue
 		}

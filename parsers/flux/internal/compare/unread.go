@@ -11,6 +11,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/cause"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
@@ -19,6 +20,7 @@ import (
 )
 
 const (
+	fetchRemedy  = "Run with --fetch, or give a clone with --source. Or check by hand that each HelmRelease there keeps its name and namespace, and is still applied."
 	reviewRemedy = "Check by hand that each HelmRelease there keeps its name and namespace, and is still applied."
 	limitRemedy  = "Make that smaller, or give it a Kustomization of its own."
 )
@@ -77,12 +79,25 @@ func locationOf(u *deploy.UnreadInput) release.Location {
 }
 
 func (d *clusterDiff) reportOn(u *deploy.UnreadInput, prefix, suffix string, at release.Location) {
-	d.report(release.Unread{
-		Owner: u.Applier.Owner(), Edit: prefix + subst.Show(u.Name) + suffix, Reason: u.Reason, Remedy: reviewRemedy, Location: at, Files: []string{locationOf(u).Path},
-	})
+	in := d.head
+	if in == nil || in.Applier(u.Applier.ID) != u.Applier {
+		in = d.base
+	}
+	edit := release.Unread{
+		Owner: u.Applier.Owner(), Edit: prefix + subst.Show(u.Name) + suffix, Reason: u.Reason, Remedy: reviewRemedy,
+		Location: d.blame(at, in, u.Applier), Files: []string{locationOf(u).Path},
+	}
+	if u.Err != nil {
+		d.failureReported[fetchFailure{u.Applier.ID, u.Err.Error()}] = true
+		edit.Requested, edit.Reason, edit.Remedy = true, fetchReason(u.Err), remote.FailureRemedy
+	} else if u.Fetchable {
+		edit.Remedy = fetchRemedy
+	}
+	d.report(edit)
 }
 
 func (d *clusterDiff) compareUnreadInputs(before, after *deploy.UnreadInput) {
+	after.Err = cmp.Or(after.Err, before.Err)
 	causeOf := func(key, was, is string) release.Location {
 		q := cause.Query{
 			Old: []string{was}, New: []string{is}, Keys: map[string]int{key: cause.MaxWeight}, Variables: []string{key},
@@ -154,9 +169,11 @@ func (d *clusterDiff) reportUnbuilt(was, is *deploy.Applier, err *source.Error) 
 	i := slices.IndexFunc(d.causes.Changed(), func(name string) bool {
 		return (files[name] || hides && source.Under(name, within) && !d.reached()[name] && d.mayBeApplied(name)) && d.shortcut.Matters(name)
 	})
-	switch {
+	switch bump := d.bumpOfBuild(is); {
 	case i >= 0:
 		edit.Edit, edit.Location = d.causes.Changed()[i], d.causes.FirstEdit(d.causes.Changed()[i])
+	case bump.Path != "":
+		edit.Edit, edit.Location = "the source of "+is.String(), bump
 	case was != nil && is != nil && was.Spec.Flow() == is.Spec.Flow() && was.SameVariables(is):
 		return
 	case is != nil && is.Object != nil:
@@ -165,6 +182,11 @@ func (d *clusterDiff) reportUnbuilt(was, is *deploy.Applier, err *source.Error) 
 		edit.Edit, edit.Location = was.String(), d.causes.removal(was.Object, d.base)
 	default:
 		edit.Edit, edit.Location = applier.String(), d.causes.InHead(err.At)
+	}
+	if is != nil {
+		edit.Location = d.blame(edit.Location, d.head, is)
+	} else {
+		edit.Location = d.blame(edit.Location, d.base, was)
 	}
 	d.report(edit)
 }

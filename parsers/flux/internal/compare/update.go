@@ -17,7 +17,7 @@ import (
 func (d *clusterDiff) updateOf(ch *change) *release.Update {
 	before, after := ch.before, ch.after
 	replaced := ch.Move != nil || ch.Doubt != nil || ch.ChartSwap != nil || ch.NamespaceLoss != nil || ch.Handover != nil && !ch.Handover.Harmless
-	if !d.trees.WantUpdates || replaced || before.Refused != "" || after.Refused != "" || !d.mayUpgrade(before, after) {
+	if !d.trees.WantUpdates || replaced || before.Refused != "" || after.Refused != "" || !d.mayUpgrade(before, after) || d.chartFailed(after) {
 		return nil
 	}
 	was, _ := before.Install()

@@ -22,14 +22,17 @@ import (
 type Chart struct {
 	// Name is the name in Chart.yaml, which is what the controller compares.
 	Name release.Value
-	// Source is the object that a chartRef names, and File is a Chart.yaml of
-	// this repository; the name is read from either.
+	// Source is the object that a chartRef names, and File is a Chart.yaml
+	// that is read; the name is read from either.
 	Source *AppliedObject
 	File   string
 	// Install says where the chart is; it holds no values.
 	Install release.Install
 	// Generated tells the contents of a chart apart that an ArtifactGenerator makes of more than one folder and its values.
 	Generated string
+	// from is the source of a chart that is a folder, and folder is where the tree has that or would have it.
+	from   Ref
+	folder string
 }
 
 func (c *Cluster) chartOf(object *AppliedObject) Chart {
@@ -44,6 +47,7 @@ func (c *Cluster) chartOf(object *AppliedObject) Chart {
 	chart := Chart{Name: release.Unknown("the chart of " + subst.Show(string(ref.Kind)+" "+ref.Name))}
 	switch found := c.Find(ref); {
 	case ref.Kind == kinds.ExternalArtifact:
+		chart.from = ref
 		if planner := c.planner(ref); planner != nil {
 			c.findGeneratedChart(&chart, planner.View)
 		}
@@ -91,14 +95,18 @@ func (c *Cluster) chartFromTemplate(holder Ref, spec yamlnode.Node) Chart {
 		}
 		return chart
 	}
-	chart := Chart{Name: release.Unknown("the chart in " + subst.Show(path.Base(artifact.Clean(name))))}
+	chart := Chart{Name: release.Unknown("the chart in " + subst.Show(path.Base(artifact.Clean(name)))), from: ref}
 	if planner := c.planner(ref); planner != nil {
 		c.findLocalChart(&chart, planner.View, artifact.Clean(name), valuesFiles)
+	} else if found := c.lookup(ref); found != nil {
+		// Another revision is an upgrade, though one that cannot be rendered.
+		chart.Install.Version = revisionOf(found.spec())
 	}
 	return chart
 }
 
 func (c *Cluster) findLocalChart(chart *Chart, view kustomize.View, dir string, valuesFiles []string) {
+	chart.folder = view.Stat(dir).Path
 	if file := view.Stat(path.Join(dir, "Chart.yaml")); file.Type == kustomize.File {
 		chart.File, chart.Install.ChartPath = file.Path, path.Dir(file.Path)
 		if name := c.Repository.Read(file.Path).First().Text("name"); name != "" {
@@ -133,8 +141,8 @@ func (c *Cluster) findGeneratedChart(chart *Chart, view kustomize.View) {
 			isFolder = false
 		}
 	}
-	for _, template := range artifact.Files(c.Repository.rawPlanner(".").View, path.Join(folder, "templates")) {
-		isFolder = isFolder && slices.Contains(files, path.Join(dir, relative(template, folder)))
+	for _, template := range artifact.Files(c.Repository.rawPlanner(cmp.Or(folder, ".")).View, "templates") {
+		isFolder = isFolder && slices.Contains(files, path.Join(dir, template))
 	}
 	if !isFolder {
 		chart.Install, chart.Generated = release.Install{}, string(contents.Sum(nil))

@@ -59,6 +59,10 @@ type Cluster struct {
 	ownSource     Ref
 	appliesItself bool
 	dialect       kustomize.Dialect
+	// including holds the sources whose includes are being followed.
+	including []Ref
+	// origins is nil until it is asked for.
+	origins *origins
 	// rendered counts the Objects that have been looked at for a chart to render.
 	rendered int
 	// previous is the pass before, which knows the objects that this one has yet

@@ -94,7 +94,7 @@ func (c *Cluster) entryPoint() *Applier {
 		spec.Path = artifact.Clean(spec.Path)
 		c.ownSource = sourceRef(holder, applier.Spec.Get("sourceRef"))
 		if c.Root.UsesFlux() {
-			applier.Plan = c.Repository.sourcePlanner(c.Root.Prefix, c.ownSourceSpec(), c.dialect).Plan(spec)
+			applier.Plan = c.artifactPlanner(c.Root.Prefix, c.ownSource, c.ownSourceSpec()).Plan(spec)
 		} else {
 			applier.Plan = c.Repository.rawPlannerFor(".", c.dialect).Plan(spec)
 		}
@@ -187,6 +187,9 @@ func (c *Cluster) plan(applier *Applier) {
 	planner := c.planner(from)
 	if planner == nil {
 		applier.Unreadable = fmt.Sprintf("its source, %s %s, is not known to be this repository and branch", from.Kind, from)
+		if err := c.open(c.lookup(from)).Failure(); err != nil {
+			applier.Unreadable = fmt.Sprintf("its source, %s %s, could not be fetched: %s", from.Kind, from, err)
+		}
 		return
 	}
 	spec.Path = artifact.Clean(spec.Path)

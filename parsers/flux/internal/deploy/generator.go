@@ -13,7 +13,7 @@ import (
 )
 
 // generated returns a planner for an ExternalArtifact, or nil if no generator
-// makes it from this repository.
+// makes it from a source that is read.
 func (c *Cluster) generated(ref Ref) *kustomize.Planner {
 	for _, generator := range c.lookupAll(kinds.ArtifactGenerator, ref) {
 		spec := generator.Node.Get("spec")
@@ -57,7 +57,7 @@ func (repo *Repository) generatedPlanner(rules []artifact.Copy) *kustomize.Plann
 		fmt.Fprintf(&key, "generated %p %q %q %q %t", rule.Source, rule.From, rule.To, rule.Exclude, rule.Merge)
 	}
 	return repo.planners.Get(key.String(), func() *kustomize.Planner {
-		return repo.evaluator.Builder.Planner(artifact.Generate(rules), kustomize.Current)
+		return repo.newPlanner(artifact.Generate(rules), kustomize.Current)
 	})
 }
 

@@ -10,6 +10,7 @@ import (
 	"k8s.io/apimachinery/pkg/api/validate/content"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
@@ -79,7 +80,10 @@ func (r *Release) Text(field release.Field) string {
 func (r *Release) Model() release.Release {
 	model := release.Release{
 		Identity: r.ID, Tool: release.Flux, Root: r.Cluster.Root.Name, Confidence: r.Applier().Confidence(), Owner: "HelmRelease/" + r.Ref.String(),
-		Chart: r.Chart.Name, Declared: r.Location(), Refused: r.Refused,
+		Chart: r.Chart.Name, Declared: r.Cluster.InRepository(r.Applier(), r.Location()), Refused: r.Refused,
+	}
+	if source.IsFetched(r.Path) {
+		model.Remote = r.Location()
 	}
 	if subst.HasUnknown(r.Ref.Namespace) && r.Namespace == "" {
 		model.Owner = "HelmRelease/" + subst.Show(r.Name)

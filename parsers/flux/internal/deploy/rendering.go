@@ -45,7 +45,14 @@ type Rendering struct {
 
 // Knows reports whether the rendering shows all that a template makes. The Rendering may be nil.
 func (r *Rendering) Knows(template string) bool {
-	return r == nil || r.Err == nil && !r.Failed[template]
+	if r == nil {
+		return true
+	}
+	// The template may be that of another version of a fetched chart.
+	if dir, name := source.CutFetched(template); dir != "" {
+		template = path.Join(source.FetchedDirOf(r.Dir), name)
+	}
+	return r.Err == nil && !r.Failed[template]
 }
 
 // request is a chart to render. Its namespace and name may hold tokens.
@@ -69,7 +76,11 @@ func (repo *Repository) templatesOf(chart string) []string {
 	if chart == "" {
 		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(repo.releaseTemplates()), func(template string) bool {
+	templates := slices.Clone(repo.releaseTemplates())
+	if source.IsFetched(chart) {
+		templates = repo.releaseTemplatesAmong(repo.filesBeside(chart))
+	}
+	return slices.DeleteFunc(templates, func(template string) bool {
 		return !slices.ContainsFunc(repo.pathsOf(chart), func(dir string) bool { return source.Under(template, dir) })
 	})
 }

@@ -3,7 +3,6 @@
 package deploy
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"io/fs"
@@ -14,6 +13,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/memo"
+	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
@@ -38,6 +38,10 @@ type Options struct {
 	Installed []release.Release
 	// Ignore may be nil.
 	Ignore func(path string) bool
+	// Remotes opens other repositories.
+	Remotes *remote.Side
+	// atNextTag takes this commit for what each source holds that follows a tag of this repository.
+	atNextTag bool
 }
 
 // Evaluator evaluates trees, and shares all it can between them.
@@ -87,6 +91,10 @@ type Repository struct {
 	// releaseTemplates are the files of charts that may make a HelmRelease.
 	releaseTemplates func() []string
 	chartPaths       memo.Map[string, []string]
+	// submodules holds those under each prefix.
+	submodules memo.Map[string, []submodule]
+	// AtNextTag returns the Repository in which this repository's tags have caught up with the tree.
+	AtNextTag func() *Repository
 	// terraformTemplates holds, for a folder, the text of its Terraform files that use templates.
 	terraformTemplates memo.Map[string, string]
 }
@@ -96,6 +104,8 @@ func (e *Evaluator) open(tree fs.FS, options Options) *Repository {
 	repo := &Repository{Tree: tree, Files: e.Scans.Scan(tree), evaluator: e, options: options}
 	repo.declared, repo.ownSources = sync.OnceValue(repo.declarations), sync.OnceValue(repo.guessOwnSources)
 	repo.releaseTemplates, repo.reachedByAll = sync.OnceValue(repo.findReleaseTemplates), sync.OnceValue(repo.reached)
+	options.atNextTag = true
+	repo.AtNextTag = sync.OnceValue(func() *Repository { return e.open(tree, options) })
 	return repo
 }
 
@@ -149,6 +159,14 @@ func (repo *Repository) filesWith(hints discover.Hint) []discover.File {
 	return files
 }
 
+// filesBeside returns the files with a hint in the repository that a path lies in.
+func (repo *Repository) filesBeside(name string) []discover.File {
+	if dir := source.FetchedDirOf(name); dir != "" {
+		return repo.evaluator.Scans.Folder(repo.Tree, dir)
+	}
+	return repo.Files
+}
+
 func (repo *Repository) isFolder(name string) bool {
 	info, err := fs.Stat(repo.Tree, name)
 	return err == nil && info.IsDir()
@@ -161,30 +179,31 @@ func (repo *Repository) rawPlanner(prefix string) *kustomize.Planner {
 
 func (repo *Repository) rawPlannerFor(prefix string, dialect kustomize.Dialect) *kustomize.Planner {
 	return repo.planners.Get(fmt.Sprint(dialect, " raw ", prefix), func() *kustomize.Planner {
-		return repo.evaluator.Builder.Planner(&artifact.Source{Tree: repo.Tree, Prefix: prefix, Key: "raw " + prefix, Listings: &repo.evaluator.listings}, dialect)
+		return repo.newPlanner(&artifact.Source{Tree: repo.Tree, Prefix: prefix, Key: "raw " + prefix, Listings: &repo.evaluator.listings}, dialect)
 	})
 }
 
-// sourcePlanner sees what a source with the given spec holds of this repository.
+func (repo *Repository) newPlanner(view kustomize.View, dialect kustomize.Dialect) *kustomize.Planner {
+	return repo.evaluator.Builder.Planner(view, dialect).WithRemotes(repo.Tree, repo.options.Remotes)
+}
+
+// sourcePlanner sees what a source with the given spec holds of a folder, of this repository or a fetched one.
 func (repo *Repository) sourcePlanner(prefix string, spec yamlnode.Node, dialect kustomize.Dialect) *kustomize.Planner {
 	view := &artifact.Source{Tree: repo.Tree, Prefix: prefix, Listings: &repo.evaluator.listings}
 	for _, dir := range spec.Texts("sparseCheckout") {
 		view.Sparse = append(view.Sparse, artifact.Clean(dir))
 	}
-	for _, include := range spec.Items("include") {
-		view.Included = append(view.Included, artifact.Clean(cmp.Or(include.Text("toPath"), include.Text("repository", "name"))))
-	}
-	key := strings.Join([]string{prefix, spec.Text("ignore"), strings.Join(view.Sparse, " "), strings.Join(view.Included, " ")}, "\x00")
+	key := strings.Join([]string{prefix, spec.Text("ignore"), strings.Join(view.Sparse, " ")}, "\x00")
 	return repo.planners.Get(fmt.Sprint(dialect, " ", key), func() *kustomize.Planner {
 		var rules []artifact.Rules
-		for _, file := range repo.Files {
+		for _, file := range repo.filesBeside(prefix) {
 			if file.Has(discover.SourceIgnore) && source.Under(file.Path, prefix) {
 				rules = append(rules, artifact.Rules{Dir: relative(path.Dir(file.Path), prefix), Text: file.Text})
 			}
 		}
 		rules = append(rules, artifact.Rules{Dir: ".", Text: spec.Text("ignore")})
 		view.Ignore, view.Key = artifact.NewMatcher(rules), fmt.Sprintf("%q %q", key, rules)
-		return repo.evaluator.Builder.Planner(view, dialect)
+		return repo.newPlanner(view, dialect)
 	})
 }
 

@@ -3,10 +3,12 @@ package deploy
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
 
@@ -30,36 +32,85 @@ func (c *Cluster) ownSourceSpec() yamlnode.Node {
 	return c.Root.source.Get("spec")
 }
 
-// planner returns a planner for a source's artifact, or nil if its content is
-// not this commit of this repository.
+// planner returns a planner for a source's artifact, or nil if that is not read.
 func (c *Cluster) planner(ref Ref) *kustomize.Planner {
-	if ref.Kind == kinds.ExternalArtifact {
+	switch {
+	case ref.Kind == kinds.ExternalArtifact:
 		return c.generated(ref)
-	}
-	if ref == c.ownSource {
-		return c.Repository.sourcePlanner(c.Root.Prefix, c.ownSourceSpec(), c.dialect)
-	}
-	if ref.Kind != kinds.GitRepository && ref.Kind != kinds.OCIRepository {
+	case ref == c.ownSource:
+		return c.artifactPlanner(c.Root.Prefix, ref, c.ownSourceSpec())
+	case ref.Kind != kinds.GitRepository && ref.Kind != kinds.OCIRepository:
 		return nil
 	}
-	var spec yamlnode.Node
 	found := c.lookup(ref)
-	if found != nil {
-		spec = found.Node.Get("spec")
+	if c.isThisCommit(ref, found.spec()) || c.Repository.options.atNextTag && c.followsOwnTag(found) {
+		return c.artifactPlanner(c.Root.Prefix, ref, found.spec())
 	}
-	isOwn := sameContent(spec, c.ownSourceSpec())
-	if !isOwn && c.ownSource.Name == "" && ref.KubeConfig == "" {
-		isOwn = c.Repository.ownSources()[ref.Name] || c.sameAsGuessed(ref, spec)
+	if content := c.open(found); content.Read() {
+		return c.artifactPlanner(content.Dir, ref, found.spec())
 	}
-	if !isOwn {
-		return nil
-	}
-	return c.Repository.sourcePlanner(c.Root.Prefix, spec, c.dialect)
+	return nil
 }
 
-func (c *Cluster) sameAsGuessed(ref Ref, spec yamlnode.Node) bool {
+// spec is empty for the nil object.
+func (p *AppliedObject) spec() yamlnode.Node {
+	if p == nil {
+		return yamlnode.Node{}
+	}
+	return p.Node.Get("spec")
+}
+
+// isThisCommit reports whether a source holds what the root's does.
+func (c *Cluster) isThisCommit(ref Ref, spec yamlnode.Node) bool {
+	if ref == c.ownSource || sameContent(spec, c.ownSourceSpec()) {
+		return true
+	}
+	return c.ownSource.Name == "" && ref.KubeConfig == "" && (c.Repository.ownSources()[ref.Name] || c.sameAsGuessed(ref, spec, sameContent))
+}
+
+// artifactPlanner sees a folder as a source does, with its submodules and what it includes.
+func (c *Cluster) artifactPlanner(prefix string, ref Ref, spec yamlnode.Node) *kustomize.Planner {
+	repo := c.Repository
+	own := repo.sourcePlanner(prefix, spec, c.dialect)
+	var parts []artifact.Part
+	for _, module := range repo.submodulesOf(prefix, spec) {
+		if module.Read() {
+			parts = append(parts, artifact.Part{View: repo.rawPlanner(module.Dir).View, To: relative(module.path, prefix)})
+		}
+	}
+	for _, include := range spec.Items("include") {
+		part := artifact.Part{From: include.Text("fromPath"), To: artifact.Clean(cmp.Or(include.Text("toPath"), include.Text("repository", "name")))}
+		if !slices.Contains(c.including, ref) && len(c.including) < maxIncluded {
+			c.including = append(c.including, ref)
+			if planner := c.planner(includedRef(ref, include)); planner != nil {
+				part.View = planner.View
+			}
+			c.including = c.including[:len(c.including)-1]
+		}
+		parts = append(parts, part)
+	}
+	if parts == nil {
+		return own
+	}
+	key := fmt.Sprintf("joined %p", own)
+	for _, part := range parts {
+		key += fmt.Sprintf(" %p %q %q", part.View, part.From, part.To)
+	}
+	return repo.planners.Get(key, func() *kustomize.Planner {
+		return repo.newPlanner(&artifact.Joined{Source: own.View.(*artifact.Source), Parts: parts}, c.dialect)
+	})
+}
+
+// maxIncluded bounds sources that include each other. Those past it are not read.
+const maxIncluded = 4
+
+func includedRef(holder Ref, include yamlnode.Node) Ref {
+	return Ref{holder.KubeConfig, kinds.GitRepository, holder.Namespace, include.Text("repository", "name")}
+}
+
+func (c *Cluster) sameAsGuessed(ref Ref, spec yamlnode.Node, same func(a, b yamlnode.Node) bool) bool {
 	for name := range c.Repository.ownSources() {
-		if other := c.lookup(Ref{Kind: ref.Kind, Namespace: bootstrapName, Name: name}); other != nil && sameContent(spec, other.Node.Get("spec")) {
+		if other := c.lookup(Ref{Kind: ref.Kind, Namespace: bootstrapName, Name: name}); other != nil && same(spec, other.Node.Get("spec")) {
 			return true
 		}
 	}
@@ -69,11 +120,11 @@ func (c *Cluster) sameAsGuessed(ref Ref, spec yamlnode.Node) bool {
 // sameContent reports whether two sources follow one branch of one repository,
 // or one stream of OCI artifacts.
 func sameContent(a, b yamlnode.Node) bool {
-	url := a.Text("url")
-	if url == "" || plainURL(url) != plainURL(b.Text("url")) {
-		return false
-	}
-	return revision(a) == revision(b)
+	return sameURL(a, b) && revision(a) == revision(b)
+}
+
+func sameURL(a, b yamlnode.Node) bool {
+	return a.Text("url") != "" && plainURL(a.Text("url")) == plainURL(b.Text("url"))
 }
 
 func revision(spec yamlnode.Node) string {

@@ -11,9 +11,13 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-func (repo *Repository) findReleaseTemplates() (templates []string) {
-	for _, file := range repo.filesWith(discover.ReleaseTemplate) {
-		if repo.options.Render != nil && repo.InChart(file.Path) {
+func (repo *Repository) findReleaseTemplates() []string {
+	return repo.releaseTemplatesAmong(repo.filesWith(discover.ReleaseTemplate))
+}
+
+func (repo *Repository) releaseTemplatesAmong(files []discover.File) (templates []string) {
+	for _, file := range files {
+		if file.Has(discover.ReleaseTemplate) && repo.options.Render != nil && repo.InChart(file.Path) {
 			templates = append(templates, file.Path)
 		}
 	}
@@ -22,9 +26,12 @@ func (repo *Repository) findReleaseTemplates() (templates []string) {
 
 // chartAppliers renders the charts that make HelmReleases, for the releases that have come since the last call.
 func (c *Cluster) chartAppliers() (appliers []*Applier) {
-	for ; c.rendered < len(c.Objects) && c.Repository.releaseTemplates() != nil; c.rendered++ {
+	for ; c.rendered < len(c.Objects) && c.Repository.options.Render != nil; c.rendered++ {
 		object := c.Objects[c.rendered]
 		if object.Kind != kinds.HelmRelease || object.Applier().Failure() != nil || c.appliers[object.Ref] != nil {
+			continue
+		}
+		if from := object.Node.Text("spec", "chart", "spec", "sourceRef", "kind"); c.Repository.releaseTemplates() == nil && from != string(kinds.GitRepository) {
 			continue
 		}
 		r := c.newRelease(object)

@@ -3,6 +3,7 @@ package deploy
 import (
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
@@ -25,6 +26,13 @@ func (repo *Repository) Unreached() []release.Gap {
 	}
 	var gaps []release.Gap
 	var owners map[string]string
+	atNextTag := sync.OnceValue(func() map[string]bool {
+		later := map[string]bool{}
+		for _, c := range repo.Clusters {
+			c.AtNextTag().AddReached(later)
+		}
+		return later
+	})
 	for _, file := range repo.filesWith(discover.HelmRelease) {
 		docs := slices.DeleteFunc(slices.Clone(repo.parse(file).Docs), func(doc *manifest.Doc) bool { return !kinds.Of(doc.Meta).IsRelease() })
 		if err := repo.parse(file).Err; !reached[file.Path] && err.IsLimit() {
@@ -33,6 +41,10 @@ func (repo *Repository) Unreached() []release.Gap {
 		}
 		isTemplate := file.Has(discover.ReleaseTemplate) && repo.InChart(file.Path)
 		if reached[file.Path] || len(docs) == 0 && !isTemplate {
+			continue
+		}
+		if atNextTag()[file.Path] {
+			gaps = append(gaps, release.Gap{Path: file.Path, Reason: "a cluster applies it as a tag of this repository has it"})
 			continue
 		}
 		if owners == nil {

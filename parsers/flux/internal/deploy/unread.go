@@ -34,6 +34,9 @@ type UnreadInput struct {
 	Object *AppliedObject
 	// Reason says in a sentence why it is not read.
 	Reason string
+	// Fetchable is set where a flag could have it read. Err is why that failed, where one asked for it.
+	Fetchable bool
+	Err       error
 }
 
 // UnreadInputs lists what the cluster's appliers that build cannot read.
@@ -74,6 +77,10 @@ func (c *Cluster) unreadApplier(applier *Applier) *UnreadInput {
 	u := &UnreadInput{
 		Key: "applier", Name: applier.String(), Content: applier.Unreadable != "", Object: applier.Object, Settings: applier.variableSettings(),
 		Reason: fmt.Sprintf("What it applies is not read: %s.", cmp.Or(applier.Unreadable, "some inputs are known only in the cluster")),
+	}
+	if applier.ID.Kind == kinds.Kustomization {
+		content := c.open(c.Find(sourceRef(applier.ID, applier.Spec.Get("sourceRef"))))
+		u.Fetchable, u.Err = content != nil, content.Failure()
 	}
 	fields := []string{"sourceRef", "targetNamespace", "namePrefix", "nameSuffix", "components"}
 	if applier.ID.Kind == kinds.ResourceSet {
@@ -143,7 +150,7 @@ func (c *Cluster) unreadSources(applier *Applier) []*UnreadInput {
 	refs := []Ref{ref}
 	if found := c.Find(ref); found != nil {
 		for _, include := range found.Node.Items("spec", "include") {
-			refs = append(refs, Ref{ref.KubeConfig, kinds.GitRepository, ref.Namespace, include.Text("repository", "name")})
+			refs = append(refs, includedRef(ref, include))
 		}
 	}
 	if ref.Kind == kinds.ExternalArtifact {
@@ -152,9 +159,9 @@ func (c *Cluster) unreadSources(applier *Applier) []*UnreadInput {
 	var all []*UnreadInput
 	for _, ref := range refs {
 		if found := c.Find(ref); found != nil && ref != c.ownSource && c.planner(ref) == nil {
-			spec := found.Node.Get("spec")
+			spec, content := found.spec(), c.open(found)
 			all = append(all, &UnreadInput{
-				Key: fmt.Sprint(ref.Kind, ref), Name: fmt.Sprintf("%s %s", ref.Kind, ref), Object: found, Reason: reason,
+				Key: fmt.Sprint(ref.Kind, ref), Name: fmt.Sprintf("%s %s", ref.Kind, ref), Object: found, Reason: reason, Fetchable: content != nil, Err: content.Failure(),
 				Version: revisionOf(spec), State: plainURL(spec.Text("url")), Settings: contentSettings(spec),
 			})
 		}
@@ -208,9 +215,6 @@ func revisionOf(spec yamlnode.Node) string {
 	return subst.Show(cmp.Or(ref.Text("digest"), ref.Text("semver"), ref.Text("tag"), "latest"))
 }
 
-// versionInURL matches what a bump changes in the path of a URL.
-var versionInURL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[0-9a-f]{40}|v?\d+(\.\d+)+(-[a-z]+\.?\d+)?`) })
-
 // namesCRDs matches a URL or a path that says it holds CustomResourceDefinitions, and so no release.
 var namesCRDs = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)[/._-]crds?([/._-]|$)`) })
 
@@ -230,12 +234,15 @@ func (c *Cluster) unreadRemotes(applier *Applier) []*UnreadInput {
 		if namesCRDs().MatchString(remote.URL) {
 			continue
 		}
-		u := &UnreadInput{Key: remote.Path, Name: remote.Path, Content: true, At: remote.At, Reason: "It is in another repository, and is not read."}
+		u := &UnreadInput{Key: source.Unversioned(remote.Path), Name: remote.Path, Content: true, At: remote.At, Fetchable: remote.URL != "", Err: remote.Err, Reason: "It is in another repository, and is not read."}
 		if submodule := source.SubmoduleOf(c.Repository.Tree, remote.Path); submodule != "" {
 			u.Version, u.Reason = fmt.Sprintf("%.12s", source.ID(c.Repository.Tree, submodule)), "It is in a git submodule, and is not read."
+			if i := slices.IndexFunc(c.Origins(), func(o *Origin) bool { return o.At.Path == submodule }); i >= 0 {
+				u.Fetchable, u.Err = true, c.Origins()[i].Err
+			}
 		} else if remote.URL != "" {
-			u.Key, u.Name, u.State = versionInURL().ReplaceAllString(remote.URL, "*"), remote.URL, remote.URL
-			u.Version, u.Reason = cmp.Or(remote.Ref, versionInURL().FindString(remote.URL)), "Remote content is not fetched."
+			u.Key, u.Name, u.State = source.VersionInURL().ReplaceAllString(remote.URL, "*"), remote.URL, remote.URL
+			u.Version, u.Reason = cmp.Or(remote.Ref, source.VersionInURL().FindString(remote.URL)), "Remote content is not fetched."
 		}
 		if u.At.Path == "" {
 			u.At.Path = cmp.Or(source.SubmoduleOf(c.Repository.Tree, remote.Path), remote.Path)
@@ -248,7 +255,7 @@ func (c *Cluster) unreadRemotes(applier *Applier) []*UnreadInput {
 	for _, gap := range applier.result.gaps {
 		if gap.Reason == manifest.Encrypted {
 			all = append(all, &UnreadInput{
-				Key: gap.Path, Name: gap.Path, State: source.ID(c.Repository.Tree, gap.Path), Content: true,
+				Key: source.Unversioned(gap.Path), Name: gap.Path, State: source.ID(c.Repository.Tree, gap.Path), Content: true,
 				At: release.Location{Path: gap.Path}, Reason: "The file is encrypted.",
 			})
 		}

@@ -114,7 +114,7 @@ func (c *Cache) Scan(tree fs.FS) []File {
 	if c.scans.Add(1)%scansRemembered == 0 {
 		c.folders.Age()
 	}
-	return c.folder(tree, ".")
+	return c.Folder(tree, ".")
 }
 
 // IsScanned reports whether a scan reads a file of this name.
@@ -129,14 +129,15 @@ func isPartial(name string) bool {
 	return strings.HasPrefix(name, "_") && strings.HasSuffix(name, ".tpl")
 }
 
-func (c *Cache) folder(tree fs.FS, dir string) []File {
+// Folder is [Cache.Scan] for one folder.
+func (c *Cache) Folder(tree fs.FS, dir string) []File {
 	return c.folders.Get([2]string{dir, source.ID(tree, dir)}, func() []File {
 		var files []File
 		entries, _ := fs.ReadDir(tree, dir)
 		for _, entry := range entries {
 			name := path.Join(dir, entry.Name())
 			if entry.IsDir() {
-				files = append(files, c.folder(tree, name)...)
+				files = append(files, c.Folder(tree, name)...)
 			} else if entry.Type().IsRegular() && isRead(entry.Name()) {
 				if file := c.File(tree, name); file.Hints != 0 {
 					files = append(files, file)

@@ -19,6 +19,8 @@ type localCharts struct {
 	// releases holds their names. With any set, a patch or a HelmChart may give one to any release.
 	releases map[string]bool
 	any      bool
+	// inGit holds the names of those whose chart may be in a repository that is fetched.
+	inGit map[string]bool
 	// paths are the charts that are named, with all that they are made of, and values files.
 	paths []string
 	// artifacts holds the names of the ExternalArtifacts that are charts, and copied what they are made of.
@@ -27,7 +29,7 @@ type localCharts struct {
 }
 
 func (c *Change) findLocalCharts() *localCharts {
-	found := &localCharts{releases: map[string]bool{}, artifacts: map[string]bool{}}
+	found := &localCharts{releases: map[string]bool{}, inGit: map[string]bool{}, artifacts: map[string]bool{}}
 	var folders []string
 	for _, file := range c.files {
 		if file.Has(discover.ChartFile) {
@@ -40,6 +42,9 @@ func (c *Change) findLocalCharts() *localCharts {
 			continue
 		}
 		for _, doc := range c.evaluator.Builder.Files.ReadID(c.head, file.Path, file.ID).Docs {
+			if doc.Text("spec", "chart", "spec", "sourceRef", "kind") == string(kinds.GitRepository) {
+				found.inGit[doc.Name] = true
+			}
 			if !found.add(doc, folders, used) {
 				continue
 			}
@@ -99,8 +104,9 @@ func (c *Change) hasUpgradesToJudge(changed []string) bool {
 		return false
 	}
 	local := c.localCharts()
-	for doc, namesObjects := range c.upgraded {
-		if c.trees.PullsCharts || namesObjects || kinds.Of(doc.Meta).IsRelease() && (local.any || local.releases[doc.Name]) {
+	for doc, edit := range c.upgraded {
+		pulled := c.trees.PullsCharts && (edit.beyondImages || !c.trees.SkipsImages) || local.inGit[doc.Name] && edit.beyondImages
+		if pulled || edit.namesObjects || kinds.Of(doc.Meta).IsRelease() && (local.any || local.releases[doc.Name]) {
 			return true
 		}
 	}

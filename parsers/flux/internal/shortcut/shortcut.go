@@ -40,13 +40,16 @@ type Change struct {
 	merged func() []string
 	// umbrellas returns the folders that feed the HelmReleases which charts make, and nil if none does.
 	umbrellas func() []string
-	// upgraded holds the documents whose values or version are edited, and whether those name objects.
-	upgraded map[*manifest.Doc]bool
+	// upgraded holds the documents whose values or version are edited.
+	upgraded map[*manifest.Doc]upgrade
 }
+
+// upgrade is what the edits of one document's values or version touch.
+type upgrade struct{ namesObjects, beyondImages bool }
 
 // New returns a Change that shares the evaluator's caches.
 func New(evaluator *deploy.Evaluator, trees release.Trees) *Change {
-	c := &Change{evaluator: evaluator, trees: trees, base: trees.Base, head: trees.Head, files: evaluator.Scans.Scan(trees.Head), upgraded: map[*manifest.Doc]bool{}}
+	c := &Change{evaluator: evaluator, trees: trees, base: trees.Base, head: trees.Head, files: evaluator.Scans.Scan(trees.Head), upgraded: map[*manifest.Doc]upgrade{}}
 	c.localCharts, c.umbrellas = sync.OnceValue(c.findLocalCharts), sync.OnceValue(c.findUmbrellas)
 	c.merged = sync.OnceValue(func() []string {
 		return c.copiedPaths(func(_ string, rule yamlnode.Node) bool { return rule.Text("strategy") == "Merge" })
@@ -104,7 +107,10 @@ func (c *Change) harmless(name string) bool {
 		return false
 	}
 	was, is := c.evaluator.Scans.File(c.base, name), c.evaluator.Scans.File(c.head, name)
-	if was.Hints != is.Hints || is.Has(discover.KustomizationFile|discover.SourceIgnore|discover.GotkComponents|discover.FeatureGate|discover.GarbageCollection) || !c.evaluator.Scans.SameUses(c.base, c.head, name, &c.evaluator.Builder.Files) {
+	if was.Hints == is.Hints && is.Has(discover.KustomizationFile) {
+		return !c.references().Embedded[path.Base(name)] && onlyImagesDiffer(c.evaluator.Builder.Files.ReadID(c.base, name, was.ID), c.evaluator.Builder.Files.ReadID(c.head, name, is.ID))
+	}
+	if was.Hints != is.Hints || is.Has(discover.SourceIgnore|discover.GotkComponents|discover.FeatureGate|discover.GarbageCollection) || !c.evaluator.Scans.SameUses(c.base, c.head, name, &c.evaluator.Builder.Files) {
 		return false
 	}
 	return c.harmlessEdit(name, c.evaluator.Builder.Files.ReadID(c.base, name, was.ID), c.evaluator.Builder.Files.ReadID(c.head, name, is.ID))
@@ -198,6 +204,8 @@ func (c *Change) isUnused(doc *manifest.Doc, keys []string, before, after string
 	case kinds.OCIRepository:
 		// The tag of a chart decides no identity, and that of manifests may decide any.
 		upgrades, unused = under("spec", "ref") && !c.references().Applies(doc.Name), under("spec", "interval")
+	case kinds.Kustomization:
+		unused = under("spec", "images") && kube.NamesImage(keys)
 	case kinds.HelmChart:
 		upgrades = under("spec", "version")
 	case "":
@@ -207,7 +215,8 @@ func (c *Change) isUnused(doc *manifest.Doc, keys []string, before, after string
 	default:
 	}
 	if upgrades {
-		c.upgraded[doc] = c.upgraded[doc] || kube.NamesObjects(keys[len(keys)-1])
+		known := c.upgraded[doc]
+		c.upgraded[doc] = upgrade{known.namesObjects || kube.NamesObjects(keys[len(keys)-1]), known.beyondImages || !kube.NamesImage(keys)}
 	}
 	return upgrades || unused
 }

@@ -25,7 +25,7 @@ func (c *comparison) editsChartOf(p *discover.Project) bool {
 		// A program that is broken on both sides installs nothing.
 		stack, _ := deploy.Evaluate(p, name, nil)
 		for _, state := range stack.States() {
-			if state.URN.Type() == plan.ReleaseType && c.installs.ChartEdited(state.Install) {
+			if state.URN.Type() == plan.ReleaseType && c.installs.ChartEdited(state.Install, state.Install) {
 				return true
 			}
 		}
@@ -36,5 +36,5 @@ func (c *comparison) editsChartOf(p *discover.Project) bool {
 // editsChart reports whether the change edits the chart that a preview names.
 func (c *comparison) editsChart(p *discover.Project, named *release.Install) bool {
 	located := deploy.WithLocalChart(p, *named)
-	return c.installs.ChartEdited(&located)
+	return c.installs.ChartEdited(&located, &located)
 }

@@ -14,7 +14,7 @@ import (
 func (c *comparison) useAncestor(diff *rootDiff) bool {
 	root, err := diff.Base.Root, diff.Base.Err
 	take := func(tree fs.FS) *deploy.Snapshot {
-		if side := c.cache.Open(tree, c.trees.Checkout, c.options); side.Has(root.Dir) {
+		if side := c.cache.Open(tree, c.trees.Checkout, c.base.Remotes, c.options); side.Has(root.Dir) {
 			return deploy.Evaluate(side.Tree, root)
 		}
 		return deploy.Empty(root)

@@ -26,7 +26,7 @@ const maxAssumptions = 64
 func (c *comparison) harmfulChanges(base, head *deploy.Snapshot, delta *source.Delta) release.Comparison {
 	diff := &rootDiff{Base: base, Head: head, Delta: delta, Standalone: true}
 	changes := releaseChanges([]*rootDiff{diff}, func() []*deploy.Snapshot { return nil })
-	found := diff.compareCalls()
+	found := diff.compareCalls().Comparison
 	found.Changes = slices.DeleteFunc(append(changes, found.Changes...), func(change release.Change) bool {
 		return change.Before == nil || firstHarm(&change) == nil
 	})

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/install"
+	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
@@ -18,13 +19,23 @@ import (
 // Trees states what the change from base to head does to each release. The error
 // is for a plan that fits no root, or several.
 func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options, plans []Plan) (release.Comparison, error) {
-	c := &comparison{
-		cache: cache, trees: trees, options: base, delta: source.NewDelta(trees.Base, trees.Head),
-		base: cache.Open(trees.Base, trees.Checkout, base), head: cache.Open(trees.Head, trees.Checkout, head),
-		full: trees.Full || len(plans) > 0, planned: map[*rootDiff]Plan{}, reported: map[reportKey]bool{},
+	session, delta := remote.NewSession(base.Fetch, head.Fetch), source.NewDelta(trees.Base, trees.Head)
+	for round := 0; ; round++ {
+		c := &comparison{
+			cache: cache, trees: trees, options: base, delta: delta,
+			base: cache.Open(trees.Base, trees.Checkout, session.Base, base), head: cache.Open(trees.Head, trees.Checkout, session.Head, head),
+			full: trees.Full || len(plans) > 0, planned: map[*rootDiff]Plan{}, reported: map[reportKey]bool{},
+		}
+		if result, err := c.run(plans); err != nil || !session.Settle(c.remotes, round) {
+			return result, err
+		}
 	}
+}
+
+// run compares the trees with the remote modules that are read so far.
+func (c *comparison) run(plans []Plan) (release.Comparison, error) {
 	c.addUnreadFiles(len(plans) > 0)
-	if len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(head.Configured) == 0 {
+	if len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(c.head.Configured) == 0 {
 		return c.result, nil
 	}
 	others := c.diffNamespaceRoots()
@@ -32,11 +43,11 @@ func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options
 		c.addNamespaces(others)
 		return c.result, nil
 	}
-	c.installs = install.NewComparer(trees.Base, trees.Head, c.delta)
-	cache.AgeSnapshots()
+	c.installs = install.NewComparer(c.trees.Base, c.trees.Head, c.delta)
+	c.cache.AgeSnapshots()
 	if c.full {
 		// Ageing twice forgets them all.
-		cache.AgeSnapshots()
+		c.cache.AgeSnapshots()
 	}
 	diffs := append(c.diffRoots(), others...)
 	for _, plan := range plans {
@@ -68,6 +79,8 @@ type comparison struct {
 	unchanged []discover.Root
 	planned   map[*rootDiff]Plan
 	reported  map[reportKey]bool
+	// remotes holds the remote modules of the roots that were compared.
+	remotes []remote.Pair
 }
 
 // diffRoots evaluates both sides of each root that may have changed.
@@ -173,7 +186,9 @@ func (c *comparison) compareRoots(diffs []*rootDiff) release.Comparison {
 		return others
 	})
 	for _, diff := range diffs {
-		c.add(diff.compareCalls())
+		calls := diff.compareCalls()
+		c.add(calls.Comparison)
+		c.remotes = append(c.remotes, calls.remotes...)
 		c.add(release.Comparison{Unread: diff.unlisted})
 		c.addEncrypted(diff)
 		c.addUnknownPaths(diff)

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
@@ -21,13 +22,14 @@ import (
 
 // compareCalls states what changes in the calls of modules that were not read, or of
 // which one copy or a stand-in serves both sides. It must run after [releaseChanges].
-func (d *rootDiff) compareCalls() release.Comparison {
+func (d *rootDiff) compareCalls() *callDiff {
 	calls := &callDiff{rootDiff: d}
 	withoutHelm := d.Base.LockLacksHelm() && (!d.Head.Exists() || d.Head.LockLacksHelm())
 	if d.plan != nil || d.Head.Root.Example || withoutHelm {
-		return calls.Comparison
+		return calls
 	}
 	for _, p := range calls.pairs() {
+		noted := len(calls.Unread)
 		switch {
 		case p.After == nil:
 			calls.removed(p.Before)
@@ -36,14 +38,16 @@ func (d *rootDiff) compareCalls() release.Comparison {
 		default:
 			calls.kept(p.Before, p.After)
 		}
+		calls.addRemote(p, noted)
 	}
-	return calls.Comparison
+	return calls
 }
 
 // callDiff gathers the result of compareCalls.
 type callDiff struct {
 	*rootDiff
 	release.Comparison
+	remotes []remote.Pair
 }
 
 const unreadReason = "The module is not in the repository, and was not read. It may make Helm releases."
@@ -86,7 +90,7 @@ func (d *callDiff) addUnread(call *deploy.Call, at release.Location, edit, reaso
 	}
 	d.Unread = append(d.Unread, release.Unread{
 		Tool: release.Terraform, Owner: name, Edit: name + edit, Reason: reason, Remedy: remedy,
-		Location: cmp.Or(at, call.Declared()), Files: []string{d.Head.Root.Dir},
+		Location: d.inRepository(at, call), Files: []string{d.Head.Root.Dir},
 	})
 }
 
@@ -130,7 +134,7 @@ func (d *callDiff) mayDiffer(call *deploy.Call, side *deploy.Snapshot) bool {
 		return call.Unread()
 	}
 	inner := call.Instance.Inner()
-	if inner.InRepository() || !call.Instance.Scope.InRepository() {
+	if caller := call.Instance.Scope; inner.InRepository() || inner.IsFetched() || !caller.InRepository() && !caller.IsFetched() {
 		return false
 	}
 	inside := func(address string) bool { return strings.HasPrefix(address, call.Owner+".") }
@@ -145,11 +149,12 @@ func (d *callDiff) versionChanged(before, after *deploy.Call) {
 	if before.Source != after.Source {
 		from, to = strings.TrimSpace(before.Source+" "+before.Version), strings.TrimSpace(after.Source+" "+after.Version)
 	}
-	reason, remedy := unreadReason, "Pass a plan with --terraform-plan."
+	reason, remedy := unreadReason, "Run with --fetch, give a clone with --source, or pass a plan with --terraform-plan."
 	switch {
 	case discover.IsLocal(after.Source) && after.Version != "":
 		reason = fmt.Sprintf("The module is in a git submodule, at %s, and was not read. It may make Helm releases.", path.Join(after.Instance.Scope.Module.Dir, after.Source))
-	case after.Module == nil || after.Instance.Inner().InRepository():
+		remedy = "Check the submodule out with both commits, or run with --fetch."
+	case after.Module == nil || after.Instance.Inner().InRepository() || after.Instance.Inner().IsFetched():
 	case after.Instance.Inner().IsStandIn() && before.Module == nil:
 		reason = "helmguard knows only the new version of this module."
 	case after.Instance.Inner().IsStandIn():
@@ -165,6 +170,9 @@ func versionLocation(before, after *deploy.Call) release.Location {
 	argument := config.Attr(after.Instance.Block, "source")
 	if before.Source == after.Source {
 		argument = cmp.Or(config.Attr(after.Instance.Block, "version"), argument)
+	}
+	if submodule := after.Remote; submodule.Read() && submodule.Submodule != "" && before.Source == after.Source {
+		return release.Location{Path: submodule.Submodule}
 	}
 	if argument == nil {
 		return release.Location{}
@@ -184,7 +192,7 @@ func (d *callDiff) readOnOneSide(before, after *deploy.Call) {
 		}
 		model := inst.model(nil)
 		d.Changes = append(d.Changes, release.Change{Before: model, After: model, PairedBy: "same module source", Doubt: &release.Effect{
-			Outcome: release.UnknownOutcome, Cause: cmp.Or(versionLocation(before, after), after.Declared()), Remedy: "Pass a plan with --terraform-plan.",
+			Outcome: release.UnknownOutcome, Cause: d.inRepository(versionLocation(before, after), after), Remedy: "Pass a plan with --terraform-plan.",
 			Detail: fmt.Sprintf("Version %s of %s was not read. If it has the release under another address, namespace or name, Terraform uninstalls it.",
 				cmp.Or(unread.Version, "latest"), unread.Source),
 		}})
@@ -196,7 +204,7 @@ func (d *callDiff) addressChanged(before, after *deploy.Call, moved addr.Address
 		d.added(after)
 		return
 	}
-	cause, remedy := d.addressCause(&before.Resource, moved, &after.Resource), movedRemedy(moved.String(), after.Owner)
+	cause, remedy := d.inRepository(d.addressCause(&before.Resource, moved, &after.Resource), after), movedRemedy(moved.String(), after.Owner)
 	if !before.MakesReleases() && !after.MakesReleases() {
 		d.addUnread(before, cause, " becomes "+after.Owner+" without a moved block", unreadReason+" They are destroyed and made again.", remedy)
 		return
@@ -278,7 +286,7 @@ func shownInput(field deploy.Field) string {
 
 func (d *callDiff) addBlind(call *deploy.Call, at release.Location, what, effect string) {
 	d.Blind = append(d.Blind, release.Problem{
-		Tool: release.Terraform, Owner: call.Owner, Location: cmp.Or(at, call.Declared()),
+		Tool: release.Terraform, Owner: call.Owner, Location: d.inRepository(at, call),
 		Message: fmt.Sprintf("%s, which was not read, %s. %s", call.Owner, what, effect), Remedy: unreadRemedy,
 	})
 }

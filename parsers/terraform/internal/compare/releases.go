@@ -40,6 +40,7 @@ func releaseChanges(diffs []*rootDiff, unchanged func() []*deploy.Snapshot) []re
 		if p.Before != nil && (p.After != nil || change.Removal != nil) {
 			p.Before.addLostObjects(&change)
 		}
+		subject.blameBumps(&change)
 		if staysInPlace(p, &change) {
 			p.After.diff.staying = append(p.After.diff.staying, p)
 		}

@@ -73,6 +73,9 @@ func (inst *instance) absenceIsUncertain() bool {
 	}
 	for n := 1; n < len(inst.headAddress) && n < len(inst.Address); n++ {
 		was, call := d.Base.Calls[inst.Address[:n].String()], d.Head.Calls[inst.headAddress[:n].String()]
+		if call != nil && call.Module == nil && call.Remote.Failure() != nil {
+			return true
+		}
 		if was != nil && call != nil && was.Source == call.Source && (call.Module == nil || was.Instance.Inner().IsStandIn() != call.Instance.Inner().IsStandIn()) {
 			return true
 		}
@@ -110,7 +113,7 @@ func (inst *instance) intoUnreadModule(effect *release.Effect) {
 	}
 }
 
-const unreadRemedy = "Run `terraform init` before the check, or pass a plan with --terraform-plan."
+const unreadRemedy = "Run with --fetch, run `terraform init` before the check, or pass a plan with --terraform-plan."
 
 // newUnreadCalls returns the modules that head adds and that cannot be read.
 func (d *rootDiff) newUnreadCalls() []*deploy.Call {

@@ -46,6 +46,8 @@ type rootDiff struct {
 	usedLost                   map[*instance][]*lostObject
 	isolatedBase, isolatedHead map[string]*deploy.Release
 	addedUnreadCalls           func() []*deploy.Call
+	// bumps holds the line that gives a call another version of a fetched module, by the call's address.
+	bumps map[string]release.Location
 }
 
 // instance is a release on one side of a [rootDiff].

@@ -11,6 +11,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/release"
@@ -60,14 +61,14 @@ func (c *comparison) update(before, after *instance) (update release.Update, dif
 		}
 	}
 	was, is := before.side().Install(old), after.side().Install(now)
-	otherChart := was.ChartPath != is.ChartPath || is.ChartPath == "" && old.Reference() != now.Reference()
+	otherChart := source.Unversioned(was.ChartPath) != source.Unversioned(is.ChartPath) || is.ChartPath == "" && old.Reference() != now.Reference()
 	// What is unknown has been compared by its value, and its name follows a moved block.
 	otherValues := !install.Equal(&release.Install{Values: was.Values}, &release.Install{Values: is.Values})
-	edited := c.installs.ChartEdited(is)
+	edited := c.installs.ChartEdited(was, is)
 	if !otherChart && !otherValues && !edited && update.Unread == "" {
 		return update, false
 	}
-	if !otherChart && !otherValues && update.Unread == "" && !c.plansUpgrade(before, after, is.ChartPath) {
+	if !otherChart && !otherValues && update.Unread == "" && !c.plansUpgrade(before, after, was.ChartPath, is.ChartPath) {
 		update.Deferred = "Terraform plans nothing for an edit of a local chart that keeps its version, so this waits for the release's next upgrade."
 	}
 	update.ReusesValues, update.Assumes = now.ReusesValues() && old.GiveValues(), after.assumes()
@@ -115,17 +116,17 @@ func unreadInput(before, after *instance, old, now *deploy.Input) string {
 
 // plansUpgrade reports whether the provider upgrades a release whose local chart is
 // edited. It sees only the chart's version, and then upgrades for any argument.
-func (c *comparison) plansUpgrade(before, after *instance, chart string) bool {
+func (c *comparison) plansUpgrade(before, after *instance, was, is string) bool {
 	if after.planned != nil {
 		return after.planned.Does("update")
 	}
-	version := func(tree fs.FS) string {
+	version := func(tree fs.FS, chart string) string {
 		data, _ := fs.ReadFile(tree, path.Join(chart, "Chart.yaml"))
 		return manifest.Parse(data).First().Text("version")
 	}
 	// With upgrade_install and no version, it plans the one that is installed.
 	followsChart := !after.UpgradeInstall || after.side().Argument(after.Instance, "version").Set
-	if followsChart && !after.keeps("version") && version(c.trees.Base) != version(c.trees.Head) || after.imported() != nil || after.side().PlansManifests(after.Target) {
+	if followsChart && !after.keeps("version") && version(c.trees.Base, was) != version(c.trees.Head, is) || after.imported() != nil || after.side().PlansManifests(after.Target) {
 		return true
 	}
 	old, now := before.side().Arguments(before.Instance), after.side().Arguments(after.Instance)
@@ -160,6 +161,7 @@ func (inst *instance) withInstall(with *release.Install, inputs deploy.Inputs) *
 	for _, call := range slices.Backward(chain[:len(chain)-1]) {
 		ranges = append(ranges, call.Block.Range())
 	}
+	with.Bump = inst.diff.bumpAbove(inst.Address)
 	for _, at := range ranges {
 		lines := release.Lines{Path: at.Filename, First: at.Start.Line, Last: at.End.Line}
 		if isWholeFile(at) {
@@ -172,7 +174,7 @@ func (inst *instance) withInstall(with *release.Install, inputs deploy.Inputs) *
 			with.Sources, model.Files = append(with.Sources, lines), append(model.Files, at.Filename)
 		}
 	}
-	if with.ChartPath != "" {
+	if with.ChartPath != "" && !source.IsFetched(with.ChartPath) {
 		model.Files = append(model.Files, with.ChartPath)
 	}
 	slices.Sort(model.Files)

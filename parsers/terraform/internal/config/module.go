@@ -23,7 +23,9 @@ type Module struct {
 	// "output.NAME" and "provider.NAME" or "provider.NAME.ALIAS".
 	Blocks map[string]*Block
 	// Names lists the keys of Blocks in order.
-	Names  []string
+	Names []string
+	// FileOf holds the name of the file that each block was parsed from.
+	FileOf map[*Block]string
 	Locals map[string]*hclsyntax.Attribute
 
 	Moved, Removed, Imports []*Block
@@ -81,7 +83,7 @@ func isOverride(name string) bool {
 
 // NewModule puts together the files of a folder, given in [LoadOrder].
 func NewModule(dir string, names []string, parse func(name string) *File) *Module {
-	m := &Module{Dir: dir, Blocks: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{}, Versions: map[string][]string{}}
+	m := &Module{Dir: dir, FileOf: map[*Block]string{}, Blocks: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{}, Versions: map[string][]string{}}
 	for _, name := range names {
 		file := parse(name)
 		// A limit comes first: another error that both sides have is skipped, and would hide it.
@@ -92,6 +94,7 @@ func NewModule(dir string, names []string, parse func(name string) *File) *Modul
 			m.Skipped = append(m.Skipped, file)
 		}
 		for _, block := range file.Body.Blocks {
+			m.FileOf[block] = name
 			m.add(block, isOverride(name))
 		}
 	}
@@ -167,6 +170,7 @@ func (m *Module) declare(name string, block *Block, labels int, override bool) {
 		m.Blocks[name] = block
 	case override:
 		m.Blocks[name] = overridden(earlier, block)
+		m.FileOf[m.Blocks[name]] = m.FileOf[earlier]
 	case strings.HasPrefix(name, "helm_release.") || block.Type == "module":
 		m.refuse(name+" is declared twice", block)
 	}

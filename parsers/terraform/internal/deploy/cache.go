@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/memo"
+	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/release"
 )
@@ -17,7 +18,7 @@ type Cache struct {
 	summaries memo.Map[string, *[]*Summary]
 	// snapshots holds those of the last comparison: in a history, one of its
 	// trees is a side of the next.
-	snapshots memo.Map[[2]string, *Snapshot]
+	snapshots memo.Map[[3]string, *Snapshot]
 	opened    int
 }
 
@@ -25,12 +26,12 @@ type Cache struct {
 const generation = 32
 
 // Open finds the Terraform files of a tree. Checkout, which may be nil, holds the installed modules.
-func (c *Cache) Open(tree, checkout fs.FS, options discover.Options) discover.Side {
+func (c *Cache) Open(tree, checkout fs.FS, remotes *remote.Side, options discover.Options) discover.Side {
 	if c.opened++; c.opened%generation == 0 {
 		c.files.Age()
 		c.summaries.Age()
 	}
-	return discover.NewSide(c.files.Open(tree, checkout), options)
+	return discover.NewSide(c.files.Open(tree, checkout, remotes), options)
 }
 
 // AgeSnapshots forgets the snapshots that have not been asked for since the call before.
@@ -66,7 +67,7 @@ func summarise(snapshot *Snapshot) *Summary {
 
 // Snapshot evaluates a root, unless this or the last comparison has done so in an equal tree.
 func (c *Cache) Snapshot(tree *discover.Tree, root discover.Root) *Snapshot {
-	return c.snapshots.Get([2]string{tree.ID, fmt.Sprint(root)}, func() *Snapshot { return Evaluate(tree, root) })
+	return c.snapshots.Get([3]string{tree.ID, tree.Remotes.Digest(), fmt.Sprint(root)}, func() *Snapshot { return Evaluate(tree, root) })
 }
 
 // keptSummaries covers both sides of a change, and a revert of it.

@@ -38,9 +38,22 @@ type Call struct {
 	Err *source.Error
 }
 
-// Unread reports whether the module cannot be read, and may make releases or feeds one.
-func (c *Call) Unread() bool {
-	return c.Module == nil && (c.FeedsIdentity || !catalog.Unrelated(c.Source))
+// Matters reports whether the module may make releases, or feeds one by an output that is not known.
+func (c *Call) Matters() bool { return c.FeedsIdentity || !catalog.Unrelated(c.Source) }
+
+// Unread reports whether the module matters, and cannot be read.
+func (c *Call) Unread() bool { return c.Module == nil && c.Matters() }
+
+// Names reports whether an input of the call is a path that passes a test.
+func (s *Snapshot) Names(call *Call, is func(path string) bool) bool {
+	for _, input := range call.Inputs {
+		if text, known := input.Text.Known(); known && strings.ContainsAny(text, "./") {
+			if name, inTree := s.ev.InTree(text); inTree && is(name) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // markFeeding finds the calls whose outputs are part of a release's identity.

@@ -3,12 +3,12 @@ package deploy
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/internal/shared/layout"
-	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -84,14 +84,7 @@ func (r *Resource) Chain() []*eval.Instance {
 }
 
 // Declared returns the innermost block of the repository that leads to a resource.
-func (r *Resource) Declared() release.Location {
-	for in := r.Instance; in != nil; in = in.Scope.Call {
-		if in.Scope.InRepository() {
-			return config.Location(config.Header(in.Block))
-		}
-	}
-	return release.Location{}
-}
+func (r *Resource) Declared() release.Location { return r.Instance.Declared() }
 
 // Model returns a release of a root in the shared model.
 func (r *Release) Model(root discover.Root) release.Release {
@@ -102,6 +95,9 @@ func (r *Release) Model(root discover.Root) release.Release {
 		},
 		Tool: release.Terraform, Root: root.Name(), Confidence: root.Confidence(), Owner: r.Owner, Chart: r.Chart.Shown(),
 		Declared: cmp.Or(r.Declared(), release.Location{Path: root.Dir}), Via: []string{root.Name()},
+	}
+	if in := r.Instance; in != nil && in.Scope.IsFetched() {
+		model.Remote = release.Location{Path: path.Join(in.Scope.Module.Dir, in.Scope.Module.FileOf[in.Block]), Line: in.Block.TypeRange.Start.Line}
 	}
 	for _, segment := range r.Address.Parent() {
 		model.Via = append(model.Via, segment.Block+segment.Key)

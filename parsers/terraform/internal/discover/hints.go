@@ -71,6 +71,8 @@ func scan(text []byte) *hints {
 			h.unread = true
 		}
 	}
+	// A remote module may read a file whose path it is given.
+	h.readsOutside = h.readsOutside || h.unread && (has("path.") || has(".yaml") || has(".yml"))
 	return h
 }
 

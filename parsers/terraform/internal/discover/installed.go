@@ -103,21 +103,14 @@ func (in *Installation) Module(dir string) *config.Module {
 }
 
 func (in *Installation) load(dir string) *config.Module {
-	entries, _ := fs.ReadDir(in.files, dir)
-	var names []string
-	for _, entry := range entries {
-		if config.IsConfig(entry.Name()) && !entry.IsDir() {
-			names = append(names, entry.Name())
-		}
-	}
-	module := config.NewModule(dir, config.LoadOrder(names), func(name string) *config.File {
+	module := loadModule(in.files, dir, func(name string) *config.File {
 		data, err := in.ReadFile(path.Join(dir, name))
 		if err != nil {
 			return config.Broken("", err)
 		}
 		return in.cache.files.Get(fileKey{name: name, id: string(data)}, func() *config.File { return config.Parse(name, "", data) })
 	})
-	if len(names) == 0 || module.Err != nil {
+	if module == nil || module.Err != nil {
 		return nil
 	}
 	return module

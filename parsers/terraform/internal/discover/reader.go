@@ -11,8 +11,10 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/release"
 )
 
 // Reader reads a tree for one evaluation, and notes all that it reads.
@@ -27,6 +29,7 @@ type ReadSet map[input]string
 type input struct {
 	kind inputKind
 	path string
+	use  remote.Use
 }
 
 type inputKind int
@@ -36,6 +39,7 @@ const (
 	aFolder
 	anInstallation
 	everyFolder
+	aSource
 )
 
 // NewReader returns a Reader that has read nothing.
@@ -64,13 +68,15 @@ func (t *Tree) state(in input) string {
 		return dir + "\x00" + t.folderDigest(dir) + t.submoduleCommit(dir)
 	case anInstallation:
 		return fmt.Sprint(t.installation(in.path) != nil, source.ID(t.FS, path.Join(in.path, modulesFolder)))
+	case aSource:
+		return t.Remotes.State(in.use)
 	default:
 		return t.digest
 	}
 }
 
 func (r *Reader) note(kind inputKind, name string) {
-	if in := (input{kind, name}); r.read[in] == "" {
+	if in := (input{kind: kind, path: name}); r.read[in] == "" {
 		r.read[in] = r.tree.state(in)
 	}
 }
@@ -80,7 +86,7 @@ func (r *Reader) Files() []string {
 	var files []string
 	for in := range r.read {
 		resolved := r.tree.resolve(in.path).path
-		if in.kind == aFile {
+		if in.kind == aFile && !source.IsFetched(resolved) {
 			files = append(files, resolved)
 		} else if f := r.tree.folders[resolved]; in.kind == aFolder && f != nil {
 			for name, content := range f.files {
@@ -145,6 +151,16 @@ func (r *Reader) Exists(name string) bool { return r.ID(name) != "" }
 func (r *Reader) ID(name string) string {
 	r.note(aFile, name)
 	return r.tree.resolve(name).id
+}
+
+// Submodule returns the submodule that a path is in, with its source, or "".
+func (r *Reader) Submodule(name string) (string, release.Source) {
+	dir := source.SubmoduleOf(r.tree.FS, name)
+	if dir == "" {
+		return "", release.Source{}
+	}
+	r.note(aFile, path.Join(source.FetchedDirOf(dir), ".gitmodules"))
+	return dir, remote.Submodule(r.tree.FS, dir)
 }
 
 // SubmoduleCommit returns the commit of the submodule that a folder is in, or "".

@@ -54,8 +54,9 @@ func (r Root) Name() string {
 type Options struct {
 	// Configured roots take the place of the environments found in their folders.
 	Configured []Root
-	// Ignore may be nil.
+	// Ignore and Fetch may be nil.
 	Ignore func(path string) bool
+	Fetch  release.Fetch
 }
 
 // Side is a tree with its options.

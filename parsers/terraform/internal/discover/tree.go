@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/layout"
+	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 )
@@ -23,7 +24,9 @@ const (
 type Tree struct {
 	FS fs.FS
 	// ID is equal for equal trees.
-	ID       string
+	ID string
+	// Remotes opens other repositories.
+	Remotes  *remote.Side
 	checkout fs.FS
 	cache    *Cache
 	*view
@@ -71,8 +74,8 @@ type listed struct {
 
 // Open finds the Terraform files of a tree. Checkout, which may be nil, holds
 // the installed modules.
-func (c *Cache) Open(tree, checkout fs.FS) *Tree {
-	t := &Tree{FS: tree, ID: source.ID(tree, "."), checkout: checkout, cache: c}
+func (c *Cache) Open(tree, checkout fs.FS, remotes *remote.Side) *Tree {
+	t := &Tree{FS: tree, ID: source.ID(tree, "."), Remotes: remotes, checkout: checkout, cache: c}
 	t.view = c.views.Get(t.ID, func() *view {
 		v := &view{folders: map[string]*folder{}, varFiles: map[string]string{}, otherHCL: map[string]string{}}
 		v.mayHoldRelease = sync.OnceValue(func() map[string]bool { return v.callersOf(func(f *folder) bool { return f.helm || f.unread }) })

@@ -40,6 +40,8 @@ type Evaluator struct {
 	root      discover.Root
 	reader    *discover.Reader
 	installed *discover.Installation
+	// fetched holds the folder of each fetched source, by the path at which Terraform has it.
+	fetched   map[string]string
 	varFiles  []*config.File
 	instances map[string]*Instance
 	count     int
@@ -81,7 +83,7 @@ func New(reader *discover.Reader, root discover.Root) *Evaluator {
 	ev := &Evaluator{
 		Meter: &value.Meter{}, Lock: reader.Lock(root.Dir), root: root, reader: reader, varFiles: reader.VarFiles(root),
 		Outputs: map[Output]Outputs{}, instances: map[string]*Instance{}, unread: map[string]bool{}, columns: map[columnKey][]value.Value{},
-		documents: map[string]document{}, notedPaths: map[string]bool{}, sources: map[string]string{},
+		fetched: map[string]string{}, documents: map[string]document{}, notedPaths: map[string]bool{}, sources: map[string]string{},
 		templates: map[document]hclsyntax.Expression{}, decoded: map[decodedKey]value.Value{}, otherRoots: map[string]*Evaluator{},
 	}
 	module, _ := reader.Module(root.Dir)

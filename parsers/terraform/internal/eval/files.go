@@ -19,7 +19,7 @@ import (
 
 // document is a file that a function has read.
 type document struct {
-	// path is empty for a file of an installed module.
+	// path is empty for a file of a remote module.
 	path string
 	text string
 	// id is set where git does not hold the content in the clear, and so text means nothing.
@@ -48,6 +48,9 @@ func (e Env) read(argument value.Value) (document, bool) {
 	}
 	if found.text = string(data); found.tooLarge || source.IsEncrypted(data) {
 		found.id = e.reader.ID(name)
+	}
+	if source.IsFetched(name) {
+		found.path = ""
 	}
 	e.Spend(len(data) / bytesPerReadStep)
 	e.documents[name] = found
@@ -123,11 +126,11 @@ func fileDigest(name string) nativeCall {
 
 func fileExists(e Env, args []value.Value) (value.Value, bool) {
 	name, ok := e.pathOf(args[0])
-	return value.Bool(ok && e.reader.Exists(name)).From(args[0]), ok && e.origin == inRepository
+	return value.Bool(ok && e.reader.Exists(name)).From(args[0]), ok && e.origin <= fetched
 }
 
 func fileSet(e Env, args []value.Value) (value.Value, bool) {
-	if e.origin != inRepository {
+	if e.origin > fetched {
 		return value.Value{}, false
 	}
 	written, unknownDir := e.assumed(args[0])
@@ -148,8 +151,9 @@ func fileSet(e Env, args []value.Value) (value.Value, bool) {
 	names, err := e.reader.Glob(dir, pattern)
 	items := make([]value.Value, len(names))
 	for i, name := range names {
-		items[i] = value.String(name)
-		items[i].Trace = value.At(hcl.Range{Filename: path.Join(dir, name), Start: hcl.InitialPos, End: hcl.InitialPos}, nil)
+		if items[i] = value.String(name); !source.IsFetched(dir) {
+			items[i].Trace = value.At(hcl.Range{Filename: path.Join(dir, name), Start: hcl.InitialPos, End: hcl.InitialPos}, nil)
+		}
 	}
 	return e.Convert(value.ListOf(items...), cty.Set(cty.String), nil).From(args...), err == nil
 }

@@ -5,14 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"path"
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
+	"github.com/helmguard/helmguard/release"
 )
 
 // maxModuleDepth bounds chains of module calls.
@@ -28,7 +31,10 @@ type Callee struct {
 	Missing bool
 	// Module is nil where it cannot be read.
 	Module *config.Module
+	// Remote is the source of a module in another repository. It is read only if Module is that very version.
+	Remote *remote.Content
 	origin origin
+	folder string
 }
 
 // Inner returns the scope inside a module call, and nil if the module cannot be read.
@@ -44,7 +50,7 @@ func (in *Instance) Inner() *Scope {
 			panic(source.NewError(config.Location(config.Header(in.Block)), err))
 		}
 		in.inner = newScope(in.Scope.Evaluator, target.Module, target.origin)
-		in.inner.Call = in
+		in.inner.Call, in.inner.folder = in, target.folder
 	}
 	return in.inner
 }
@@ -78,6 +84,9 @@ func (in *Instance) findCallee() *Callee {
 	switch {
 	case discover.IsLocal(address) && s.origin == installed:
 		found.Module = s.installation().Module(discover.LocalDir(s.Module.Dir, address))
+	case discover.IsLocal(address) && s.origin == fetched:
+		found.Source, reason = address, "is not in its caller's repository"
+		in.findBeside(found, address)
 	case discover.IsLocal(address):
 		dir := discover.LocalDir(s.Module.Dir, address)
 		module, err := s.reader.Module(dir)
@@ -87,31 +96,56 @@ func (in *Instance) findCallee() *Callee {
 			s.checkModule(module)
 		} else if reason = "is in a git submodule"; !errors.Is(err, source.ErrSubmodule) {
 			found.Missing, reason = true, "is not in the repository"
+		} else {
+			in.findInSubmodule(found, dir, dir)
 		}
 	default:
 		_, query, _ := strings.Cut(address, "?")
 		arguments, _ := url.ParseQuery(query)
 		constraint, _ := s.Env().Eval(config.Attr(in.Block, "version")).AsString()
 		found.Version = cmp.Or(arguments.Get("ref"), arguments.Get("rev"), arguments.Get("tag"), arguments.Get("version"), arguments.Get("checksum"), constraint)
-		found.Module, found.origin = in.remote(address, found.Version)
+		if reference, ok := remote.Module(address, constraint); ok {
+			in.fetch(found, reference, path.Join(s.root.Dir, ".terraform/modules", in.key()))
+		}
+		if found.Module == nil {
+			found.Module, found.origin = in.substitute(address, found.Version)
+		}
 		if catalog.Installs(address) {
 			reason = "is not installed in .terraform/modules, and helmguard knows only other versions of it"
 		}
 	}
+	if err := found.Remote.Failure(); err != nil {
+		reason = "could not be fetched: " + err.Error()
+	}
 	if found.Module == nil && !s.unread[found.Source] && !catalog.Unrelated(address) {
 		s.unread[found.Source] = true
-		s.gap(in.Block.TypeRange.Filename, fmt.Sprintf("%s was not read: %s %s", in.Address.Last().Block, found.Source, reason))
+		s.gap(in.Declared().Path, fmt.Sprintf("%s was not read: %s %s", in.Address.Last().Block, found.Source, reason))
 	}
 	return found
 }
 
-// remote prefers the installed copy of a module to its stand-in.
-func (in *Instance) remote(address, version string) (*config.Module, origin) {
+// Declared returns the innermost block of the repository that leads to an instance, which may be nil.
+func (in *Instance) Declared() release.Location {
+	for ; in != nil; in = in.Scope.Call {
+		if in.Scope.InRepository() {
+			return config.Location(config.Header(in.Block))
+		}
+	}
+	return release.Location{}
+}
+
+// key is what `terraform init` calls the module of a call.
+func (in *Instance) key() string {
 	var names []string
 	for _, segment := range in.Address {
 		names = append(names, strings.TrimPrefix(segment.Block, "module."))
 	}
-	if module := in.Scope.installation().Find(strings.Join(names, "."), address); module != nil && in.inputsDeclaredBy(module) {
+	return strings.Join(names, ".")
+}
+
+// substitute is for a module that was not fetched. It prefers the installed copy to the stand-in.
+func (in *Instance) substitute(address, version string) (*config.Module, origin) {
+	if module := in.Scope.installation().Find(in.key(), address); module != nil && in.inputsDeclaredBy(module) {
 		return module, installed
 	}
 	return catalog.StandIn(address, version), standIn

@@ -24,6 +24,12 @@ const (
 // InTree returns the path in the repository of a path that the configuration
 // gives, and false if it lies outside.
 func (ev *Evaluator) InTree(name string) (string, bool) {
+	name, inside := ev.inCheckout(name)
+	return ev.inFetched(name), inside
+}
+
+// inCheckout is [Evaluator.InTree] as Terraform sees it, with the remote modules installed.
+func (ev *Evaluator) inCheckout(name string) (string, bool) {
 	if rest, absolute := strings.CutPrefix(name, checkout); absolute {
 		name = path.Clean("./" + rest)
 	} else if path.IsAbs(name) || strings.HasPrefix(name, "~") {
@@ -31,7 +37,7 @@ func (ev *Evaluator) InTree(name string) (string, bool) {
 	} else {
 		name = path.Join(ev.root.Dir, name)
 	}
-	return name, source.ValidPath(name)
+	return name, source.ValidPath(name) && !source.IsFetched(name)
 }
 
 // UnknownPath is a path that is partly unknown, and so could be several files.
@@ -148,7 +154,10 @@ func pathFunction(function string) nativeCall {
 			known = known && name != checkout
 			name = path.Dir(name)
 		default:
-			name, known = e.pathOf(args[0])
+			if name, known = e.pathOf(args[0]); source.IsFetched(name) {
+				written, _ := e.assumed(args[0])
+				name, _ = e.inCheckout(written)
+			}
 			name = path.Join(checkout, name)
 		}
 		return args[0].With(value.String(name).Shape), known

@@ -1,6 +1,7 @@
 package eval
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"strings"
@@ -22,17 +23,20 @@ type Scope struct {
 	// Call is the instance of the module block, and nil for the root.
 	Call   *Instance
 	origin origin
+	// folder is where Terraform has the module, if it is fetched.
+	folder string
 
 	named      map[string]*value.Entry
 	expansions map[string]*expansion
 	callees    map[string]*Callee
 }
 
-// origin is where a module's text comes from.
+// origin is where a module's text comes from. Of the first two, all files are at hand.
 type origin int
 
 const (
 	inRepository origin = iota
+	fetched
 	installed
 	standIn
 )
@@ -46,6 +50,9 @@ func (s *Scope) Env() Env { return Env{Scope: s} }
 
 // InRepository reports whether the module's files are part of the repository.
 func (s *Scope) InRepository() bool { return s.origin == inRepository }
+
+// IsFetched reports whether the module was read at the very version that its call names.
+func (s *Scope) IsFetched() bool { return s.origin == fetched }
 
 // IsStandIn reports whether the module only stands for a registry module.
 func (s *Scope) IsStandIn() bool { return s.origin == standIn }
@@ -104,7 +111,7 @@ func (s *Scope) path(name string) string {
 	case s.origin == standIn:
 		return s.Call.Callee().Source
 	default:
-		return discover.Relative(s.root.Dir, s.Module.Dir)
+		return discover.Relative(s.root.Dir, cmp.Or(s.folder, s.Module.Dir))
 	}
 }
 
