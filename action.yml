@@ -32,8 +32,10 @@ inputs:
     description: Download the charts of upgrades and findings, to tell what is at stake.
     default: "false"
   fetch:
-    description: Download what the check needs from the addresses that base names, which is charts.
+    description: Download the modules, repositories, artifacts and charts that the check needs, from the hosts that base names.
     default: "false"
+  source:
+    description: Local clones of other repositories or of registry modules, one a line, as URL=DIR.
   full:
     description: Take no shortcuts. The findings are the same.
     default: "false"
@@ -48,7 +50,7 @@ inputs:
   comment-key:
     description: The name of this job's comment, where several jobs comment on one pull request.
   token:
-    description: The token for fetching the base and for the comment. It is sent only to GitHub.
+    description: The token for fetching the base and the repositories that it names, and for the comment. It is sent only to GitHub.
     default: ${{ github.token }}
 
 outputs:
@@ -109,6 +111,15 @@ runs:
         key: ${{ steps.binary.outputs.key }}
         path: ${{ steps.binary.outputs.path }}
 
+    - id: sources
+      if: inputs.fetch != 'false' || inputs.pull-charts != 'false'
+      uses: actions/cache/restore@v6
+      with:
+        # Each saved key ends in a hash of what it holds, so the newest is found by this prefix.
+        key: helmguard-sources-${{ runner.os }}-
+        restore-keys: helmguard-sources-${{ runner.os }}-
+        path: ${{ runner.temp }}/helmguard-cache
+
     - id: check
       name: Check
       shell: bash
@@ -128,8 +139,17 @@ runs:
         INPUT_PULUMI_PREVIEW: ${{ inputs.pulumi-preview }}
         INPUT_PULL_CHARTS: ${{ inputs.pull-charts }}
         INPUT_FETCH: ${{ inputs.fetch }}
+        INPUT_SOURCE: ${{ inputs.source }}
         INPUT_FULL: ${{ inputs.full }}
         INPUT_FORMAT: ${{ inputs.format }}
         INPUT_OUTPUT: ${{ inputs.output }}
         INPUT_COMMENT: ${{ inputs.comment }}
         INPUT_COMMENT_KEY: ${{ inputs.comment-key }}
+
+    - if: >-
+        !cancelled() && steps.check.outputs.cache != '' &&
+        steps.sources.outputs.cache-matched-key != format('helmguard-sources-{0}-{1}', runner.os, steps.check.outputs.cache)
+      uses: actions/cache/save@v6
+      with:
+        key: helmguard-sources-${{ runner.os }}-${{ steps.check.outputs.cache }}
+        path: ${{ runner.temp }}/helmguard-cache

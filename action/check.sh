@@ -27,6 +27,7 @@ add --fail-on= "$INPUT_FAIL_ON"
 add --replace= "$INPUT_REPLACE"
 add --terraform-plan= "$INPUT_TERRAFORM_PLAN"
 add --pulumi-preview= "$INPUT_PULUMI_PREVIEW"
+add --source= "$INPUT_SOURCE"
 add --format= "${INPUT_FORMAT:-github}"
 add --output= "$INPUT_OUTPUT"
 add --comment-key= "$INPUT_COMMENT_KEY"
@@ -39,7 +40,13 @@ args+=(--)
 add "" "$INPUT_PATHS"
 
 code=0
-"$BINARY" "${args[@]}" 2>"$scratch/stderr" || code=$?
+cache=$RUNNER_TEMP/helmguard-cache
+XDG_CACHE_HOME=$cache "$BINARY" "${args[@]}" 2>"$scratch/stderr" || code=$?
+
+# The cache is saved again only when it holds something else.
+if [[ -d $cache ]]; then
+  echo "cache=$(cd "$cache" && find . -type f | LC_ALL=C sort | git hash-object --stdin-paths --no-filters | git hash-object --stdin)" >>"$GITHUB_OUTPUT"
+fi
 
 # A library may quote the repository on standard error, where the runner reads commands too.
 if [[ -s $scratch/stderr ]]; then

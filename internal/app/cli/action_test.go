@@ -32,12 +32,12 @@ func TestMain(m *testing.M) {
 
 type action struct {
 	Inputs map[string]struct{ Default string }
-	Runs   struct {
-		Steps []struct {
-			ID  string
-			Env map[string]string
-		}
-	}
+	Runs   struct{ Steps []step }
+}
+
+type step struct {
+	ID  string
+	Env map[string]string
 }
 
 func readAction(t *testing.T) action {
@@ -48,7 +48,7 @@ func readAction(t *testing.T) action {
 	return a
 }
 
-// runAction runs the action's last step as the runner would, with the given inputs.
+// runAction runs the action's check as the runner would, with the given inputs.
 func runAction(t *testing.T, dir string, env []string, inputs map[string]string) (result, string) {
 	if _, err := exec.LookPath("bash"); err != nil || runtime.GOOS == "windows" {
 		t.Skip("this needs bash")
@@ -57,7 +57,7 @@ func runAction(t *testing.T, dir string, env []string, inputs map[string]string)
 	script, _ := filepath.Abs(filepath.Join(projectRoot, "action", "check.sh"))
 	command := exec.CommandContext(t.Context(), "bash", script)
 	command.Dir, command.Env = dir, slices.Concat(casefile.Env(), env)
-	for variable, expression := range a.Runs.Steps[len(a.Runs.Steps)-1].Env {
+	for variable, expression := range a.Runs.Steps[slices.IndexFunc(a.Runs.Steps, func(s step) bool { return s.ID == "check" })].Env {
 		name := strings.TrimSuffix(strings.TrimPrefix(expression, "${{ inputs."), " }}")
 		value, given := inputs[name]
 		if !given && name != "token" {

@@ -60,6 +60,12 @@ func (d *Delta) Edited(at release.Location) bool {
 	return i < len(hunks) && hunks[i].HeadStart < at.Line
 }
 
+// Touched is [Delta.Edited] that also holds for the line which [Delta.InHead] gives for deleted ones.
+func (d *Delta) Touched(at release.Location) bool {
+	file := d.File(at.Path)
+	return at.InBase || d.Edited(at) || slices.ContainsFunc(file.Hunks, func(h Hunk) bool { return min(h.HeadStart+1, len(file.Head)) == at.Line })
+}
+
 // Dropped reports whether a line of base is deleted or changed.
 func (d *Delta) Dropped(at release.Location) bool {
 	hunks := d.File(at.Path).Hunks

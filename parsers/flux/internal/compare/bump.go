@@ -96,8 +96,8 @@ func (d *clusterDiff) blameBumps(ch *change) {
 				return d.blame(at, r.Cluster, r.Applier())
 			}
 		}
-		if at.Path != "" && !d.causes.Differs(at.Path) {
-			return cmp.Or(bump, at)
+		if at.Path != "" && bump.Path != "" && !d.causes.Touched(at) {
+			return bump
 		}
 		return at
 	}

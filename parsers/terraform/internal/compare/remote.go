@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/addr"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -29,14 +31,32 @@ func (d *callDiff) addRemote(p pair.Pair[*deploy.Call], noted int) {
 	if d.remotes = append(d.remotes, contents); failure == nil || !contents.Needed {
 		return
 	}
+	call := cmp.Or(p.After, p.Before)
 	if len(d.Unread) == noted {
-		call := cmp.Or(p.After, p.Before)
 		d.addUnread(call, d.editOf(p.Before, p.After), ", which the change reaches", "", "")
+	}
+	if outer := callInRepository(call); outer != call.Instance {
+		// A module may call another many times, and nobody here has written those calls.
+		name := outer.Address.Blocks().String()
+		text := fmt.Sprintf("%s, which calls %s", name, strings.TrimSpace(call.Source+" "+call.Version))
+		d.Unread = d.Unread[:noted+1]
+		if d.Unread[noted].Owner, d.Unread[noted].Edit = name, text; slices.ContainsFunc(d.Unread[:noted], func(u release.Unread) bool { return u.Edit == text }) {
+			d.Unread = d.Unread[:noted]
+		}
 	}
 	for i := noted; i < len(d.Unread); i++ {
 		edit := &d.Unread[i]
 		edit.Requested, edit.Reason, edit.Remedy = true, fmt.Sprintf("The module could not be read: %s.", failure), remote.FailureRemedy
 	}
+}
+
+// callInRepository returns the call of this repository that is, or leads to, a call.
+func callInRepository(call *deploy.Call) *eval.Instance {
+	in := call.Instance
+	for !in.Scope.InRepository() {
+		in = in.Scope.Call
+	}
+	return in
 }
 
 // needs reports whether the change may alter what a module deploys. One call may be nil.
@@ -78,7 +98,7 @@ func (d *callDiff) editOf(before, after *deploy.Call) release.Location {
 
 // inRepository returns a location, unless that is in no file of the repository. Then it is the line that gives a call above another version, or the call.
 func (d *rootDiff) inRepository(at release.Location, call *deploy.Call) release.Location {
-	if at.Path != "" && (call.Instance.Scope.InRepository() || d.Delta.Edited(at)) {
+	if at.Path != "" && (call.Instance.Scope.InRepository() || d.Delta.Touched(at)) {
 		return at
 	}
 	if bump := d.bumpAbove(call.Address); bump.Path != "" || at.Path == "" {
@@ -114,7 +134,7 @@ func (d *rootDiff) bumpAbove(address addr.Address) release.Location {
 func (inst *instance) blameBumps(change *release.Change) {
 	d := inst.diff
 	blame := func(at release.Location) release.Location {
-		if at.InBase || at.Path != "" && d.Delta.Edited(at) {
+		if at.Path != "" && d.Delta.Touched(at) {
 			return at
 		}
 		return cmp.Or(d.bumpAbove(inst.Address), d.bumpAt(at), at)
