@@ -73,6 +73,7 @@ type Request struct {
 }
 
 // PullFunc returns the archive of a chart that is not in the tree. Its error is shown to users.
+// It must remember its results, and be safe for concurrent use.
 type PullFunc func(ctx context.Context, repository, name, version string) ([]byte, error)
 
 // Renderer renders charts, within limits that all its renderings share. It must be closed.
@@ -144,6 +145,16 @@ func (r *Renderer) Render(ctx context.Context, tree fs.FS, install *release.Inst
 // the rendering still says what it lacked.
 func (r *Renderer) RenderExactly(ctx context.Context, request Request) (Rendering, error) {
 	return r.renderFor(ctx, request, false)
+}
+
+// Prefetch pulls the two charts of an upgrade ahead of their renderings. Unlike those, it is safe for concurrent use.
+func (r *Renderer) Prefetch(ctx context.Context, base, head *release.Install) {
+	for _, install := range []*release.Install{base, head} {
+		if r.pull != nil && install.ChartPath == "" && install.ChartName != "" && install.Repository == base.Repository && install.ChartName == base.ChartName {
+			// The rendering meets the same error.
+			_, _ = r.pull(ctx, install.Repository, install.ChartName, install.Version)
+		}
+	}
 }
 
 // Renderings is how many have been made since the budget began.

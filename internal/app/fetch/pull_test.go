@@ -150,7 +150,7 @@ func TestPullWithAStoredAuthority(t *testing.T) {
 	server := httptest.NewTLSServer(site(false, map[string]string{"/index.yaml": "entries: {web: [{version: 1.0.0, urls: [1.tgz]}]}", "/1.tgz": version("1")}))
 	defer server.Close()
 	install := release.Install{Repository: server.URL, ChartName: "web"}
-	expectPull(t, install, errUnreachable.Error())
+	expectPull(t, install, errCertificate.Error())
 	authority := write("ca.pem", string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})))
 	write("repositories.yaml", "repositories: [{url: '"+server.URL+"', caFile: '"+authority+"'}]")
 	expectPull(t, install, "v1")

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/app/chart"
 	"github.com/helmguard/helmguard/internal/app/gittree"
@@ -45,8 +46,17 @@ func Judge(ctx context.Context, request Request, comparison *release.Comparison)
 		Request: request, ctx: ctx, comparison: comparison,
 		lines: cause.NewFinder(request.Delta, request.Head, cause.Syntax{}), notRendered: map[release.Location]bool{},
 	}
-	for i := range comparison.Updates {
-		j.newUpgrade(&comparison.Updates[i]).run()
+	upgrades := make([]*upgrade, len(comparison.Updates))
+	var pulls sync.WaitGroup
+	for i := range upgrades {
+		u := j.newUpgrade(&comparison.Updates[i])
+		if upgrades[i] = u; j.Pulls && !u.skipped() && u.base.Install.Objects == nil {
+			pulls.Go(func() { j.Charts.Prefetch(ctx, u.base.Install, u.head.Install) })
+		}
+	}
+	pulls.Wait()
+	for _, u := range upgrades {
+		u.run()
 	}
 	comparison.SkippedUpdates += len(j.notRendered)
 }
@@ -80,7 +90,7 @@ func (u *upgrade) run() {
 		u.cannotRead()
 		return
 	}
-	if u.SkipsImages && u.head.Install.ChartPath == "" && u.onlyImagesChange() {
+	if u.skipped() {
 		u.notRendered[u.declaration()] = true
 		return
 	}
@@ -116,7 +126,11 @@ func (u *upgrade) run() {
 // declaration is where the release is written, here or in another repository.
 func (u *upgrade) declaration() release.Location { return cmp.Or(u.After.Remote, u.After.Declared) }
 
-func (u *upgrade) onlyImagesChange() bool {
+// skipped reports whether the upgrade only changes images, and its chart is not pulled for that.
+func (u *upgrade) skipped() bool {
+	if !u.SkipsImages || u.head.Install.ChartPath != "" {
+		return false
+	}
 	was, is := *u.base.Install, *u.head.Install
 	was.Values, is.Values = nil, nil
 	base, head := u.values()

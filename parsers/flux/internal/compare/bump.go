@@ -13,7 +13,7 @@ import (
 
 var refKeys = map[string]int{"tag": 6, "semver": 6, "commit": 6, "branch": 6, "digest": 6, "url": 5, "name": 4}
 
-// editOf returns the edited line by which head names another version than base, or the zero Location.
+// editOf returns the edited line by which head takes other content than base, or the zero Location.
 func (d *clusterDiff) editOf(p originPair) release.Location {
 	was, is := p.Before, p.After
 	if is.Object == nil || was.Object == nil {
@@ -42,7 +42,7 @@ func (d *clusterDiff) editOf(p originPair) release.Location {
 // bumpAmong returns the line that gives the first of some origins other content, or the zero Location.
 func (d *clusterDiff) bumpAmong(origins []*deploy.Origin) release.Location {
 	for _, o := range origins {
-		if p := d.origins().of[o]; p.Before != nil && p.After != nil && p.Before.Dir != p.After.Dir {
+		if p := d.origins().of[o]; p.Before != nil && p.After != nil && (p.Before.Dir != p.After.Dir || !p.Before.SameContentSettings(p.After)) {
 			if at := d.bumps.Get(p.After, func() release.Location { return d.editOf(p) }); at.Path != "" {
 				return at
 			}

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
@@ -93,12 +94,13 @@ func (d *clusterDiff) needs(p originPair) bool {
 		return true
 	}
 	if is.Release != nil {
-		before, _ := was.Release.Complete()
-		after, _ := is.Release.Complete()
-		return before.Flow() != after.Flow() || d.origins().editedIn()[is.Release.Ref.Namespace]
+		before, _ := was.Release.Install()
+		after, _ := is.Release.Install()
+		return !install.Equal(before, after) || was.Release.ID != is.Release.ID || was.Release.Ref != is.Release.Ref || was.Applier.ID != is.Applier.ID ||
+			was.Release.Spec().Get("chart").Flow() != is.Release.Spec().Get("chart").Flow()
 	}
 	applier := is.Applier
-	if !applier.SameSettings(was.Applier) || applier.Plan != nil && !applier.Plan.Equal(was.Applier.Plan) && d.patchesOthers(is) {
+	if !applier.SameSettings(was.Applier) || applier.Plan != nil && !applier.Plan.Equal(was.Applier.Plan) && patchesOthers(was, is) {
 		return true
 	}
 	// What the source applies may take variables and values from there.
@@ -106,9 +108,8 @@ func (d *clusterDiff) needs(p originPair) bool {
 }
 
 // patchesOthers reports whether a build that differs may differ in what it does to a source's objects: more has changed than plain resources.
-func (d *clusterDiff) patchesOthers(o *deploy.Origin) bool {
-	before, after := d.origins().of[o].Before.Applier.Plan, o.Applier.Plan
-	return before == nil || o.Object != nil || before.Settings() != after.Settings()
+func patchesOthers(was, is *deploy.Origin) bool {
+	return was.Applier.Plan == nil || is.Object != nil || was.Applier.Plan.Settings() != is.Applier.Plan.Settings()
 }
 
 func (d *clusterDiff) editedNamespaces() map[string]bool {
@@ -119,13 +120,9 @@ func (d *clusterDiff) editedNamespaces() map[string]bool {
 			if object.Kind != kinds.ConfigMap && object.Kind != kinds.Secret || other != nil && other.Object == object.Object {
 				continue
 			}
-			differs := other == nil
-			if !differs {
-				one, _ := object.Complete()
-				another, _ := other.Complete()
-				differs = one.Flow() != another.Flow()
+			if other == nil || !maps.Equal(object.Data(), other.Data()) {
+				edited[object.Ref.Namespace] = true
 			}
-			edited[object.Ref.Namespace] = edited[object.Ref.Namespace] || differs
 		}
 	}
 	delete(edited, "")
