@@ -120,6 +120,7 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 		}
 	}
 	change := shortcut.New(p.shared(), trees)
+	change.Fetch = head.Fetch
 	if !trees.Full && base.equal(head) && (len(head.Installed) == 0 || !change.HasReleaseTemplates()) && change.Harmless() {
 		return release.Comparison{SkippedUpdates: change.SkippedUpdates()}, nil
 	}

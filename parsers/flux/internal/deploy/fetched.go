@@ -23,7 +23,7 @@ func (c *Cluster) open(object *AppliedObject) *remote.Content {
 	var from release.Source
 	switch object.Kind {
 	case kinds.GitRepository:
-		from = gitSource(spec)
+		from = GitSource(spec)
 		from.Own = c.hasOwnURL(object)
 	case kinds.OCIRepository:
 		from = ociSource(spec)
@@ -33,8 +33,8 @@ func (c *Cluster) open(object *AppliedObject) *remote.Content {
 	return c.Repository.options.Remotes.Open(remote.Use{User: fmt.Sprint(c.Root.Folder(), " ", object.Ref), Source: from})
 }
 
-// gitSource mirrors the order of Clone in fluxcd/pkg/git: a commit wins over a name, that over a range, a tag and a branch.
-func gitSource(spec yamlnode.Node) release.Source {
+// GitSource mirrors the order of Clone in fluxcd/pkg/git: a commit wins over a name, that over a range, a tag and a branch.
+func GitSource(spec yamlnode.Node) release.Source {
 	from, ref := release.Source{Kind: release.GitSource, Address: spec.Text("url")}, spec.Get("ref")
 	switch {
 	case ref.Text("commit")+ref.Text("name") != "":
@@ -68,7 +68,7 @@ func (c *Cluster) followsOwnTag(object *AppliedObject) bool {
 	if object == nil || object.Kind != kinds.GitRepository || !c.hasOwnURL(object) {
 		return false
 	}
-	ref := gitSource(object.spec()).Ref
+	ref := GitSource(object.spec()).Ref
 	return !strings.HasPrefix(ref, "refs/") || strings.HasPrefix(ref, "refs/tags/")
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
+	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
@@ -19,8 +20,8 @@ type localCharts struct {
 	// releases holds their names. With any set, a patch or a HelmChart may give one to any release.
 	releases map[string]bool
 	any      bool
-	// inGit holds the names of those whose chart may be in a repository that is fetched.
-	inGit map[string]bool
+	// inGit holds the GitRepositories that a release of some name may take its chart from.
+	inGit map[string][]string
 	// paths are the charts that are named, with all that they are made of, and values files.
 	paths []string
 	// artifacts holds the names of the ExternalArtifacts that are charts, and copied what they are made of.
@@ -29,7 +30,7 @@ type localCharts struct {
 }
 
 func (c *Change) findLocalCharts() *localCharts {
-	found := &localCharts{releases: map[string]bool{}, inGit: map[string]bool{}, artifacts: map[string]bool{}}
+	found := &localCharts{releases: map[string]bool{}, inGit: map[string][]string{}, artifacts: map[string]bool{}}
 	var folders []string
 	for _, file := range c.files {
 		if file.Has(discover.ChartFile) {
@@ -42,8 +43,8 @@ func (c *Change) findLocalCharts() *localCharts {
 			continue
 		}
 		for _, doc := range c.evaluator.Builder.Files.ReadID(c.head, file.Path, file.ID).Docs {
-			if doc.Text("spec", "chart", "spec", "sourceRef", "kind") == string(kinds.GitRepository) {
-				found.inGit[doc.Name] = true
+			if from := doc.Get("spec", "chart", "spec", "sourceRef"); from.Text("kind") == string(kinds.GitRepository) {
+				found.inGit[doc.Name] = append(found.inGit[doc.Name], from.Text("name"))
 			}
 			if !found.add(doc, folders, used) {
 				continue
@@ -105,12 +106,31 @@ func (c *Change) hasUpgradesToJudge(changed []string) bool {
 	}
 	local := c.localCharts()
 	for doc, edit := range c.upgraded {
-		pulled := c.trees.PullsCharts && (edit.beyondImages || !c.trees.SkipsImages) || local.inGit[doc.Name] && edit.beyondImages
-		if pulled || edit.namesObjects || kinds.Of(doc.Meta).IsRelease() && (local.any || local.releases[doc.Name]) {
+		pulled := c.trees.PullsCharts && (edit.beyondImages || !c.trees.SkipsImages)
+		if pulled || edit.beyondImages && c.onMachine(local.inGit[doc.Name]) || edit.namesObjects || kinds.Of(doc.Meta).IsRelease() && (local.any || local.releases[doc.Name]) {
 			return true
 		}
 	}
 	return slices.ContainsFunc(changed, local.feeds)
+}
+
+// onMachine reports whether a GitRepository with one of some names may be read without a download: from a clone, or from a submodule.
+func (c *Change) onMachine(names []string) bool {
+	for i := 0; c.Fetch != nil && names != nil && i < len(c.files); i++ {
+		file := c.files[i]
+		if !file.Has(discover.GitOrOCIRepository) {
+			continue
+		}
+		for _, doc := range c.evaluator.Builder.Files.ReadID(c.head, file.Path, file.ID).Docs {
+			if kinds.Of(doc.Meta) != kinds.GitRepository || !slices.Contains(names, doc.Name) {
+				continue
+			}
+			if found := c.Fetch(deploy.GitSource(doc.Get("spec")), false); found.Dir != "" || found.Err != nil || doc.True("spec", "recurseSubmodules") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // SkippedUpdates counts the documents whose upgrade a harmless change leaves unrendered.

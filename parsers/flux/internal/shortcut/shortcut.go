@@ -28,6 +28,9 @@ const (
 
 // Change is the files that differ between two trees.
 type Change struct {
+	// Fetch is head's, and may be nil.
+	Fetch release.Fetch
+
 	evaluator  *deploy.Evaluator
 	trees      release.Trees
 	base, head fs.FS

@@ -61,6 +61,12 @@ func callInRepository(call *deploy.Call) *eval.Instance {
 
 // needs reports whether the change may alter what a module deploys. One call may be nil.
 func (d *callDiff) needs(before, after *deploy.Call) bool {
+	for address := range d.noted {
+		// The stand-in of a cluster module could not judge an input.
+		if after != nil && strings.HasPrefix(address, after.Owner+".") {
+			return true
+		}
+	}
 	if call := cmp.Or(after, before); !call.Matters() || call.UnlikelyHelm && (before == nil || after == nil) {
 		return false
 	}
