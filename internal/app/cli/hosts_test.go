@@ -74,7 +74,7 @@ func TestOnlyHostsThatBaseNamesAreContacted(t *testing.T) {
 	t.Run("a variable that head supplies", func(t *testing.T) {
 		base := tenant("team", "https://${host}/git/team.git", "tag: v1.0.0")
 		base[1] = strings.Replace(base[1], "prune: true,", "prune: true, postBuild: {substituteFrom: [{kind: Secret, name: hosts}]},", 1)
-		head := append(tenant("team", "https://${host}/git/team.git", "tag: v2.0.0")[2:], ".helmguard.yaml", "flux: {vars: {host: '"+other.Host+"'}}\n")
+		head := slices.Concat(tenant("team", "https://${host}/git/team.git", "tag: v2.0.0")[2:], []string{".helmguard.yaml", "flux: {vars: {host: '" + other.Host + "'}}\n"})
 		other.Requests()
 		if change(t, base, head).fetching(named.Env()).says(t, cli.ExitClean, "base does not name the host"); other.Requests() != nil {
 			t.Error("the other host was contacted")

@@ -43,11 +43,11 @@ func (d *download) fromOCIRepository(address remote.Address, source release.Sour
 	transport := d.transport(d.limit)
 	repository.PlainHTTP = d.plainHost != ""
 	repository.Client = &auth.Client{Client: &http.Client{Transport: transport}, Cache: auth.NewCache(), Credential: d.registryCredentials()}
-	failed := func(err error) (downloaded, error) {
+	failure := func(err error) error {
 		if errors.Is(err, errdef.ErrNotFound) {
-			return downloaded{}, lacksRef(source)
+			return lacksRef(source)
 		}
-		return downloaded{}, transport.safeError(err)
+		return transport.safeError(err)
 	}
 	if source.Range != "" {
 		var tags []string
@@ -57,7 +57,7 @@ func (d *download) fromOCIRepository(address remote.Address, source release.Sour
 			}
 			return nil
 		}); err != nil {
-			return failed(err)
+			return downloaded{}, failure(err)
 		}
 		if source.Ref, err = newest(tags, source); err != nil {
 			return downloaded{}, err
@@ -65,12 +65,12 @@ func (d *download) fromOCIRepository(address remote.Address, source release.Sour
 	}
 	descriptor, body, err := repository.FetchReference(d.ctx, source.Ref)
 	if err != nil {
-		return failed(err)
+		return downloaded{}, failure(err)
 	}
 	defer body.Close()
 	var manifest ocispec.Manifest
 	if data, err := content.ReadAll(body, descriptor); err != nil || json.Unmarshal(data, &manifest) != nil {
-		return failed(err)
+		return downloaded{}, failure(err)
 	}
 	i := slices.IndexFunc(manifest.Layers, func(layer ocispec.Descriptor) bool { return source.Layer == "" || layer.MediaType == source.Layer })
 	if i < 0 {

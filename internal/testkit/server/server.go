@@ -65,7 +65,10 @@ func New(t testing.TB) *Server {
 		Env: []string{"GIT_PROJECT_ROOT=" + s.dir, "GIT_HTTP_EXPORT_ALL=1", "GIT_CONFIG_NOSYSTEM=1"},
 	})
 	s.Handle("/v2/", s.oci)
-	s.File("/.well-known/terraform.json", []byte(`{"modules.v1": "/modules/"}`))
+	s.HandleFunc("/.well-known/terraform.json", func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		_, _ = io.WriteString(w, `{"modules.v1": "/modules/"}`)
+	})
 	listening := httptest.NewUnstartedServer(http.HandlerFunc(s.serve))
 	listening.Config.ErrorLog = quiet
 	listening.StartTLS()
