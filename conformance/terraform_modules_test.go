@@ -41,7 +41,7 @@ func TestRemoteModules(t *testing.T) {
 		fmt.Sprintf("source = %q", "git::"+git), fmt.Sprintf("source = %q", "git::"+git+"//sub?ref=v1.3.2"), fmt.Sprintf("source = %q", s.URL+"/a.tgz//su*"),
 		fmt.Sprintf("source = %q", s.File("/a", server.Zip(versions[0].Files))+"?archive=zip"), fmt.Sprintf("source = %q", registry+"//sub"),
 	}
-	for _, constraint := range []string{"1.3", "v1.3.2", "~> 1.3", "~> 1.3.0", "~> 1", ">= 1.0, < 2.0", "!= 2.0.0", "2.0.0-rc.1", "= 3.0.0-beta", ">= 2.0.0-rc.1"} {
+	for _, constraint := range []string{"1.3", "v1.3.2", "~> 1.3", "~> 1.3.0", "~> 1", ">= 1.0, < 2.0", "!= 2.0.0", "2.0.0-rc.1", "=3.0.0-beta", ">= 2.0.0-rc.1"} {
 		calls = append(calls, fmt.Sprintf("source = %q\n  version = %q", registry, constraint))
 	}
 	for _, call := range calls {

@@ -29,6 +29,8 @@ type Source struct {
 	Layer string
 	// Own is set where the Address is known to be this repository.
 	Own bool
+	// Nested is set where another source names it, and no file of this repository.
+	Nested bool
 	// Submodule is the path at which this repository has the source as a submodule.
 	Submodule string
 }

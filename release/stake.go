@@ -9,6 +9,8 @@ type Install struct {
 	Repository string
 	ChartName  string
 	Version    string
+	// Nested is set where another repository names that address, and no file of this one.
+	Nested bool
 	// ValuesFiles, inside the chart's source, take the place of the chart's own
 	// values.yaml. They are relative to the repository when ChartPath is set.
 	ValuesFiles []string

@@ -78,6 +78,9 @@ type PullFunc func(ctx context.Context, repository, name, version string) ([]byt
 
 // Renderer renders charts, within limits that all its renderings share. It must be closed.
 type Renderer struct {
+	// PullNested, if set, is for the charts whose address only another repository names.
+	PullNested PullFunc
+
 	pull   PullFunc
 	worker *worker
 	// timeout is chartTime, but for tests.
@@ -95,6 +98,7 @@ type bundleKey struct {
 	ref  reference
 	// allowed lists the only addresses that may be pulled, or is empty for any.
 	allowed string
+	nested  bool
 }
 
 type groupKey struct {
@@ -150,11 +154,18 @@ func (r *Renderer) RenderExactly(ctx context.Context, request Request) (Renderin
 // Prefetch pulls the two charts of an upgrade ahead of their renderings. Unlike those, it is safe for concurrent use.
 func (r *Renderer) Prefetch(ctx context.Context, base, head *release.Install) {
 	for _, install := range []*release.Install{base, head} {
-		if r.pull != nil && install.ChartPath == "" && install.ChartName != "" && install.Repository == base.Repository && install.ChartName == base.ChartName {
+		if pull := r.pullFor(base); pull != nil && install.ChartPath == "" && install.ChartName != "" && install.Repository == base.Repository && install.ChartName == base.ChartName {
 			// The rendering meets the same error.
-			_, _ = r.pull(ctx, install.Repository, install.ChartName, install.Version)
+			_, _ = pull(ctx, install.Repository, install.ChartName, install.Version)
 		}
 	}
+}
+
+func (r *Renderer) pullFor(install *release.Install) PullFunc {
+	if r.PullNested != nil && (install.Nested || source.IsFetched(install.ChartPath)) {
+		return r.PullNested
+	}
+	return r.pull
 }
 
 // Renderings is how many have been made since the budget began.
@@ -198,8 +209,8 @@ func (r *Renderer) group(ctx context.Context, request Request) (_ *group, err er
 
 // input collects a side's chart. Live may be nil.
 func (r *Renderer) input(ctx context.Context, side Side, live *input) (*input, error) {
-	install, c := side.Install, &collector{tree: side.Tree, pull: r.pull}
-	key := bundleKey{tree: source.ID(side.Tree, "."), ref: reference{install.ChartPath, install.Repository, install.ChartName, install.Version}}
+	install, c := side.Install, &collector{tree: side.Tree, pull: r.pullFor(side.Install)}
+	key := bundleKey{tree: source.ID(side.Tree, "."), ref: reference{install.ChartPath, install.Repository, install.ChartName, install.Version}, nested: install.Nested}
 	if live != nil {
 		c.allowed = append([]address{}, live.Chart.addresses...)
 		key.allowed = fmt.Sprintf("%q", c.allowed)
@@ -212,7 +223,7 @@ func (r *Renderer) input(ctx context.Context, side Side, live *input) (*input, e
 		return nil, loaded.err
 	}
 	in := &input{
-		Digest: sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q", key, install.ValuesFiles, install.Values, install.PostRenderers, install.Annotations)),
+		Digest: sha256.Sum256(fmt.Appendf(nil, "%#v %q %q %q %q", key, install.ValuesFiles, install.Values, install.PostRenderers, install.Annotations)),
 		Chart:  loaded.value, Values: install.Values, PostRenderers: install.PostRenderers, Annotations: install.Annotations,
 	}
 	for _, name := range install.ValuesFiles {

@@ -17,7 +17,7 @@ import (
 type access struct {
 	base, head release.Fetch
 	// pull is nil where no chart is downloaded.
-	pull chart.PullFunc
+	pull, pullNested chart.PullFunc
 	// trusted is base's own configuration.
 	trusted *config.Config
 }
@@ -37,7 +37,7 @@ func (c *Checker) accessOf(ctx context.Context, request *Request) *access {
 	if request.PullCharts {
 		a.pull = scope.PullAnywhere
 	} else if c.fetcher.Download {
-		a.pull = scope.Pull
+		a.pull, a.pullNested = scope.Pull, scope.PullNested
 	}
 	return a
 }

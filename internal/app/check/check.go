@@ -80,6 +80,7 @@ func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report,
 	defer func() { err = c.overridingError(ctx, err) }()
 	request.access = c.accessOf(ctx, &request)
 	charts := chart.NewRenderer(request.access.pull)
+	charts.PullNested = request.access.pullNested
 	defer charts.Close()
 	in, comparison, err := c.compareWithCharts(ctx, charts, &request)
 	if err != nil {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/app/cli"
 	"github.com/helmguard/helmguard/internal/testkit/casefile"
+	"github.com/helmguard/helmguard/internal/testkit/server"
 )
 
 const projectRoot = "../../.."
@@ -87,6 +88,25 @@ func TestAction(t *testing.T) {
 	got, outputs = runAction(t, clone.dir, env, map[string]string{"base": "$(touch ran)"})
 	if got.says(t, 2, "::error title=", "::stop-commands::"); outputs != "exit-code=2\n" || slices.Contains(strings.Fields(clone.git("status", "--short")), "ran") {
 		t.Errorf("the outputs are %q, or an input was run", outputs)
+	}
+}
+
+func TestActionNamesItsCacheByContent(t *testing.T) {
+	t.Parallel()
+	s := server.New(t)
+	module, dir := s.Repository("web", modules...)
+	f := change(t, calling("git::"+module+"?ref=v1.0.0", ""), calling("git::"+module+"?ref=v2.0.0", ""))
+	key := func(inputs map[string]string) string {
+		inputs["base"] = "HEAD~1"
+		got, outputs := runAction(t, f.dir, s.Env(), inputs)
+		got.says(t, 1, "::error file=main.tf,line=3")
+		return regexp.MustCompile(`cache=\w+`).FindString(outputs)
+	}
+	if first, again := key(map[string]string{"fetch": "true"}), key(map[string]string{"fetch": "true"}); first == "" || first != again {
+		t.Errorf("equal downloads give %q and %q", first, again)
+	}
+	if fromClone := key(map[string]string{"fetch": "true", "source": module + "=" + dir + "\n"}); fromClone != "" {
+		t.Errorf("without a download, the output is %q", fromClone)
 	}
 }
 

@@ -329,6 +329,19 @@ func TestFetchFailuresAreWarnings(t *testing.T) {
 	}
 }
 
+func TestAReleaseThatMayBeInAFailedSourceIsNotRemoved(t *testing.T) {
+	t.Parallel()
+	s := server.New(t)
+	team, _ := s.Repository("team", tenants...)
+	allow := []string{".helmguard.yaml", "fetch: {hosts: [127.0.0.1]}\n"}
+	for at, sides := range map[string][2][]string{
+		"cluster/kustomization.yaml:3": {append(listing("web.yaml"), "cluster/web.yaml", helmRelease("shop", "web")), listing(team + "//deploy?ref=v9")},
+		"main.tf:3":                    {append(calling("./web", ""), "web/main.tf", webModule("shop")), calling("git::"+team+"?ref=v9", "")},
+	} {
+		change(t, slices.Concat(sides[0], allow), sides[1]).fetching(s.Env()).finds(t, "unread-change warning unknown "+at, "has no v9")
+	}
+}
+
 func TestFetchCache(t *testing.T) {
 	t.Parallel()
 	s := server.New(t)

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/helmguard/helmguard/internal/app/cli"
+	"github.com/helmguard/helmguard/internal/testkit/casefile"
 	"github.com/helmguard/helmguard/internal/testkit/server"
 )
 
@@ -37,19 +38,23 @@ func TestOnlyHostsThatBaseNamesAreContacted(t *testing.T) {
 		source := map[string]string{"shop": module + "?ref=v1.0.0", "store": otherModule + "?ref=v2.0.0"}[namespace]
 		return files("main.tf", `module "web" { source = "git::`+source+`" }`)
 	})...)
+	both, _ := named.Repository("both", moving(func(namespace string) map[string][]byte {
+		return files("main.tf", `module "web" { source = "git::`+otherModule+`?ref=`+map[string]string{"shop": "v1.0.0", "store": "v2.0.0"}[namespace]+`" }`)
+	})...)
 	registry := named.Module("birch/web/helm", map[string]string{"1.0.0": "git::" + module + "?ref=v1.0.0", "2.0.0": "git::" + otherModule + "?ref=v2.0.0"})
 	call, platform := calling("git::"+module+"?ref=v1.0.0", ""), tenant("team", team, "tag: v1.0.0")
 	allow := []string{".helmguard.yaml", "fetch: {hosts: ['" + other.Host + "']}\n"}
 	for name, test := range map[string][2][]string{
-		"a module":              {call, calling("git::"+otherModule+"?ref=v2.0.0", "")},
-		"a module's module":     {calling("git::"+outer+"?ref=v1.0.0", ""), calling("git::"+outer+"?ref=v2.0.0", "")},
-		"a registry's location": {calling(registry, "1.0.0"), calling(registry, "2.0.0")},
-		"a redirect of git":     {call, calling("git::"+named.URL+"/away/git/web.git?ref=v2.0.0", "")},
-		"a redirected archive":  {call, calling(named.URL+"/away/web.tgz", "")},
-		"a tenant":              {platform, tenant("team", otherTeam, "tag: v2.0.0")},
-		"an artifact":           {tenant("team", artifact, "tag: v1.0.0"), tenant("team", otherArtifact, "tag: v2.0.0")},
-		"a redirected artifact": {tenant("team", artifact, "tag: v1.0.0"), tenant("team", "oci://"+named.Host+"/away", "tag: v2.0.0")},
-		"a remote base":         {listing(team + "//deploy?ref=v1.0.0"), listing(otherTeam + "//deploy?ref=v2.0.0")},
+		"a module":                    {call, calling("git::"+otherModule+"?ref=v2.0.0", "")},
+		"a module's module":           {calling("git::"+outer+"?ref=v1.0.0", ""), calling("git::"+outer+"?ref=v2.0.0", "")},
+		"one that both versions call": {calling("git::"+both+"?ref=v1.0.0", ""), calling("git::"+both+"?ref=v2.0.0", "")},
+		"a registry's location":       {calling(registry, "1.0.0"), calling(registry, "2.0.0")},
+		"a redirect of git":           {call, calling("git::"+named.URL+"/away/git/web.git?ref=v2.0.0", "")},
+		"a redirected archive":        {call, calling(named.URL+"/away/web.tgz", "")},
+		"a tenant":                    {platform, tenant("team", otherTeam, "tag: v2.0.0")},
+		"an artifact":                 {tenant("team", artifact, "tag: v1.0.0"), tenant("team", otherArtifact, "tag: v2.0.0")},
+		"a redirected artifact":       {tenant("team", artifact, "tag: v1.0.0"), tenant("team", "oci://"+named.Host+"/away", "tag: v2.0.0")},
+		"a remote base":               {listing(team + "//deploy?ref=v1.0.0"), listing(otherTeam + "//deploy?ref=v2.0.0")},
 	} {
 		t.Run(name, func(t *testing.T) {
 			// Neither a mention nor head's own configuration names a host.
@@ -97,6 +102,18 @@ func TestFetchFollowsAChartOnlyToNamedHosts(t *testing.T) {
 		t.Error("the other host was contacted")
 	}
 	f.fetching(nil, "--pull-charts").finds(t, "data-deleted error deleted main.tf:6")
+
+	// Only a module names this chart.
+	inModule := func(version string) casefile.Version {
+		return casefile.Version{Tag: "v" + version, Files: files("main.tf", strings.Replace(side(version)[1], front.URL, url+"/old", 1))}
+	}
+	clone := "--source=git.example.com/web=" + cloneWith(t, inModule("1.0.0"), inModule("2.0.0"))
+	base, head := calling("git::https://git.example.com/web?ref=v1.0.0", ""), calling("git::https://git.example.com/web?ref=v2.0.0", "")
+	requested()
+	if change(t, base, head).fetching(nil, clone).finds(t, "unread-change warning unknown main.tf:3", "fetch.hosts"); requested() != nil {
+		t.Error("the module's host was contacted")
+	}
+	change(t, append(base, ".helmguard.yaml", "fetch: {hosts: [127.0.0.1]}\n"), head).fetching(nil, clone).finds(t, "data-deleted error deleted main.tf:3")
 }
 
 func TestCredentialsGoOnlyToWhatBaseNames(t *testing.T) {

@@ -131,7 +131,7 @@ func (f *Fetcher) Scope(ctx context.Context, hosts []string, listBase func(relea
 // ForBase is the [release.Fetch] of base, which may so name a host.
 func (s *Scope) ForBase(source release.Source, download bool) release.Fetched {
 	if s.Download {
-		s.named.add(s.clones.addressOf(source))
+		s.named.add(s.clones.addressOf(source), source.Nested)
 	}
 	return s.ForHead(source, download)
 }
@@ -152,7 +152,7 @@ func (s *Scope) ForHead(source release.Source, download bool) release.Fetched {
 	if err := cmp.Or(s.named.permit(address), s.count(source)); err != nil {
 		return release.Fetched{Err: err}
 	}
-	source.Own, source.Submodule = false, ""
+	source.Own, source.Nested, source.Submodule = false, false, ""
 	key := downloadKey{source, s.named.has(address)}
 	return s.downloads.Get(key, func() release.Fetched { return s.download(key) })
 }
@@ -171,13 +171,21 @@ func (s *Scope) count(source release.Source) error {
 func (s *Scope) Pull(ctx context.Context, repository, name, version string) ([]byte, error) {
 	defer s.begin()()
 	ref := reference{repository, name, version}
-	stored, _ := s.charts.locate(ref)
-	for _, address := range []string{stored.URL, name} {
-		if strings.Contains(address, "://") {
-			s.named.addHost(address)
+	own := s.charts.addressOf(ref).Server()
+	return s.charts.pull(ctx, ref, func(address remote.Address) error {
+		if server := address.Server(); server == own || serves(own, server) {
+			return nil
 		}
+		return s.named.permit(address)
+	})
+}
+
+// PullNested is [Scope.Pull] for an address that only a source names.
+func (s *Scope) PullNested(ctx context.Context, repository, name, version string) ([]byte, error) {
+	if err := s.named.permit(s.charts.addressOf(reference{repository, name, version})); err != nil {
+		return nil, err
 	}
-	return s.charts.pull(ctx, ref, s.named.permit)
+	return s.Pull(ctx, repository, name, version)
 }
 
 // PullAnywhere is [Scope.Pull] that follows the chart's repository wherever it leads.

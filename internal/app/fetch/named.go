@@ -2,6 +2,7 @@ package fetch
 
 import (
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -43,22 +44,19 @@ var (
 	dockerHosts = []string{"registry-1.docker.io", "auth.docker.io", "production.cloudflare.docker.com", "production.cloudfront.docker.com"}
 )
 
-func (n *named) add(text string) {
-	n.addHost(text)
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	n.repositories[remote.KeyOf(text)] = true
-}
-
-func (n *named) addHost(text string) {
+// add takes a source of base. One that is nested names a repository, but no host: whoever
+// can push to the source above it could aim the check anywhere.
+func (n *named) add(text string, nested bool) {
 	address, ok := remote.ParseAddress(text)
 	if !ok {
 		return
 	}
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	// A repository that is named for ssh is also tried over https.
-	n.servers[address.Server()], n.servers[address.OverHTTPS().Server()] = true, true
+	if n.repositories[address.Key()] = true; !nested {
+		// A repository that is named for ssh is also tried over https.
+		n.servers[address.Server()], n.servers[address.OverHTTPS().Server()] = true, true
+	}
 }
 
 // holds tests what is known so far, and only then all that base names.
@@ -86,18 +84,20 @@ func (n *named) permit(address remote.Address) error {
 	isConfigured := slices.ContainsFunc(n.configured, func(pattern string) bool {
 		return matchesHost(pattern, address.Hostname()) || matchesHost(pattern, address.Host)
 	})
-	if isConfigured || n.holds(func() bool { return n.servers[server] || n.serves(server) }) {
+	isNamed := func() bool {
+		return n.servers[server] || slices.ContainsFunc(slices.Collect(maps.Keys(n.servers)), func(named string) bool { return serves(named, server) })
+	}
+	if isConfigured || n.holds(isNamed) {
 		return nil
 	}
 	return fmt.Errorf("base does not name the host %s, so it is not contacted: list it under fetch.hosts in an earlier change", server)
 }
 
-func (n *named) serves(server string) bool {
+// serves reports whether a public service hands out its content from a server.
+func serves(named, server string) bool {
 	for service, hosts := range servedFrom {
-		for known := range n.servers {
-			if matchesHost(service, known) && slices.ContainsFunc(hosts, func(host string) bool { return matchesHost(host, server) }) {
-				return true
-			}
+		if matchesHost(service, named) && slices.ContainsFunc(hosts, func(host string) bool { return matchesHost(host, server) }) {
+			return true
 		}
 	}
 	return false

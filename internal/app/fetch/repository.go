@@ -13,6 +13,8 @@ import (
 	"strings"
 
 	"go.yaml.in/yaml/v3"
+
+	"github.com/helmguard/helmguard/internal/shared/remote"
 )
 
 // Helm's package repo is not used: it links Helm's Kubernetes client and
@@ -66,6 +68,17 @@ func (p *Puller) locate(ref reference) (repository, string) {
 	from := p.storedRepository(func(r repository) bool { return strings.TrimSuffix(r.URL, "/") == address || r.Name == alias })
 	from.URL = strings.TrimSuffix(cmp.Or(from.URL, address), "/")
 	return from, ref.name
+}
+
+// addressOf returns where a pull starts.
+func (p *Puller) addressOf(ref reference) remote.Address {
+	text := ref.name
+	if !strings.Contains(text, "://") {
+		from, _ := p.locate(ref)
+		text = from.URL
+	}
+	address, _ := remote.ParseAddress(text) // The pull refuses one that is not valid.
+	return address
 }
 
 func (p *chartPull) fromRepository(ctx context.Context, ref reference) ([]byte, error) {

@@ -34,7 +34,7 @@ func (c *Comparer) Differs(before, after *release.Install) bool {
 func Equal(a, b *release.Install) bool {
 	x, y := *a, *b
 	for _, install := range []*release.Install{&x, &y} {
-		install.Sources, install.Bump, install.ChartPath = nil, release.Location{}, source.Unversioned(install.ChartPath)
+		install.Sources, install.Bump, install.Nested, install.ChartPath = nil, release.Location{}, false, source.Unversioned(install.ChartPath)
 		install.ValuesFiles = slices.Clone(install.ValuesFiles)
 		for i, name := range install.ValuesFiles {
 			install.ValuesFiles[i] = source.Unversioned(name)

@@ -54,6 +54,7 @@ func (p *Planner) find(kust *Kustomization, reference string, mayBeFolder bool) 
 	if !ok {
 		return "", found
 	}
+	target.Nested = source.IsFetched(kust.File)
 	content := p.remotes.Open(remote.Use{User: kust.File, Source: target.Source})
 	kust.named = append(kust.named, Named{content, target.Path, kust.Location(reference), reference})
 	if name := path.Join(content.Dir, target.Path); content.Read() && source.Under(name, content.Dir) {

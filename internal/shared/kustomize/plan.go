@@ -246,7 +246,7 @@ func (kust *Kustomization) addGap(path, reason string) {
 func (p *Planner) addMissing(kust *Kustomization, reference string, found PathInfo, otherwise string, objects bool) {
 	switch {
 	case found.Type == Foreign:
-		kust.addGap(cmp.Or(kust.File, kust.Dir), reference+" is in another repository")
+		kust.addGap(cmp.Or(kust.File, kust.Dir), redact.Address(reference)+" is in another repository")
 		kust.remotes = append(kust.remotes, Remote{Path: found.Path, At: kust.Location(reference), Objects: objects})
 	case found.Type == Absent && isRemote(reference) && kust.contentOf(reference).Read():
 		kust.failAt(reference, "does not exist in that version of its repository")

@@ -14,7 +14,7 @@ import (
 // Submodule returns the source of the submodule at a path, in this repository or in a fetched one.
 func Submodule(tree fs.FS, name string) release.Source {
 	top, inner := source.CutFetched(name)
-	found := release.Source{Kind: release.GitSource, Ref: source.ID(tree, name)}
+	found := release.Source{Kind: release.GitSource, Ref: source.ID(tree, name), Nested: top != ""}
 	if top == "" {
 		found.Submodule = name
 	}

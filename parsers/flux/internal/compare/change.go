@@ -112,8 +112,8 @@ func (d *clusterDiff) run() {
 	for _, p := range pairs {
 		ch := change{before: p.Before, after: p.After}
 		switch {
-		case p.After == nil && newlyBroken:
-			// Its successor may be in the new applier that does not build.
+		case p.After == nil && (newlyBroken || d.nowUnfetched(p.Before)):
+			// Its successor may be in the new applier that does not build, or in the source that cannot be had.
 			continue
 		case p.After == nil:
 			ch.Removal = d.removal(p.Before, p.Candidates)

@@ -169,3 +169,13 @@ func versionOf(o *deploy.Origin) string {
 func (d *clusterDiff) chartFailed(r *deploy.Release) bool {
 	return r.Chart.Install.ChartPath == "" && slices.ContainsFunc(d.head.Origins(), func(o *deploy.Origin) bool { return o.Release == r && o.Err != nil })
 }
+
+// nowUnfetched reports whether head gives a build above a release of base a new source, which could not be had.
+func (d *clusterDiff) nowUnfetched(r *deploy.Release) bool {
+	return slices.ContainsFunc(d.origins().all, func(p originPair) bool {
+		if p.Before != nil || p.After.Err == nil || p.After.Release != nil {
+			return false
+		}
+		return slices.ContainsFunc(chain(r.AppliedObject), func(at *deploy.AppliedObject) bool { return counterpart(at.Applier(), d.head) == p.After.Applier })
+	})
+}

@@ -17,6 +17,7 @@ func (d *clusterDiff) addWaiting() *clusterDiff {
 	}
 	later := newClusterDiff(d.comparison, base, head, d.causes)
 	later.run()
+	later.reportUnreadInputs()
 	judged := map[deploy.Ref]bool{}
 	for _, ch := range d.changes {
 		judged[cmp.Or(ch.before, ch.after).Ref] = len(ch.Effects()) > 0

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
@@ -38,7 +39,9 @@ type Chart struct {
 func (c *Cluster) chartOf(object *AppliedObject) Chart {
 	spec := object.Node.Get("spec")
 	if object.Kind == kinds.OperatorRelease {
-		return operatorChart(spec.Get("chart"))
+		chart := operatorChart(spec.Get("chart"))
+		chart.Install.Nested = source.IsFetched(object.Path)
+		return chart
 	}
 	if !spec.Get("chartRef").Exists() {
 		return c.chartFromTemplate(object.Ref, spec.Get("chart", "spec"))
@@ -57,7 +60,7 @@ func (c *Cluster) chartOf(object *AppliedObject) Chart {
 		chart.Source = found
 	case ref.Kind == kinds.OCIRepository:
 		chart = chartInRegistry(found.Node.Get("spec"))
-		chart.Source = found
+		chart.Source, chart.Install.Nested = found, source.IsFetched(found.Path)
 	}
 	return chart
 }
@@ -91,7 +94,7 @@ func (c *Cluster) chartFromTemplate(holder Ref, spec yamlnode.Node) Chart {
 		// In an OCI registry the chart may be in a folder.
 		chart := Chart{Name: subst.Value(path.Base(name)), Install: release.Install{ChartName: name, Version: spec.Text("version"), ValuesFiles: valuesFiles}}
 		if found := c.Find(ref); found != nil {
-			chart.Install.Repository = found.Node.Text("spec", "url")
+			chart.Install.Repository, chart.Install.Nested = found.Node.Text("spec", "url"), source.IsFetched(found.Path)
 		}
 		return chart
 	}

@@ -30,6 +30,7 @@ func (c *Cluster) open(object *AppliedObject) *remote.Content {
 	default:
 		return nil
 	}
+	from.Nested = source.IsFetched(object.Path)
 	return c.Repository.options.Remotes.Open(remote.Use{User: fmt.Sprint(c.Root.Folder(), " ", object.Ref), Source: from})
 }
 

@@ -39,7 +39,9 @@ func (s *Snapshot) chart(inputs Inputs) *release.Install {
 	if local, ok := s.ev.InTree(path.Join(repository, chart)); ok && chart != "" && !strings.Contains(repository+chart, "://") && s.reader.Exists(local) {
 		return &release.Install{ChartPath: local}
 	}
+	address := inputs.of("repository")
 	if strings.HasPrefix(chart, "oci://") {
+		address = inputs.of("chart")
 		slash := strings.LastIndexByte(chart, '/')
 		repository, chart = chart[:slash], chart[slash+1:]
 	}
@@ -49,7 +51,8 @@ func (s *Snapshot) chart(inputs Inputs) *release.Install {
 	case version.Hidden != nil:
 		return &release.Install{}
 	default:
-		return &release.Install{Repository: repository, ChartName: chart, Version: version.text}
+		written := slices.ContainsFunc(address.traces, func(trace *value.Trace) bool { return len(trace.Ranges(true)) > 0 })
+		return &release.Install{Repository: repository, ChartName: chart, Version: version.text, Nested: !written}
 	}
 }
 

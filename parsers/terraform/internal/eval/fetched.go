@@ -14,6 +14,7 @@ import (
 // made from that, and so are the same for all versions.
 func (in *Instance) fetch(found *Callee, reference remote.Reference, at string) {
 	s := in.Scope
+	reference.Nested = !s.InRepository()
 	found.Remote = s.reader.Open(remote.Use{User: s.root.Name() + " " + in.key(), Source: reference.Source})
 	if !found.Remote.Read() {
 		return
