@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"context"
 	"io/fs"
-	"reflect"
+	"maps"
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/app/chart"
@@ -18,28 +18,42 @@ type access struct {
 	base, head release.Fetch
 	// pull is nil where no chart is downloaded.
 	pull, pullNested chart.PullFunc
-	// trusted is base's own configuration.
-	trusted *config.Config
 }
 
 func (c *Checker) accessOf(ctx context.Context, request *Request) *access {
-	a := &access{trusted: &config.Config{}}
+	trusted := &config.Config{}
 	if c.fetcher.Download {
-		a.trusted = trustedConfig(request)
+		trusted = trustedConfig(request)
 	}
-	scope := c.fetcher.Scope(ctx, a.trusted.FetchHosts, func(fetch release.Fetch) {
+	scope := c.fetcher.Scope(ctx, trusted.FetchHosts, func(fetch release.Fetch) {
 		// The Checker's own tools are in use.
 		for _, t := range newTools() {
-			_, _ = withRecover(func() (release.Inventory, error) { return t.list(ctx, request.Base.Tree, nil, a.trusted, fetch) })
+			_, _ = withRecover(func() (release.Inventory, error) { return t.list(ctx, request.Base.Tree, nil, trusted, fetch) })
 		}
 	})
-	a.base, a.head = scope.ForBase, scope.ForHead
-	if request.PullCharts {
-		a.pull = scope.PullAnywhere
-	} else if c.fetcher.Download {
+	a := &access{base: scope.ForBase, head: scope.ForHead}
+	if c.fetcher.Download {
 		a.pull, a.pullNested = scope.Pull, scope.PullNested
+		// Head's variables could spell any address into base, so with those base names nothing by itself.
+		if used, _, err := configsOf(request); err != nil || !slices.EqualFunc(fluxVars(used), fluxVars(trusted), maps.Equal) {
+			a.base, a.pull = scope.ForHead, scope.PullNested
+		}
+	}
+	if request.PullCharts {
+		a.pull, a.pullNested = scope.PullAnywhere, nil
 	}
 	return a
+}
+
+// fluxVars lists the variables that a configuration supplies.
+func fluxVars(c *config.Config) (all []map[string]string) {
+	if c.Flux != nil {
+		all = append(all, c.Flux.Vars)
+		for _, root := range c.Flux.Roots {
+			all = append(all, root.Vars)
+		}
+	}
+	return slices.DeleteFunc(all, func(vars map[string]string) bool { return len(vars) == 0 })
 }
 
 // trustedConfig returns the configuration that head cannot have written. One that is broken lists no host.
@@ -52,14 +66,6 @@ func trustedConfig(request *Request) *config.Config {
 		trusted, _ = config.Load(request.Base.Tree)
 	}
 	return cmp.Or(trusted, &config.Config{})
-}
-
-// forBase returns the Fetch of base under some settings. Head's variables could spell any address into base, so with those it counts as head.
-func (a *access) forBase(settings *config.Config) release.Fetch {
-	if reflect.DeepEqual(settings.Flux, a.trusted.Flux) && reflect.DeepEqual(settings.Terraform, a.trusted.Terraform) {
-		return a.base
-	}
-	return a.head
 }
 
 // inRepository keeps each finding on a line of this repository, and names the files of others in its related locations.

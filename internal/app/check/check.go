@@ -211,33 +211,31 @@ func (c *Checker) inputs(request *Request) (*inputs, error) {
 			WantUpdates: true, PullsCharts: request.access.pull != nil, SkipsImages: c.fetcher.Download && !request.PullCharts,
 		},
 		delta: source.NewDelta(request.Base.Tree, request.Head.Tree),
-		base:  request.Config,
-		head:  request.Config,
 	}
 	for _, name := range request.Paths {
 		if source.ID(in.trees.Base, name) == "" && source.ID(in.trees.Head, name) == "" {
 			return nil, fmt.Errorf("%s is in neither base nor head: check the path, or give a revision with --base", name)
 		}
 	}
-	if request.Config != nil {
-		return in, nil
-	}
 	var err error
-	if in.head, err = config.Load(in.trees.Head); err != nil {
-		return nil, err
+	in.base, in.head, err = configsOf(request)
+	return in, err
+}
+
+// configsOf returns the configuration that each side is evaluated with.
+func configsOf(request *Request) (base, head *config.Config, err error) {
+	if request.Config != nil {
+		return request.Config, request.Config, nil
+	}
+	if head, err = config.Load(request.Head.Tree); err != nil {
+		return nil, nil, err
 	}
 	// A change that repairs the configuration must pass.
-	if in.base, err = config.Load(in.trees.Base); err != nil {
-		in.base = &config.Config{}
+	if base, err = config.Load(request.Base.Tree); err != nil {
+		base = &config.Config{}
 	}
-	in.base.Ignore = in.head.Ignore
-	if in.base.Flux == nil {
-		in.base.Flux = in.head.Flux
-	}
-	if in.base.Terraform == nil {
-		in.base.Terraform = in.head.Terraform
-	}
-	return in, nil
+	base.Ignore, base.Flux, base.Terraform = head.Ignore, cmp.Or(base.Flux, head.Flux), cmp.Or(base.Terraform, head.Terraform)
+	return base, head, nil
 }
 
 func (c *Checker) ancestors(base Side) iter.Seq[fs.FS] {

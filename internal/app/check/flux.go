@@ -22,7 +22,7 @@ func (t *fluxTool) list(ctx context.Context, tree, _ fs.FS, c *config.Config, fe
 func (t *fluxTool) compare(ctx context.Context, in *inputs) (release.Comparison, error) {
 	charts := newTemplateRenderer()
 	defer charts.Close()
-	base, head := charts.options(ctx, in.base, in.request.access.forBase(in.base)), charts.options(ctx, in.head, in.request.access.head)
+	base, head := charts.options(ctx, in.base, in.request.access.base), charts.options(ctx, in.head, in.request.access.head)
 	for _, update := range in.updates {
 		if update.Assumes == "" && update.Before.Install.ChartPath != "" && update.After.Install.ChartPath != "" {
 			// The two sides pair by their owner, which a moved block may have changed.

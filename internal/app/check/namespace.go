@@ -23,7 +23,7 @@ func (c *Checker) addNamespaceLosses(ctx context.Context, in *inputs, all *relea
 	if err != nil || len(namespaceLosses(all, head, head)) == 0 {
 		return err
 	}
-	base, err := c.neighbours(ctx, in.trees.Base, in.trees.Checkout, in.base, in.request.access.forBase(in.base), all.DeletedNamespaces)
+	base, err := c.neighbours(ctx, in.trees.Base, in.trees.Checkout, in.base, in.request.access.base, all.DeletedNamespaces)
 	if err != nil {
 		return err
 	}

@@ -24,7 +24,7 @@ func (t *terraformTool) compare(_ context.Context, in *inputs) (release.Comparis
 	if err != nil {
 		return release.Comparison{}, err
 	}
-	base, head := terraformOptions(in.base, in.request.access.forBase(in.base)), terraformOptions(in.head, in.request.access.head)
+	base, head := terraformOptions(in.base, in.request.access.base), terraformOptions(in.head, in.request.access.head)
 	return t.parser.Compare(in.trees, base, head, plans...)
 }
 

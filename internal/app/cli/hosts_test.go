@@ -103,6 +103,20 @@ func TestFetchFollowsAChartOnlyToNamedHosts(t *testing.T) {
 	}
 	f.fetching(nil, "--pull-charts").finds(t, "data-deleted error deleted main.tf:6")
 
+	// Only a variable of head spells this address.
+	release := func(version string) []string {
+		return []string{"cluster/web.yaml", "{apiVersion: source.toolkit.fluxcd.io/v1, kind: HelmRepository, metadata: {name: a, namespace: shop}, spec: {url: '${charts}'}}\n---\n" +
+			"apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web, namespace: shop}\n" +
+			"spec: {chart: {spec: {chart: web, version: " + version + ", sourceRef: {kind: HelmRepository, name: a}}}}\n"}
+	}
+	sync := []string{"cluster/sync.yaml", strings.Replace(syncsItself, "prune: true,", "prune: true, postBuild: {substituteFrom: [{kind: Secret, name: hosts}]},", 1)}
+	vars := []string{".helmguard.yaml", "flux: {vars: {charts: '" + url + "/old'}}\n"}
+	requested()
+	if change(t, slices.Concat(sync, release("1.0.0")), slices.Concat(vars, release("2.0.0"))).fetching(nil).says(t, cli.ExitClean, "fetch.hosts"); requested() != nil {
+		t.Error("head's host was contacted")
+	}
+	change(t, slices.Concat(sync, vars, release("1.0.0")), release("2.0.0")).fetching(nil).says(t, cli.ExitFindings, "data-deleted")
+
 	// Only a module names this chart.
 	inModule := func(version string) casefile.Version {
 		return casefile.Version{Tag: "v" + version, Files: files("main.tf", strings.Replace(side(version)[1], front.URL, url+"/old", 1))}
