@@ -4,8 +4,7 @@ COPY go.mod go.sum ./
 RUN go mod download
 COPY . .
 ARG TARGETOS TARGETARCH VERSION
-RUN CGO_ENABLED=0 GOOS=$TARGETOS GOARCH=$TARGETARCH go build -trimpath -buildvcs=false \
-    -ldflags "-s -w -X $(go list -m)/internal/app/cli.stamped=$VERSION" -o out/helmguard ./cmd/helmguard
+RUN sh scripts/build "$VERSION" out/helmguard "$TARGETOS" "$TARGETARCH"
 
 FROM alpine:3.22
 RUN apk add --no-cache ca-certificates git

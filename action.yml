@@ -39,6 +39,9 @@ inputs:
   full:
     description: Take no shortcuts. The findings are the same.
     default: "false"
+  verbose:
+    description: Also say in the log how each release was paired and reached.
+    default: "false"
   format:
     description: The format of the log. Annotations, the job summary and the outputs need `github`.
     default: github
@@ -74,7 +77,7 @@ runs:
   using: composite
   steps:
     - id: binary
-      name: Name the binary after its source
+      name: Download the released binary
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/locate.sh"
       env:
@@ -99,7 +102,7 @@ runs:
       name: Build
       if: steps.binary.outputs.present != 'true' && steps.restore.outputs.cache-hit != 'true'
       shell: bash
-      run: bash "$GITHUB_ACTION_PATH/action/build.sh"
+      run: sh "$GITHUB_ACTION_PATH/scripts/build" "$VERSION" "$BINARY"
       env:
         BINARY: ${{ steps.binary.outputs.path }}
         VERSION: ${{ steps.binary.outputs.version }}
@@ -141,6 +144,7 @@ runs:
         INPUT_FETCH: ${{ inputs.fetch }}
         INPUT_SOURCE: ${{ inputs.source }}
         INPUT_FULL: ${{ inputs.full }}
+        INPUT_VERBOSE: ${{ inputs.verbose }}
         INPUT_FORMAT: ${{ inputs.format }}
         INPUT_OUTPUT: ${{ inputs.output }}
         INPUT_COMMENT: ${{ inputs.comment }}

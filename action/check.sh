@@ -35,6 +35,7 @@ switch --staged= "$INPUT_STAGED"
 switch --pull-charts= "$INPUT_PULL_CHARTS"
 switch --fetch= "$INPUT_FETCH"
 switch --full= "$INPUT_FULL"
+switch --verbose= "$INPUT_VERBOSE"
 switch --comment= "$INPUT_COMMENT"
 args+=(--)
 add "" "$INPUT_PATHS"

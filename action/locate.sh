@@ -1,24 +1,34 @@
 #!/usr/bin/env bash
-# Names the binary after a hash of the action's source. setup-go's own cache
-# cannot do that, since it hashes only files inside the workspace.
+# Downloads the released binary. Where that fails, it names the build from source for the
+# cache: setup-go's own cache cannot, since it hashes only files inside the workspace.
 set -euo pipefail
 cd "$GITHUB_ACTION_PATH"
 
-sources=$(find . \( -name '.?*' -o -name testdata -o -path ./docs -o -path ./dist \) -prune -o -type f ! -name '*_test.go' -print | LC_ALL=C sort)
-# git hashes alike on every runner; sha256sum is not on all of them.
-hash=$({
-  printf '%s\n' "$ACTION_REF" "$sources"
-  while IFS= read -r source; do printf '%s\0' "$source"; done <<<"$sources" | xargs -0 cat
-} | git hash-object --stdin)
-
-key="helmguard-$RUNNER_OS-$RUNNER_ARCH-$hash"
-path="$RUNNER_TEMP/$key/helmguard"
-if [[ $RUNNER_OS == Windows ]]; then path+=.exe; fi
+source=$(sh scripts/source-digest)
 ref=${ACTION_REF//[^A-Za-z0-9._-]/-}
+key="helmguard-$RUNNER_OS-$RUNNER_ARCH-$source-$ref"
+# Git Bash takes the slashes of either kind, but its mktemp and mv want these.
+folder="${RUNNER_TEMP//\\//}/$key"
+path="$folder/helmguard"
+if [[ $RUNNER_OS == Windows ]]; then path+=.exe; fi
+
+if [[ ! -x $path ]]; then
+  code=0
+  said=$(sh scripts/download "$source" "$folder" 2>&1) || code=$?
+  level=notice
+  if [[ $code == 3 ]]; then level=warning; fi
+  # What the server said is one line of text, and no command.
+  said=$(printf '%s' "${said//helmguard: /}" | tr -c '[:print:]' ' ' | sed 's/%/%25/g; s/##\[/# #[/g')
+  if [[ $code == 0 ]]; then
+    echo "helmguard: $said"
+  else
+    echo "::$level title=helmguard::A build from source is used, which takes some minutes unless it is cached: $said."
+  fi
+fi
 
 {
   echo "key=$key"
   echo "path=$path"
-  echo "version=${ref:-devel}+source.${hash:0:12}"
+  echo "version=${ref:-devel}+source.${source:0:12}"
   if [[ -x $path ]]; then echo "present=true"; fi
 } >>"$GITHUB_OUTPUT"

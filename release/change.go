@@ -103,6 +103,10 @@ func (c *Change) Effects() []*Effect {
 // Effect is what a tool does about one fact of a change.
 type Effect struct {
 	Outcome Outcome
+	// Race is set where the outcome comes about only if the tool's steps run in an unlucky order.
+	Race bool
+	// Summary says in a sentence what changed, for a handover that the tool has words of its own for.
+	Summary string
 	// Detail says in whole sentences what the tool does, and which setting decides
 	// that. Findings with one cause and equal details are shown as one, so it
 	// should not repeat the release's name.

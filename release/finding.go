@@ -53,6 +53,8 @@ type Finding struct {
 	Location Location
 	// Excerpt is the text of the location's line, or empty if it may hold a secret.
 	Excerpt string
+	// Deleted is set where the cause is a deletion, which the location is only the nearest line to.
+	Deleted *Deletion
 	Related []Related
 
 	// Summary is one sentence that says what changed, from what to what.
@@ -60,7 +62,9 @@ type Finding struct {
 	// Detail says what the apply does. It is equal for releases that share a cause.
 	Detail string
 	Remedy string
-	Fixes  []Fix
+	// ToKeepData are the steps that make the change and keep the data, each as a clause.
+	ToKeepData []string
+	Fixes      []Fix
 	// Effect is the fact that the rule judged; nil for a finding about no release.
 	Effect *Effect
 	// AtStake is nil where nothing is uninstalled.
@@ -70,8 +74,25 @@ type Finding struct {
 	Pattern string
 	// Policy is set when the change is declared as intended.
 	Policy *Policy
+	// Unmerged is set in a git hook for a release that the default branch never had.
+	Unmerged bool
 	// Fingerprint identifies the finding across runs.
 	Fingerprint string
+}
+
+// Deletion is a run of lines that head no longer has.
+type Deletion struct {
+	// Lines counts them all. Quoted holds the few that tell most, without any that may hold a secret.
+	Lines  int
+	Quoted []Line
+	// Replaced is set where the location's own line takes their place.
+	Replaced bool
+}
+
+// Line is a line of base.
+type Line struct {
+	Number int
+	Text   string
 }
 
 // Message returns the summary and the detail as one text.

@@ -1,5 +1,7 @@
 package release
 
+import "strings"
+
 // Tool is the program that manages a release.
 type Tool string
 
@@ -9,6 +11,17 @@ const (
 	Terraform Tool = "terraform"
 	Pulumi    Tool = "pulumi"
 )
+
+// Title returns the tool's name as a sentence has it.
+func (t Tool) Title() string {
+	if t == "" {
+		return ""
+	}
+	return strings.ToUpper(string(t[:1])) + string(t[1:])
+}
+
+// OffByDefault ends the Via of a release that a variable has to turn on.
+const OffByDefault = "off by default"
 
 // Release is one Helm release in one cluster, as one commit declares it.
 type Release struct {
@@ -27,6 +40,8 @@ type Release struct {
 	Declared, Remote Location
 	// Via lists what lies between the root and the release, such as Kustomizations or modules.
 	Via []string
+	// Conditional says, as a clause, why the release may not be installed although it is declared.
+	Conditional string
 	// Refused says why the tool rejects this declaration before it touches any
 	// release, as a clause such as "the API server refuses a name that long".
 	// A change that brings this about becomes an invalid-name finding.

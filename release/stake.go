@@ -77,8 +77,10 @@ type Stake struct {
 	Stateless bool
 	// Unknown says why Objects may be incomplete.
 	Unknown string
-	// Summary is all of this in one line for people.
-	Summary string
+	// LacksChart is set where the one reason is that the chart was not downloaded.
+	LacksChart bool
+	// Summary is all of this in one line for people, and Known the part of it without Unknown.
+	Summary, Known string
 }
 
 // Template is what one template of a chart gives.

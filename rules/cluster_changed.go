@@ -6,5 +6,5 @@ var clusterChanged = Rule{
 	ID:      "cluster-changed",
 	Default: release.Error,
 	Title:   "A release now targets another cluster.",
-	judge:   judgeMove(release.Cluster, "Release %s moves %s.", "cluster"),
+	judge:   judgeMove(release.Cluster, "Release %s moves %s.", ""),
 }

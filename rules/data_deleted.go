@@ -4,13 +4,14 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 )
 
 var dataDeleted = Rule{
 	ID:      "data-deleted",
 	Default: release.Error,
-	Title:   "A release stays, and an upgrade or a prune deletes a claim, a CRD or a Namespace of it.",
+	Title:   "A release stays, and an upgrade or a prune deletes a PVC, a CRD or a Namespace of it.",
 	judge: func(change *release.Change) *match {
 		if change.DataLoss == nil {
 			return nil
@@ -27,7 +28,7 @@ func objectNames(objects []release.Object) string {
 	case 0:
 		return "data"
 	case 1:
-		return objects[0].Kind + " " + objects[0].Name
+		return kube.Noun(objects[0].Kind) + " " + objects[0].Name
 	default:
 		return fmt.Sprintf("%s and %d more", objectNames(objects[:1]), len(objects)-1)
 	}

@@ -9,7 +9,7 @@ import (
 var dataDetached = Rule{
 	ID:      "data-detached",
 	Default: release.Warning,
-	Title:   "A claim survives an upgrade, and its workload starts on a new, empty volume.",
+	Title:   "A PVC survives an upgrade, and its workload starts on a new, empty volume.",
 	judge: func(change *release.Change) *match {
 		if change.Detachment == nil {
 			return nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -159,6 +160,10 @@ func transitions(change *release.Change, fields release.Field) string {
 }
 
 func shown(r *release.Release, field release.Field) string {
+	if field == release.Cluster {
+		text, _ := kube.ClusterWords(r.Cluster)
+		return cmp.Or(text, "none")
+	}
 	return cmp.Or(r.Effective(field).Short().String(), "none")
 }
 
@@ -173,7 +178,11 @@ func judgeMove(field release.Field, format, noun string) func(*release.Change) *
 			// Nothing was ever installed under that name, so a repair loses nothing.
 			return nil
 		}
-		summary := fmt.Sprintf(format, change.Before.Identity, fromTo(noun, shown(change.Before, field), shown(change.After, field)))
+		words := fromTo(noun, shown(change.Before, field), shown(change.After, field))
+		if field == release.Cluster {
+			words = fromTo("", kube.ClusterPhrase(change.Before.Cluster), kube.ClusterPhrase(change.After.Cluster))
+		}
+		summary := fmt.Sprintf(format, change.Before.Identity, words)
 		return &match{effect: *change.Move, summary: summary, fields: field, isMove: true}
 	}
 }

@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/helmguard/helmguard/release"
@@ -14,26 +15,22 @@ var ownerChanged = Rule{
 		if change.Handover == nil || change.Before == nil {
 			return nil
 		}
-		summary := fmt.Sprintf("Release %s passes to another owner.", change.Before.Identity)
-		if change.After != nil {
-			if from, to := owners(change.Before, change.After); from != to {
-				summary = fmt.Sprintf("Release %s passes from %s to %s.", change.Before.Identity, from, to)
-			}
-		}
-		return &match{effect: *change.Handover, summary: summary, fields: release.Owner}
+		return &match{effect: *change.Handover, summary: cmp.Or(change.Handover.Summary, handover(change.Before, change.After)), fields: release.Owner}
 	},
 }
 
-// owners names both owners by what tells them apart.
-func owners(before, after *release.Release) (from, to string) {
+// handover names both owners by what tells them apart.
+func handover(before, after *release.Release) string {
 	switch {
-	case before.Tool != after.Tool:
-		return fmt.Sprintf("%s (%s)", before.Owner, before.Tool), fmt.Sprintf("%s (%s)", after.Owner, after.Tool)
+	case after == nil:
+	case before.Tool != after.Tool && after.Tool != "":
+		return fmt.Sprintf("Release %s moves from %s (%s) to %s (%s).", before.Identity, before.Tool.Title(), before.Owner, after.Tool.Title(), after.Owner)
+	case before.Owner != after.Owner && before.Tool == release.Terraform:
+		return fmt.Sprintf("The address of release %s changes from %s to %s.", before.Identity, before.Owner, after.Owner)
 	case before.Owner != after.Owner:
-		return before.Owner, after.Owner
-	case len(before.Via) > 0 && len(after.Via) > 0 && before.Via[len(before.Via)-1] != after.Via[len(after.Via)-1]:
-		return before.Via[len(before.Via)-1], after.Via[len(after.Via)-1]
-	default:
-		return before.Root, after.Root
+		return fmt.Sprintf("The owner of release %s changes from %s to %s.", before.Identity, before.Owner, after.Owner)
+	case before.Root != after.Root:
+		return fmt.Sprintf("Release %s moves from root %s to root %s.", before.Identity, before.Root, after.Root)
 	}
+	return fmt.Sprintf("Release %s gets another owner.", before.Identity)
 }

@@ -27,6 +27,12 @@ type Rule struct {
 	judge func(*release.Change) *match
 }
 
+// Manual is the address of the manual's folder.
+const Manual = "https://github.com/helmguard/helmguard/blob/main/docs/"
+
+// URL returns the address of the rule's page.
+func (r Rule) URL() string { return Manual + "rules/" + r.ID + ".md" }
+
 // match is what a rule has found in a change.
 type match struct {
 	effect  release.Effect

@@ -34,7 +34,7 @@ jobs:
         with:
           go-version: stable
       - uses: golangci/golangci-lint-action@v9
-      - run: shellcheck action/*.sh
+      - run: shellcheck action/*.sh install.sh scripts/*
 
   action:
     strategy:

@@ -31,7 +31,7 @@ var (
 
 // The errors for a chart that is not at hand.
 var (
-	ErrRemote     = errors.New("the chart is not in the repository, and is fetched only with --pull-charts")
+	ErrRemote     = errors.New("the chart is not in the repository, and is downloaded only with --fetch or --pull-charts")
 	ErrUnknown    = errors.New("it is not known where the chart comes from")
 	ErrNewAddress = errors.New("the chart comes from an address that base does not name")
 	ErrPull       = errors.New("the chart cannot be pulled")

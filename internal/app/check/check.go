@@ -41,6 +41,9 @@ type Request struct {
 	ConfigPath string
 	// Fixes asks for fixes, which cost a further check to verify.
 	Fixes bool
+	// Merged, if set, returns states of the default branch. A finding about a release
+	// that none of them has is at most a warning, provided that there are any.
+	Merged func() []*gittree.Tree
 
 	access *access
 }
@@ -106,9 +109,10 @@ func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report,
 	secrets.findings(findings)
 	findings = applyPolicy(findings, in, secrets)
 	findings = filterByPaths(findings, comparison, request.Paths)
+	c.lowerUnmerged(ctx, &request, findings)
 	c.verifyFixes(ctx, charts, request, findings)
 	quotes := newQuoter(comparison, findings)
-	finish(findings, in.trees, quotes)
+	finish(findings, in, quotes)
 	return &report.Report{
 		Base:     request.Base.Name,
 		Head:     request.Head.Name,
@@ -117,7 +121,7 @@ func (c *Checker) Check(ctx context.Context, request Request) (_ *report.Report,
 		Quote:    quotes.line,
 		Coverage: report.Coverage{
 			ChangedFiles: len(in.delta.Changed()),
-			Unchecked:    len(comparison.Unread),
+			Unchecked:    countEdits(comparison.Unread),
 			NotRendered:  comparison.SkippedUpdates,
 			OnlyImages:   in.trees.SkipsImages,
 			Releases:     comparison.Counts,

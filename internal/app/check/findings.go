@@ -49,6 +49,15 @@ func unreadByIgnoredFailures(failures []release.Problem, in *inputs) []release.U
 	return edits
 }
 
+// countEdits counts the lines that were not checked. One can be so for several reasons.
+func countEdits(edits []release.Unread) int {
+	lines := map[release.Location]bool{}
+	for _, edit := range edits {
+		lines[release.Location{Path: edit.Location.Path, Line: edit.Location.Line}] = true
+	}
+	return len(lines)
+}
+
 // applyPolicy lowers what is acknowledged, and adds the acknowledgements that approve nothing.
 func applyPolicy(findings []release.Finding, in *inputs, secrets *redactor) []release.Finding {
 	// Ignored files may quote acknowledgements, but a finding can still sit in one.

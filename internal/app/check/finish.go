@@ -12,7 +12,7 @@ import (
 )
 
 // finish sorts the findings, and gives each its excerpt and fingerprint.
-func finish(findings []release.Finding, trees release.Trees, quotes *quoter) {
+func finish(findings []release.Finding, in *inputs, quotes *quoter) {
 	slices.SortStableFunc(findings, func(a, b release.Finding) int {
 		if order := cmp.Or(
 			cmp.Compare(b.Severity, a.Severity),
@@ -32,13 +32,14 @@ func finish(findings []release.Finding, trees release.Trees, quotes *quoter) {
 		file := release.Location{Path: f.Location.Path, InBase: f.Location.InBase}
 		lines := files.Get(file, func() []string {
 			if file.InBase {
-				return source.Lines(trees.Base, file.Path)
+				return source.Lines(in.trees.Base, file.Path)
 			}
-			return source.Lines(trees.Head, file.Path)
+			return source.Lines(in.trees.Head, file.Path)
 		})
 		if f.Location.Line <= len(lines) {
 			f.Excerpt = quotes.excerpt(f, lines[f.Location.Line-1])
 		}
+		f.Deleted = deletionOf(f, in.delta, quotes)
 		subject := fingerprintKey(f)
 		f.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, subject, repeats[subject])))[:32]
 		repeats[subject]++

@@ -34,6 +34,7 @@ func (c *Checker) List(ctx context.Context, tree *gittree.Tree, settings *config
 	}
 	secrets := newRedactor(all.Secrets)
 	shown := &release.Inventory{
+		Secrets:   all.Secrets,
 		Roots:     secrets.roots(all.Roots),
 		Gaps:      secrets.gaps(append(all.Gaps, currentGaps(tree.Absent(), source.ErrAbsent.Error())...), settings),
 		Unreached: secrets.gaps(all.Unreached, settings),

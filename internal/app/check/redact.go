@@ -103,7 +103,7 @@ func (r *redactor) findings(findings []release.Finding) {
 		f.Fixes = slices.DeleteFunc(slices.Clone(f.Fixes), r.inFix)
 		if f.AtStake != nil {
 			stake := *f.AtStake
-			r.each(&stake.Summary, &stake.Unknown)
+			r.each(&stake.Summary, &stake.Known, &stake.Unknown)
 			stake.Objects = slices.Clone(stake.Objects)
 			for j := range stake.Objects {
 				r.each(&stake.Objects[j].Kind, &stake.Objects[j].Namespace, &stake.Objects[j].Name, &stake.Objects[j].Size)

@@ -30,6 +30,8 @@ type Event struct {
 	Number int
 	// Description is the pull request's, as its readers see it.
 	Description string
+	// OtherTarget is the branch that a pull request is for, unless that is the default one.
+	OtherTarget string
 	// Truncated says why Description lacks its end.
 	Truncated error
 	// Privileged is set when the job holds a write token though a stranger

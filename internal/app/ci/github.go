@@ -63,6 +63,9 @@ func gitHubEvent(getenv func(string) string) (*Event, error) {
 		e.Kind, e.Number, e.Description = PullRequest, cmp.Or(pull.Number, p.Number), WithoutHTMLComments(pull.Body)
 		e.head, e.commits = pull.Head.SHA, pull.Commits
 		e.branch, e.branchTip = cmp.Or(pull.Base.Ref, getenv("GITHUB_BASE_REF"), "HEAD"), pull.Base.SHA
+		if pull.Base.Ref != p.Repository.DefaultBranch {
+			e.OtherTarget = pull.Base.Ref
+		}
 		if !e.Privileged {
 			e.merge = getenv("GITHUB_SHA")
 			e.depthHint = "let the job fetch it (`contents: read`), check out with `fetch-depth: 2`"

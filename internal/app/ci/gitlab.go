@@ -21,6 +21,9 @@ func gitLabEvent(getenv func(string) string) *Event {
 	switch {
 	case base != "":
 		e.Kind, e.name, e.base = PullRequest, "merge request", base
+		if target := getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"); target != getenv("CI_DEFAULT_BRANCH") {
+			e.OtherTarget = target
+		}
 		description := getenv("CI_MERGE_REQUEST_DESCRIPTION")
 		if getenv("CI_MERGE_REQUEST_DESCRIPTION_IS_TRUNCATED") == "true" {
 			// Half an acknowledgement could name another release.

@@ -34,6 +34,18 @@ func HookRange(repo *gittree.Repo, getenv func(string) string) (*Range, error) {
 	return &Range{Base: base, Head: head, Commits: commits}, err
 }
 
+// HookBranch returns the branch that a commit or a push goes to, and "" if that is not known.
+func HookBranch(repo *gittree.Repo, getenv func(string) string, pushes bool) string {
+	ref := getenv("PRE_COMMIT_REMOTE_BRANCH")
+	if !pushes {
+		ref, _ = repo.Git("symbolic-ref", "--quiet", "HEAD")
+	}
+	if name, isBranch := strings.CutPrefix(ref, "refs/heads/"); isBranch {
+		return name
+	}
+	return ""
+}
+
 // Merging returns the commits that an unfinished merge brings into HEAD.
 func Merging(repo *gittree.Repo) ([]*gittree.Commit, error) {
 	if _, err := repo.Commit("MERGE_HEAD"); err != nil {

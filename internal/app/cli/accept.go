@@ -80,6 +80,9 @@ func accept(ctx context.Context, j *job, result *report.Report, patterns []strin
 		}
 		r.advice = append(r.advice, "  "+report.Trailer(ack.pattern))
 	}
+	if r.advice != nil && j.next.Reads == report.FilesOnly {
+		r.advice = append(r.advice, "A hook cannot see the message, so commit with `git commit --no-verify`.")
+	}
 	if len(acks) == 0 {
 		r.noEdits = "Nothing needs to be acknowledged."
 	}

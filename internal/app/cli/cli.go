@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"github.com/helmguard/helmguard/internal/app/edit"
 	"github.com/helmguard/helmguard/internal/app/gittree"
@@ -47,6 +46,8 @@ type Process struct {
 	// Args are the arguments after the program's name.
 	Args []string
 	Env  []string
+	// Program is the path of the executable, or empty if that is not known.
+	Program string
 	// Dir is the working directory, or empty for the real one.
 	Dir            string
 	Stdin          io.Reader
@@ -67,6 +68,7 @@ func Main() int {
 	}
 	defer edit.Wait()
 	process := Process{Args: os.Args[1:], Env: os.Environ(), Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	process.Program, _ = os.Executable()
 	code := make(chan int, 3)
 	abort := func(err error) {
 		_, _ = fmt.Fprintln(os.Stderr, "helmguard:", err)
@@ -131,6 +133,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.checkCommand(),
 		a.listCommand(),
 		a.historyCommand(),
+		a.driftCommand(),
 		a.fixCommand(),
 		a.acceptCommand(),
 		a.explainCommand(),
@@ -172,15 +175,6 @@ func (a *app) inputPath(name string) string {
 
 func (a *app) open(ctx context.Context) (*gittree.Repo, error) {
 	return gittree.Open(ctx, a.localPath(a.directory), a.Env)
-}
-
-func isTerminal(stream io.Writer) bool {
-	file, ok := stream.(*os.File)
-	return ok && term.IsTerminal(int(file.Fd()))
-}
-
-func (a *app) color() bool {
-	return isTerminal(a.Stdout) && a.getenv("NO_COLOR") == "" && a.getenv("TERM") != "dumb"
 }
 
 // strictCompletion makes an unknown shell an error, where cobra would print its help and succeed.

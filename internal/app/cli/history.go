@@ -1,10 +1,10 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"io"
-	"strings"
+	"sync"
 
 	"github.com/spf13/cobra"
 
@@ -12,6 +12,7 @@ import (
 	"github.com/helmguard/helmguard/internal/app/gittree"
 	"github.com/helmguard/helmguard/internal/app/heap"
 	"github.com/helmguard/helmguard/internal/app/report"
+	"github.com/helmguard/helmguard/release"
 )
 
 type historyFlags struct {
@@ -48,8 +49,8 @@ func (a *app) history(ctx context.Context, f *historyFlags, revisions string) er
 	if err != nil {
 		return err
 	}
-	if f.limit < 0 {
-		return fmt.Errorf("-n %d is not a number of commits: give 1 or more, or 0 for all", f.limit)
+	if err := checkCount(f.limit); err != nil {
+		return err
 	}
 	request := check.Request{Full: f.full}
 	if request.Config, err = a.readConfig(f.config); err != nil {
@@ -69,86 +70,133 @@ func (a *app) history(ctx context.Context, f *historyFlags, revisions string) er
 		return err
 	}
 	heap.Relax()
-	bar := progress{total: len(ids)}
-	if isTerminal(a.Stderr) {
-		bar.out = a.Stderr
-	}
-	history, err := checkCommits(ctx, repo, checker, ids, request, &bar)
-	bar.clear()
-	if err != nil {
+	h := &historyRun{repo: repo, checker: checker, request: request, bar: a.newProgress(len(ids)), result: report.History{Fetched: f.fetch.download}}
+	write := sync.OnceValue(func() error {
+		h.mu.Lock()
+		defer h.mu.Unlock()
+		h.bar.clear()
+		if h.bar.out = nil; ctx.Err() != nil {
+			h.result.Stopped = fmt.Sprintf("It was interrupted, with %d more to check.", len(ids)-h.result.Checked)
+		}
+		return report.WriteHistory(a.Stdout, format, &h.result, a.screen(false))
+	})
+	// The check under way may take longer than an interrupted process lives.
+	defer context.AfterFunc(ctx, func() { _ = write() })()
+	if err := h.checkCommits(ctx, ids); err != nil && ctx.Err() == nil {
+		h.bar.clear()
 		return err
 	}
-	return report.WriteHistory(a.Stdout, format, history, report.Options{Color: a.color()})
+	return cmp.Or(write(), ctx.Err())
 }
 
-func checkCommits(ctx context.Context, repo *gittree.Repo, checker *check.Checker, ids []string, request check.Request, bar *progress) (*report.History, error) {
-	history := &report.History{}
-	var parent *gittree.Commit
-	for i, id := range ids {
-		bar.show(i)
-		commit, err := parent, error(nil)
-		if commit == nil || commit.ID != id {
-			if commit, err = repo.Commit(id); err != nil {
-				return nil, err
-			}
-		}
-		if parent = nil; len(commit.Parents) > 0 {
-			if parent, err = repo.Commit(commit.Parents[0]); err != nil {
-				history.Stopped = "The clone is shallow, and ends there: `git fetch --unshallow` brings the rest."
-				return history, ctx.Err()
-			}
-		}
-		entry, err := checkCommit(ctx, repo, checker, request, parent, commit)
-		if ctx.Err() != nil || repo.Err() != nil {
-			return nil, err
+func checkCount(limit int) error {
+	if limit < 0 {
+		return fmt.Errorf("-n %d is not a number of commits: give 1 or more, or 0 for all", limit)
+	}
+	return nil
+}
+
+// historyRun checks one commit after another. Its result can be printed at any time, under mu.
+type historyRun struct {
+	repo    *gittree.Repo
+	checker *check.Checker
+	request check.Request
+	// sawRelease is set once a commit has shown one.
+	sawRelease bool
+
+	mu     sync.Mutex
+	bar    *progress
+	result report.History
+}
+
+func (h *historyRun) update(change func(*report.History)) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	change(&h.result)
+}
+
+func (h *historyRun) checkCommits(ctx context.Context, ids []string) error {
+	complete, err := eachCommit(h.repo, ids, func(i int, parent, commit *gittree.Commit) (bool, error) {
+		h.update(func(*report.History) { h.bar.show(i) })
+		entry, err := h.checkCommit(ctx, parent, commit)
+		if ctx.Err() != nil || h.repo.Err() != nil {
+			return false, err
 		}
 		if err != nil {
 			entry.Failure = err.Error()
 		}
-		if history.Checked++; len(entry.Findings) > 0 || entry.Failure != "" {
-			history.Commits = append(history.Commits, entry)
-		}
+		h.update(func(history *report.History) {
+			if history.Checked++; len(entry.Findings) > 0 || entry.Failure != "" {
+				history.Commits = append(history.Commits, entry)
+			}
+		})
+		return true, nil
+	})
+	if err != nil || ctx.Err() != nil {
+		return err
 	}
-	return history, nil
+	if !complete {
+		h.update(func(history *report.History) { history.Stopped = shallowClone })
+	}
+	if h.sawRelease || len(ids) == 0 {
+		return nil
+	}
+	// A commit that takes a shortcut counts no releases, so the newest is asked for its own.
+	newest, err := h.repo.Commit(ids[0])
+	if err != nil {
+		return err
+	}
+	// If that fails, so has the commit's check, and the report says why.
+	if inventory, err := h.checker.List(ctx, newest.Tree, h.request.Config); err == nil && len(inventory.Releases) == 0 {
+		h.update(func(history *report.History) { history.Unseen = inventory })
+	}
+	return nil
 }
 
-func checkCommit(ctx context.Context, repo *gittree.Repo, checker *check.Checker, request check.Request, parent, commit *gittree.Commit) (report.Commit, error) {
-	entry := report.Commit{ID: commit.ID, Subject: commit.Subject()}
-	request.Base, request.Head = sideOf(repo, parent), sideOf(repo, commit)
+const shallowClone = "The clone is shallow, and ends there: `git fetch --unshallow` brings the rest."
+
+// eachCommit visits commits with their first parents, which is nil for a root, while visit returns true.
+// It reports false if it came to the end of a shallow clone.
+func eachCommit(repo *gittree.Repo, ids []string, visit func(i int, parent, commit *gittree.Commit) (bool, error)) (bool, error) {
+	var parent *gittree.Commit
+	for i, id := range ids {
+		commit, err := parent, error(nil)
+		if commit == nil || commit.ID != id {
+			if commit, err = repo.Commit(id); err != nil {
+				return true, err
+			}
+		}
+		if parent = nil; len(commit.Parents) > 0 {
+			if parent, err = repo.Commit(commit.Parents[0]); err != nil {
+				return false, nil
+			}
+		}
+		if more, err := visit(i, parent, commit); !more {
+			return true, err
+		}
+	}
+	return true, nil
+}
+
+func (h *historyRun) checkCommit(ctx context.Context, parent, commit *gittree.Commit) (report.Commit, error) {
+	entry, request := report.Commit{ID: commit.ID, Subject: commit.Subject()}, h.request
+	request.Base, request.Head = sideOf(h.repo, parent), sideOf(h.repo, commit)
 	commits := []*gittree.Commit{commit}
 	if len(commit.Parents) > 1 {
 		var err error
-		if commits, err = repo.Between(parent, commit); err != nil {
+		if commits, err = h.repo.Between(parent, commit); err != nil {
 			return entry, err
 		}
 	}
 	request.Statements = messagesOf(commits...)
 	heap.SetTrees(request.Base.Tree, request.Head.Tree)
-	result, err := checker.Check(ctx, request)
+	result, err := h.checker.Check(ctx, request)
 	if err != nil {
 		return entry, err
 	}
+	if counts := result.Coverage.Releases; counts != nil && *counts != (release.Counts{}) {
+		h.sawRelease = true
+	}
 	entry.Subject, entry.Findings = result.Redact(entry.Subject), result.Findings
 	return entry, nil
-}
-
-// progress draws a bar on a terminal, and nothing where out is nil.
-type progress struct {
-	out            io.Writer
-	total, percent int
-}
-
-func (p *progress) show(done int) {
-	const width = 30
-	if percent := 100 * done / p.total; p.out != nil && (done == 0 || percent != p.percent) {
-		p.percent = percent
-		filled := width * done / p.total
-		_, _ = fmt.Fprintf(p.out, "\r[%s%s] %d of %d commits", strings.Repeat("#", filled), strings.Repeat(".", width-filled), done, p.total)
-	}
-}
-
-func (p *progress) clear() {
-	if p.out != nil {
-		_, _ = fmt.Fprint(p.out, "\r\x1b[K")
-	}
 }

@@ -28,6 +28,9 @@ type job struct {
 	change ci.Range
 	// merging holds the other parents of a merge that is being committed.
 	merging []*gittree.Commit
+	// branch is the one that a git hook commits or pushes to, and else empty.
+	branch string
+	next   report.Next
 }
 
 // newJob chooses base and head. With onDisk, head is the work tree unless a flag
@@ -56,8 +59,14 @@ func (a *app) newJob(ctx context.Context, repo *gittree.Repo, f *requestFlags, p
 	} else {
 		err = j.setSides(f)
 	}
-	if err != nil || j.event == nil {
-		return j, err
+	if err != nil {
+		return nil, err
+	}
+	if j.next = a.next(j, f, paths); j.event == nil {
+		if f.base == "" && (change != nil || f.staged) {
+			j.branch = ci.HookBranch(repo, a.getenv, change != nil)
+		}
+		return j, nil
 	}
 	j.request.Statements = append(j.request.Statements, policy.Statement{Source: "the pull request's description", Text: j.event.Description})
 	if j.event.Privileged && j.request.Config == nil {
@@ -140,10 +149,14 @@ func (j *job) check(ctx context.Context, request check.Request) (*report.Report,
 		return &report.Report{Base: report.EmptyTree, Head: report.EmptyTree, Coverage: coverage, Redact: strings.Clone, Quote: func(_, line string) string { return line }}, nil
 	}
 	heap.SetTrees(request.Base.Tree, request.Head.Tree)
+	if j.branch != "" {
+		request.Merged = j.mergedTrees
+	}
 	result, err := j.checker.Check(ctx, request)
 	if err != nil {
 		return nil, err
 	}
+	result.Next = j.next
 	for _, parent := range j.merging {
 		request.Base, request.Fixes = sideOf(j.repo, parent), false
 		other, err := j.checker.Check(ctx, request)
@@ -151,7 +164,7 @@ func (j *job) check(ctx context.Context, request check.Request) (*report.Report,
 			return nil, err
 		}
 		result.Findings = commonFindings(result.Findings, other.Findings)
-		result.Coverage.Unchecked = len(result.Unread())
+		result.Coverage.Unchecked = min(result.Coverage.Unchecked, len(result.Unread()))
 	}
 	if result.Coverage.ChangedFiles == 0 && !j.hasPlans() {
 		result.Coverage.Skipped = "no file changed"
@@ -163,6 +176,30 @@ func (j *job) check(ctx context.Context, request check.Request) (*report.Report,
 		addGap(result, "The end of the merge request's description", j.event.Truncated)
 	}
 	return result, nil
+}
+
+// mergedTrees returns the default branch as each remote and the clone have it, and as it was
+// when base left it. It returns none where that branch is the hook's own, or is not known.
+func (j *job) mergedTrees() []*gittree.Tree {
+	name, tips := j.repo.DefaultBranchTips()
+	base, err := j.repo.Commit(j.request.Base.Name)
+	if name == j.branch || err != nil {
+		return nil
+	}
+	var trees []*gittree.Tree
+	seen := map[string]bool{}
+	for _, tip := range tips {
+		fork, err := j.repo.MergeBase(tip, base)
+		if err != nil {
+			return nil
+		}
+		for _, commit := range []*gittree.Commit{fork, tip} {
+			if !seen[commit.ID] {
+				seen[commit.ID], trees = true, append(trees, commit.Tree)
+			}
+		}
+	}
+	return trees
 }
 
 // commonFindings keeps what holds against both parents of a merge. The rest was

@@ -25,6 +25,7 @@ import (
 type outputFlags struct {
 	format, failOn string
 	files          []string
+	verbose        bool
 }
 
 func (f *outputFlags) register(command *cobra.Command) {
@@ -33,6 +34,7 @@ func (f *outputFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.format, "format", "text", "the `format` of standard output: "+strings.Join(formats, ", "))
 	flags.StringArrayVar(&f.files, "output", nil, "also write a format to a file, as `FORMAT=FILE`; repeatable")
 	flags.StringVar(&f.failOn, "fail-on", "error", "the lowest `severity` that fails: error, warning, note or never")
+	flags.BoolVarP(&f.verbose, "verbose", "v", false, "also say how each release was paired and reached, and shorten nothing that repeats")
 	completeWith(command, "format", formats...)
 	completeWith(command, "fail-on", "error", "warning", "note", "never")
 }
@@ -46,6 +48,7 @@ type output struct {
 	destinations []destination
 	// threshold is zero where nothing fails.
 	threshold release.Severity
+	verbose   bool
 }
 
 // destination is a format with its file, which is empty for standard output.
@@ -90,7 +93,7 @@ func (a *app) newOutput(f *outputFlags) (*output, error) {
 	all = append(all, destination{format: format})
 	rank := map[report.Format]int{report.SARIF: 1}
 	slices.SortStableFunc(all, func(x, y destination) int { return rank[x.format] - rank[y.format] })
-	return &output{format, all, threshold}, nil
+	return &output{format, all, threshold, f.verbose}, nil
 }
 
 func (a *app) parseDestination(value string) (destination, error) {
@@ -113,11 +116,15 @@ func (a *app) parseDestination(value string) (destination, error) {
 
 // print writes the report to every destination, and tells the Actions runner.
 func (a *app) print(ctx context.Context, out *output, j *job, result *report.Report) error {
-	opts := report.Options{Version: version(), Rules: rules.All(), Head: j.request.Head.Tree, Annotate: j.toPullHead()}
+	annotate := j.toPullHead()
 	result = withoutUnquotableFixes(result)
 	sarif := ""
 	for _, to := range out.destinations {
-		opts.Color = to.file == "" && a.color()
+		opts := report.Options{Verbose: out.verbose}
+		if to.file == "" {
+			opts = a.screen(out.verbose)
+		}
+		opts.Version, opts.Rules, opts.Head, opts.Annotate = version(), rules.All(), j.request.Head.Tree, annotate
 		var text bytes.Buffer
 		err := report.Write(&text, to.format, result, opts)
 		if err == nil && to.file == "" {

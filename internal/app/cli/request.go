@@ -19,6 +19,8 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
+const standardInput = "standard input"
+
 // requestFlags say what to compare.
 type requestFlags struct {
 	base, head, config       string
@@ -157,7 +159,7 @@ func (a *app) inputFiles(repo *gittree.Repo, values []string, stdinTaken *bool) 
 				return nil, errors.New("standard input can be read only once: save the other plan or preview to a file")
 			}
 			*stdinTaken = true
-			input.Name = "standard input"
+			input.Name = standardInput
 			input.Open = func() (io.ReadCloser, error) { return io.NopCloser(a.Stdin), nil }
 		}
 		inputs = append(inputs, input)

@@ -31,7 +31,7 @@ func marker(kind, key string) string {
 }
 
 // Comment keeps one comment on a pull request in step with the report. It makes
-// one only for an error or a warning. Jobs with different keys keep their own.
+// one only for an error, a warning or an acknowledged change. Jobs with different keys keep their own.
 func (c *Client) Comment(ctx context.Context, number int, key string, r *report.Report, runURL string) error {
 	comments, err := list[comment](ctx, c, "issues/%d/comments", number)
 	if err != nil {
@@ -42,9 +42,9 @@ func (c *Client) Comment(ctx context.Context, number int, key string, r *report.
 	if err != nil {
 		return err
 	}
-	resolved := !r.HasErrorsOrWarnings()
+	resolved := !r.HasErrorsOrWarnings() && !r.HasAcknowledged()
 	if resolved {
-		body += "**Resolved.** The errors and warnings of an earlier run are gone.\n\n"
+		body += "**Resolved.** What an earlier run found is gone.\n\n"
 	}
 	body += report.MarkdownText(r, report.Options{MaxBytes: maxComment - len(body), RunURL: runURL})
 	switch {

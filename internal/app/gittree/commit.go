@@ -140,12 +140,42 @@ func (r *Repo) MergeBase(a, b *Commit, merged ...*Commit) (*Commit, error) {
 	return r.Commit(id)
 }
 
+// defaultRefs are where the default branch is looked for, in order.
+var defaultRefs = []string{
+	"refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master",
+	"refs/heads/main", "refs/heads/master", "refs/remotes/upstream/HEAD", "refs/heads/trunk",
+}
+
+// DefaultBranchTips returns the default branch's name, and its tip in the clone and on
+// each usual remote. It returns no tips if the branch is not known.
+func (r *Repo) DefaultBranchTips() (name string, tips []*Commit) {
+	for _, ref := range defaultRefs {
+		if _, err := r.Commit(ref); err != nil {
+			continue
+		}
+		ref, _ = r.Git("rev-parse", "--symbolic-full-name", ref)
+		places := []string{"refs/remotes/origin/", "refs/remotes/upstream/", "refs/heads/"}
+		for _, place := range places {
+			if rest, ok := strings.CutPrefix(ref, place); ok && rest != "HEAD" {
+				name = rest
+			}
+		}
+		if name == "" {
+			continue
+		}
+		for _, place := range places {
+			if tip, err := r.Commit(place + name); err == nil {
+				tips = append(tips, tip)
+			}
+		}
+		break
+	}
+	return name, tips
+}
+
 // DefaultBranch returns the tip of the branch that changes are merged into.
 func (r *Repo) DefaultBranch() (*Commit, error) {
-	for _, ref := range []string{
-		"refs/remotes/origin/HEAD", "refs/remotes/origin/main", "refs/remotes/origin/master",
-		"refs/heads/main", "refs/heads/master", "refs/remotes/upstream/HEAD", "refs/heads/trunk",
-	} {
+	for _, ref := range defaultRefs {
 		if commit, err := r.Commit(ref); err == nil {
 			return commit, nil
 		}

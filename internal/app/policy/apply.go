@@ -19,7 +19,7 @@ type Standing struct {
 
 // Protects reports whether removing the release is an error.
 func (s Standing) Protects(r *release.Release) bool {
-	return slices.ContainsFunc(s.Protect, func(pattern string) bool { return matchesRelease(pattern, r) })
+	return slices.ContainsFunc(s.Protect, func(pattern string) bool { return MatchesRelease(pattern, r) })
 }
 
 // Apply gives each finding its pattern, and lowers those that are declared as
@@ -158,7 +158,7 @@ func unusedProblem(ack Acknowledgement, findings []release.Finding) release.Prob
 	}
 	problem.Message = fmt.Sprintf("The acknowledgement of %s%s matches no finding.", ack.Pattern, where)
 	for i := range findings {
-		if f := &findings[i]; f.Policy == nil && f.After != nil && matchesRelease(ack.Pattern, f.After) {
+		if f := &findings[i]; f.Policy == nil && f.After != nil && MatchesRelease(ack.Pattern, f.After) {
 			problem.Remedy = fmt.Sprintf("It names the new identity. Name the old one: %s %s", Marker, f.Pattern)
 			break
 		}

@@ -34,7 +34,7 @@ func CheckPattern(pattern string) error {
 // the new one where there is no old, or by the owner.
 func Matches(pattern string, finding *release.Finding) bool {
 	subject := subjectOf(finding)
-	return pattern == ownerOf(finding) || pattern == finding.Pattern || subject != nil && matchesRelease(pattern, subject)
+	return pattern == ownerOf(finding) || pattern == finding.Pattern || subject != nil && MatchesRelease(pattern, subject)
 }
 
 // PatternFor returns the pattern that a finding prints.
@@ -67,7 +67,8 @@ func subjectOf(finding *release.Finding) *release.Release {
 // ownerOf lets the file stand in for a problem that names no owner.
 func ownerOf(finding *release.Finding) string { return cmp.Or(finding.Owner, finding.Location.Path) }
 
-func matchesRelease(pattern string, r *release.Release) bool {
+// MatchesRelease reports whether a pattern names a release, by its identity or its owner.
+func MatchesRelease(pattern string, r *release.Release) bool {
 	namespace, name, ok := strings.Cut(pattern, "/")
 	return pattern == r.Owner || ok && glob(namespace, r.Namespace.String()) && glob(name, r.Name.String())
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/helmguard/helmguard/release"
 )
@@ -50,6 +51,12 @@ func (p Patterns) For(f *release.Finding) string {
 // NeedsAcknowledgement reports whether a finding is more than a note, and can be acknowledged.
 func NeedsAcknowledgement(f *release.Finding) bool {
 	return f.Severity > release.Note && f.Policy == nil && f.Pattern != ""
+}
+
+// canBeMeant reports whether an author can want what a finding says. Nobody wants a
+// syntax error, and an acknowledgement for what was never merged would stay unused.
+func canBeMeant(f *release.Finding) bool {
+	return !f.Unmerged && !slices.Contains([]string{"render-failed", "invalid-name", "unused-acknowledgement"}, f.Rule)
 }
 
 // patternNamespace returns the namespace by which a wildcard matches a finding.

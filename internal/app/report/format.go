@@ -28,6 +28,10 @@ const (
 type Options struct {
 	// Color turns on terminal colours in the text format.
 	Color bool
+	// Width is the number of columns that text is fitted to, or zero if that is not known.
+	Width int
+	// Verbose adds to the formats for people what only helps to follow helmguard's reasoning.
+	Verbose bool
 	// Version is helmguard's own, for the formats that name their tool.
 	Version string
 	// Rules are described in SARIF.

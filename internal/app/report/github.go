@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/helmguard/helmguard/release"
@@ -13,7 +14,7 @@ func reportGitHub(r *Report, opts Options) string {
 	var annotations strings.Builder
 	annotated := map[release.Severity]int{}
 	left := 0
-	for _, e := range r.entries() {
+	for _, e := range r.entries(opts.Verbose) {
 		if annotated[e.first.Severity]++; annotated[e.first.Severity] > maxAnnotations {
 			left++
 			continue
@@ -39,7 +40,11 @@ func reportGitHub(r *Report, opts Options) string {
 }
 
 func annotationMessage(e *entry) string {
-	var p page
+	// GitHub wraps an annotation by itself.
+	p := &page{Options: Options{Width: math.MaxInt}}
+	p.text("", "", e.headline)
+	// An annotation can only sit on a line that is still there.
+	p.labelled("", "Deleted here:", each(e.deletedLines(), func(line release.Line) string { return strings.TrimSpace(line.Text) }))
 	p.explanation("", e)
 	if e.clusters != "" {
 		p.line("(", Plain(e.clusters), ")")

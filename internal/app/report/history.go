@@ -9,6 +9,7 @@ import (
 	"text/tabwriter"
 
 	"github.com/helmguard/helmguard/release"
+	"github.com/helmguard/helmguard/rules"
 )
 
 // History is what a check would have said on each of many commits.
@@ -16,8 +17,12 @@ type History struct {
 	// Checked counts the commits; Commits holds those with something to say, newest first.
 	Checked int
 	Commits []Commit
-	// Stopped says why older commits could not be reached.
+	// Stopped says why older commits were not checked.
 	Stopped string
+	// Unseen is what the newest commit holds, and is set only if no commit showed a release.
+	Unseen *release.Inventory
+	// Fetched is set where other repositories were downloaded.
+	Fetched bool
 }
 
 // Commit is one commit against its first parent.
@@ -75,8 +80,14 @@ type jsonHistory struct {
 	Failing   int          `json:"failing"`
 	Unchecked int          `json:"unchecked"`
 	Stopped   string       `json:"stopped,omitempty"`
+	NoRelease *jsonUnseen  `json:"noReleaseSeen,omitempty"`
 	Commits   []jsonCommit `json:"commits"`
 	Totals    []total      `json:"totals"`
+}
+
+type jsonUnseen struct {
+	Gaps      []jsonGap `json:"gaps"`
+	Unreached []jsonGap `json:"unreached"`
 }
 
 type jsonCommit struct {
@@ -87,8 +98,12 @@ type jsonCommit struct {
 }
 
 func newJSONHistory(h *History) jsonHistory {
+	var unseen *jsonUnseen
+	if h.Unseen != nil {
+		unseen = &jsonUnseen{each(h.Unseen.Gaps, newJSONGap), each(h.Unseen.Unreached, newJSONGap)}
+	}
 	return jsonHistory{
-		Version: jsonVersion, Checked: h.Checked, Failing: count(h.Commits, Commit.fails), Unchecked: count(h.Commits, Commit.unchecked),
+		NoRelease: unseen, Version: jsonVersion, Checked: h.Checked, Failing: count(h.Commits, Commit.fails), Unchecked: count(h.Commits, Commit.unchecked),
 		Stopped: h.Stopped, Totals: h.totals(),
 		Commits: each(h.Commits, func(c Commit) jsonCommit {
 			return jsonCommit{c.ID, c.Subject, each(c.Findings, newJSONFinding), c.Failure}
@@ -97,14 +112,16 @@ func newJSONHistory(h *History) jsonHistory {
 }
 
 func historyText(h *History, opts Options) string {
-	p := &page{color: opts.Color}
+	p := &page{Options: opts}
 	for _, commit := range h.Commits {
 		label, color, what := "skipped", yellow, commit.Failure
 		if !commit.unchecked() {
 			label, color, what = commit.Findings[0].Severity.String(), severityStyle(commit.Findings[0].Severity), summarizeRules(commit.Findings)
 		}
-		p.line(p.paint(faint, fmt.Sprintf("%.10s", commit.ID)), " ", p.paint(color, fmt.Sprintf("%-7s", label)), " ",
-			Plain(what), "  ", p.paint(faint, Plain(commit.Subject)))
+		label = fmt.Sprintf("%.10s %-7s", commit.ID, label)
+		texts := p.sideBySide(len(label)+1, what, commit.Subject)
+		p.after("", color, label, "", texts[0])
+		p.list("  ", texts[1:])
 	}
 	if totals := h.totals(); len(totals) > 0 {
 		p.line()
@@ -117,11 +134,37 @@ func historyText(h *History, opts Options) string {
 		p.line()
 	}
 	closing := fmt.Sprintf("%d of %s would have failed the check.", count(h.Commits, Commit.fails), counted(h.Checked, "commit"))
+	color := bold
+	if h.Unseen != nil && !slices.ContainsFunc(h.Commits, Commit.fails) {
+		p.unseen(h.Unseen, h.Fetched)
+		closing, color = fmt.Sprintf("No Helm release was seen in %s, so this says nothing about their safety.", counted(h.Checked, "commit")), yellow
+	}
 	if skipped := count(h.Commits, Commit.unchecked); skipped > 0 {
 		closing += fmt.Sprintf(" %d could not be checked.", skipped)
 	}
-	p.line(p.paint(bold, closing), " ", Plain(h.Stopped))
+	p.text("", color, joined(" ", closing, h.Stopped))
 	return p.String()
+}
+
+// unseen adds what may hide the releases of a repository, and what would show them.
+func (p *page) unseen(inv *release.Inventory, fetched bool) {
+	few := func(gaps []release.Gap) []string { return atMost(maxGaps, each(gaps, gapText)) }
+	p.section("Not read:", few(inv.Gaps))
+	p.section("Not reached by any root:", few(inv.Unreached))
+	var steps []string
+	if len(inv.Gaps) > 0 && !fetched {
+		steps = append(steps, "For what is in other repositories, add --fetch, or --source URL=DIR for each local clone.")
+	}
+	if len(inv.Unreached) > 0 || len(inv.Gaps) == 0 {
+		steps = append(steps, "Name the folders that Flux or Terraform applies in .helmguard.yaml: see "+rules.Manual+"configuration.md")
+	}
+	if len(inv.Gaps)+len(inv.Unreached) == 0 {
+		steps = append(steps, "Only Flux, Terraform and Pulumi are read. Releases of other tools are not seen.")
+	}
+	if len(inv.Gaps) > maxGaps || len(inv.Unreached) > maxGaps {
+		steps = append(steps, "The command `list` names all that was not read.")
+	}
+	p.section("To see the releases:", steps)
 }
 
 // summarizeRules names each rule once, with its first release.

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -24,13 +25,21 @@ func identityChange(f *release.Finding) string {
 	}
 	notes := each(others.Each(), func(field release.Field) string {
 		was, is := f.Before.Effective(field), f.After.Effective(field)
-		return fmt.Sprintf("%s %s", field, oldAndNew(was.Short().String(), is.Short().String(), was.String(), is.String()))
+		shortWas, shortIs := was.Short().String(), is.Short().String()
+		if field == release.Cluster {
+			shortWas, _ = kube.ClusterWords(was)
+			shortIs, _ = kube.ClusterWords(is)
+		}
+		return fmt.Sprintf("%s: %s", field, oldAndNew(shortWas, shortIs, was.String(), is.String()))
 	})
 	if !others.Has(release.Owner) {
 		notes = append([]string{f.After.Owner}, notes...)
 	}
 	return fmt.Sprintf("%s  (%s)", text, joined("; ", notes...))
 }
+
+// hasPlainOwner reports whether a release's owner says nothing that its name does not.
+func hasPlainOwner(r release.Release) bool { return r.Owner == "HelmRelease/"+r.String() }
 
 // shortName returns namespace/name, with long expressions shortened.
 func shortName(r *release.Release) string {

@@ -3,8 +3,10 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -26,12 +28,14 @@ type jsonRelease struct {
 	Remote   string       `json:"remote,omitempty"`
 }
 
+func newJSONRelease(r release.Release) jsonRelease {
+	return jsonRelease{*newJSONIdentity(&r), r.Tool, r.Root, r.Owner, jsonLocation(r.Declared), orEmpty(r.Via), r.Remote.String()}
+}
+
 func newJSONInventory(inv *release.Inventory) jsonInventory {
 	return jsonInventory{
-		Version: jsonVersion,
-		Releases: each(inv.Releases, func(r release.Release) jsonRelease {
-			return jsonRelease{*newJSONIdentity(&r), r.Tool, r.Root, r.Owner, jsonLocation(r.Declared), orEmpty(r.Via), r.Remote.String()}
-		}),
+		Version:   jsonVersion,
+		Releases:  each(inv.Releases, newJSONRelease),
 		Roots:     each(inv.Roots, newJSONRoot),
 		Gaps:      each(inv.Gaps, newJSONGap),
 		Unreached: each(inv.Unreached, newJSONGap),
@@ -39,60 +43,128 @@ func newJSONInventory(inv *release.Inventory) jsonInventory {
 }
 
 func inventoryText(inv *release.Inventory, opts Options) string {
-	p := &page{color: opts.Color}
-	p.table([]string{"CLUSTER", "NAMESPACE", "NAME", "STORAGE", "CHART", "OWNER", "FILE", "VIA"}, each(inv.Releases, releaseRow))
-	p.table([]string{"ROOT", "TOOL", "PATH", "CONFIDENCE", "FOUND BY"}, each(inv.Roots, func(root release.Root) []string {
-		return []string{root.Name, string(root.Tool), root.Path, root.Confidence.String(), root.FoundBy}
-	}))
-	gapRow := func(gap release.Gap) []string { return []string{gap.Path, gap.Reason} }
-	p.table([]string{"NOT READ", "REASON"}, each(inv.Gaps, gapRow))
-	p.table([]string{"NOT REACHED", "REASON"}, each(inv.Unreached, gapRow))
+	p := &page{Options: opts}
+	type rootKey struct {
+		tool release.Tool
+		name string
+	}
+	roots, byRoot := slices.Clone(inv.Roots), map[rootKey][]release.Release{}
+	for _, r := range inv.Releases {
+		key := rootKey{r.Tool, r.Root}
+		if byRoot[key] == nil && !slices.ContainsFunc(roots, func(root release.Root) bool { return key == rootKey{root.Tool, root.Name} }) {
+			roots = append(roots, release.Root{Tool: r.Tool, Name: r.Root, Confidence: r.Confidence})
+		}
+		byRoot[key] = append(byRoot[key], r)
+	}
+	var empty []string
+	for _, root := range roots {
+		key := rootKey{root.Tool, root.Name}
+		if byRoot[key] == nil {
+			empty = append(empty, rootName(root.Name)+"  "+aboutRoot(root))
+			continue
+		}
+		p.after("", bold, Plain(rootName(root.Name)), faint, " "+aboutRoot(root))
+		p.releases(byRoot[key])
+		delete(byRoot, key)
+	}
+	p.section("Roots without a release:", empty)
+	p.gaps("Not read:", inv.Gaps)
+	p.gaps("Not reached by any root:", inv.Unreached)
 
 	total := fmt.Sprintf("%s in %s, %s, %s.", counted(len(inv.Releases), "release"), counted(len(inv.Roots), "root"),
 		counted(len(inv.Gaps), "gap"), counted(len(inv.Unreached), "unreached file"))
 	if len(inv.Releases) == 0 {
-		total = p.paint(yellow, "No Helm release was seen:") + " " + total
+		p.after("", yellow, "No Helm release was seen:", "", total)
+	} else {
+		p.text("", "", total)
 	}
-	p.line(total)
 	return p.String()
 }
 
-func releaseRow(r release.Release) []string {
-	storage := r.StorageNamespace.Short().String()
-	if driver := r.StorageDriver.String(); driver != "" {
-		storage += " (" + driver + ")"
+func aboutRoot(root release.Root) string {
+	path := ""
+	if root.Path != root.Name && root.Path != "" {
+		path = "in " + root.Path
 	}
-	return []string{
-		r.Cluster.Short().String(), r.Namespace.Short().String(), r.Name.Short().String(), storage, r.Chart.Short().String(),
-		r.Owner, cmp.Or(r.Remote.String(), r.Declared.String()), strings.Join(r.Via, " > "),
+	return "(" + joined("; ", joined(" ", root.Tool.Title(), path), joined(": ", root.Confidence.String(), root.FoundBy)) + ")"
+}
+
+// releases adds those of one root, a table for each cluster.
+func (p *page) releases(all []release.Release) {
+	phrase := func(r release.Release) string { return kube.ClusterPhrase(r.Cluster) }
+	clusters := distinct(all, phrase)
+	for _, cluster := range clusters {
+		releases := slices.DeleteFunc(slices.Clone(all), func(r release.Release) bool { return phrase(r) != cluster })
+		if text, named := kube.ClusterWords(releases[0].Cluster); len(clusters) > 1 || named && text != "" && text != releases[0].Root {
+			p.text("  ", "", "In "+cluster+":")
+		}
+		table := releaseColumns(releases)
+		if p.Verbose {
+			table.below = each(releases, func(r release.Release) []string {
+				return []string{"file: " + fileOf(r), "owner: " + r.Owner, "applied by: " + route(&r)}
+			})
+		}
+		p.table("  ", table)
+	}
+	p.line()
+}
+
+func fileOf(r release.Release) string { return cmp.Or(r.Remote.String(), r.Declared.String()) }
+
+// releaseColumns leaves out a column that would only repeat others.
+func releaseColumns(releases []release.Release) table {
+	var t table
+	add := func(c column, tells func(release.Release) bool, text func(release.Release) string) {
+		if c.cells = each(releases, text); tells == nil || slices.ContainsFunc(releases, tells) {
+			t.columns = append(t.columns, c)
+		}
+	}
+	add(column{header: "NAMESPACE"}, nil, func(r release.Release) string { return r.Namespace.Short().String() })
+	add(column{header: "NAME"}, nil, func(r release.Release) string {
+		if slices.Contains(r.Via, release.OffByDefault) {
+			return r.Name.Short().String() + " (optional)"
+		}
+		return r.Name.Short().String()
+	})
+	storesElsewhere := func(r release.Release) bool { return !r.StoresInOwnNamespace() || r.StorageDriver.String() != "" }
+	add(column{header: "STORED IN", spare: 1}, storesElsewhere, func(r release.Release) string {
+		if driver := r.StorageDriver.String(); driver != "" {
+			return r.StorageNamespace.Short().String() + " (" + driver + ")"
+		}
+		return r.StorageNamespace.Short().String()
+	})
+	add(column{header: "CHART", spare: 2}, nil, func(r release.Release) string { return r.Chart.Short().String() })
+	add(column{header: "OWNER", spare: 3}, func(r release.Release) bool { return !hasPlainOwner(r) }, func(r release.Release) string { return r.Owner })
+	add(column{header: "FILE", keepsEnd: true}, nil, fileOf)
+	return t
+}
+
+// section adds a heading with its texts and a blank line, or nothing if there are none.
+func (p *page) section(heading string, texts []string) {
+	if len(texts) > 0 {
+		p.text("", bold, heading)
+		p.list("  ", texts)
+		p.line()
 	}
 }
 
-// table adds aligned columns and a blank line, or nothing if there are no rows.
-// Unlike text/tabwriter, it measures wide characters as a terminal does.
-func (p *page) table(header []string, rows [][]string) {
-	if len(rows) == 0 {
+// gaps adds files with why they were not read. A reason that several share is given once, after them.
+func (p *page) gaps(heading string, gaps []release.Gap) {
+	if len(gaps) == 0 {
 		return
 	}
-	rows = append([][]string{header}, rows...)
-	widths := make([]int, len(header))
-	for _, row := range rows {
-		for i := range row {
-			if row[i] = Plain(row[i]); row[i] == "" {
-				row[i] = "-"
-			}
-			widths[i] = max(widths[i], displayWidth(row[i]))
-		}
+	p.text("", bold, heading)
+	byReason := map[string][]string{}
+	for _, gap := range gaps {
+		byReason[gap.Reason] = append(byReason[gap.Reason], gap.Path)
 	}
-	for n, row := range rows {
-		for i := range len(row) - 1 {
-			row[i] += strings.Repeat(" ", widths[i]-displayWidth(row[i]))
+	last := ""
+	for _, reason := range distinct(gaps, func(gap release.Gap) string { return gap.Reason }) {
+		if paths := strings.Join(byReason[reason], "\n"); paths != last {
+			p.list("  ", byReason[reason])
+			last = paths
 		}
-		line := strings.Join(row, "  ")
-		if n == 0 {
-			line = p.paint(bold, line)
-		}
-		p.line(line)
+		p.list("    ", []string{reason})
 	}
 	p.line()
 }

@@ -145,7 +145,7 @@ func newJSONFinding(f release.Finding) jsonFinding {
 		After:       newJSONIdentity(f.After),
 		Location:    jsonLocation(f.Location),
 		Message:     f.Message(),
-		Remedy:      f.Remedy,
+		Remedy:      wholeRemedy(&f),
 		Fingerprint: f.Fingerprint,
 		PairedBy:    nullIfEmpty(f.PairedBy),
 		Via:         orEmpty(via(&f)),

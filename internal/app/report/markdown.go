@@ -1,36 +1,44 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
-	"regexp"
+	"html"
 	"strings"
+
+	"github.com/helmguard/helmguard/release"
+	"github.com/helmguard/helmguard/rules"
 )
 
-// maxMarkdownText is how many characters of one text Markdown shows, so that a
-// single entry cannot use up a comment.
-const maxMarkdownText = 1500
+// maxRows is how many releases the table at the top names.
+const maxRows = 25
 
-// MarkdownText returns a report in the format [Markdown].
+// MarkdownText returns a report in the format [Markdown]: a table, what to paste, and each entry folded.
 func MarkdownText(r *Report, opts Options) string {
-	out := []byte("### helmguard: " + Prose(strings.TrimSuffix(r.conclusion(), ".")) + "\n\n")
-	for _, text := range r.uncheckedLines() {
-		out = append(out, Prose(text)+"\n\n"...)
-	}
+	entries := r.entries(opts.Verbose)
 	footer := coverageMarkdown(r)
-	if opts.MaxBytes > 0 && len(footer) > opts.MaxBytes/2 {
+	if opts.MaxBytes > 0 && len(footer) > opts.MaxBytes/4 {
 		footer = Prose(r.compared() + " Not read: " + counted(len(r.Coverage.Gaps), "gap") + ".")
 	}
-	entries := r.entries()
+	room := func(used int) bool {
+		return opts.MaxBytes == 0 || used+len(cutNotice(len(entries), opts.RunURL))+len(footer) < opts.MaxBytes
+	}
+	out := "### helmguard: " + Prose(strings.TrimSuffix(r.conclusion(), ".")) + "\n\n"
+	for _, section := range []string{tableMarkdown(entries), pasteMarkdown(entries)} {
+		if room(len(out) + len(section)) {
+			out += section
+		}
+	}
+	body := []byte(out)
 	for i, e := range entries {
 		section := entryMarkdown(e)
-		cut := cutNotice(len(entries)-i, opts.RunURL)
-		if opts.MaxBytes > 0 && len(out)+len(section)+len(cut)+len(footer) >= opts.MaxBytes {
-			out = append(out, cut...)
+		if !room(len(body) + len(section)) {
+			body = append(body, cutNotice(len(entries)-i, opts.RunURL)...)
 			break
 		}
-		out = append(out, section...)
+		body = append(body, section...)
 	}
-	return strings.TrimRight(string(out)+footer, "\n") + "\n"
+	return strings.TrimRight(string(body)+footer, "\n") + "\n"
 }
 
 func cutNotice(left int, runURL string) string {
@@ -41,37 +49,140 @@ func cutNotice(left int, runURL string) string {
 	return fmt.Sprintf("**%s did not fit here.** See %s.\n\n", counted(left, "more cause"), log)
 }
 
+// cellEscaper keeps a text in its cell. A bar ends one even inside a code span.
+var cellEscaper = strings.NewReplacer(`\|`, `\\x7c`, "|", `\|`)
+
+// tableMarkdown gives a row to each release of each entry, however many clusters have it.
+func tableMarkdown(entries []*entry) string {
+	var rows []string
+	for _, e := range entries {
+		byName := map[string][]*release.Finding{}
+		for _, f := range e.findings {
+			byName[rowName(f)] = append(byName[rowName(f)], f)
+		}
+		for _, name := range distinct(e.findings, rowName) {
+			cells := []string{code(name), happening(byName[name]), Prose(loss(byName[name]))}
+			if clusters := distinct(byName[name], clusterName); len(clusters) > 1 {
+				cells[0] += " in " + counted(len(clusters), "cluster")
+			}
+			rows = append(rows, "| "+strings.Join(each(cells, cellEscaper.Replace), " | ")+" |\n")
+		}
+	}
+	if len(rows) == 0 {
+		return ""
+	}
+	if left := len(rows) - maxRows; left > 1 {
+		rows = append(rows[:maxRows], fmt.Sprintf("| and %d more | | |\n", left))
+	}
+	return "| Release | What happens | What is lost |\n|---|---|---|\n" + strings.Join(rows, "") + "\n"
+}
+
+// rowName is a finding's release, or the file of one that is about none.
+func rowName(f *release.Finding) string {
+	if subject(f) == nil {
+		return cmp.Or(f.Location.Path, ".")
+	}
+	return releaseName(f)
+}
+
+var outcomeWords = map[release.Outcome]string{
+	release.Reinstalled: "reinstalled", release.Uninstalled: "uninstalled", release.Missing: "removed, and not reinstalled",
+	release.Orphaned: "left running, unmanaged", release.Fails: "broken at its next deployment",
+	release.DataDetached: "started on an empty volume",
+}
+
+// happening is the cell that says how bad a finding is, and what the change does.
+func happening(findings []*release.Finding) string {
+	f := findings[0]
+	label, outcome := f.Severity.String(), outcomeWords[f.Outcome]
+	switch {
+	case f.Policy != nil:
+		label = "intended"
+	case f.Rule == unreadRule && f.Severity == release.Note:
+		return Prose(f.Summary)
+	}
+	switch {
+	case subject(f) == nil || outcome == "":
+		return fmt.Sprintf("**%s.** %s", capital(label), Prose(mainSummary(f)))
+	case !isCertain(f):
+		outcome = "may be " + outcome
+	}
+	cause := strings.NewReplacer("Release "+releaseName(f), "It", "release "+releaseName(f), "it").Replace(mainSummary(f))
+	return fmt.Sprintf("**%s: %s.** %s", capital(label), outcome, Prose(cause))
+}
+
+// loss is the cell that says what the findings about one release delete.
+func loss(findings []*release.Finding) string {
+	f := findings[0]
+	lost, unknown := joinAll(lostObjects(findings)), f.AtStake != nil && f.AtStake.Unknown != ""
+	switch {
+	case lost != "" && unknown:
+		return lost + ", and maybe more"
+	case lost != "":
+		return lost
+	case f.Outcome == release.UnknownOutcome || f.Outcome == release.DataDeleted:
+		return "not known"
+	case unknown:
+		return "any PVCs that its chart made"
+	case f.AtStake != nil && len(f.AtStake.Objects) > 0:
+		return "no data, but " + f.AtStake.Known
+	case uninstalls(f):
+		return "no data"
+	default:
+		return "nothing"
+	}
+}
+
+// pasteMarkdown gives every acknowledgement in one block.
+func pasteMarkdown(entries []*entry) string {
+	var patterns []string
+	for _, e := range entries {
+		patterns = append(patterns, e.patterns...)
+	}
+	if patterns == nil {
+		return ""
+	}
+	lines := each(distinct(patterns, itself), func(pattern string) string { return clipped(Trailer(pattern)) })
+	return "**Intended?** " + descriptionHint + "\n\n" + Fenced("text", lines...) + "\n"
+}
+
 func entryMarkdown(e *entry) string {
 	var out strings.Builder
-	fmt.Fprintf(&out, "#### %s %s", e.first.Severity, code(e.first.Rule))
+	// The summary is HTML, in which GitHub also leaves code alone.
+	fmt.Fprintf(&out, "<details><summary>%s <code>%s</code>", e.first.Severity, e.first.Rule)
 	if e.first.Location.Path != "" {
-		out.WriteString(" at " + code(locationText(e.first.Location)))
+		fmt.Fprintf(&out, " at <code>%s</code>", html.EscapeString(clipped(locationText(e.first.Location))))
 	}
-	out.WriteString("\n\n")
-	if x, ok := newExcerpt(e.first); ok {
-		out.WriteString(Fenced("text", x.number+" | "+x.line, strings.Repeat(" ", len(x.number))+" | "+x.indent+x.marker) + "\n")
-	}
-	out.WriteString(Prose(e.headline))
+	out.WriteString("</summary>\n\n" + Prose(joined(" ", e.headline, e.cause)))
 	if e.clusters != "" {
 		out.WriteString(" (" + Prose(e.clusters) + ")")
 	}
 	out.WriteString("\n\n")
+	if rows := e.excerpt(0); rows != nil {
+		out.WriteString(Fenced("text", each(rows, func(r row) string { return r.gutter + " | " + r.text })...) + "\n")
+	}
 	if len(e.releases) > 0 {
 		out.WriteString(Fenced("text", each(e.releases, clipped)...) + "\n")
 	}
 	for _, item := range e.items {
-		out.WriteString(listItem(item.label, item.texts))
+		if item.label == keepLabel {
+			out.WriteString(stepsMarkdown(item.texts[:len(item.texts)-1]))
+		} else {
+			out.WriteString(listItem(item.label, item.texts))
+		}
 	}
-	if len(e.acks) > 0 {
-		out.WriteString(listItem("Intended?", []string{e.ackHint}))
-		out.WriteString("\n" + Fenced("text", each(e.acks, clipped)...))
-	}
-	return out.String() + "\n"
+	fmt.Fprintf(&out, "\n[About this rule](%s)\n\n</details>\n\n", rules.Rule{ID: e.first.Rule}.URL())
+	return out.String()
+}
+
+// stepsMarkdown takes steps that are numbered already.
+func stepsMarkdown(steps []string) string {
+	return fmt.Sprintf("- **%s** ([recipes](%s))\n  %s\n", keepLabel, keepingData, strings.Join(each(steps, Prose), "\n  "))
 }
 
 func coverageMarkdown(r *Report) string {
 	text := ""
-	if compared := joined(" ", r.compared(), r.notRendered()); compared != "" {
+	if compared := joined(" ", r.compared(), r.lacksCharts(), r.notRendered()); compared != "" {
 		text = Prose(compared) + "\n\n"
 	}
 	return text + listItem("Roots:", r.roots()) + listItem("Not read:", r.gaps())
@@ -86,68 +197,4 @@ func listItem(label string, texts []string) string {
 	default:
 		return "- **" + label + "**\n  - " + strings.Join(each(texts, Prose), "\n  - ") + "\n"
 	}
-}
-
-func clipped(text string) string {
-	if runes := []rune(text); len(runes) > maxMarkdownText {
-		text = string(runes[:maxMarkdownText]) + "..."
-	}
-	return Plain(text)
-}
-
-var (
-	// proseToken splits a word, or a span in backticks, from the punctuation around it.
-	proseToken = regexp.MustCompile("^([(\"']*)(`[^`]+`|[^ ]*?)([.,;:?)\"']*)( +|$)")
-	plainWord  = regexp.MustCompile(`^[\pL\pN]+([-'][\pL\pN]+)*$`)
-	// GitHub links GH-1 to an issue, and a host that starts with www.
-	linkedWord = regexp.MustCompile(`(?i)\bgh-\d|^www$`)
-	backticks  = regexp.MustCompile("`+")
-)
-
-// Prose returns text as one line of Markdown in which every word that is more
-// than letters and digits is a code span. Backslashes would not do: GitHub finds
-// mentions, issue numbers and links in the rendered text, and skips only code.
-func Prose(text string) string {
-	var out strings.Builder
-	for text = strings.TrimSpace(clipped(text)); text != ""; {
-		match := proseToken.FindStringSubmatch(text)
-		open, word, closing, space := match[1], match[2], match[3], match[4]
-		text = text[len(match[0]):]
-		switch {
-		case plainWord.MatchString(word) && !linkedWord.MatchString(word):
-		case len(word) > 2 && word[0] == '`' && strings.Count(word, "`") == 2 && word[len(word)-1] == '`':
-			word = code(word[1 : len(word)-1])
-		case word == "":
-			open, word, closing = "", code(open+closing), ""
-		default:
-			word = code(word)
-		}
-		out.WriteString(open + word + closing + space)
-	}
-	return out.String()
-}
-
-// code returns text as a code span.
-func code(text string) string {
-	text = clipped(text)
-	ticks := backticksFor(text, 1)
-	if strings.HasPrefix(text, "`") || strings.HasSuffix(text, "`") {
-		text = " " + text + " "
-	}
-	return ticks + text + ticks
-}
-
-// Fenced returns lines as a code block that none of them can end.
-func Fenced(info string, lines ...string) string {
-	body := strings.Join(each(lines, func(line string) string { return line + "\n" }), "")
-	fence := backticksFor(body, 3)
-	return fence + info + "\n" + body + fence + "\n"
-}
-
-// backticksFor returns more backticks than any run in text, and no fewer than least.
-func backticksFor(text string, least int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
-		least = max(least, len(run)+1)
-	}
-	return strings.Repeat("`", least)
 }

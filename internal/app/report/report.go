@@ -2,7 +2,11 @@
 // arrive judged, sorted and free of secrets.
 package report
 
-import "github.com/helmguard/helmguard/release"
+import (
+	"slices"
+
+	"github.com/helmguard/helmguard/release"
+)
 
 // Report is the result of one check.
 type Report struct {
@@ -11,12 +15,33 @@ type Report struct {
 	// Findings are sorted by falling severity, then by location.
 	Findings []release.Finding
 	Coverage Coverage
+	Next     Next
 	// Redact removes the secrets that the check has seen from further text of the
 	// repository, such as a commit's subject. Formats have no need of it.
 	Redact func(string) string
 	// Quote returns a line of a file with every value redacted that may be a secret.
 	Quote func(path, line string) string
 }
+
+// Next is what the reader of a report can do about it.
+type Next struct {
+	// Accept, Fix and List are the commands that see this same change. One is empty where none does.
+	Accept, Fix, List string
+	Reads             Reads
+}
+
+// Reads is where the check looks for acknowledgements, besides the changed files.
+type Reads int
+
+// The places for an acknowledgement.
+const (
+	// Messages are those of the commits, once they are made.
+	Messages Reads = iota
+	// FilesOnly is for the hook, which runs before there is a message.
+	FilesOnly
+	// Description is that of a pull request, which its author can edit at once.
+	Description
+)
 
 // The sides of a comparison that are not commits.
 const (
@@ -50,3 +75,8 @@ func (r *Report) Count(severity release.Severity) int {
 
 // HasErrorsOrWarnings reports whether any finding is more than a note.
 func (r *Report) HasErrorsOrWarnings() bool { return r.Count(release.Note) < len(r.Findings) }
+
+// HasAcknowledged reports whether the change acknowledges any finding.
+func (r *Report) HasAcknowledged() bool {
+	return slices.ContainsFunc(r.Findings, func(f release.Finding) bool { return f.Policy != nil && f.Policy.Kind == release.Acknowledgement })
+}

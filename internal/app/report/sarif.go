@@ -21,12 +21,15 @@ const (
 	maxSARIFDescription = 1024
 )
 
+// maxSARIFRelated keeps a result's message short, which links to each related location.
+const maxSARIFRelated = 10
+
 // sarifEscaper keeps text from being read as a link or a placeholder.
 var sarifEscaper = strings.NewReplacer(`\`, `\\`, "[", `\[`, "]", `\]`, "{", "{{", "}", "}}")
 
 func newSARIFLog(r *Report, opts Options) sarifLog {
 	run := sarifRun{ColumnKind: "unicodeCodePoints"}
-	run.Tool.Driver = sarifDriver{Name: "helmguard", Version: opts.Version, Rules: each(opts.Rules, newSARIFRule)}
+	run.Tool.Driver = sarifDriver{Name: "helmguard", InformationURI: rules.Manual + "rules.md", Version: opts.Version, Rules: each(opts.Rules, newSARIFRule)}
 	notes := slices.Concat([]string{joined(" ", r.compared(), r.conclusion(), r.notRendered())}, distinct(r.Coverage.Gaps, func(gap release.Gap) string {
 		return "Not read: " + gapText(gap)
 	}))
@@ -60,10 +63,10 @@ func newSARIFRule(rule rules.Rule) sarifRule {
 		description = rule.Title
 	}
 	out := sarifRule{
-		ID: rule.ID, Name: rule.ID,
+		ID: rule.ID, Name: rule.ID, HelpURI: rule.URL(),
 		ShortDescription: sarifMessage{Text: rule.Title},
 		FullDescription:  sarifMessage{Text: description},
-		Help:             sarifMessage{Text: rule.Help, Markdown: rule.Help},
+		Help:             sarifMessage{Text: rule.Help, Markdown: fmt.Sprintf("%s\nSee [an example](%s).\n", rule.Help, rule.URL())},
 	}
 	out.DefaultConfiguration.Level = rule.Default.String()
 	out.Properties.Tags = []string{"reliability", "helm"}
@@ -84,7 +87,7 @@ func newSARIFResult(f *release.Finding, lines func(file string) []string) sarifR
 		// The uploader computes primaryLocationLineHash, and warns about any other value there.
 		PartialFingerprints: map[string]string{"helmguard/v1": f.Fingerprint},
 	}
-	for i, related := range f.Related[:min(len(f.Related), maxRelated)] {
+	for i, related := range f.Related[:min(len(f.Related), maxSARIFRelated)] {
 		location := newSARIFLocation(related.Location, "")
 		location.ID, location.Message = i+1, new(sarifText(related.Label))
 		result.RelatedLocations = append(result.RelatedLocations, location)

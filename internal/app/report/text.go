@@ -2,69 +2,29 @@ package report
 
 import (
 	"strings"
-
-	"github.com/helmguard/helmguard/release"
 )
 
-// style is a terminal's Select Graphic Rendition code.
-type style string
-
-const (
-	bold   style = "1"
-	faint  style = "2"
-	red    style = "1;31"
-	green  style = "1;32"
-	yellow style = "1;33"
-	cyan   style = "1;36"
-)
-
-func severityStyle(severity release.Severity) style {
-	switch severity {
-	case release.Error:
-		return red
-	case release.Warning:
-		return yellow
-	default:
-		return cyan
-	}
-}
-
-// page collects lines for a terminal.
-type page struct {
-	strings.Builder
-	color bool
-}
-
-// line adds a line of parts that are already escaped.
-func (p *page) line(parts ...string) {
-	p.WriteString(strings.TrimRight(strings.Join(parts, ""), " ") + "\n")
-}
-
-func (p *page) paint(s style, text string) string {
-	if !p.color || text == "" {
-		return text
-	}
-	return "\x1b[" + string(s) + "m" + text + "\x1b[0m"
-}
-
-// labelled adds texts one below the other, the first of them after its label.
-func (p *page) labelled(indent, label string, texts []string) {
-	lead := p.paint(bold, label)
-	for _, text := range texts {
-		p.line(indent, lead, " ", Plain(text))
-		lead = strings.Repeat(" ", len(label))
-	}
-}
+// worthRepeating is the length up to which an item is printed again. A longer one refers to an earlier entry.
+const worthRepeating = 120
 
 func reportText(r *Report, opts Options) string {
-	p := &page{color: opts.Color}
+	p := &page{Options: opts}
 	for _, text := range r.uncheckedLines() {
-		p.line(p.paint(yellow, Plain(text)))
+		p.text("", yellow, text)
 	}
 	if p.Len() > 0 {
 		p.line()
 	}
-	for _, e := range r.entries() {
+	// The last text under each label.
+	said := map[string]string{}
+	for _, e := range r.entries(opts.Verbose) {
+		for i, item := range e.items {
+			text := strings.Join(item.texts, "\n")
+			if said[item.label] == text && len(text) > worthRepeating && !opts.Verbose {
+				e.items[i].texts = []string{"As above."}
+			}
+			said[item.label] = text
+		}
 		p.entry(e)
 		p.line()
 	}
@@ -74,24 +34,30 @@ func reportText(r *Report, opts Options) string {
 
 func (p *page) entry(e *entry) {
 	color := severityStyle(e.first.Severity)
-	clusters := ""
-	if e.clusters != "" {
-		clusters = p.paint(faint, "("+Plain(e.clusters)+")")
+	p.after("", color, e.first.Severity.String()+" "+e.first.Rule+":", bold, e.headline)
+	at, clusters := locationText(e.first.Location), e.clusters
+	if at != "" {
+		at = "at " + at
 	}
-	p.line(joined("  ", p.paint(color, e.first.Severity.String()+" "+e.first.Rule), p.paint(bold, Plain(locationText(e.first.Location))), clusters))
-	if x, ok := newExcerpt(e.first); ok {
-		p.line("  ", p.paint(faint, x.number+" |"), " ", x.line)
-		p.line("  ", p.paint(faint, strings.Repeat(" ", len(x.number))+" |"), " ", x.indent, p.paint(color, x.marker))
+	if clusters != "" {
+		clusters = "(" + clusters + ")"
+	}
+	p.list("  ", p.sideBySide(2, at, clusters))
+	for _, row := range e.excerpt(p.Width) {
+		if row.marks {
+			row.text = p.paint(color, row.text)
+		}
+		p.line("  ", p.paint(faint, row.gutter+" |"), " ", row.text)
 	}
 	p.explanation("  ", e)
 }
 
 // explanation adds what an entry says below its location and excerpt.
 func (p *page) explanation(indent string, e *entry) {
-	p.line(indent, Plain(e.headline))
-	for _, identity := range e.releases {
-		p.line(indent, "  ", Plain(identity))
+	if e.cause != "" {
+		p.text(indent, "", e.cause)
 	}
+	p.list(indent+"  ", e.releases)
 	for _, item := range e.items {
 		p.labelled(indent, item.label, item.texts)
 	}
@@ -105,24 +71,26 @@ func (p *page) explanation(indent string, e *entry) {
 
 func (p *page) coverage(r *Report) {
 	if compared := r.compared(); compared != "" {
-		p.line(Plain(compared))
+		p.text("", "", compared)
 	}
 	p.labelled("", "Roots:", r.roots())
 	p.labelled("", "Not read:", r.gaps())
-	conclusion := Plain(r.conclusion())
-	switch {
+	if text := r.lacksCharts(); text != "" {
+		p.text("", "", text)
+	}
+	switch conclusion := r.conclusion(); {
 	case len(r.Findings) > 0:
-		p.line(p.paint(severityStyle(r.Findings[0].Severity), conclusion))
+		p.text("", severityStyle(r.Findings[0].Severity), conclusion)
 	case r.Coverage.Unchecked > 0:
-		p.line(p.paint(yellow, conclusion))
+		p.text("", yellow, conclusion)
 	case r.Coverage.Skipped != "":
-		p.line(conclusion)
+		p.text("", "", conclusion)
 	case r.sawNoRelease():
-		p.line(p.paint(yellow, conclusion), " Run `helmguard list` to see what is read.")
+		p.text("", yellow, conclusion+r.seeList(" Run `%s` to see what is read."))
 	default:
-		p.line(p.paint(green, conclusion))
+		p.text("", green, conclusion)
 	}
 	if text := r.notRendered(); text != "" {
-		p.line(text)
+		p.text("", "", text)
 	}
 }

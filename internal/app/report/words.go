@@ -3,10 +3,22 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
+	"github.com/helmguard/helmguard/rules"
 )
+
+// The rules that reports have words of their own for.
+const (
+	unreadRule    = "unread-change"
+	collisionRule = "release-collision"
+	renamedRule   = "resources-renamed"
+)
+
+const keepingData = rules.Manual + "keeping-data.md"
 
 // each converts every item. Its result is never nil, which JSON would print as null.
 func each[T, U any](items []T, convert func(T) U) []U {
@@ -72,28 +84,48 @@ func via(f *release.Finding) []string {
 	return nil
 }
 
-// outcomeWords says in a phrase what happens to the release.
-func outcomeWords(outcome release.Outcome) string {
-	switch outcome {
-	case release.Reinstalled:
-		return "reinstalled, with downtime"
-	case release.Orphaned:
-		return "left running, unmanaged"
-	case release.Missing:
-		return "removed, and not brought back"
-	case release.Fails:
-		return "the apply fails"
-	case release.DataDeleted:
-		return "data is deleted"
-	case release.DataDetached:
-		return "data is left behind"
-	case release.UnknownOutcome:
-		return "not known"
-	case release.NoOutcome:
-		return "no release is touched"
-	default:
-		return string(outcome)
+// route says what applies a release, from its root down.
+func route(r *release.Release) string {
+	if r == nil || len(r.Via) == 0 {
+		return ""
 	}
+	steps := slices.DeleteFunc(slices.Clone(r.Via), func(step string) bool { return step == release.OffByDefault })
+	if len(steps) > 0 {
+		steps[0] = rootName(steps[0])
+	}
+	if r.Conditional != "" {
+		return strings.Join(steps, " > ") + " (" + r.Conditional + ")"
+	}
+	return strings.Join(steps, " > ")
+}
+
+func rootName(name string) string {
+	if name == "." {
+		return "the top folder"
+	}
+	return name
+}
+
+func clusterName(f *release.Finding) string {
+	if r := cmp.Or(f.Before, f.After); r != nil {
+		text, _ := kube.ClusterWords(r.Cluster)
+		return text
+	}
+	return ""
+}
+
+// clustersText names the clusters of findings. One that nothing names is left out, if it is alone.
+func clustersText(findings []*release.Finding) string {
+	clusters := distinct(findings, clusterName)
+	if len(clusters) > 1 {
+		return "clusters: " + strings.Join(atMost(maxClusters, clusters), ", ")
+	}
+	if r := cmp.Or(findings[0].Before, findings[0].After); r != nil {
+		if text, named := kube.ClusterWords(r.Cluster); named && text != "" && text != "." {
+			return "cluster: " + text
+		}
+	}
+	return ""
 }
 
 // locationText returns PATH:LINE:COLUMN, as far as it is known.
@@ -106,130 +138,6 @@ func locationText(at release.Location) string {
 		text += " (deleted)"
 	}
 	return text
-}
-
-// tally returns the number of findings of each severity in words.
-func (r *Report) tally() string {
-	var parts []string
-	for severity := release.Error; severity >= release.Note; severity-- {
-		n := r.Count(severity)
-		if severity == release.Note {
-			// Unchecked changes are counted on their own, below.
-			n -= count(r.Unread(), func(f *release.Finding) bool { return f.Severity == release.Note })
-		}
-		if n > 0 {
-			parts = append(parts, counted(n, severity.String()))
-		}
-	}
-	if n := r.Coverage.Unchecked; n > 0 {
-		parts = append(parts, counted(n, "change")+" not checked")
-	}
-	return strings.Join(parts, ", ")
-}
-
-// unreadRule is the rule of what was not checked.
-const unreadRule = "unread-change"
-
-// Unread returns the findings about what was not checked.
-func (r *Report) Unread() []*release.Finding {
-	var unread []*release.Finding
-	for i := range r.Findings {
-		if r.Findings[i].Rule == unreadRule {
-			unread = append(unread, &r.Findings[i])
-		}
-	}
-	return unread
-}
-
-// uncheckedLines names what was not checked, which a report for people starts with.
-func (r *Report) uncheckedLines() []string {
-	return atMost(maxGaps, distinct(r.Unread(), func(f *release.Finding) string { return strings.TrimSuffix(f.Summary, ".") }))
-}
-
-// gaps lists those of this check, and counts those that the change does not touch.
-func (r *Report) gaps() []string {
-	touched := map[string]bool{}
-	for _, f := range r.Unread() {
-		touched[f.Location.Path] = true
-	}
-	var current []string
-	untouched := 0
-	for _, gap := range r.Coverage.Gaps {
-		if gap.Current {
-			current = append(current, gapText(gap))
-		} else if !touched[gap.Path] {
-			untouched++
-		}
-	}
-	if current = atMost(maxGaps, current); untouched > 0 {
-		current = append(current, counted(untouched, "gap")+" that this change does not touch: see `helmguard list`")
-	}
-	return current
-}
-
-// conclusion is the report's last line. It tells a clean check from one that saw nothing.
-func (r *Report) conclusion() string {
-	switch counts := r.Coverage.Releases; {
-	case len(r.Findings)+r.Coverage.Unchecked > 0:
-		return r.tally() + "."
-	case r.Coverage.Skipped != "":
-		return "Nothing to compare: " + sentence(r.Coverage.Skipped)
-	case r.sawNoRelease():
-		return "No Helm release was seen, so nothing was checked."
-	case counts == nil:
-		return "No findings: no changed file bears on a release's identity."
-	default:
-		return "No findings."
-	}
-}
-
-// notRendered is the line about the upgrades that took a chart which was not at hand, or "".
-func (r *Report) notRendered() string {
-	if n := r.Coverage.NotRendered; n > 0 && r.Coverage.OnlyImages {
-		return counted(n, "image bump") + " not rendered: --pull-charts gets the charts for those too."
-	} else if n > 0 {
-		return counted(n, "upgrade") + " not rendered: --fetch gets the charts, and checks what they do to data."
-	}
-	return ""
-}
-
-func (r *Report) sawNoRelease() bool {
-	return r.Coverage.Unchecked == 0 && r.Coverage.Releases != nil && *r.Coverage.Releases == release.Counts{}
-}
-
-// compared says in a sentence which two states were compared, and how much they hold.
-func (r *Report) compared() string {
-	if r.Head == EmptyTree {
-		return ""
-	}
-	parts := []string{counted(r.Coverage.ChangedFiles, "changed file")}
-	if counts := r.Coverage.Releases; counts != nil {
-		parts = append(parts, fmt.Sprintf("%s before and %d after", counted(counts.Base, "release"), counts.Head))
-	}
-	return fmt.Sprintf("Compared %s with %s: %s.", sideName(r.Base), sideName(r.Head), strings.Join(parts, ", "))
-}
-
-func sideName(side string) string {
-	const abbreviated = 12
-	switch side {
-	case WorkTree, Index, EmptyTree:
-		return "the " + side
-	default:
-		return side[:min(len(side), abbreviated)]
-	}
-}
-
-// roots names the first few roots in one text, and returns none if there are none.
-func (r *Report) roots() []string {
-	names := distinct(r.Coverage.Roots, func(root release.Root) string { return fmt.Sprintf("%s (%s)", root.Name, root.Tool) })
-	if names == nil {
-		return nil
-	}
-	return []string{strings.Join(atMost(maxClusters, names), ", ")}
-}
-
-func gapText(gap release.Gap) string {
-	return joined(": ", gap.Path, gap.Reason)
 }
 
 // withPathAndLine returns a location with a path and a line, which code scanning and
@@ -247,9 +155,12 @@ func withPathAndLine(at release.Location) release.Location {
 
 // paragraph says all about one finding in a paragraph, for the formats that do not group.
 func paragraph(f *release.Finding) string {
-	parts := []string{f.Message()}
-	if cluster := clusterName(f); cluster != "" {
-		parts = append(parts, "Cluster: "+cluster+".")
+	parts := []string{headline([]*release.Finding{f}), f.Message()}
+	if f.Deleted != nil && len(f.Deleted.Quoted) > 0 {
+		parts = append(parts, "Deleted here: `"+strings.TrimSpace(f.Deleted.Quoted[0].Text)+"`.")
+	}
+	if cluster := clustersText([]*release.Finding{f}); cluster != "" {
+		parts = append(parts, capital(cluster)+".")
 	}
 	if f.AtStake != nil && f.AtStake.Summary != "" {
 		parts = append(parts, "At stake: "+sentence(f.AtStake.Summary))
@@ -257,12 +168,20 @@ func paragraph(f *release.Finding) string {
 	if f.Policy != nil {
 		parts = append(parts, "Intended: "+sentence(policyText(f)))
 	} else {
-		parts = append(parts, f.Remedy)
+		parts = append(parts, wholeRemedy(f))
 	}
-	if NeedsAcknowledgement(f) {
+	if NeedsAcknowledgement(f) && canBeMeant(f) {
 		parts = append(parts, "If it is intended, add the comment `"+commentKeyword+f.Pattern+"`.")
 	}
 	return Plain(joined(" ", parts...))
+}
+
+// wholeRemedy adds to a remedy the steps that keep the data.
+func wholeRemedy(f *release.Finding) string {
+	if f.ToKeepData == nil {
+		return f.Remedy
+	}
+	return joined(" ", f.Remedy, fmt.Sprintf("%s %s. See %s", keepLabel, strings.Join(f.ToKeepData, "; then "), keepingData))
 }
 
 func sentence(text string) string {

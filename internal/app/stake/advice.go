@@ -2,15 +2,12 @@ package stake
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 )
-
-const guide = "https://github.com/helmguard/helmguard/blob/main/docs/keeping-data.md"
 
 // protectBeside is how each tool lets go of an object that it applies beside a release.
 var protectBeside = map[release.Tool]string{
@@ -43,7 +40,7 @@ func Explain(f *release.Finding) {
 	steps := protections(f)
 	if f.After != nil {
 		if mayDelete {
-			steps = append(steps, keepStep(f, "the chart's claims"))
+			steps = append(steps, keepStep(f, "the chart's PVCs"))
 		}
 		if !uninstalls {
 			// The upgrade's own remedy covers what it leaves behind.
@@ -51,9 +48,7 @@ func Explain(f *release.Finding) {
 		}
 		steps = append(steps, reuseSteps(f, slices.Concat(deleted, kept), mayDelete)...)
 	}
-	if steps != nil {
-		f.Remedy = strings.TrimSpace(fmt.Sprintf("%s To make the change and keep the data: %s. See %s", f.Remedy, strings.Join(steps, "; then "), guide))
-	}
+	f.ToKeepData = steps
 }
 
 func claims(f *release.Finding, fate release.Fate) (found []release.Object) {
@@ -70,7 +65,7 @@ func ofStatefulSet(claim release.Object) bool { return strings.HasSuffix(claim.N
 
 // reuseSteps say how the release of head gets at the volumes of the chart's claims, known or not, and of those beside it.
 func reuseSteps(f *release.Finding, own []release.Object, unknown bool) []string {
-	const rebind = "set each volume's reclaim policy to `Retain`, and bind a new claim to it with `volumeName`"
+	const rebind = "set each volume's reclaim policy to `Retain`, and bind a new PVC to it with `volumeName`"
 	switch {
 	case f.Changed.Has(release.Cluster):
 		return nil
@@ -79,7 +74,7 @@ func reuseSteps(f *release.Finding, own []release.Object, unknown bool) []string
 	case slices.ContainsFunc(own, ofStatefulSet):
 		return []string{"keep the StatefulSet's name, or " + rebind}
 	case own != nil || unknown:
-		return []string{"have `existingClaim` name the old claim"}
+		return []string{"have `existingClaim` name the old PVC"}
 	default:
 		return nil
 	}

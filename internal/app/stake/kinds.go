@@ -40,14 +40,8 @@ func kindRank(kind string) int {
 }
 
 func noun(object chart.Object) string {
-	switch {
-	case object.LoadBalancer:
+	if object.LoadBalancer {
 		return "LoadBalancer"
-	case object.Kind == kube.Claim:
-		return "claim"
-	case object.Kind == kube.CRD:
-		return "CRD"
-	default:
-		return object.Kind
 	}
+	return kube.Noun(object.Kind)
 }

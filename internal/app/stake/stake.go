@@ -94,7 +94,7 @@ func (a *assessment) objects(ctx context.Context, charts *chart.Renderer, base f
 
 // fromList converts the objects that a tool knows only by kind and name.
 func (a *assessment) fromList(objects []release.Object) []chart.Object {
-	for _, hidden := range [][2]string{{"StatefulSet", "has claims"}, {"Service", "is a LoadBalancer"}} {
+	for _, hidden := range [][2]string{{"StatefulSet", "has PVCs"}, {"Service", "is a LoadBalancer"}} {
 		if slices.ContainsFunc(objects, func(object release.Object) bool { return object.Kind == hidden[0] }) {
 			a.unknown = append(a.unknown, "the list of objects does not show whether a "+hidden[0]+" "+hidden[1])
 		}
@@ -175,6 +175,7 @@ func (a *assessment) stake() *release.Stake {
 	for _, e := range a.entries {
 		stake.Objects = append(stake.Objects, e.Object)
 	}
-	stake.Summary = summarize(a.entries, stake)
+	stake.LacksChart = stake.Unknown == chart.ErrRemote.Error()
+	summarize(a.entries, stake)
 	return stake
 }

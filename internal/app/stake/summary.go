@@ -30,7 +30,8 @@ func fateRank(fate release.Fate) int {
 	return slices.IndexFunc(fates, func(words fateWords) bool { return words.fate == fate })
 }
 
-func summarize(entries []entry, stake *release.Stake) string {
+// summarize puts a stake into words.
+func summarize(entries []entry, stake *release.Stake) {
 	var clauses []string
 	if stake.Stateless {
 		clauses = append(clauses, "nothing stateful")
@@ -46,6 +47,7 @@ func summarize(entries []entry, stake *release.Stake) string {
 			clauses = append(clauses, fmt.Sprintf(words.format, joinFew(names)))
 		}
 	}
+	stake.Known = strings.Join(clauses, "; ")
 	switch {
 	case stake.Unknown == "":
 	case clauses == nil:
@@ -53,7 +55,7 @@ func summarize(entries []entry, stake *release.Stake) string {
 	default:
 		clauses = append(clauses, "there may be more ("+stake.Unknown+")")
 	}
-	return strings.Join(clauses, "; ")
+	stake.Summary = strings.Join(clauses, "; ")
 }
 
 func (e entry) String() string {

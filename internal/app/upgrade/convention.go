@@ -45,7 +45,7 @@ type convention struct {
 
 const (
 	maxFullName = 63
-	renames     = "Helm deletes each under its old name, a claim too."
+	renames     = "Helm deletes each under its old name, a PVC too."
 )
 
 // judge returns what the edit of one value seems to do, or "".
@@ -63,7 +63,7 @@ func (c convention) judge(at chart.Path) (detail, remedy string) {
 	switch namespace := c.release.Namespace.String(); key {
 	case kube.ExistingClaim:
 		if old == "" && c.base[parent.Child("size")] != "" && c.head[parent.Child("size")] == "" && !c.keeps(parent) {
-			return fmt.Sprintf("With %s, the chart no longer makes its own claim, and Helm deletes that.", at), ", and first have the chart mark its claim `helm.sh/resource-policy: keep`"
+			return fmt.Sprintf("With %s, the chart no longer makes its own PVC, and Helm deletes that.", at), ", and first have the chart mark its PVC `helm.sh/resource-policy: keep`"
 		}
 	case kube.NamespaceOverride:
 		if old, now = cmp.Or(old, namespace), cmp.Or(now, namespace); old != now {

@@ -33,12 +33,12 @@ func (u *upgrade) report(harms, remediated []harm, at release.Location, assumes 
 		change.DataLoss, effect.Outcome, effect.Dropped = effect, release.DataDeleted, append(objectsOf(harms, deleted), objectsOf(harms, detached)...)
 		effect.Detail = "It leaves the release's manifest, so Helm deletes it and reports success."
 		if strings.HasPrefix(harms[0].field, retentionPolicy) {
-			effect.Detail = fmt.Sprintf("The StatefulSet's %s is Delete, and %s. The claims of the pods that go are deleted.", harms[0].field, cmp.Or(harms[0].reason, "it leaves the manifest"))
+			effect.Detail = fmt.Sprintf("The StatefulSet's %s is Delete, and %s. The PVCs of the pods that go are deleted.", harms[0].field, cmp.Or(harms[0].reason, "it leaves the manifest"))
 		}
 	default:
 		change.Detachment, effect.Outcome, effect.Dropped = effect, release.DataDetached, objectsOf(harms, detached)
-		effect.Detail = "The claim stays with its data, and the workload starts without it."
-		effect.Remedy = "Restore the line, or have the workload mount the old claim: most charts take `existingClaim`, and `fullnameOverride` keeps a StatefulSet's name."
+		effect.Detail = "The PVC stays with its data, and the workload starts without it."
+		effect.Remedy = "Restore the line, or have the workload mount the old PVC: most charts take `existingClaim`, and `fullnameOverride` keeps a StatefulSet's name."
 	}
 	u.add(change, effect)
 }
@@ -92,13 +92,13 @@ func rejectionRemedy(harms []harm) string {
 	}
 	switch {
 	case slices.ContainsFunc(objectsOf(harms, rejected), is(kube.Claim)):
-		return "Restore the line. Do not delete the claim: give the release a second one, and copy the data."
+		return "Restore the line. Do not delete the PVC: give the release a second one, and copy the data."
 	case objectsOf(harms, deleted) != nil:
 		return "Restore the line. Before you get past the rejection, annotate what would be deleted `helm.sh/resource-policy: keep`, in an earlier merge."
 	case objectsOf(harms, detached) != nil:
-		return "Restore the line. Past the rejection, the workload would start without its claim " + objectsOf(harms, detached)[0].Name + "."
+		return "Restore the line. Past the rejection, the workload would start without its PVC " + objectsOf(harms, detached)[0].Name + "."
 	case slices.ContainsFunc(objectsOf(harms, rejected), is("StatefulSet")):
-		return "Restore the line. If the field must change, acknowledge it, and just before the upgrade delete the StatefulSet with `kubectl delete --cascade=orphan`, which keeps its pods and claims."
+		return "Restore the line. If the field must change, acknowledge it, and just before the upgrade delete the StatefulSet with `kubectl delete --cascade=orphan`, which keeps its pods and PVCs."
 	default:
 		return "Restore the line. If the field must change, acknowledge it, and delete that object just before the upgrade."
 	}

@@ -53,6 +53,17 @@ func (d *Delta) File(name string) *FileDelta {
 	})
 }
 
+// DeletionAt returns the hunk whose deleted lines [Delta.InHead] gives a line of head for.
+func (f *FileDelta) DeletionAt(line int) (Hunk, bool) {
+	i := slices.IndexFunc(f.Hunks, func(h Hunk) bool {
+		return h.BaseEnd > h.BaseStart && (h.HeadStart < line && line <= h.HeadEnd || max(1, min(h.HeadStart+1, len(f.Head))) == line)
+	})
+	if i < 0 {
+		return Hunk{}, false
+	}
+	return f.Hunks[i], true
+}
+
 // Edited reports whether a line of head is new or changed.
 func (d *Delta) Edited(at release.Location) bool {
 	hunks := d.File(at.Path).Hunks

@@ -29,10 +29,10 @@ func (d *clusterDiff) lossOf(was, is *deploy.AppliedObject) *loss {
 	if t := d.transferOf(was, is); t != nil && (!t.ofSync || !d.syncIsRefused()) {
 		l := &loss{
 			object: was, assumes: t.assumes, cause: func() release.Location { return d.causeOfTransfer(t) },
-			detail: fmt.Sprintf("%s %s passes from %s to %s. Unless the new one claims it in time, the old one prunes it.", was.Kind, was.Ref, t.before.Applier(), t.after.Applier()),
+			detail: fmt.Sprintf("%s %s moves from %s to %s. Unless the new one takes it over in time, the old one prunes it.", was.Kind, was.Ref, t.before.Applier(), t.after.Applier()),
 		}
 		if t.ofSync {
-			l.detail = fmt.Sprintf("Kustomization %s is deleted. Unless its successor claims %s %s in time, it prunes that.", d.base.Sync, was.Kind, was.Ref)
+			l.detail = fmt.Sprintf("Kustomization %s is deleted. Unless its successor takes over %s %s in time, it prunes that.", d.base.Sync, was.Kind, was.Ref)
 		} else if counterpart(t.before.Applier(), d.head) != nil {
 			// One that is deleted always acts first; between two that stay, the new one mostly does.
 			l.assumes = "the old one acts first"
@@ -90,7 +90,7 @@ func (d *clusterDiff) recreated(was, is *deploy.AppliedObject) *loss {
 	for _, key := range []string{"storageClassName", "accessModes", "volumeName"} {
 		if old, now := before.Get("spec", key), after.Get("spec", key); old.Exists() && now.Exists() && old.Flow() != now.Flow() && !subst.HasUnknown(old.Flow()+now.Flow()) {
 			return &loss{
-				object: was, forced: true, detail: fmt.Sprintf("A claim's %s cannot change, so with force Flux deletes the claim and makes it anew.", key),
+				object: was, forced: true, detail: fmt.Sprintf("A PVC's %s cannot change, so with force Flux deletes the PVC and makes it anew.", key),
 				cause: func() release.Location {
 					q := cause.Query{Old: []string{old.Text()}, New: []string{now.Text()}, Keys: map[string]int{key: cause.MaxWeight}}
 					q.Base, q.Head = objectSpans(was, d.base.Repository), objectSpans(is, d.head.Repository)
@@ -130,7 +130,7 @@ func modelOf(ref deploy.Ref) release.Object {
 func (l *loss) addTo(effect *release.Effect) {
 	effect.Pruned = append(effect.Pruned, l.model())
 	if applier := l.object.Applier(); l.forced {
-		effect.ToKeep = "add a claim under a new name beside the old one, and copy the data into it"
+		effect.ToKeep = "add a PVC under a new name beside the old one, and copy the data into it"
 	} else if applier.ID.Kind == kinds.ResourceSet {
 		effect.ToKeep = fmt.Sprintf("annotate what is pruned `%s` in an earlier merge", applier.Marks().Keep[0])
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
+	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -16,8 +17,9 @@ func (d *clusterDiff) addHandover(ch *change) {
 	if ch.Converted {
 		ch.Handover = &release.Effect{
 			Outcome: release.NoOutcome, Harmless: true, Cause: after.Location("apiVersion"),
-			Detail: "helm-controller adopts the release. A helm-operator that is still running would uninstall it when the old object goes.",
-			Remedy: "Stop helm-operator before this is merged.",
+			Summary: fmt.Sprintf("Release %s moves from helm-operator to helm-controller.", before.ID),
+			Detail:  "helm-controller adopts the release. A helm-operator that is still running would uninstall it when the old object goes.",
+			Remedy:  "Stop helm-operator before this is merged.",
 		}
 		return
 	}
@@ -35,8 +37,9 @@ func (d *clusterDiff) addHandover(ch *change) {
 		ch.Doubt = effect
 		return
 	}
+	effect.Summary, effect.Race = d.summarize(t, before, after), before.Ref == after.Ref
 	if effect.Detail, effect.Remedy = t.describe(before, after); t.ofSync {
-		d.describeSync(effect)
+		d.describeSync(effect, before)
 	}
 	keepsName(effect, before, before, after)
 	if after.Suspended() && effect.Outcome != release.Fails {
@@ -74,17 +77,40 @@ func (t *transfer) describe(before, after *deploy.Release) (detail, remedy strin
 		detail = "Helm deletes what a chart no longer makes, whoever else applies it. Deleting a HelmRelease uninstalls its release."
 		remedy = "In an earlier change, annotate the object in the chart with helm.sh/resource-policy: keep, and let that be deployed. Then move it."
 	case t.before.Applier().ID.Kind == kinds.ResourceSet:
-		detail = "The old ResourceSet deletes what it applied unless the new owner claims it first, and nothing orders the two. Deleting a HelmRelease uninstalls its release."
+		detail = "The old ResourceSet deletes what it applied unless the new owner takes it over first, and nothing orders the two. Deleting a HelmRelease uninstalls its release."
 		remedy = fmt.Sprintf("In an earlier change, annotate the %s in the ResourceSet with %s. Then move it.", t.before.Kind, t.before.Applier().Marks().Keep[0])
 	default:
-		detail = "The old Kustomization deletes what it applied unless the new one claims it first, and nothing orders the two. " +
+		detail = "The old Kustomization deletes what it applied unless the new one takes it over first, and nothing orders the two. " +
 			"Deleting a HelmRelease uninstalls its release."
 		remedy = "Take three changes: set prune: false on the old Kustomization (and deletionPolicy: Orphan, if it is deleted), then move, then switch pruning on."
 	}
-	if t.before != before.AppliedObject {
-		detail = fmt.Sprintf("A %s above the release passes from %s to %s. ", t.before.Kind, t.before.Applier(), t.after.Applier()) + detail
-	}
 	return detail, remedy
+}
+
+// summarize says which object is renamed or moved.
+func (d *clusterDiff) summarize(t *transfer, before, after *deploy.Release) string {
+	was, is := t.before.Applier(), t.after.Applier()
+	switch {
+	case before.Ref != after.Ref:
+		return fmt.Sprintf("%s, so Flux uninstalls release %s.", renaming(before.Ref, after.Ref), before.ID)
+	case was.Object != nil && is.Object != nil && was.ID.Kind == is.ID.Kind && counterpart(was, d.head) == nil && counterpart(is, d.base) == nil:
+		return mayUninstall(renaming(was.Object.Ref, is.Object.Ref), before)
+	case t.before != before.AppliedObject:
+		return mayUninstall(fmt.Sprintf("%s %s moves from %s to %s", t.before.Kind, t.before.Ref, was, is), before)
+	default:
+		return fmt.Sprintf("Release %s moves from %s to %s, so Flux may uninstall it.", before.ID, was, is)
+	}
+}
+
+func mayUninstall(cause string, r *deploy.Release) string {
+	return fmt.Sprintf("%s, so Flux may uninstall release %s.", cause, r.ID)
+}
+
+func renaming(was, is deploy.Ref) string {
+	if was.Namespace == is.Namespace && was.Name != is.Name {
+		return fmt.Sprintf("%s %s is renamed to %s", was.Kind, subst.Show(was.Name), subst.Show(is.Name))
+	}
+	return fmt.Sprintf("%s %s becomes %s", was.Kind, was, is)
 }
 
 type storageKey struct {

@@ -46,14 +46,19 @@ func (d *clusterDiff) transferOfSync(before, after *deploy.AppliedObject) *trans
 func (d *clusterDiff) syncIsRefused() bool { return d.base.Root.NamesSync && d.head.Root.NamesSync }
 
 // describeSync is for a transfer between the Kustomizations of two entry points.
-func (d *clusterDiff) describeSync(effect *release.Effect) {
+func (d *clusterDiff) describeSync(effect *release.Effect, r *deploy.Release) {
 	was := d.base
+	effect.Summary = mayUninstall(renaming(was.Sync, d.head.Sync), r)
+	if d.syncIsDropped() {
+		effect.Summary = mayUninstall("The FluxInstance loses its sync", r)
+	}
 	if d.syncIsRefused() {
-		effect.Outcome, effect.Remedy = release.Fails, "Restore the line."
+		effect.Outcome, effect.Race, effect.Remedy = release.Fails, false, "Restore the line."
+		effect.Summary = fmt.Sprintf("The FluxInstance's sync is renamed from %s to %s.", was.Sync.Name, d.head.Sync.Name)
 		effect.Detail = "The name of a FluxInstance's sync cannot change once it is set, so the API server refuses the FluxInstance."
 		return
 	}
-	effect.Detail = fmt.Sprintf("Kustomization %s, which applies the whole cluster, is deleted. It prunes all that its successor has not claimed by then, "+
+	effect.Detail = fmt.Sprintf("Kustomization %s, which applies the whole cluster, is deleted. It prunes all that its successor has not taken over by then, "+
 		"and deleting a HelmRelease uninstalls its release.", was.Sync)
 	effect.Remedy = "Restore the line. To replace that Kustomization, first give it `deletionPolicy: Orphan` in an earlier change"
 	if was.Root.Kind == deploy.Instance {

@@ -24,16 +24,7 @@ func (s *stackDiff) surelyDeletes(step *plan.Step) bool {
 	return deletes(step) && (step.New == nil || !s.replacedForProvider(step) || !s.mayKeepCluster(step))
 }
 
-func noun(state *plan.State) string {
-	switch kind := state.URN.DataKind(); kind {
-	case kube.Claim:
-		return "claim"
-	case kube.CRD:
-		return "CRD"
-	default:
-		return kind
-	}
-}
+func noun(state *plan.State) string { return kube.Noun(state.URN.DataKind()) }
 
 func pruned(old *plan.State) []release.Object {
 	return []release.Object{{

@@ -21,7 +21,7 @@ const (
 )
 
 var (
-	errTooMany = source.Limit("it has more than the limit of %d steps that bear on a release, or %d other resources",
+	errTooMany = source.Limit("it has more than the limit of %d steps that concern a release, or %d other resources",
 		maxSteps, maxRecords)
 	errNoURN = errors.New("it has a step without a valid URN")
 )

@@ -56,7 +56,7 @@ func (c *comparison) addUnloadable(diff *rootDiff, name string, err *source.Erro
 	}
 	edit := release.Unread{
 		Tool: release.Terraform, Owner: root.Dir, Edit: name, Location: c.delta.FirstEdit(name), Files: []string{root.Dir},
-		Reason: fmt.Sprintf("It feeds %s, which cannot be loaded: %s.", root.Name(), err), Remedy: "Correct that file.",
+		Reason: fmt.Sprintf("The root that reads it (%s) cannot be loaded: %s.", root.Name(), err), Remedy: "Correct that file.",
 	}
 	if err.Limit {
 		edit.Remedy = "Make that smaller, or pass a plan with --terraform-plan."

@@ -102,8 +102,12 @@ func (r *Release) Model(root discover.Root) release.Release {
 	for _, segment := range r.Address.Parent() {
 		model.Via = append(model.Via, segment.Block+segment.Key)
 	}
-	if r.Presence == eval.Disabled {
-		model.Via = append(model.Via, "off by default")
+	switch r.Presence {
+	case eval.Disabled:
+		model.Via, model.Conditional = append(model.Via, release.OffByDefault), "it is installed only if a variable turns it on"
+	case eval.Possible:
+		model.Conditional = "its count or for_each is not known"
+	case eval.Present:
 	}
 	if name, _ := r.Name.Text.Known(); len(name) > maxNameLength {
 		model.Refused = fmt.Sprintf("the provider refuses a name of more than %d characters", maxNameLength)
