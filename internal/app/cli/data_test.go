@@ -124,7 +124,7 @@ func TestUpgrades(t *testing.T) {
 		{name: "a StatefulSet scaled down", base: statefulSet("persistentVolumeClaimRetentionPolicy: {whenScaled: Delete}"), head: recipe.Edits{"replicas: 3", "replicas: 1"}, want: deletesClaim + "charts/web/templates/workload.yaml:5", says: "from 3 replicas to 1"},
 		{name: "the same, and its claims are retained", base: statefulSet(""), head: recipe.Edits{"replicas: 3", "replicas: 1"}},
 		{name: "a StatefulSet that deletes its claims", base: statefulSet("persistentVolumeClaimRetentionPolicy: {whenDeleted: Delete}"), head: renameAll, want: deletesClaim + "-", says: "to `Retain` in an earlier merge", neverSays: "existingClaim"},
-		{name: "a claim template renamed", base: statefulSet(""), head: recipe.Edits{"{name: data}", "{name: store}"}, want: "upgrade-rejected error fails -", says: "without its claim data-web-*", neverSays: "kubectl delete"},
+		{name: "a claim template renamed", base: statefulSet(""), head: recipe.Edits{"{name: data}", "{name: store}"}, want: "upgrade-rejected error fails -", says: "without its PVC data-web-*", neverSays: "kubectl delete"},
 		{name: "a class where base has none", head: recipe.Edits{"  accessModes:", "  storageClassName: fast\n  accessModes:"}, want: "unread-change note unknown -", says: "unless the live object has the new value"},
 		{name: "an uninstall without retries", base: spec("upgrade: {remediation: {strategy: uninstall}}"), head: recipe.Edits{"8Gi", "4Gi"}, want: "upgrade-rejected error fails -"},
 		{name: "an unknown variable in the values", base: all(unknownVars, values(`fullnameOverride: "${NAME}"`)), head: renameClaim, want: "data-deleted warning deleted -", says: "${NAME}-data"},
@@ -179,7 +179,7 @@ func TestObjectsBesideARelease(t *testing.T) {
 		{name: "a claim in another file", base: beside, head: all(drop, file("apps/volumes.yaml", plainClaim))},
 		{name: "a claim in another namespace", base: all(remoteChart, file("apps/claim.yaml", strings.Replace(plainClaim, "shop", "other", 1))), head: drop},
 		{name: "a class changed by force", base: all(beside, applierSpec("force: true")), head: recipe.Edits{"slow", "fast"}, want: deletesClaim + "apps/claim.yaml:7"},
-		{name: "a claim with another chart", base: beside, head: all(drop, otherChart), want: "chart-changed error reinstalled -", says: "prunes claim pages"},
+		{name: "a claim with another chart", base: beside, head: all(drop, otherChart), want: "chart-changed error reinstalled -", says: "deletes PVC pages"},
 		{name: "the same, where that rule is off", base: all(beside, file(".helmguard.yaml", "rules: {chart-changed: off}\n")), head: all(drop, otherChart), want: deletesClaim + "-"},
 		{name: "a CRD", base: all(remoteChart, file("apps/crd.yaml", crd)), head: file("apps/crd.yaml", ""), want: deletesClaim + "apps/crd.yaml"},
 		{name: "stateless does not lower a pruned claim", base: all(beside, file(".helmguard.yaml", "stateless: note\n")), head: all(drop, spec("releaseName: site")), want: "release-name-changed error reinstalled -"},
@@ -202,10 +202,10 @@ func TestAdviceFitsTheSituation(t *testing.T) {
 	move, rename := recipe.Edits{"namespace: shop", "namespace: store"}, spec("releaseName: site")
 	const moved, renamed = "namespace-changed error reinstalled -", "release-name-changed error reinstalled -"
 	runDataCases(t, []dataCase{
-		{name: "another name", head: rename, want: renamed, says: "then have `existingClaim` name the old claim"},
-		{name: "another name, with a kept claim", base: keepClaim, head: rename, want: renamed, says: "data: have `existingClaim`"},
-		{name: "another name for a StatefulSet", base: statefulSet(""), head: rename, want: renamed, says: "data: keep the StatefulSet's name"},
+		{name: "another name", head: rename, want: renamed, says: "2. Have `existingClaim` name the old PVC"},
+		{name: "another name, with a kept claim", base: keepClaim, head: rename, want: renamed, says: "1. Have `existingClaim`"},
+		{name: "another name for a StatefulSet", base: statefulSet(""), head: rename, want: renamed, says: "1. Keep the StatefulSet's name"},
 		{name: "another namespace", head: move, want: moved, says: "`volumeName`", neverSays: "existingClaim"},
-		{name: "another namespace, with a kept claim", base: keepClaim, head: move, want: moved, says: "data: for the new namespace"},
+		{name: "another namespace, with a kept claim", base: keepClaim, head: move, want: moved, says: "1. For the new namespace"},
 	})
 }

@@ -73,7 +73,7 @@ func TestBaseThatCannotBeFetched(t *testing.T) {
 		t.Error("SARIF was written after exit 2")
 	}
 	offline(2).run(env, "check").says(t, 1, "Some commit messages could not be read")
-	offline(3).run(env, "check").says(t, 0, "1 note")
+	offline(3).run(env, "check").says(t, 0, "1 intended change")
 }
 
 func TestPullRequestTargetEvent(t *testing.T) {

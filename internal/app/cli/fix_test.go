@@ -58,7 +58,7 @@ func withoutPlans(args []string) []string {
 
 func TestFixOnEveryCase(t *testing.T) {
 	failingCases(t, func(t *testing.T, f *folder, args []string) {
-		offered := strings.Contains(f.command("check", args).stdout, "`helmguard fix` will")
+		offered := strings.Contains(f.command("check", args).stdout, "  Fix:")
 		before := f.problems(withoutPlans(args))
 		fixed := f.command("fix", args)
 		edits := f.state()
@@ -66,7 +66,7 @@ func TestFixOnEveryCase(t *testing.T) {
 			t.Fatalf("a fix is offered: %v, but the edits are %q:\n%s%s", offered, edits, fixed.stdout, fixed.stderr)
 		}
 		if !offered {
-			if fixed.says(t, 1); !strings.Contains(fixed.stdout, "Not intended? ") && !strings.Contains(fixed.stdout, "To do: ") {
+			if fixed.says(t, 1); !strings.Contains(fixed.stdout, "Not intended?") && !strings.Contains(fixed.stdout, "To do:") {
 				t.Errorf("neither a fix nor steps:\n%s", fixed.stdout)
 			}
 			return

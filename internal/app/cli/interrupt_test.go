@@ -4,6 +4,7 @@ package cli_test
 
 import (
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -91,4 +92,33 @@ func TestInterruptWhileReading(t *testing.T) {
 		t.Fatal(err)
 	}
 	interrupt(t, command, output, p.dir)
+}
+
+func TestInterruptedHistoryPrintsWhatItHas(t *testing.T) {
+	t.Parallel()
+	silent, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer silent.Close()
+	asked := make(chan struct{})
+	go func() {
+		if connection, err := silent.Accept(); err == nil {
+			close(asked)
+			_, _ = io.Copy(io.Discard, connection)
+			_ = connection.Close()
+		}
+	}()
+	f := fleet(t)
+	for _, ref := range []string{"v1", "v2"} {
+		f.commit(ref, calling("git::https://"+silent.Addr().String()+"/web.git?ref="+ref, "")...)
+	}
+	f.commit("move", "apps/web.yaml", helmRelease("store", "web"))
+	command, output := program(t, f.dir, []string{"no_proxy=127.0.0.1", "XDG_CACHE_HOME=" + t.TempDir()}, "history", "--fetch")
+	if err := command.Start(); err != nil {
+		t.Fatal(err)
+	}
+	await(t, "the fetch", asked)
+	interrupt(t, command, output, f.dir)
+	result{stdout: output.String()}.says(t, 0, "namespace-changed shop/web", "1 of 1 commit would have failed", "interrupted, with 3 more to check")
 }

@@ -62,7 +62,7 @@ func TestPullChartsFetchesOnlyWhatBaseNames(t *testing.T) {
 	if got := run(t, dir, checkArgs(c)...); requested() != nil || !strings.Contains(got.stdout, "--pull-charts") {
 		t.Errorf("without the flag there are requests, or this output: %s", got.stdout)
 	}
-	if got := run(t, dir, checkArgs(c, "--pull-charts")...); !strings.Contains(got.stdout, "deletes claim uploads") {
+	if got := run(t, dir, checkArgs(c, "--pull-charts")...); !strings.Contains(got.stdout, "deletes PVC uploads") {
 		t.Errorf("the claim is not named: %s%s", got.stdout, got.stderr)
 	}
 	if paths := requested(); slices.ContainsFunc(paths, notUnderOld) {

@@ -144,7 +144,7 @@ func TestListSaysWhyAFileIsNotReached(t *testing.T) {
 	t.Parallel()
 	f := fleet(t)
 	f.commit("more", "apps/cache.yaml", helmRelease("shop", "cache"), "attic/blog.yaml", helmRelease("shop", "blog"))
-	f.run(nil, "list").says(t, cli.ExitClean, "HelmRelease/shop/web", "clusters/prod > flux-system/apps",
+	f.run(nil, "list", "--verbose").says(t, cli.ExitClean, "HelmRelease/shop/web", "clusters/prod > flux-system/apps",
 		"apps/kustomization.yaml does not lead to it", "no Kustomization's path leads to it", "1 release in 1 root")
 }
 

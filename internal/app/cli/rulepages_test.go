@@ -76,8 +76,8 @@ func rulePage(t *testing.T, rule rules.Rule) string {
 	}
 	dir := unpack(t, c)
 	args := append([]string{"--base", "HEAD~1"}, c.Args...)
-	finding, _, _ := strings.Cut(run(t, dir, append([]string{"check"}, args...)...).stdout, "\nCompared ")
-	if !strings.Contains(finding, " "+rule.ID+"  ") {
+	finding, _, _ := strings.Cut(run(t, dir, append([]string{manualWidth, "check"}, args...)...).stdout, "\nCompared ")
+	if !strings.Contains(finding, " "+rule.ID+": ") {
 		t.Fatalf("the example does not show the rule:\n%s", finding)
 	}
 	text := fmt.Sprintf("# %s\n\n%s Default: %s.\n\n%s\n## Example\n\nThis change:\n\n```diff\n%s```\n\ngives:\n\n```text\n%s```\n",
@@ -106,6 +106,6 @@ func TestReadmeShowsTheDemo(t *testing.T) {
 	}
 	readme := (&folder{t, projectRoot}).read("README.md")
 	at := regexp.MustCompile("(?s)```text\n(.*?)```").FindStringSubmatchIndex(readme)
-	finding, _, _ := strings.Cut(run(t, unpack(t, c), "check", "--base", "HEAD~1").stdout, "\nCompared ")
+	finding, _, _ := strings.Cut(run(t, unpack(t, c), manualWidth, "check", "--base", "HEAD~1").stdout, "\nCompared ")
 	page(t, "README.md", readme[:at[2]]+finding+readme[at[3]:])
 }

@@ -167,6 +167,22 @@ func TestOneCommentFollowsTheReport(t *testing.T) {
 	}
 }
 
+func TestAcknowledgedChangeGetsAComment(t *testing.T) {
+	for kind, writes := range map[release.PolicyKind]int{release.Acknowledgement: 1, release.Standing: 0} {
+		s, client := newServer(t)
+		r := failing(1)
+		r.Findings[0].Severity, r.Findings[0].Policy = release.Note, &release.Policy{Kind: kind}
+		if err := client.Comment(t.Context(), 7, "default", r, ""); err != nil || len(s.writes) != writes {
+			t.Fatalf("%s: got %v and %q", kind, err, s.writes)
+		}
+		for _, c := range s.comments {
+			if strings.Contains(c.Body, "Resolved") || !strings.Contains(c.Body, "1 intended change") || strings.Contains(c.Body, "Helmguard-Replace") {
+				t.Errorf("the comment is\n%s", c.Body)
+			}
+		}
+	}
+}
+
 func TestRefusalsAndRateLimits(t *testing.T) {
 	inHalfAMinute := fmt.Sprint(time.Now().Add(30 * time.Second).Unix())
 	for name, c := range map[string]struct {

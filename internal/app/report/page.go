@@ -119,7 +119,8 @@ func (p *page) wrap(text string, first, others int) []string {
 	var lines []string
 	line, column := "", first
 	for _, word := range piece.FindAllString(text, -1) {
-		if line != "" && column+displayWidth(strings.TrimRight(word, " ")) > width {
+		// The number of a step gets no line of its own.
+		if len(line) > len("10. ") && column+displayWidth(strings.TrimRight(word, " ")) > width {
 			lines, line, column = append(lines, strings.TrimRight(line, " ")), "", others
 		}
 		line, column = line+word, column+displayWidth(word)

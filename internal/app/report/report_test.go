@@ -59,10 +59,11 @@ func rename() release.Finding {
 			{Path: "apps/my shop/db.yaml", Line: 9, Remove: 1, Insert: []string{"  releaseName: db"}},
 		}}},
 		AtStake: &release.Stake{
-			Summary: "claim shop/data (20Gi) is deleted",
+			Summary: "deletes PVC data (20Gi)", Known: "deletes PVC data (20Gi)",
 			Objects: []release.Object{{Kind: "PersistentVolumeClaim", Namespace: "shop", Name: "data", Size: "20Gi", Fate: release.Deleted}},
 		},
-		Pattern: "shop/db", Fingerprint: "f-db",
+		ToKeepData: []string{"annotate the PVC", "have `existingClaim` name it"},
+		Pattern:    "shop/db", Fingerprint: "f-db",
 	}
 }
 
@@ -93,6 +94,7 @@ func sample() *report.Report {
 			move("east", "monitoring", "telemetry", "charts-ui"), move("west", "monitoring", "telemetry", "charts-ui"),
 			move("east", "monitoring", "telemetry", "pinger"), rename(), broken, unresolved, intended,
 		},
+		Next: report.Next{Accept: "helmguard accept", Fix: "helmguard fix", List: "helmguard list"},
 		Coverage: report.Coverage{
 			ChangedFiles: 6, Releases: &release.Counts{Base: 68, Head: 67},
 			Roots: []release.Root{

@@ -35,11 +35,13 @@ func everywhere(s string) *report.Report {
 	open.Location, open.Excerpt, open.Summary, open.Detail, open.Remedy, open.PairedBy = at, s, s, s, s, s
 	open.After.Via = []string{s}
 	open.Related = []release.Related{{Location: at, Label: s}}
-	open.AtStake = &release.Stake{Summary: s, Unknown: s, Objects: []release.Object{{Kind: s, Name: s}}}
+	open.AtStake = &release.Stake{Summary: s, Known: s, Unknown: s, Objects: []release.Object{{Kind: s, Name: s, Size: s, Fate: release.Deleted}}}
+	open.ToKeepData = []string{"keep " + s}
 	open.Fixes = []release.Fix{{Description: s, Edits: []release.Edit{{Path: s, Line: 1, Insert: []string{s}}}}}
 	second := open
 	second.Remedy, second.Detail = s+" again", s+" again"
 	intended := open
+	intended.Deleted = &release.Deletion{Lines: 2, Quoted: []release.Line{{Number: 1, Text: s}}, Replaced: true}
 	intended.Severity, intended.Policy = release.Note, &release.Policy{Kind: release.Acknowledgement, Source: s, Pattern: s, Reason: s}
 	return &report.Report{
 		Base: report.EmptyTree, Head: report.Index, Findings: []release.Finding{open, second, intended},
@@ -83,6 +85,10 @@ func TestNoFormatHoldsControlsOrCommands(t *testing.T) {
 		for _, format := range report.Formats() {
 			outputs[string(format)] = render(t, format, r, report.Options{})
 		}
+		// Wrapping puts the middle of a text at the start of a line.
+		for width := 40; width < 50; width++ {
+			outputs[fmt.Sprint("text of width ", width)] = render(t, report.Text, r, report.Options{Width: width, Verbose: true})
+		}
 		for _, format := range []report.Format{report.Text, report.JSON} {
 			var list strings.Builder
 			inv := &release.Inventory{Releases: []release.Release{*r.Findings[0].After}, Roots: r.Coverage.Roots, Gaps: r.Coverage.Gaps}
@@ -108,8 +114,10 @@ func TestNoFormatHoldsControlsOrCommands(t *testing.T) {
 
 func TestJSONKeepsText(t *testing.T) {
 	for _, s := range awkward {
+		r := everywhere(s)
+		r.Findings[0].ToKeepData = nil
 		var decoded struct{ Findings []struct{ Remedy string } }
-		if err := json.Unmarshal([]byte(render(t, report.JSON, everywhere(s), report.Options{})), &decoded); err != nil {
+		if err := json.Unmarshal([]byte(render(t, report.JSON, r, report.Options{})), &decoded); err != nil {
 			t.Fatal(err)
 		}
 		if got := decoded.Findings[0].Remedy; utf8.ValidString(s) && got != s {
@@ -120,6 +128,9 @@ func TestJSONKeepsText(t *testing.T) {
 
 // live matches what GitHub turns into a mention, a link, an emoji or a formula in rendered text.
 var live = regexp.MustCompile(`(?i)[@#$&<]|gh-\d|:\w+:|www\.|//`)
+
+// summary matches the one line of HTML that holds text of the repository.
+var summary = regexp.MustCompile(`(?m)^<details><summary>\w+ <code>[a-z-]+</code> at <code>[^<>\n]+</code></summary>\n\n`)
 
 // markup counts the nodes of each kind, and returns the text outside code.
 func markup(markdown string) (map[string]int, string) {
@@ -146,7 +157,7 @@ func TestMarkdownKeepsTextAsText(t *testing.T) {
 	for _, s := range samples() {
 		out := render(t, report.Markdown, everywhere(s), report.Options{})
 		got, prose := markup(out)
-		if fmt.Sprint(got) != fmt.Sprint(want) || live.MatchString(prose) {
+		if fmt.Sprint(got) != fmt.Sprint(want) || live.MatchString(prose) || len(summary.FindAllString(out, -1)) != 2 {
 			t.Errorf("%q became markup: got %v, want %v\n%s", s, got, want, out)
 		}
 	}
@@ -191,9 +202,9 @@ func TestMarkdownIsCutBetweenEntries(t *testing.T) {
 	r := causes(5)
 	for limit := 600; limit < 3000; limit += 7 {
 		out := render(t, report.Markdown, r, report.Options{MaxBytes: limit, RunURL: "http://localhost/run"})
-		shown := strings.Count(out, "#### ")
+		shown := strings.Count(out, "<details>")
 		notice := fmt.Sprintf("**%d more causes did not fit here.** See [the log of the run](http://localhost/run).", 15-shown)
-		if len(out) > limit || shown != strings.Count(out, "# helmguard:replace") || !strings.Contains(out, notice) {
+		if len(out) > limit || shown != strings.Count(out, "</details>") || !strings.Contains(out, notice) {
 			t.Fatalf("limit %d gave %d bytes:\n%s", limit, len(out), out)
 		}
 	}

@@ -34,38 +34,38 @@ func TestAssess(t *testing.T) {
 		stateless bool
 	}{
 		"stateless": {manifests: deployment + role + "---\n{kind: Service, metadata: {name: web}}", want: "nothing stateful", stateless: true},
-		"claim":     {manifests: deployment + claim, want: "deletes claim data (20Gi)"},
+		"claim":     {manifests: deployment + claim, want: "deletes PVC data (20Gi)"},
 		"all sorts": {
 			manifests: "{kind: Service, metadata: {name: edge}, spec: {type: LoadBalancer}}\n" + definition + "---\n{kind: Namespace, metadata: {name: jobs}}\n" + claim,
-			want:      "deletes claim data (20Gi), Namespace jobs (with all in it), CRD a.example.com (with all its objects) and LoadBalancer edge",
+			want:      "deletes PVC data (20Gi), Namespace jobs (with all in it), CRD a.example.com (with all its objects) and LoadBalancer edge",
 		},
 		"custom resource": {manifests: "{kind: Cluster, metadata: {name: pg}, spec: {type: {a: b}}}", want: "deletes Cluster pg"},
-		"kept":            {manifests: keptClaim, want: "leaves claim kept behind"},
+		"kept":            {manifests: keptClaim, want: "leaves PVC kept behind"},
 		"hooks": {
 			manifests: "{kind: Job, metadata: {name: a, annotations: {helm.sh/hook: pre-install}}}\n---\n" +
 				"{kind: PersistentVolumeClaim, metadata: {name: b, annotations: {helm.sh/hook: pre-install}}}",
-			want: "leaves claim b behind",
+			want: "leaves PVC b behind",
 		},
-		"StatefulSet":             {manifests: statefulSet("Retain"), want: "leaves claim data-db-* (8Gi) behind"},
-		"StatefulSet that tidies": {manifests: statefulSet("Delete"), want: "deletes claim data-db-* (8Gi)"},
+		"StatefulSet":             {manifests: statefulSet("Retain"), want: "leaves PVC data-db-* (8Gi) behind"},
+		"StatefulSet that tidies": {manifests: statefulSet("Delete"), want: "deletes PVC data-db-* (8Gi)"},
 		"stranded": {
 			manifests: deployment + claim + role, effect: release.Effect{Strands: true},
-			want: "deletes claim data (20Gi); leaves Deployment web running in the old namespace",
+			want: "deletes PVC data (20Gi); leaves Deployment web running in the old namespace",
 		},
 		"Namespace pruned": {
 			manifests: deployment + keptClaim, effect: release.Effect{Strands: true, Pruned: oldNamespace},
-			want: "deletes claim kept; prunes Namespace old (with all in it)",
+			want: "deletes PVC kept; prunes Namespace old (with all in it)",
 		},
 		"no uninstall": {
 			manifests: claim + definition, effect: release.Effect{Outcome: release.Missing, DeletedWith: release.Namespace, Pruned: oldNamespace},
-			want: "deletes claim data (20Gi); prunes Namespace old (with all in it)",
+			want: "deletes PVC data (20Gi); prunes Namespace old (with all in it)",
 		},
 		"cluster deleted": {
-			manifests: keptClaim, effect: release.Effect{Outcome: release.Missing, DeletedWith: release.Cluster}, want: "deletes claim kept",
+			manifests: keptClaim, effect: release.Effect{Outcome: release.Missing, DeletedWith: release.Cluster}, want: "deletes PVC kept",
 		},
 		"claim pruned beside it": {
 			manifests: deployment, effect: release.Effect{Pruned: []release.Object{{Kind: "PersistentVolumeClaim", Name: "own", Size: "1Ti"}}},
-			want: "prunes claim own (1Ti)",
+			want: "prunes PVC own (1Ti)",
 		},
 		"blocking": {
 			manifests: claim + role + "---\n{kind: ClusterRole, metadata: {name: 'web-{{ .Release.Namespace }}'}}",
@@ -81,14 +81,14 @@ func TestAssess(t *testing.T) {
 		"broken chart": {manifests: "{{ end }}", want: "unknown (the chart does not render at web/templates/all.yaml:1)"},
 		"remote chart": {
 			install: &release.Install{Repository: "@acme", ChartName: "web"}, effect: release.Effect{Pruned: oldNamespace},
-			want: "prunes Namespace old (with all in it); there may be more (the chart is not in the repository, and is fetched only with --pull-charts)",
+			want: "prunes Namespace old (with all in it); there may be more (the chart is not in the repository, and is downloaded only with --fetch or --pull-charts)",
 		},
 		"listed": {
 			install: &release.Install{Objects: []release.Object{{Kind: "ConfigMap", Name: "a"}}}, want: "nothing stateful", stateless: true,
 		},
 		"listed StatefulSet": {
 			install: &release.Install{Objects: []release.Object{{Kind: "StatefulSet", Name: "a"}}},
-			want:    "unknown (the list of objects does not show whether a StatefulSet has claims)",
+			want:    "unknown (the list of objects does not show whether a StatefulSet has PVCs)",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

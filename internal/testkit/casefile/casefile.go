@@ -119,7 +119,7 @@ func ImportTagged(dir string, versions ...Version) error {
 // helmguard at another repository, user or CI run.
 func Env() []string {
 	env := slices.DeleteFunc(os.Environ(), func(variable string) bool {
-		return slices.ContainsFunc([]string{"GIT_", "GITHUB_", "GITLAB_", "CI_", "PRE_COMMIT"}, func(prefix string) bool {
+		return slices.ContainsFunc([]string{"GIT_", "GITHUB_", "GITLAB_", "CI_", "PRE_COMMIT", "COLUMNS="}, func(prefix string) bool {
 			return strings.HasPrefix(variable, prefix)
 		})
 	})

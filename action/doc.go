@@ -1,0 +1,2 @@
+// Package action holds the tests of the scripts that release, download and build helmguard.
+package action
