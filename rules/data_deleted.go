@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -28,7 +27,7 @@ func objectNames(objects []release.Object) string {
 	case 0:
 		return "data"
 	case 1:
-		return kube.Noun(objects[0].Kind) + " " + objects[0].Name
+		return release.KindNoun(objects[0].Kind) + " " + objects[0].Name
 	default:
 		return fmt.Sprintf("%s and %d more", objectNames(objects[:1]), len(objects)-1)
 	}

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -161,7 +160,7 @@ func transitions(change *release.Change, fields release.Field) string {
 
 func shown(r *release.Release, field release.Field) string {
 	if field == release.Cluster {
-		text, _ := kube.ClusterWords(r.Cluster)
+		text, _ := release.ClusterWords(r.Cluster)
 		return cmp.Or(text, "none")
 	}
 	return cmp.Or(r.Effective(field).Short().String(), "none")
@@ -180,7 +179,7 @@ func judgeMove(field release.Field, format, noun string) func(*release.Change) *
 		}
 		words := fromTo(noun, shown(change.Before, field), shown(change.After, field))
 		if field == release.Cluster {
-			words = fromTo("", kube.ClusterPhrase(change.Before.Cluster), kube.ClusterPhrase(change.After.Cluster))
+			words = fromTo("", release.ClusterPhrase(change.Before.Cluster), release.ClusterPhrase(change.After.Cluster))
 		}
 		summary := fmt.Sprintf(format, change.Before.Identity, words)
 		return &match{effect: *change.Move, summary: summary, fields: field, isMove: true}

@@ -3,11 +3,13 @@ package cli_test
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"strings"
 	"testing"
 	"unicode/utf16"
 
 	"github.com/helmguard/helmguard/internal/app/cli"
+	"github.com/helmguard/helmguard/internal/testkit/casefile"
 )
 
 // helmList takes NAMESPACE/NAME, with a chart and a status after it if they are not the usual.
@@ -194,4 +196,17 @@ func TestDriftInput(t *testing.T) {
 	}
 	f.drifts(0, "", string(wide))
 	f.drifts(0, "", "\uFEFF"+helmList("shop/web"))
+}
+
+func TestManualShowsRealDrift(t *testing.T) {
+	t.Parallel()
+	c, err := casefile.Load(projectRoot + "/examples/moved-namespace.txtar")
+	if err != nil {
+		t.Fatal(err)
+	}
+	f := &folder{t, unpack(t, c)}
+	f.write(".git/installed", helmList("tools/recipes recipes-1.0.0"))
+	manual := (&folder{t, projectRoot}).read("docs/drift.md")
+	at := regexp.MustCompile("(?s)```text\n(.*?)```").FindStringSubmatchIndex(manual)
+	page(t, "docs/drift.md", manual[:at[2]]+run(t, f.dir, manualWidth, "drift", "--installed=.git/installed").stdout+manual[at[3]:])
 }

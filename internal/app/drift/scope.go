@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -56,7 +55,7 @@ func Choose(inventory *release.Inventory, roots []string, cluster string) (*Scop
 }
 
 func clusterOf(r release.Release) string {
-	text, _ := kube.ClusterWords(r.Cluster)
+	text, _ := release.ClusterWords(r.Cluster)
 	return text
 }
 

@@ -126,7 +126,7 @@ func lostObjects(findings []*release.Finding) []string {
 	}
 	const other = "other stateful object"
 	seen, byNoun := map[inCluster]bool{}, map[string][]release.Object{}
-	nouns := []string{kube.Noun(kube.Claim), kube.Namespace, kube.Noun(kube.CRD), other}
+	nouns := []string{release.KindNoun(kube.Claim), kube.Namespace, release.KindNoun(kube.CRD), other}
 	for _, f := range findings {
 		if f.AtStake == nil || f.Before == nil {
 			continue
@@ -137,7 +137,7 @@ func lostObjects(findings []*release.Finding) []string {
 			if seen[key] || object.Fate != release.Deleted && object.Fate != release.Pruned {
 				continue
 			}
-			noun := kube.Noun(object.Kind)
+			noun := release.KindNoun(object.Kind)
 			if !slices.Contains(nouns, noun) {
 				noun = other
 			}
@@ -165,7 +165,7 @@ func lostObjects(findings []*release.Finding) []string {
 func isOfEachReplica(object release.Object) bool { return strings.HasSuffix(object.Name, "*") }
 
 func objectText(object release.Object) string {
-	text := kube.Noun(object.Kind) + " " + object.Name
+	text := release.KindNoun(object.Kind) + " " + object.Name
 	if object.Size != "" {
 		text += " (" + object.Size + ")"
 	}

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 
-	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -27,8 +26,8 @@ func identityChange(f *release.Finding) string {
 		was, is := f.Before.Effective(field), f.After.Effective(field)
 		shortWas, shortIs := was.Short().String(), is.Short().String()
 		if field == release.Cluster {
-			shortWas, _ = kube.ClusterWords(was)
-			shortIs, _ = kube.ClusterWords(is)
+			shortWas, _ = release.ClusterWords(was)
+			shortIs, _ = release.ClusterWords(is)
 		}
 		return fmt.Sprintf("%s: %s", field, oldAndNew(shortWas, shortIs, was.String(), is.String()))
 	})

@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -91,11 +90,11 @@ func aboutRoot(root release.Root) string {
 
 // releases adds those of one root, a table for each cluster.
 func (p *page) releases(all []release.Release) {
-	phrase := func(r release.Release) string { return kube.ClusterPhrase(r.Cluster) }
+	phrase := func(r release.Release) string { return release.ClusterPhrase(r.Cluster) }
 	clusters := distinct(all, phrase)
 	for _, cluster := range clusters {
 		releases := slices.DeleteFunc(slices.Clone(all), func(r release.Release) bool { return phrase(r) != cluster })
-		if text, named := kube.ClusterWords(releases[0].Cluster); len(clusters) > 1 || named && text != "" && text != releases[0].Root {
+		if text, named := release.ClusterWords(releases[0].Cluster); len(clusters) > 1 || named && text != "" && text != releases[0].Root {
 			p.text("  ", "", "In "+cluster+":")
 		}
 		table := releaseColumns(releases)

@@ -120,7 +120,7 @@ func loss(findings []*release.Finding) string {
 		return lost + ", and maybe more"
 	case lost != "":
 		return lost
-	case f.Outcome == release.UnknownOutcome || f.Outcome == release.DataDeleted:
+	case f.Outcome == release.UnknownOutcome || f.Outcome == release.DataDeleted || uninstalls(f) && f.AtStake == nil:
 		return "not known"
 	case unknown:
 		return "any PVCs that its chart made"

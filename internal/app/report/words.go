@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 	"github.com/helmguard/helmguard/rules"
 )
@@ -108,7 +107,7 @@ func rootName(name string) string {
 
 func clusterName(f *release.Finding) string {
 	if r := cmp.Or(f.Before, f.After); r != nil {
-		text, _ := kube.ClusterWords(r.Cluster)
+		text, _ := release.ClusterWords(r.Cluster)
 		return text
 	}
 	return ""
@@ -121,7 +120,7 @@ func clustersText(findings []*release.Finding) string {
 		return "clusters: " + strings.Join(atMost(maxClusters, clusters), ", ")
 	}
 	if r := cmp.Or(findings[0].Before, findings[0].After); r != nil {
-		if text, named := kube.ClusterWords(r.Cluster); named && text != "" && text != "." {
+		if text, named := release.ClusterWords(r.Cluster); named && text != "" && text != "." {
 			return "cluster: " + text
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/app/chart"
 	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/release"
 )
 
 // statelessKinds can be made again from the chart with nothing lost. Any other
@@ -43,5 +44,5 @@ func noun(object chart.Object) string {
 	if object.LoadBalancer {
 		return "LoadBalancer"
 	}
-	return kube.Noun(object.Kind)
+	return release.KindNoun(object.Kind)
 }

@@ -52,15 +52,3 @@ func follows(name string, before, after release.Value) bool {
 func Undeletable(namespace string) bool {
 	return namespace == "default" || namespace == "kube-system" || namespace == "kube-public"
 }
-
-// Noun returns what people call a kind.
-func Noun(kind string) string {
-	switch kind {
-	case Claim:
-		return "PVC"
-	case CRD:
-		return "CRD"
-	default:
-		return kind
-	}
-}

@@ -24,7 +24,7 @@ func (s *stackDiff) surelyDeletes(step *plan.Step) bool {
 	return deletes(step) && (step.New == nil || !s.replacedForProvider(step) || !s.mayKeepCluster(step))
 }
 
-func noun(state *plan.State) string { return kube.Noun(state.URN.DataKind()) }
+func noun(state *plan.State) string { return release.KindNoun(state.URN.DataKind()) }
 
 func pruned(old *plan.State) []release.Object {
 	return []release.Object{{

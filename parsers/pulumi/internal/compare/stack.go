@@ -121,7 +121,7 @@ func (s *stackDiff) cluster(state *plan.State, old bool) release.Value {
 	if settings := s.provider(state, old); settings != nil {
 		return settings.Shown()
 	}
-	return kube.ClusterOfProvider(state.Provider.Name())
+	return release.ClusterOfProvider(state.Provider.Name())
 }
 
 func shownOr(in plan.Input, otherwise string) release.Value {

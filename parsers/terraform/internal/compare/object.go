@@ -22,7 +22,7 @@ type lostObject struct {
 	effect release.Effect
 }
 
-var nouns = map[string]string{kube.Claim: kube.Noun(kube.Claim), kube.CRD: kube.Noun(kube.CRD)}
+var nouns = map[string]string{kube.Claim: release.KindNoun(kube.Claim), kube.CRD: release.KindNoun(kube.CRD)}
 
 func (d *rootDiff) findLostObjects() []*lostObject {
 	if !d.Head.Exists() || d.Head.Contents().Err != nil {

@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/cloud"
-	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -265,7 +264,7 @@ func (t *Target) Shown() release.Value {
 	if shown := t.Kubeconfig.Shown(); t.Kubeconfig.Set {
 		return release.Unknown("current context of " + shown.String())
 	}
-	return kube.ClusterOfProvider(t.Provider)
+	return release.ClusterOfProvider(t.Provider)
 }
 
 // ClusterName is how a cloud knows a cluster.

@@ -1,22 +1,18 @@
-package kube
+package release
 
-import (
-	"strings"
-
-	"github.com/helmguard/helmguard/release"
-)
+import "strings"
 
 const ofProvider = "cluster of provider "
 
 // ClusterOfProvider is the cluster of a provider whose settings name none.
-func ClusterOfProvider(provider string) release.Value { return release.Unknown(ofProvider + provider) }
+func ClusterOfProvider(provider string) Value { return Unknown(ofProvider + provider) }
 
 // ClusterWords returns a cluster for people. With named, the text is a name or an
 // address, and else a phrase that stands on its own.
-func ClusterWords(cluster release.Value) (text string, named bool) {
+func ClusterWords(cluster Value) (text string, named bool) {
 	cluster = cluster.Short()
 	unknowns := cluster.Unknowns()
-	if len(unknowns) != 1 || cluster != release.Unknown(unknowns[0]) {
+	if len(unknowns) != 1 || cluster != Unknown(unknowns[0]) {
 		return cluster.String(), true
 	}
 	if provider, ok := strings.CutPrefix(unknowns[0], ofProvider); ok {
@@ -29,10 +25,22 @@ func ClusterWords(cluster release.Value) (text string, named bool) {
 }
 
 // ClusterPhrase is [ClusterWords] for the middle of a sentence.
-func ClusterPhrase(cluster release.Value) string {
+func ClusterPhrase(cluster Value) string {
 	text, named := ClusterWords(cluster)
 	if named {
 		return "cluster " + text
 	}
 	return text
+}
+
+// KindNoun returns what people call a kind of Kubernetes object.
+func KindNoun(kind string) string {
+	switch kind {
+	case "PersistentVolumeClaim":
+		return "PVC"
+	case "CustomResourceDefinition":
+		return "CRD"
+	default:
+		return kind
+	}
 }
