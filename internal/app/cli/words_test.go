@@ -74,25 +74,24 @@ var suggested = regexp.MustCompile("`helmguard (accept[^`]*)`")
 // Each report is of a move that plain `helmguard accept` would not see, or would see otherwise.
 func TestSuggestedAcceptWorks(t *testing.T) {
 	t.Parallel()
-	for want, setUp := range map[string]func(f *folder) (env, args []string){
-		"accept --staged": func(f *folder) ([]string, []string) {
+	for want, setUp := range map[string]func(f *folder) []string{
+		"accept --staged": func(f *folder) []string {
 			f.git("add", "--all")
-			return nil, []string{"--staged"}
+			return []string{"check", "--staged"}
 		},
-		"accept --base HEAD~1": func(f *folder) ([]string, []string) {
+		"accept --base HEAD~1": func(f *folder) []string {
 			f.commit("move")
-			return nil, []string{"--base", "HEAD~1", "--head", "HEAD"}
+			return []string{"check", "--base", "HEAD~1", "--head", "HEAD"}
 		},
-		"accept --base ": func(f *folder) ([]string, []string) {
+		"accept --base ": func(f *folder) []string {
 			from := f.git("rev-parse", "HEAD")
-			return []string{"PRE_COMMIT_FROM_REF=" + from, "PRE_COMMIT_TO_REF=" + f.commit("move")}, []string{"--staged"}
+			return []string{"PRE_COMMIT_FROM_REF=" + from, "PRE_COMMIT_TO_REF=" + f.commit("move"), "check", "--staged"}
 		},
-		"accept -C apps": func(*folder) ([]string, []string) { return nil, []string{"-C", "apps"} },
+		"accept -C apps": func(*folder) []string { return []string{"check", "-C", "apps"} },
 	} {
 		f := fleet(t)
 		f.write("apps/web.yaml", helmRelease("store", "web"))
-		env, args := setUp(f)
-		got := f.run(env, append([]string{"check"}, args...)...)
+		got := run(t, f.dir, setUp(f)...)
 		if got.says(t, 1, "`helmguard "+want); !t.Failed() {
 			f.run(nil, strings.Fields(suggested.FindStringSubmatch(got.stdout)[1])...).says(t, 0, "Edited apps/web.yaml")
 		}

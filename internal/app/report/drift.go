@@ -90,8 +90,9 @@ func driftText(r *drift.Result, opts Options) string {
 			p.after("  ", bold, Plain(u.String()), "", " ("+joined(", ", u.Chart, u.Status)+")")
 			p.list("    ", aboutUndeclared(u, r))
 		}
-		p.labelled("  ", "To do:", []string{"Declare each again under this namespace and name, or uninstall it. " +
-			"Uninstalling deletes the PVCs that its chart made, so copy their data first. If something else manages it, pass --ignore NAMESPACE/NAME."})
+		p.labelled("  ", "To do:", []string{"To keep one, declare it again as it was; Terraform and Pulumi also need an import. " +
+			"Before you uninstall one, read `helm get manifest`: what is in it is deleted, PVCs and CRDs too, even if another release now uses it. " +
+			"If something else manages it, pass --ignore NAMESPACE/NAME."})
 		p.line()
 	}
 	if len(r.Missing) > 0 {
