@@ -7,6 +7,9 @@
 # releases' download folder. A mirror needs no trust, since the digests are below.
 set -eu
 
+# No binary of helmguard has this many bytes.
+largest=268435456
+
 # record prints what scripts/release wrote here for the newest release.
 record() {
   cat <<'RECORD'
@@ -40,7 +43,8 @@ sha256() {
 
 download() {
   if command -v curl >/dev/null; then
-    curl --fail --silent --show-error --location --connect-timeout 10 --max-time 120 --retry 1 --output "$2" "$1"
+    curl --fail --silent --show-error --location --retry 1 --output "$2" \
+      --connect-timeout 10 --speed-limit 10000 --speed-time 15 --max-filesize "$largest" "$1"
   else
     wget -q -T 30 -O "$2" "$1"
   fi
@@ -66,7 +70,7 @@ main() {
   url=${HELMGUARD_DOWNLOAD_URL:-$(recorded url)}/$version/helmguard-$platform.gz
   download "$url" "$scratch/packed" || fail "$version could not be downloaded"
   # The digest decides, so gzip's own verdict is not needed. head bounds what a wrong file expands to.
-  gzip -dc "$scratch/packed" 2>/dev/null | head -c 268435456 >"$scratch/$name"
+  gzip -dc "$scratch/packed" 2>/dev/null | head -c "$largest" >"$scratch/$name"
   [ "$(sha256 <"$scratch/$name")" = "$digest" ] || fail "the download of $version has another digest than its commit records, and was not used" 3
   chmod 755 "$scratch/$name"
   mv -f "$scratch/$name" "$folder/$name"

@@ -18,7 +18,8 @@ if [[ ! -x $path ]]; then
   level=notice
   if [[ $code == 3 ]]; then level=warning; fi
   # What the server said is one line of text, and no command.
-  said=$(printf '%s' "${said//helmguard: /}" | tr -c '[:print:]' ' ' | sed 's/%/%25/g; s/##\[/# #[/g')
+  said=${said//helmguard: /}
+  said=$(printf '%s' "${said//$'\n'/; }" | tr -c '[:print:]' ' ' | sed 's/%/%25/g; s/##\[/# #[/g')
   if [[ $code == 0 ]]; then
     echo "helmguard: $said"
   else

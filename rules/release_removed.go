@@ -20,7 +20,7 @@ var releaseRemoved = Rule{
 			m.severity = release.Warning
 		}
 		if m != nil && m.effect.StillDeclared {
-			m.summary = fmt.Sprintf("Release %s is no longer applied, although it is still declared.", change.Before.Identity)
+			m.summary = fmt.Sprintf("Release %s is still declared, but nothing applies it any more.", change.Before.Identity)
 		}
 		return m
 	},

@@ -11,7 +11,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// maxDeleted is how many lines are quoted of a deletion in which none names the release.
+// maxDeleted is the most lines of a deletion that is quoted although none of them names the release.
 const maxDeleted = 3
 
 // deletionOf returns the deleted lines that a finding's location stands for, or nil.
@@ -42,7 +42,7 @@ func deletionOf(f *release.Finding, delta *source.Delta, quotes *quoter) *releas
 	return &release.Deletion{Lines: hunk.BaseEnd - hunk.BaseStart, Quoted: lines, Replaced: hunk.HeadEnd > hunk.HeadStart}
 }
 
-// telling returns the line that names what the finding is about, or else the first few.
+// telling returns the line that names what the finding is about, or else all if they are few.
 func telling(lines []release.Line, f *release.Finding) []release.Line {
 	for _, name := range namesOf(f) {
 		i := slices.IndexFunc(lines, func(line release.Line) bool {
@@ -52,7 +52,10 @@ func telling(lines []release.Line, f *release.Finding) []release.Line {
 			return lines[i : i+1]
 		}
 	}
-	return lines[:min(len(lines), maxDeleted)]
+	if len(lines) > maxDeleted {
+		return nil
+	}
+	return lines
 }
 
 func isNoNamePart(r rune) bool {

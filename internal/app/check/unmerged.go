@@ -12,12 +12,13 @@ import (
 // had. A branch often corrects its own work, and no cluster has seen that yet.
 func (c *Checker) lowerUnmerged(ctx context.Context, request *Request, findings []release.Finding) {
 	aboutRelease := func(f release.Finding) bool { return f.Severity > release.Note && cmp.Or(f.Before, f.After) != nil }
-	if request.Merged == nil || !slices.ContainsFunc(findings, aboutRelease) {
+	// A plan or a preview is of a state, which shows what is deployed.
+	if request.Merged == nil || len(request.Plans)+len(request.Previews) > 0 || !slices.ContainsFunc(findings, aboutRelease) {
 		return
 	}
 	wasMerged := c.mergedReleases(ctx, request)
 	for i := range findings {
-		if f := &findings[i]; aboutRelease(*f) && !wasMerged(cmp.Or(f.Before, f.After)) {
+		if f := &findings[i]; aboutRelease(*f) && !wasMerged(f) {
 			f.Severity, f.Unmerged = release.Warning, true
 			f.Detail = "The default branch never had this release, so this matters only where a cluster follows this branch. " + f.Detail
 			if f.Before != nil && f.Outcome != release.Fails && f.Rule != "invalid-name" {
@@ -27,9 +28,9 @@ func (c *Checker) lowerUnmerged(ctx context.Context, request *Request, findings 
 	}
 }
 
-// mergedReleases returns a test of whether the default branch may have had a release.
-func (c *Checker) mergedReleases(ctx context.Context, request *Request) func(*release.Release) bool {
-	always := func(*release.Release) bool { return true }
+// mergedReleases returns a test of whether the default branch may have had a finding's release.
+func (c *Checker) mergedReleases(ctx context.Context, request *Request) func(*release.Finding) bool {
+	always := func(*release.Finding) bool { return true }
 	trees := request.Merged()
 	if len(trees) == 0 {
 		return always
@@ -58,8 +59,10 @@ func (c *Checker) mergedReleases(ctx context.Context, request *Request) func(*re
 			merged[r.Key()] = true
 		}
 	}
-	return func(r *release.Release) bool {
-		return merged[r.Key()] || r.Namespace.IsSecret() || r.Name.IsSecret() || slices.ContainsFunc(respelled, func(other release.Release) bool {
+	return func(f *release.Finding) bool {
+		// What no list shows, such as the releases of a module that was not read, proves nothing by its absence.
+		r := cmp.Or(f.Before, f.After)
+		return merged[r.Key()] || f.Before != nil && !inBase[r.Key()] || slices.ContainsFunc(respelled, func(other release.Release) bool {
 			return r.Namespace.Compare(other.Namespace) != release.Different && r.Name.Compare(other.Name) != release.Different
 		})
 	}

@@ -99,3 +99,18 @@ func TestPushHookGoesByTheRemoteBranch(t *testing.T) {
 	f.run(append(env, "PRE_COMMIT_REMOTE_BRANCH=refs/heads/main"), "check", "--staged").says(t, 1, "1 error")
 	f.run(env, "check", "--staged").says(t, 1, "1 error")
 }
+
+func TestHookDoesNotTakeUnlistedForUnmerged(t *testing.T) {
+	t.Parallel()
+	f := newFolder(t)
+	call := func(label string) string {
+		return "provider \"helm\" {}\nmodule \"" + label + "\" {\n  source = \"git::https://git.example.com/helm-web.git?ref=v1\"\n  namespace = \"shop\"\n}\n"
+	}
+	f.commit("deploy", "main.tf", call("web"))
+	f.git("switch", "--quiet", "--create", "topic")
+	f.commit("notes", "README.md", "text\n")
+	f.stage("main.tf", call("site"))
+	got := f.run(nil, "check", "--staged", "--fail-on=warning")
+	got.says(t, 1, "owner-changed")
+	got.neverSays(t, "never had")
+}

@@ -26,15 +26,13 @@ func (a *app) next(j *job, f *requestFlags, paths []string) report.Next {
 		return strings.Join(slices.Concat([]string{a.programName(), name}, shared, slices.Concat(more...)), " ")
 	}
 	if !repeatable {
-		shared = nil
 		next.List = command("list")
 		return next
 	}
 	var revision, head []string
-	editable := !j.repo.Bare
 	if id := j.request.Head.Name; j.event == nil && id != report.WorkTree && id != report.Index {
 		if tip, err := j.repo.Head(); err != nil || tip == nil || tip.ID != id || j.repo.Bare {
-			revision, head, editable = []string{"--rev", abbreviated(id)}, []string{"--head", abbreviated(id), "--dry-run"}, false
+			revision, head = []string{"--rev", abbreviated(id)}, []string{"--head", abbreviated(id), "--dry-run"}
 		}
 	}
 	next.List = command("list", revision)
@@ -47,9 +45,9 @@ func (a *app) next(j *job, f *requestFlags, paths []string) report.Next {
 	if f.pullCharts {
 		change = append(change, "--pull-charts")
 	}
-	next.Fix = command("fix", change, flagEach("", paths))
+	next.Fix, next.FixOnlyPrints = command("fix", change, flagEach("", paths)), head != nil
 	// It takes no paths, and would accept what the report does not show.
-	if editable && len(paths) == 0 {
+	if head == nil && len(paths) == 0 {
 		next.Accept = command("accept", change)
 	}
 	return next

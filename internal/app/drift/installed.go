@@ -39,8 +39,11 @@ func (i Installed) String() string { return i.Namespace + "/" + i.Name }
 // hasChart reports whether the release is of a chart of that name. Names and versions both hold hyphens.
 func (i Installed) hasChart(name string) bool {
 	version, ok := strings.CutPrefix(i.Chart, name+"-")
+	if !ok {
+		return false
+	}
 	_, err := semver.NewVersion(version)
-	return ok && err == nil
+	return err == nil
 }
 
 // List is the output of `helm list`.

@@ -57,10 +57,12 @@ func (r *Result) PairMoves() {
 	r.pair("it has the same namespace and chart", r.Missing, func(u *Undeclared, d release.Release) bool {
 		return d.Namespace == release.Known(u.Namespace) && sameChart(u, d)
 	})
-	r.pair("it has the same chart", r.Missing, func(u *Undeclared, d release.Release) bool {
-		// A general chart, which many releases use, says nothing.
-		return sameChart(u, d) && len(matching(r.Scope.Releases, func(other release.Release) bool { return other.Chart == d.Chart })) == 1
-	})
+	// A general chart, which many releases use, says nothing.
+	users := map[release.Value]int{}
+	for _, d := range r.Scope.Releases {
+		users[d.Chart]++
+	}
+	r.pair("it has the same chart", matching(r.Missing, func(d release.Release) bool { return users[d.Chart] == 1 }), sameChart)
 	// A move that leaves the old release running also installs the new one.
 	r.pair("it has the same name and chart", r.Scope.Releases, both)
 }
@@ -68,9 +70,13 @@ func (r *Result) PairMoves() {
 // pair joins those that are each other's only match.
 func (r *Result) pair(evidence string, declared []release.Release, alike func(*Undeclared, release.Release) bool) {
 	open := matching(r.Undeclared, func(u *Undeclared) bool { return u.Successor == nil })
-	free := matching(declared, func(d release.Release) bool {
-		return !slices.ContainsFunc(r.Undeclared, func(u *Undeclared) bool { return u.Successor != nil && nameOf(*u.Successor) == nameOf(d) })
-	})
+	taken := map[release.Identity]bool{}
+	for _, u := range r.Undeclared {
+		if u.Successor != nil {
+			taken[nameOf(*u.Successor)] = true
+		}
+	}
+	free := matching(declared, func(d release.Release) bool { return !taken[nameOf(d)] })
 	for _, u := range open {
 		candidates := matching(free, func(d release.Release) bool { return alike(u, d) })
 		if len(candidates) == 1 && len(matching(open, func(other *Undeclared) bool { return alike(other, candidates[0]) })) == 1 {

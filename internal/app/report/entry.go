@@ -228,6 +228,8 @@ func (e *entry) describeRemedy(next Next) {
 			return ""
 		case next.Fix == "":
 			return capital(f.Fixes[0].Description) + "."
+		case next.FixOnlyPrints:
+			return fmt.Sprintf("`%s` shows how to %s.", next.Fix, f.Fixes[0].Description)
 		default:
 			return fmt.Sprintf("`%s` will %s.", next.Fix, f.Fixes[0].Description)
 		}

@@ -135,9 +135,11 @@ func historyText(h *History, opts Options) string {
 	}
 	closing := fmt.Sprintf("%d of %s would have failed the check.", count(h.Commits, Commit.fails), counted(h.Checked, "commit"))
 	color := bold
-	if h.Unseen != nil && !slices.ContainsFunc(h.Commits, Commit.fails) {
-		p.unseen(h.Unseen, h.Fetched)
-		closing, color = fmt.Sprintf("No Helm release was seen in %s, so this says nothing about their safety.", counted(h.Checked, "commit")), yellow
+	if h.Unseen != nil {
+		if p.unseen(h.Unseen, h.Fetched); !slices.ContainsFunc(h.Commits, Commit.fails) {
+			closing = ""
+		}
+		closing, color = joined(" ", closing, fmt.Sprintf("No Helm release was seen in %s, so none was checked.", counted(h.Checked, "commit"))), yellow
 	}
 	if skipped := count(h.Commits, Commit.unchecked); skipped > 0 {
 		closing += fmt.Sprintf(" %d could not be checked.", skipped)

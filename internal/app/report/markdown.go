@@ -150,6 +150,11 @@ func entryMarkdown(e *entry) string {
 	var out strings.Builder
 	// The summary is HTML, in which GitHub also leaves code alone.
 	fmt.Fprintf(&out, "<details><summary>%s <code>%s</code>", e.first.Severity, e.first.Rule)
+	if names := distinct(e.findings, rowName); len(names) > 1 {
+		out.WriteString(" of " + counted(len(names), "release"))
+	} else if subject(e.first) != nil {
+		fmt.Fprintf(&out, " of <code>%s</code>", html.EscapeString(clipped(names[0])))
+	}
 	if e.first.Location.Path != "" {
 		fmt.Fprintf(&out, " at <code>%s</code>", html.EscapeString(clipped(locationText(e.first.Location))))
 	}

@@ -103,7 +103,7 @@ const longLine = 120
 var (
 	// A command in backticks is one word, so that it can be copied.
 	wordAndSpace     = regexp.MustCompile("(?:`[^`]*`|[^ ])+ *| +")
-	sentenceAndSpace = regexp.MustCompile("(?:`[^`]*`|.)+?(?:[.?] |$)")
+	sentenceAndSpace = regexp.MustCompile("(?s)(?:`[^`]*`|.)+?(?:[.?] |$)")
 )
 
 // wrap cuts a text into lines, of which the first and the others start at the given columns.

@@ -35,7 +35,7 @@ func Prose(text string) string {
 		open, word, closing, space := match[1], match[2], match[3], match[4]
 		text = text[len(match[0]):]
 		switch {
-		case plainWord.MatchString(word) && !linkedWord.MatchString(word):
+		case plainWord.MatchString(word) && !linkedWord.MatchString(word), word == ">" && out.Len() > 0:
 		case len(word) > 2 && word[0] == '`' && strings.Count(word, "`") == 2 && word[len(word)-1] == '`':
 			word = code(word[1 : len(word)-1])
 		case word == "":

@@ -27,7 +27,9 @@ type Report struct {
 type Next struct {
 	// Accept, Fix and List are the commands that see this same change. One is empty where none does.
 	Accept, Fix, List string
-	Reads             Reads
+	// FixOnlyPrints is set where there is no work tree for Fix to edit.
+	FixOnlyPrints bool
+	Reads         Reads
 }
 
 // Reads is where the check looks for acknowledgements, besides the changed files.

@@ -130,7 +130,7 @@ func TestJSONKeepsText(t *testing.T) {
 var live = regexp.MustCompile(`(?i)[@#$&<]|gh-\d|:\w+:|www\.|//`)
 
 // summary matches the one line of HTML that holds text of the repository.
-var summary = regexp.MustCompile(`(?m)^<details><summary>\w+ <code>[a-z-]+</code> at <code>[^<>\n]+</code></summary>\n\n`)
+var summary = regexp.MustCompile(`(?m)^<details><summary>\w+ <code>[a-z-]+</code> of <code>[^<>\n]+</code> at <code>[^<>\n]+</code></summary>\n\n`)
 
 // markup counts the nodes of each kind, and returns the text outside code.
 func markup(markdown string) (map[string]int, string) {
