@@ -12,11 +12,12 @@ import (
 
 // How much of one cause the formats for people show. JSON holds the rest.
 const (
-	maxReleases = 20
-	maxClusters = 8
-	maxRelated  = 4
-	maxVariants = 3
-	maxGaps     = 10
+	maxReleases  = 20
+	maxClusters  = 8
+	maxRelated   = 4
+	maxVariants  = 3
+	maxGaps      = 10
+	namesPerLine = 3
 )
 
 // entry is what people are told about the findings that share a cause. Its
@@ -96,7 +97,9 @@ func (e *entry) describeReleases() {
 	if len(clusters) < 2 && !slices.ContainsFunc(e.findings, func(f *release.Finding) bool {
 		return f.Changed != 0 || subject(f) == nil || !hasPlainOwner(*subject(f))
 	}) {
-		e.releases = []string{strings.Join(atMost(maxReleases, distinct(e.findings, releaseName)), ", ")}
+		for names := range slices.Chunk(atMost(maxReleases, distinct(e.findings, releaseName)), namesPerLine) {
+			e.releases = append(e.releases, strings.Join(names, ", "))
+		}
 		return
 	}
 	byIdentity := map[string][]*release.Finding{}
@@ -298,7 +301,7 @@ func (e *entry) describeAcknowledgement(patterns Patterns, next Next) {
 	hint, asLine := "add this comment to that file:", func(pattern string) string { return mark + " " + commentKeyword + pattern }
 	switch {
 	case next.Reads == Description:
-		e.ackHint, e.acks = descriptionHint, atMost(maxReleases, each(e.patterns, Trailer))
+		e.ackHint, e.acks = descriptionHint, each(e.patterns, Trailer)
 		return
 	case commentable && !e.first.Location.InBase:
 	case next.Reads == FilesOnly:
@@ -306,10 +309,10 @@ func (e *entry) describeAcknowledgement(patterns Patterns, next Next) {
 	default:
 		hint, asLine = "add this to the commit message or the pull request's description:", Trailer
 	}
-	if e.ackHint = capital(hint); next.Accept != "" {
-		e.ackHint = fmt.Sprintf("Run `%s`, or %s", next.Accept, hint)
+	// The lines are cut short only where a command writes them all.
+	if e.ackHint, e.acks = capital(hint), each(e.patterns, asLine); next.Accept != "" {
+		e.ackHint, e.acks = fmt.Sprintf("Run `%s`, or %s", next.Accept, hint), atMost(maxReleases, e.acks)
 	}
-	e.acks = atMost(maxReleases, each(e.patterns, asLine))
 }
 
 const descriptionHint = "Add this to the pull request's description:"

@@ -133,7 +133,7 @@ func releaseColumns(releases []release.Release) table {
 		return r.StorageNamespace.Short().String()
 	})
 	add(column{header: "CHART", spare: 2}, nil, func(r release.Release) string { return r.Chart.Short().String() })
-	add(column{header: "OWNER", spare: 3}, func(r release.Release) bool { return !hasPlainOwner(r) }, func(r release.Release) string { return r.Owner })
+	add(column{header: "OWNER", spare: sparest}, func(r release.Release) bool { return !hasPlainOwner(r) }, func(r release.Release) string { return r.Owner })
 	add(column{header: "FILE", keepsEnd: true}, nil, fileOf)
 	return t
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 )
@@ -25,6 +26,8 @@ type column struct {
 
 const (
 	columnGap = 2
+	// sparest marks a column that a wide table does without even where the width is not known.
+	sparest = 3
 	// shortCell is the width to which a column is cut before another is left out, and shortestCell that after.
 	shortCell    = 36
 	shortestCell = 8
@@ -40,6 +43,8 @@ func (p *page) table(indent string, t table) {
 	}
 	if p.Width > 0 {
 		columns = fit(columns, p.Width-len(indent))
+	} else if !narrow(columns, longLine, math.MaxInt) {
+		columns = slices.DeleteFunc(columns, func(c column) bool { return c.spare == sparest })
 	}
 	for n := range columns[0].cells {
 		line := strings.TrimRight(strings.Join(each(columns, func(c column) string { return c.cell(n) }), strings.Repeat(" ", columnGap)), " ")
@@ -60,12 +65,12 @@ func fit(whole []column, room int) []column {
 		if narrow(columns, room, shortCell) {
 			return columns
 		}
-		sparest := slices.MaxFunc(whole, func(a, b column) int { return a.spare - b.spare })
-		if sparest.spare == 0 {
+		next := slices.MaxFunc(whole, func(a, b column) int { return a.spare - b.spare })
+		if next.spare == 0 {
 			narrow(columns, room, shortestCell)
 			return columns
 		}
-		whole = slices.DeleteFunc(whole, func(c column) bool { return c.header == sparest.header })
+		whole = slices.DeleteFunc(whole, func(c column) bool { return c.header == next.header })
 	}
 }
 
