@@ -77,7 +77,7 @@ func rulePage(t *testing.T, rule rules.Rule) string {
 	dir := unpack(t, c)
 	args := append([]string{"--base", "HEAD~1"}, c.Args...)
 	finding, _, _ := strings.Cut(run(t, dir, append([]string{manualWidth, "check"}, args...)...).stdout, "\nCompared ")
-	if !strings.Contains(finding, " "+rule.ID+": ") {
+	if !strings.Contains(finding, " "+rule.ID+"  ") {
 		t.Fatalf("the example does not show the rule:\n%s", finding)
 	}
 	text := fmt.Sprintf("# %s\n\n%s Default: %s.\n\n%s\n## Example\n\nThis change:\n\n```diff\n%s```\n\ngives:\n\n```text\n%s```\n",

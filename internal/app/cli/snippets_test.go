@@ -22,7 +22,7 @@ var (
 	notCode = regexp.MustCompile(`^(?:(?:helmguard|helm|flux|kubectl|terraform|tofu|pulumi|git) |--|[\w.:/-]+$|helm.sh/resource-policy: keep$)`)
 	// bareBlock is HCL outside backticks, where the test would miss it.
 	bareBlock      = regexp.MustCompile(`\b(?:moved|removed|import|lifecycle) \{`)
-	entryHeading   = regexp.MustCompile(`^  at (.+?)(?::\d+)*(?:  |\n)`)
+	entryHeading   = regexp.MustCompile(`^(?:error|warning|note) [a-z-]+  (.+?)(?::\d+)*(?:  |\n)`)
 	printedComment = regexp.MustCompile(`^    (\S+ helmguard:replace .*)`)
 )
 

@@ -119,9 +119,12 @@ func historyText(h *History, opts Options) string {
 			label, color, what = commit.Findings[0].Severity.String(), severityStyle(commit.Findings[0].Severity), summarizeRules(commit.Findings)
 		}
 		label = fmt.Sprintf("%.10s %-7s", commit.ID, label)
-		texts := p.sideBySide(len(label)+1, what, commit.Subject)
-		p.after("", color, label, "", texts[0])
-		p.list("  ", texts[1:])
+		if both := what + "  " + commit.Subject; p.fits(len(label)+1, both) {
+			p.line(p.paint(color, label), " ", Plain(both))
+		} else {
+			p.after("", color, label, "", what)
+			p.text("  ", faint, commit.Subject)
+		}
 	}
 	if totals := h.totals(); len(totals) > 0 {
 		p.line()

@@ -89,12 +89,9 @@ func (p *page) list(indent string, texts []string) {
 	}
 }
 
-// sideBySide joins texts that fit one line from the given column on. It leaves out empty ones.
-func (p *page) sideBySide(column int, texts ...string) []string {
-	if line := joined("  ", texts...); p.Width == 0 || column+displayWidth(line) <= p.Width {
-		texts = []string{line}
-	}
-	return distinct(texts, itself)
+// fits reports whether a text needs no second line from the given column on.
+func (p *page) fits(column int, text string) bool {
+	return p.Width == 0 || column+displayWidth(text) <= p.Width
 }
 
 // longLine is where text of no known width starts a new line for the next sentence.

@@ -34,15 +34,18 @@ func reportText(r *Report, opts Options) string {
 
 func (p *page) entry(e *entry) {
 	color := severityStyle(e.first.Severity)
-	p.after("", color, e.first.Severity.String()+" "+e.first.Rule+":", bold, e.headline)
-	at, clusters := locationText(e.first.Location), e.clusters
-	if at != "" {
-		at = "at " + at
+	p.text("", bold, e.headline)
+	// Scripts look for the rule and the place on one line, so that one is never broken.
+	label, at, clusters := e.first.Severity.String()+" "+e.first.Rule, Plain(locationText(e.first.Location)), ""
+	if e.clusters != "" {
+		clusters = "(" + e.clusters + ")"
 	}
-	if clusters != "" {
-		clusters = "(" + clusters + ")"
+	if p.fits(0, joined("  ", label, at, clusters)) || clusters == "" {
+		p.line(joined("  ", p.paint(color, label), at, p.paint(faint, Plain(clusters))))
+	} else {
+		p.line(joined("  ", p.paint(color, label), at))
+		p.text("  ", faint, clusters)
 	}
-	p.list("  ", p.sideBySide(2, at, clusters))
 	for _, row := range e.excerpt(p.Width) {
 		if row.marks {
 			row.text = p.paint(color, row.text)

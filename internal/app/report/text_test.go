@@ -99,7 +99,7 @@ func TestFirstLineSaysWhatIsLost(t *testing.T) {
 		"Leaves release shop/a running with nothing to manage it.":                     {with(removal("east", "a"), func(f *release.Finding) { f.Outcome = release.Orphaned })},
 	} {
 		out := render(t, report.Text, &report.Report{Findings: findings}, report.Options{})
-		if first, _, _ := strings.Cut(out, "\n"); first != "error release-removed: "+want {
+		if first, _, _ := strings.Cut(out, "\n"); first != want {
 			t.Errorf("got  %s\nwant %s", first, want)
 		}
 	}
