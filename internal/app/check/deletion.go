@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
@@ -14,14 +15,32 @@ import (
 // maxDeleted is the most lines of a deletion that is quoted although none of them names the release.
 const maxDeleted = 3
 
-// deletionOf returns the deleted lines that a finding's location stands for, or nil.
+// deletions finds the deleted lines behind findings. Thousands of those can share one hunk.
+type deletions struct {
+	delta  *source.Delta
+	quotes *quoter
+	hunks  memo.Map[fileHunk, *deletedLines]
+}
+
+type fileHunk struct {
+	path string
+	source.Hunk
+}
+
+// deletedLines are those of a hunk that say something, with the first that holds each word.
+type deletedLines struct {
+	all    []release.Line
+	byWord map[string]release.Line
+}
+
+// of returns the deleted lines that a finding's location stands for, or nil.
 // A parser gives such a location no columns, since nothing on its line is the cause.
-func deletionOf(f *release.Finding, delta *source.Delta, quotes *quoter) *release.Deletion {
+func (d *deletions) of(f *release.Finding) *release.Deletion {
 	at := f.Location
-	if f.Before == nil || !at.InBase && at.Column > 0 || !delta.Differs(at.Path) {
+	if f.Before == nil || !at.InBase && at.Column > 0 || !d.delta.Differs(at.Path) {
 		return nil
 	}
-	file := delta.File(at.Path)
+	file := d.delta.File(at.Path)
 	hunk, found := source.Hunk{BaseStart: at.Line - 1, BaseEnd: at.Line}, at.Line <= len(file.Base)
 	if !at.InBase {
 		hunk, found = file.DeletionAt(at.Line)
@@ -29,33 +48,40 @@ func deletionOf(f *release.Finding, delta *source.Delta, quotes *quoter) *releas
 	if !found {
 		return nil
 	}
-	var lines []release.Line
-	for i := hunk.BaseStart; i < hunk.BaseEnd; i++ {
-		if text := strings.TrimSpace(file.Base[i]); !strings.HasPrefix(text, "#") && strings.ContainsFunc(text, unicode.IsLetter) {
-			lines = append(lines, release.Line{Number: i + 1, Text: file.Base[i]})
-		}
-	}
-	if lines == nil {
+	lines := d.hunks.Get(fileHunk{at.Path, hunk}, func() *deletedLines { return readDeleted(file, hunk) })
+	if lines.all == nil {
 		return nil
 	}
-	lines = slices.DeleteFunc(telling(lines, f), func(line release.Line) bool { return quotes.excerpt(f, line.Text) == "" })
-	return &release.Deletion{Lines: hunk.BaseEnd - hunk.BaseStart, Quoted: lines, Replaced: hunk.HeadEnd > hunk.HeadStart}
+	quoted := slices.DeleteFunc(lines.telling(f), func(line release.Line) bool { return d.quotes.excerpt(f, line.Text) == "" })
+	return &release.Deletion{Lines: hunk.BaseEnd - hunk.BaseStart, Quoted: quoted, Replaced: hunk.HeadEnd > hunk.HeadStart}
+}
+
+func readDeleted(file *source.FileDelta, hunk source.Hunk) *deletedLines {
+	lines := &deletedLines{byWord: map[string]release.Line{}}
+	for i := hunk.BaseStart; i < hunk.BaseEnd; i++ {
+		line := release.Line{Number: i + 1, Text: file.Base[i]}
+		if strings.HasPrefix(strings.TrimSpace(line.Text), "#") || !strings.ContainsFunc(line.Text, unicode.IsLetter) {
+			continue
+		}
+		lines.all = append(lines.all, line)
+		for word := range strings.FieldsFuncSeq(line.Text, isNoNamePart) {
+			lines.byWord[word] = cmp.Or(lines.byWord[word], line)
+		}
+	}
+	return lines
 }
 
 // telling returns the line that names what the finding is about, or else all if they are few.
-func telling(lines []release.Line, f *release.Finding) []release.Line {
+func (l *deletedLines) telling(f *release.Finding) []release.Line {
 	for _, name := range namesOf(f) {
-		i := slices.IndexFunc(lines, func(line release.Line) bool {
-			return strings.Contains(line.Text, name) && slices.Contains(strings.FieldsFunc(line.Text, isNoNamePart), name)
-		})
-		if i >= 0 {
-			return lines[i : i+1]
+		if line, ok := l.byWord[name]; ok {
+			return []release.Line{line}
 		}
 	}
-	if len(lines) > maxDeleted {
+	if len(l.all) > maxDeleted {
 		return nil
 	}
-	return lines
+	return slices.Clone(l.all)
 }
 
 func isNoNamePart(r rune) bool {
@@ -73,7 +99,7 @@ func namesOf(f *release.Finding) []string {
 			names = append(names, object.Name)
 		}
 	}
-	owner := strings.FieldsFunc(cmp.Or(f.Before.Owner, "-"), isNoNamePart)
+	owner := strings.FieldsFunc(f.Before.Owner, isNoNamePart)
 	declared := strings.FieldsFunc(strings.TrimSuffix(f.Before.Declared.Path, path.Ext(f.Before.Declared.Path)), isNoNamePart)
 	slices.Reverse(declared)
 	return slices.Concat(names, owner[max(0, len(owner)-1):], []string{f.Before.Name.String()}, declared)

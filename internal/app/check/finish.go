@@ -25,6 +25,7 @@ func finish(findings []release.Finding, in *inputs, quotes *quoter) {
 		return cmp.Or(compareReleases(cmp.Or(a.Before, a.After), cmp.Or(b.Before, b.After)), cmp.Compare(a.Owner, b.Owner))
 	})
 	var files memo.Map[release.Location, []string]
+	deleted := &deletions{delta: in.delta, quotes: quotes}
 	repeats := map[string]int{}
 	for i := range findings {
 		f := &findings[i]
@@ -39,7 +40,7 @@ func finish(findings []release.Finding, in *inputs, quotes *quoter) {
 		if f.Location.Line <= len(lines) {
 			f.Excerpt = quotes.excerpt(f, lines[f.Location.Line-1])
 		}
-		f.Deleted = deletionOf(f, in.delta, quotes)
+		f.Deleted = deleted.of(f)
 		subject := fingerprintKey(f)
 		f.Fingerprint = fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, subject, repeats[subject])))[:32]
 		repeats[subject]++

@@ -55,13 +55,17 @@ func (d *Delta) File(name string) *FileDelta {
 
 // DeletionAt returns the hunk whose deleted lines [Delta.InHead] gives a line of head for.
 func (f *FileDelta) DeletionAt(line int) (Hunk, bool) {
-	i := slices.IndexFunc(f.Hunks, func(h Hunk) bool {
-		return h.BaseEnd > h.BaseStart && (h.HeadStart < line && line <= h.HeadEnd || max(1, min(h.HeadStart+1, len(f.Head))) == line)
-	})
-	if i < 0 {
-		return Hunk{}, false
+	// Only a hunk that reaches the line, or is right beside it, can be the one.
+	first := sort.Search(len(f.Hunks), func(i int) bool { return f.Hunks[i].HeadEnd >= line-1 })
+	for _, h := range f.Hunks[first:] {
+		if h.HeadStart > line {
+			break
+		}
+		if h.BaseEnd > h.BaseStart && (h.HeadStart < line && line <= h.HeadEnd || max(1, min(h.HeadStart+1, len(f.Head))) == line) {
+			return h, true
+		}
 	}
-	return f.Hunks[i], true
+	return Hunk{}, false
 }
 
 // Edited reports whether a line of head is new or changed.
