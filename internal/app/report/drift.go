@@ -150,7 +150,7 @@ func driftConclusion(r *drift.Result) string {
 	case r.HasDrift():
 		return "Drift: " + strings.Join(parts, ", ") + "."
 	case parts != nil:
-		return "No drift is certain: " + strings.Join(parts, ", ") + "."
+		return "No drift was found: " + strings.Join(parts, ", ") + "."
 	case r.Cut:
 		return "No drift in what is listed."
 	default:
