@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/app/check"
 	"github.com/helmguard/helmguard/internal/app/ci"
@@ -28,9 +29,7 @@ type job struct {
 	change ci.Range
 	// merging holds the other parents of a merge that is being committed.
 	merging []*gittree.Commit
-	// branch is the one that a git hook commits or pushes to, and else empty.
-	branch string
-	next   report.Next
+	next    report.Next
 }
 
 // newJob chooses base and head. With onDisk, head is the work tree unless a flag
@@ -64,7 +63,7 @@ func (a *app) newJob(ctx context.Context, repo *gittree.Repo, f *requestFlags, p
 	}
 	if j.next = a.next(j, f, paths); j.event == nil {
 		if f.base == "" && (change != nil || f.staged) {
-			j.branch = ci.HookBranch(repo, a.getenv, change != nil)
+			j.request.Merged = sync.OnceValue(func() []*gittree.Tree { return j.mergedTrees(ci.HookBranch(repo, a.getenv, change != nil)) })
 		}
 		return j, nil
 	}
@@ -149,9 +148,6 @@ func (j *job) check(ctx context.Context, request check.Request) (*report.Report,
 		return &report.Report{Base: report.EmptyTree, Head: report.EmptyTree, Coverage: coverage, Redact: strings.Clone, Quote: func(_, line string) string { return line }}, nil
 	}
 	heap.SetTrees(request.Base.Tree, request.Head.Tree)
-	if j.branch != "" {
-		request.Merged = j.mergedTrees
-	}
 	result, err := j.checker.Check(ctx, request)
 	if err != nil {
 		return nil, err
@@ -179,11 +175,11 @@ func (j *job) check(ctx context.Context, request check.Request) (*report.Report,
 }
 
 // mergedTrees returns the default branch as each remote and the clone have it, and as it was
-// when base left it. It returns none where that branch is the hook's own, or is not known.
-func (j *job) mergedTrees() []*gittree.Tree {
+// when base left it. It returns none where that branch is the hook's own, or either is not known.
+func (j *job) mergedTrees(hookBranch string) []*gittree.Tree {
 	name, tips := j.repo.DefaultBranchTips()
 	base, err := j.repo.Commit(j.request.Base.Name)
-	if name == j.branch || err != nil {
+	if hookBranch == "" || hookBranch == name || err != nil {
 		return nil
 	}
 	var trees []*gittree.Tree

@@ -16,14 +16,15 @@ import (
 // next returns the commands that a report may suggest. Each sees the change as this run does.
 func (a *app) next(j *job, f *requestFlags, paths []string) report.Next {
 	var next report.Next
-	if j.event != nil && (j.event.Kind == ci.PullRequest || j.event.Kind == ci.MergeQueue) {
+	if j.isForPullRequest() {
 		next.Reads = report.Description
 	} else if j.request.Head.Name == report.Index {
 		next.Reads = report.FilesOnly
 	}
 	shared, repeatable := a.sharedFlags(j, f)
+	program := a.programName()
 	command := func(name string, more ...[]string) string {
-		return strings.Join(slices.Concat([]string{a.programName(), name}, shared, slices.Concat(more...)), " ")
+		return strings.Join(slices.Concat([]string{program, name}, shared, slices.Concat(more...)), " ")
 	}
 	if !repeatable {
 		next.List = command("list")
@@ -32,7 +33,7 @@ func (a *app) next(j *job, f *requestFlags, paths []string) report.Next {
 	var revision, head []string
 	if id := j.request.Head.Name; j.event == nil && id != report.WorkTree && id != report.Index {
 		if tip, err := j.repo.Head(); err != nil || tip == nil || tip.ID != id || j.repo.Bare {
-			revision, head = []string{"--rev", abbreviated(id)}, []string{"--head", abbreviated(id), "--dry-run"}
+			revision, head = []string{"--rev", report.Abbreviated(id)}, []string{"--head", report.Abbreviated(id), "--dry-run"}
 		}
 	}
 	next.List = command("list", revision)
@@ -51,6 +52,10 @@ func (a *app) next(j *job, f *requestFlags, paths []string) report.Next {
 		next.Accept = command("accept", change)
 	}
 	return next
+}
+
+func (j *job) isForPullRequest() bool {
+	return j.event != nil && (j.event.Kind == ci.PullRequest || j.event.Kind == ci.MergeQueue)
 }
 
 // sharedFlags returns the flags that every command takes, and false if they name what only a CI runner has.
@@ -83,22 +88,20 @@ func (j *job) baseFlags(f *requestFlags) []string {
 	if j.request.Head.Name == report.Index {
 		flags = []string{"--staged"}
 	}
-	isPull := j.event != nil && f.base == "" && (j.event.Kind == ci.PullRequest || j.event.Kind == ci.MergeQueue)
+	isPull := j.isForPullRequest() && f.base == ""
 	switch {
 	case isPull && j.event.OtherTarget != "":
 		return append(flags, "--base", `"$(git merge-base `+shellWord("origin/"+j.event.OtherTarget)+` HEAD)"`)
 	case isPull || j.request.Base.Name == report.EmptyTree:
 		return flags
 	case j.event != nil || j.change.Base != nil:
-		return append(flags, "--base", abbreviated(j.request.Base.Name))
+		return append(flags, "--base", report.Abbreviated(j.request.Base.Name))
 	case f.base != "":
 		return append(flags, "--base", shellWord(f.base))
 	default:
 		return flags
 	}
 }
-
-func abbreviated(id string) string { return id[:min(len(id), 12)] }
 
 // flagEach gives each value after the flag, which is empty for arguments.
 func flagEach(flag string, values []string) []string {

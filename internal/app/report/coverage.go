@@ -133,13 +133,15 @@ func (r *Report) compared() string {
 	return fmt.Sprintf("Compared %s with %s: %s.", sideName(r.Base), sideName(r.Head), strings.Join(parts, ", "))
 }
 
+// Abbreviated returns as much of a commit's id as a report shows.
+func Abbreviated(id string) string { return id[:min(len(id), 12)] }
+
 func sideName(side string) string {
-	const abbreviated = 12
 	switch side {
 	case WorkTree, Index, EmptyTree:
 		return "the " + side
 	default:
-		return side[:min(len(side), abbreviated)]
+		return Abbreviated(side)
 	}
 }
 

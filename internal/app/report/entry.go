@@ -102,11 +102,7 @@ func (e *entry) describeReleases() {
 		}
 		return
 	}
-	byIdentity := map[string][]*release.Finding{}
-	for _, f := range e.findings {
-		identity := identityChange(f)
-		byIdentity[identity] = append(byIdentity[identity], f)
-	}
+	byIdentity := groupBy(e.findings, identityChange)
 	e.releases = atMost(maxReleases, each(identities, func(identity string) string {
 		if own := distinct(byIdentity[identity], clusterName); len(own) > 0 && len(own) < len(clusters) {
 			return identity + "  in " + strings.Join(atMost(maxClusters, own), ", ")
@@ -123,6 +119,11 @@ func mainSummary(f *release.Finding) string {
 	return text
 }
 
+// summaryWith is mainSummary with other words in place of the release and its name.
+func summaryWith(words string, f *release.Finding) string {
+	return strings.NewReplacer("Release "+releaseName(f), capital(words), "release "+releaseName(f), words).Replace(mainSummary(f))
+}
+
 // sharedCause says what the change does to the releases, in one sentence if that fits them all.
 func (e *entry) sharedCause() string {
 	summaries := distinct(e.findings, mainSummary)
@@ -133,7 +134,7 @@ func (e *entry) sharedCause() string {
 		if subject(f) == nil {
 			return f.Summary
 		}
-		return strings.NewReplacer("Release "+releaseName(f), "Each release", "release "+releaseName(f), "each release").Replace(mainSummary(f))
+		return summaryWith("each release", f)
 	})
 	switch {
 	case len(ofEach) == 1:

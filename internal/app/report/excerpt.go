@@ -37,7 +37,7 @@ func (e *entry) excerpt(columns int) []row {
 		context = max(8, min(context, (columns-18)/3))
 	}
 	var rows []row
-	if deleted := e.first.Deleted; deleted != nil {
+	if e.first.Deleted != nil {
 		rows = e.deletedRows(3 * context)
 	} else {
 		rows = markedRows(e.first, context)

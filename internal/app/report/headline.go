@@ -16,7 +16,7 @@ func headline(findings []*release.Finding) string {
 	if subject(first) == nil || first.Outcome == release.NoOutcome {
 		return ""
 	}
-	// Every sentence below starts with a verb, and takes "May" in place of its ending.
+	// Every sentence below starts with a verb, which loses its ending after "May".
 	sure := !slices.ContainsFunc(findings, func(f *release.Finding) bool { return !isCertain(f) })
 	verb := func(plain string) string {
 		if sure {
@@ -79,7 +79,7 @@ func unknownHeadline(f *release.Finding, who, lost string) string {
 // afterthought says what is known of the data where no object is known to go.
 func afterthought(findings []*release.Finding, namesLoss bool, them string) string {
 	switch {
-	case namesLoss || !uninstalls(findings[0]):
+	case namesLoss || !kube.Uninstalls(findings[0].Outcome):
 		return ""
 	case slices.ContainsFunc(findings, func(f *release.Finding) bool { return f.AtStake != nil && f.AtStake.Unknown != "" }):
 		if them == "it" {
@@ -91,10 +91,6 @@ func afterthought(findings []*release.Finding, namesLoss bool, them string) stri
 	default:
 		return "; no data is lost"
 	}
-}
-
-func uninstalls(f *release.Finding) bool {
-	return f.Outcome == release.Reinstalled || f.Outcome == release.Uninstalled || f.Outcome == release.Missing
 }
 
 func isCertain(f *release.Finding) bool {
@@ -150,7 +146,7 @@ func lostObjects(findings []*release.Finding) []string {
 		case len(objects) == 0:
 		case len(objects) == 1:
 			texts = append(texts, objectText(objects[0]))
-		case slices.ContainsFunc(objects, isOfEachReplica):
+		case slices.ContainsFunc(objects, kube.OfStatefulSet):
 			texts = append(texts, "at least "+counted(len(objects), noun))
 		case len(texts) == 0:
 			texts = append(texts, counted(len(objects), strings.TrimPrefix(noun, "other ")))
@@ -160,9 +156,6 @@ func lostObjects(findings []*release.Finding) []string {
 	}
 	return texts
 }
-
-// isOfEachReplica reports whether a PVC stands for those of all of a StatefulSet's pods.
-func isOfEachReplica(object release.Object) bool { return strings.HasSuffix(object.Name, "*") }
 
 func objectText(object release.Object) string {
 	text := release.KindNoun(object.Kind) + " " + object.Name

@@ -91,9 +91,9 @@ func aboutRoot(root release.Root) string {
 // releases adds those of one root, a table for each cluster.
 func (p *page) releases(all []release.Release) {
 	phrase := func(r release.Release) string { return release.ClusterPhrase(r.Cluster) }
-	clusters := distinct(all, phrase)
+	clusters, byCluster := distinct(all, phrase), groupBy(all, phrase)
 	for _, cluster := range clusters {
-		releases := slices.DeleteFunc(slices.Clone(all), func(r release.Release) bool { return phrase(r) != cluster })
+		releases := byCluster[cluster]
 		if text, named := release.ClusterWords(releases[0].Cluster); len(clusters) > 1 || named && text != "" && text != releases[0].Root {
 			p.text("  ", "", "In "+cluster+":")
 		}

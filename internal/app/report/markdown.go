@@ -6,6 +6,7 @@ import (
 	"html"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
 	"github.com/helmguard/helmguard/rules"
 )
@@ -56,10 +57,7 @@ var cellEscaper = strings.NewReplacer(`\|`, `\\x7c`, "|", `\|`)
 func tableMarkdown(entries []*entry) string {
 	var rows []string
 	for _, e := range entries {
-		byName := map[string][]*release.Finding{}
-		for _, f := range e.findings {
-			byName[rowName(f)] = append(byName[rowName(f)], f)
-		}
+		byName := groupBy(e.findings, rowName)
 		for _, name := range distinct(e.findings, rowName) {
 			cells := []string{code(name), happening(byName[name]), Prose(loss(byName[name]))}
 			if clusters := distinct(byName[name], clusterName); len(clusters) > 1 {
@@ -107,7 +105,7 @@ func happening(findings []*release.Finding) string {
 	case !isCertain(f):
 		outcome = "may be " + outcome
 	}
-	cause := strings.NewReplacer("Release "+releaseName(f), "It", "release "+releaseName(f), "it").Replace(mainSummary(f))
+	cause := summaryWith("it", f)
 	return fmt.Sprintf("**%s: %s.** %s", capital(label), outcome, Prose(cause))
 }
 
@@ -120,13 +118,13 @@ func loss(findings []*release.Finding) string {
 		return lost + ", and maybe more"
 	case lost != "":
 		return lost
-	case f.Outcome == release.UnknownOutcome || f.Outcome == release.DataDeleted || uninstalls(f) && f.AtStake == nil:
+	case f.Outcome == release.UnknownOutcome || f.Outcome == release.DataDeleted || kube.Uninstalls(f.Outcome) && f.AtStake == nil:
 		return "not known"
 	case unknown:
 		return "any PVCs that its chart made"
 	case f.AtStake != nil && len(f.AtStake.Objects) > 0:
 		return "no data, but " + f.AtStake.Known
-	case uninstalls(f):
+	case kube.Uninstalls(f.Outcome):
 		return "no data"
 	default:
 		return "nothing"

@@ -59,7 +59,12 @@ func (p *page) after(indent string, labelStyle style, label string, s style, tex
 	if label != "" {
 		lead, hanging = indent+p.paint(labelStyle, label)+" ", indent+"  "
 	}
-	for _, line := range p.wrap(Plain(text), len(indent)+displayWidth(label)+min(1, len(label)), len(hanging)) {
+	p.wrapped(lead, len(indent)+displayWidth(label)+min(1, len(label)), hanging, s, text)
+}
+
+// wrapped adds a text after a lead of the given width, and its further lines after hanging.
+func (p *page) wrapped(lead string, width int, hanging string, s style, text string) {
+	for _, line := range p.wrap(Plain(text), width, len(hanging)) {
 		// A line that was the middle of another may start like a workflow command.
 		p.line(lead, p.paint(s, Plain(line)))
 		lead = hanging
@@ -81,11 +86,7 @@ func (p *page) list(indent string, texts []string) {
 	// That is as wide as the number of a step.
 	const hang = "   "
 	for _, text := range texts {
-		lead := indent
-		for _, line := range p.wrap(Plain(text), len(indent), len(indent+hang)) {
-			p.line(lead, Plain(line))
-			lead = indent + hang
-		}
+		p.wrapped(indent, len(indent), indent+hang, "", text)
 	}
 }
 

@@ -50,6 +50,16 @@ func distinct[T any](items []T, text func(T) string) []string {
 	return texts
 }
 
+// groupBy sorts items by their texts, and keeps their order within each.
+func groupBy[T any](items []T, text func(T) string) map[string][]T {
+	groups := map[string][]T{}
+	for _, item := range items {
+		key := text(item)
+		groups[key] = append(groups[key], item)
+	}
+	return groups
+}
+
 func itself(text string) string { return text }
 
 // atMost cuts a list to limit items, and says how many it left out.

@@ -3,7 +3,6 @@ package stake
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/release"
@@ -28,7 +27,7 @@ func Explain(f *release.Finding) {
 	if f.AtStake == nil || f.Effect.DeletedWith != 0 || f.Outcome == release.Fails {
 		return
 	}
-	uninstalls := f.Outcome == release.Reinstalled || f.Outcome == release.Missing || f.Outcome == release.Uninstalled
+	uninstalls := kube.Uninstalls(f.Outcome)
 	deleted, kept := claims(f, release.Deleted), claims(f, release.LeftBehind)
 	mayDelete := uninstalls && deleted == nil && kept == nil && f.AtStake.Unknown != ""
 	switch {
@@ -60,9 +59,6 @@ func claims(f *release.Finding, fate release.Fate) (found []release.Object) {
 	return found
 }
 
-// ofStatefulSet reports whether a claim stands for those of all replicas.
-func ofStatefulSet(claim release.Object) bool { return strings.HasSuffix(claim.Name, "*") }
-
 // reuseSteps say how the release of head gets at the volumes of the chart's claims, known or not, and of those beside it.
 func reuseSteps(f *release.Finding, own []release.Object, unknown bool) []string {
 	const rebind = "set each volume's reclaim policy to `Retain`, and bind a new PVC to it with `volumeName`"
@@ -71,7 +67,7 @@ func reuseSteps(f *release.Finding, own []release.Object, unknown bool) []string
 		return nil
 	case f.Changed.Has(release.Namespace) && (own != nil || unknown || claims(f, release.Pruned) != nil):
 		return []string{"for the new namespace, " + rebind}
-	case slices.ContainsFunc(own, ofStatefulSet):
+	case slices.ContainsFunc(own, kube.OfStatefulSet):
 		return []string{"keep the StatefulSet's name, or " + rebind}
 	case own != nil || unknown:
 		return []string{"have `existingClaim` name the old PVC"}
@@ -90,7 +86,7 @@ func protections(f *release.Finding) []string {
 		case object.Fate == release.Pruned:
 			step = cmp.Or(f.Effect.ToKeep, protectBeside[f.Before.Tool])
 		case object.Fate != release.Deleted:
-		case ofStatefulSet(object):
+		case kube.OfStatefulSet(object):
 			step = "set the StatefulSet's `persistentVolumeClaimRetentionPolicy` to `Retain` in an earlier merge"
 		default:
 			step = keepStep(f, "what is deleted")

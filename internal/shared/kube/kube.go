@@ -52,3 +52,11 @@ func follows(name string, before, after release.Value) bool {
 func Undeletable(namespace string) bool {
 	return namespace == "default" || namespace == "kube-system" || namespace == "kube-public"
 }
+
+// OfStatefulSet reports whether a claim stands for those of all replicas.
+func OfStatefulSet(claim release.Object) bool { return strings.HasSuffix(claim.Name, "*") }
+
+// Uninstalls reports whether an outcome takes away a release with all that its chart made.
+func Uninstalls(outcome release.Outcome) bool {
+	return outcome == release.Reinstalled || outcome == release.Missing || outcome == release.Uninstalled
+}
