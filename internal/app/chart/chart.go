@@ -17,6 +17,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -110,7 +111,7 @@ type groupKey struct {
 type target struct{ name, namespace string }
 
 // placeholders are the target of a rendering that releases share.
-var placeholders = target{"zq1name", "zq2space"}
+var placeholders = target{token.AnyName, token.AnyNamespace}
 
 type result[T any] struct {
 	value T

@@ -75,7 +75,7 @@ func (x *expansion) node(kust *Kustomization, up *Inclusion) *node {
 	if x.included++; x.included-len(x.rewrites) > maxRepeats {
 		x.fail(source.NewError(kust.Location(""), source.Limit("its kustomizations repeat each other more often than the limit of %d", maxRepeats)))
 	}
-	n.partial = len(kust.gaps) > 0 || n.rewritten.partial
+	n.partial = len(kust.gaps)+len(kust.charts) > 0 || n.rewritten.partial
 	if kust.inline != "" {
 		x.addFile(n, x.builder.Files.Inline(kust.inline), "", &Inclusion{Kustomization: kust})
 	}

@@ -1,7 +1,6 @@
 package kustomize
 
 import (
-	"errors"
 	"io/fs"
 	"path"
 	"strings"
@@ -22,7 +21,7 @@ type Named struct {
 
 // WithRemotes lets a new planner follow URLs into the sources that a tree holds. Remotes may be nil.
 func (p *Planner) WithRemotes(tree fs.FS, remotes *remote.Side) *Planner {
-	p.view, p.remotes = fetchedView{p.View, tree}, remotes
+	p.view, p.remotes = fetchedView{p.View, Checkout{tree}}, remotes
 	return p
 }
 
@@ -63,41 +62,24 @@ func (p *Planner) find(kust *Kustomization, reference string, mayBeFolder bool) 
 	return "", found
 }
 
-// fetchedView adds the sources of a tree to a view. Kustomize clones them whole, so nothing is ignored, and symlinks count.
+// fetchedView adds the sources of a tree to a view. Kustomize clones them whole.
 type fetchedView struct {
 	View
-	tree fs.FS
+	whole Checkout
 }
 
 func (v fetchedView) Stat(name string) PathInfo {
 	if !source.IsFetched(name) {
 		return v.View.Stat(name)
 	}
-	resolved, err := source.Resolve(v.tree, name)
-	if errors.Is(err, source.ErrSubmodule) || err == nil && source.IsSubmodule(v.tree, resolved) {
-		return PathInfo{Type: Foreign, Path: name}
-	}
-	stat, errStat := fs.Lstat(v.tree, resolved)
-	if err != nil || errStat != nil {
-		return PathInfo{Path: name}
-	}
-	info := PathInfo{Type: File, Tree: v.tree, Path: resolved, ID: source.ID(v.tree, resolved)}
-	if stat.IsDir() {
-		info.Type = Folder
-	}
-	return info
+	return v.whole.Stat(name)
 }
 
 func (v fetchedView) List(dir string) []string {
 	if !source.IsFetched(dir) {
 		return v.View.List(dir)
 	}
-	entries, _ := fs.ReadDir(v.tree, dir)
-	names := make([]string, len(entries))
-	for i, entry := range entries {
-		names[i] = entry.Name()
-	}
-	return names
+	return v.whole.List(dir)
 }
 
 // Settings returns what is equal for two plans that differ at most in the content of their plain resources.

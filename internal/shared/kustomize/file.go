@@ -1,6 +1,7 @@
 package kustomize
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -40,7 +41,7 @@ func (b *Builder) readKustomization(info PathInfo, dialect Dialect) *kustomizati
 		if dialect == Version4 {
 			data = withNewSpellings(data)
 		}
-		k := parseKustomizationFile(data, b.profile.Tool, dialect)
+		k := parseKustomizationFile(data, b.profile, dialect)
 		if err != nil {
 			k.err = source.ErrorAt(1, err)
 		}
@@ -48,7 +49,7 @@ func (b *Builder) readKustomization(info PathInfo, dialect Dialect) *kustomizati
 	})
 }
 
-func parseKustomizationFile(data []byte, tool string, dialect Dialect) *kustomizationFile {
+func parseKustomizationFile(data []byte, profile *Profile, dialect Dialect) *kustomizationFile {
 	parsed := sync.OnceValue(func() *manifest.File { return manifest.Parse(data) })
 	k := &kustomizationFile{scalars: sync.OnceValue(func() map[string]yamlnode.Node {
 		scalars := map[string]yamlnode.Node{}
@@ -75,8 +76,10 @@ func parseKustomizationFile(data []byte, tool string, dialect Dialect) *kustomiz
 	if reasons := k.EnforceFields(); len(reasons) > 0 && k.err == nil {
 		k.err = source.ErrorAt(1, errors.New("it is not a kustomization: "+reasons[0]))
 	}
-	if len(k.HelmCharts) > 0 && k.err == nil {
-		k.err = source.ErrorAt(keyLine(parsed(), "helmCharts"), errors.New(tool+" does not enable helmCharts"))
+	if profile.RunsCommand {
+		k.err = cmp.Or(k.err, k.nestedErr)
+	} else if len(k.HelmCharts) > 0 && k.err == nil {
+		k.err = source.ErrorAt(keyLine(parsed(), "helmCharts"), errors.New(profile.Tool+" does not enable helmCharts"))
 	}
 	return k
 }

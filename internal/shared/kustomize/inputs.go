@@ -68,6 +68,7 @@ func (p *Planner) addPlugin(kust *Kustomization, item string, list pluginList) {
 	} else if resource = found; resource.Kustomization == nil {
 		kust.Inputs = append(kust.Inputs, Input{item, resource.File})
 		configurations = append(configurations, p.builder.read(resource.File))
+		p.addChartGenerators(kust, resource.File)
 	} else {
 		resource.Kustomization.files(func(file PathInfo) {
 			configurations = append(configurations, p.builder.read(file))

@@ -32,6 +32,7 @@ type Kustomization struct {
 	// fields are those of the file, with the Spec merged in at the top.
 	fields  *types.Kustomization
 	plugins []plugin
+	charts  []Chart
 	inline  string
 	gaps    []release.Gap
 	remotes []Remote
@@ -199,3 +200,6 @@ func (kust *Kustomization) setDigest(own string) {
 	}
 	kust.digest = sha256.Sum256(text)
 }
+
+// Key is equal only for plans that are [Kustomization.Equal].
+func (kust *Kustomization) Key() string { return string(kust.digest[:]) }

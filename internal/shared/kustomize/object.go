@@ -1,6 +1,8 @@
 package kustomize
 
 import (
+	"cmp"
+
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/release"
@@ -88,4 +90,32 @@ func (o *Object) Location(path ...string) release.Location {
 		node, _ = o.Doc.Get(path[:len(path)-1]...).Entry(path[len(path)-1])
 	}
 	return node.Location(o.Path)
+}
+
+// Unbuilt returns the objects of a plan as their files have them, with only the namespace set.
+// It tells what a build that fails has likely applied before.
+func (b *Builder) Unbuilt(plan *Kustomization) (objects []*Object) {
+	seen := map[*Kustomization]bool{}
+	var walk func(*Kustomization, *Inclusion)
+	walk = func(kust *Kustomization, parent *Inclusion) {
+		seen[kust] = true
+		for i := range kust.Resources {
+			resource := &kust.Resources[i]
+			inclusion := &Inclusion{Kustomization: kust, Resource: resource, Parent: parent}
+			if below := resource.Kustomization; below != nil {
+				if !seen[below] {
+					walk(below, inclusion)
+				}
+				continue
+			}
+			for _, doc := range b.read(resource.File).Docs {
+				object := &Object{Meta: doc.Meta, Node: doc.Node, Doc: doc, Path: resource.File.Path, Inclusion: inclusion}
+				_, namespace := inclusion.Namespaces()
+				object.Namespace = cmp.Or(namespace, object.Namespace)
+				objects = append(objects, object)
+			}
+		}
+	}
+	walk(plan, nil)
+	return objects
 }

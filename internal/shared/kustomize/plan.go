@@ -156,6 +156,7 @@ func (p *Planner) kustomization(name string) *Kustomization {
 		p.addResource(kust, component, true)
 	}
 	p.addInputs(kust)
+	p.addCharts(kust)
 	kust.laxConfigurations = p.dialect >= Version53 && len(kust.fields.Configurations) > 0
 	own := files[0].ID
 	if kust.laxConfigurations || p.dialect == Version4 {

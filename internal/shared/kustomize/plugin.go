@@ -19,7 +19,14 @@ func (p rewriter) addPlugin(item plugin) {
 	at := p.kustomization.Location(item.Reference)
 	for _, configuration := range p.configurationsOf(item) {
 		meta := manifest.MetaOf(configuration)
-		if meta.APIVersion != "builtin" || meta.Kind == "HelmChartInflationGenerator" {
+		isPlugin := meta.APIVersion != "builtin" || meta.Kind == chartGenerator
+		if isPlugin && p.profile.RunsCommand {
+			if p.rewritten.partial = true; meta.Kind != chartGenerator {
+				p.gaps = append(p.gaps, release.Gap{Path: cmp.Or(item.File.Path, at.Path), Reason: fmt.Sprintf("the plugin %s is not run", meta.Kind)})
+			}
+			continue
+		}
+		if isPlugin {
 			p.fail(&source.Error{At: at, Reason: fmt.Sprintf("%s runs only kustomize's built-in plugins, and not %s", p.profile.Tool, meta.Kind)})
 			return
 		}

@@ -11,6 +11,9 @@ import (
 type Profile struct {
 	// Tool names the tool in messages, and Command is how its users run a build.
 	Tool, Command string
+	// RunsCommand is set for a tool that runs `kustomize build`. That reads the top file strictly, and may have
+	// helmCharts and other plugins enabled. They never run here: the build lacks what they make.
+	RunsCommand bool
 	// Kinds are the kinds of objects that can affect a release.
 	Kinds []Kind
 	// ValuesKey is the key in a release's spec that holds its chart's values.

@@ -8,6 +8,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"io/fs"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -164,4 +165,15 @@ func Under(name, dir string) bool {
 // IsBinary reports whether decoded text holds what no text file does.
 func IsBinary(text []byte) bool {
 	return bytes.IndexByte(text[:min(len(text), 8000)], 0) >= 0
+}
+
+// Folders yields the folders above a path, from the nearest to the top.
+func Folders(name string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for name != "." {
+			if name = path.Dir(name); !yield(name) {
+				return
+			}
+		}
+	}
 }

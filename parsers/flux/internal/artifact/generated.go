@@ -9,7 +9,7 @@ import (
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
+	"github.com/helmguard/helmguard/internal/shared/token"
 )
 
 // Copy is one rule of an ArtifactGenerator, without the @alias and @artifact.
@@ -90,7 +90,7 @@ func (g *Generated) copyPath(rule Copy) {
 
 // missing is for a rule that finds nothing at or under a name.
 func (g *Generated) missing(rule Copy, name string) {
-	if rule.Source.Stat(Clean(name)).Type == kustomize.Foreign || subst.HasUnknown(rule.From) {
+	if rule.Source.Stat(Clean(name)).Type == kustomize.Foreign || token.In(rule.From) {
 		g.partial = true
 	} else if g.Err == nil {
 		g.Err = fmt.Errorf("finds nothing to copy from %s", rule.From)

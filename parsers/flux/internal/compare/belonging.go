@@ -2,11 +2,9 @@ package compare
 
 import (
 	"path"
-	"slices"
-	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/beside"
 	"github.com/helmguard/helmguard/internal/shared/memo"
-	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/release"
@@ -16,8 +14,7 @@ import (
 type owners struct {
 	byApplier   map[*deploy.Applier][]*deploy.Release
 	byNamespace map[deploy.Ref][]*deploy.Release
-	// named holds the scalars of a release's values, each with whether its key speaks of a claim.
-	named memo.Map[*deploy.Release, map[string]bool]
+	mentions    memo.Map[*deploy.Release, beside.Mentions]
 }
 
 func newOwners(releases []*deploy.Release) *owners {
@@ -31,48 +28,22 @@ func newOwners(releases []*deploy.Release) *owners {
 
 // of returns the releases whose values name an object, or else the one that it lies beside.
 func (o *owners) of(object *deploy.AppliedObject) (releases []*deploy.Release, named bool) {
-	beside := o.byApplier[object.Applier()]
-	candidates := beside
-	if object.Kind == kinds.PVC {
-		candidates = o.byNamespace[deploy.Ref{KubeConfig: object.Ref.KubeConfig, Kind: kinds.Namespace, Name: object.Ref.Namespace}]
+	q := beside.Query[*deploy.Release]{
+		Name: object.Name, Dir: path.Dir(object.Path), Beside: o.byApplier[object.Applier()], Mentions: o.mentionsOf,
+		Describe: func(r *deploy.Release) ([]string, string) {
+			return []string{r.Name, r.Text(release.Name)}, path.Dir(r.Path)
+		},
 	}
-	for _, r := range candidates {
-		// A short name such as "data" is in many values by chance.
-		if asClaim, mentioned := o.scalars(r)[object.Name]; asClaim || mentioned && len(beside) == 1 && beside[0] == r {
-			releases = append(releases, r)
-		}
+	if q.Candidates = q.Beside; object.Kind == kinds.PVC {
+		q.Candidates = o.byNamespace[deploy.Ref{KubeConfig: object.Ref.KubeConfig, Kind: kinds.Namespace, Name: object.Ref.Namespace}]
 	}
-	if releases != nil {
-		return releases, true
-	}
-	candidates = slices.DeleteFunc(slices.Clone(candidates), func(r *deploy.Release) bool { return r.Applier() != object.Applier() })
-	if len(beside) == 1 {
-		return candidates, false
-	}
-	// In an applier of many releases, only a name or a folder tells whose an object is.
-	var best []*deploy.Release
-	longest := 0
-	for _, r := range candidates {
-		for _, name := range []string{r.Name, r.Text(release.Name)} {
-			if len(name) > longest && strings.Contains(object.Name, name) {
-				best, longest = []*deploy.Release{r}, len(name)
-			}
-		}
-	}
-	inFolder := slices.DeleteFunc(slices.Clone(beside), func(r *deploy.Release) bool { return path.Dir(r.Path) != path.Dir(object.Path) })
-	if best == nil && len(inFolder) == 1 && slices.Contains(candidates, inFolder[0]) {
-		return inFolder, false
-	}
-	return best, false
+	return beside.Owners(q)
 }
 
-func (o *owners) scalars(r *deploy.Release) map[string]bool {
-	return o.named.Get(r, func() map[string]bool {
-		scalars := map[string]bool{}
-		r.WalkValues(func(key string, scalar yamlnode.Node) {
-			key = strings.ToLower(key)
-			scalars[scalar.Value] = scalars[scalar.Value] || strings.Contains(key, "claim") || strings.Contains(key, "pvc") || key == "existingvolume"
-		})
-		return scalars
+func (o *owners) mentionsOf(r *deploy.Release) beside.Mentions {
+	return o.mentions.Get(r, func() beside.Mentions {
+		mentions := beside.Mentions{}
+		r.WalkValues(mentions.Add)
+		return mentions
 	})
 }

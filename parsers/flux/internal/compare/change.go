@@ -10,8 +10,8 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/cause"
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -186,7 +186,7 @@ func (d *clusterDiff) compareRelease(ch *change) {
 	}
 	compareRemotes(ch)
 	// A default name that is not known may be shortened to the other.
-	if before.Shortened && subst.HasUnknown(after.Text(release.Name)) || after.Shortened && subst.HasUnknown(before.Text(release.Name)) {
+	if before.Shortened && token.In(after.Text(release.Name)) || after.Shortened && token.In(before.Text(release.Name)) {
 		ch.Differs, ch.Unresolved = ch.Differs&^release.Name, ch.Unresolved|release.Name
 	}
 	ch.Unresolved &^= release.Chart

@@ -3,8 +3,8 @@ package compare
 import (
 	"github.com/helmguard/helmguard/internal/shared/cause"
 	"github.com/helmguard/helmguard/internal/shared/redact"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -35,7 +35,7 @@ func compareRemotes(ch *change) {
 
 // relateRemotes knows that a cloud gives a cluster one name, and that it may have several addresses and Secrets.
 func relateRemotes(was, is deploy.Remote) release.Relation {
-	relation := subst.Value(was.Text).Compare(subst.Value(is.Text))
+	relation := token.Value(was.Text).Compare(token.Value(is.Text))
 	if was.Key != is.Key || was.Key == "address" && relation == release.Different {
 		return release.Unresolved
 	}
@@ -46,7 +46,7 @@ func relateRemotes(was, is deploy.Remote) release.Relation {
 func (ch *change) showRemotes() {
 	for i, model := range []*release.Release{ch.Before, ch.After} {
 		if remote := ch.remotes[i]; remote.Key != "" {
-			model.Cluster = subst.Value(redact.Address(remote.Text))
+			model.Cluster = token.Value(redact.Address(remote.Text))
 		}
 	}
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/cause"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -68,7 +68,7 @@ func (d *clusterDiff) pruned(was *deploy.AppliedObject) *loss {
 // mayBeRespelled reports whether head has a new object that may be one of base under other variables.
 func (d *clusterDiff) mayBeRespelled(was *deploy.AppliedObject) bool {
 	return d.head != nil && slices.ContainsFunc(d.head.Objects, func(is *deploy.AppliedObject) bool {
-		return is.Kind == was.Kind && subst.HasUnknown(was.Ref.Namespace+was.Name+is.Ref.Namespace+is.Name) && mayBeSameObject(was.Ref, is.Ref) && d.base.Find(is.Ref) == nil
+		return is.Kind == was.Kind && token.In(was.Ref.Namespace+was.Name+is.Ref.Namespace+is.Name) && mayBeSameObject(was.Ref, is.Ref) && d.base.Find(is.Ref) == nil
 	})
 }
 
@@ -88,7 +88,7 @@ func (d *clusterDiff) recreated(was, is *deploy.AppliedObject) *loss {
 	before, _ := was.Complete()
 	after, _ := is.Complete()
 	for _, key := range []string{"storageClassName", "accessModes", "volumeName"} {
-		if old, now := before.Get("spec", key), after.Get("spec", key); old.Exists() && now.Exists() && old.Flow() != now.Flow() && !subst.HasUnknown(old.Flow()+now.Flow()) {
+		if old, now := before.Get("spec", key), after.Get("spec", key); old.Exists() && now.Exists() && old.Flow() != now.Flow() && !token.In(old.Flow()+now.Flow()) {
 			return &loss{
 				object: was, forced: true, detail: fmt.Sprintf("A PVC's %s cannot change, so with force Flux deletes the PVC and makes it anew.", key),
 				cause: func() release.Location {
@@ -123,7 +123,7 @@ func changedOthers(c *deploy.Cluster, kind string) []*deploy.AppliedObject {
 }
 
 func modelOf(ref deploy.Ref) release.Object {
-	return release.Object{Kind: string(ref.Kind), Namespace: subst.Show(ref.Namespace), Name: subst.Show(ref.Name)}
+	return release.Object{Kind: string(ref.Kind), Namespace: token.Show(ref.Namespace), Name: token.Show(ref.Name)}
 }
 
 // addTo lists the object in an effect, with the step that keeps it if that is not a Kustomization's usual one.
@@ -140,7 +140,7 @@ func (l *loss) model() release.Object {
 	object := modelOf(l.object.Ref)
 	if object.Fate = release.Pruned; l.object.Kind == kinds.PVC {
 		complete, _ := l.object.Complete()
-		object.Size = subst.Show(complete.Text("spec", "resources", "requests", "storage"))
+		object.Size = token.Show(complete.Text("spec", "resources", "requests", "storage"))
 	}
 	return object
 }

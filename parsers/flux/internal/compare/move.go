@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 
+	"github.com/helmguard/helmguard/internal/shared/yamledit"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
@@ -142,7 +143,7 @@ func (d *clusterDiff) chartSwap(ch *change) *release.Effect {
 	effect.Detail += waitsFor(ch.before, after)
 	d.addPruned(effect, ch.before)
 	if version.UpdatesInPlace() {
-		effect.Fixes = d.setFields(after, "upgrade to the other chart in place", setting{[]string{"upgrade", "chartNameChangeStrategy"}, "InPlaceUpdate"})
+		effect.Fixes = d.setFields(after, "upgrade to the other chart in place", yamledit.Setting{Path: []string{"upgrade", "chartNameChangeStrategy"}, Value: "InPlaceUpdate"})
 	}
 	return effect
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/internal/shared/yamledit"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/release"
@@ -132,7 +133,7 @@ func (d *clusterDiff) storageMissing(before, after *deploy.Release) *release.Eff
 		Remedy: "Set spec.storageNamespace to the target namespace, or create the namespace with a Kustomization that has the same kubeConfig.",
 	}
 	if target := after.Spec().Text("targetNamespace"); target != "" && before == nil && !after.Spec().Get("storageNamespace").Exists() {
-		effect.Fixes = d.setFields(after, "store the release in its target namespace", setting{[]string{"storageNamespace"}, target})
+		effect.Fixes = d.setFields(after, "store the release in its target namespace", yamledit.Setting{Path: []string{"storageNamespace"}, Value: target})
 	}
 	return effect
 }

@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -108,7 +108,7 @@ func mayUninstall(cause string, r *deploy.Release) string {
 
 func renaming(was, is deploy.Ref) string {
 	if was.Namespace == is.Namespace && was.Name != is.Name {
-		return fmt.Sprintf("%s %s is renamed to %s", was.Kind, subst.Show(was.Name), subst.Show(is.Name))
+		return fmt.Sprintf("%s %s is renamed to %s", was.Kind, token.Show(was.Name), token.Show(is.Name))
 	}
 	return fmt.Sprintf("%s %s becomes %s", was.Kind, was, is)
 }

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -94,8 +94,8 @@ type transfer struct {
 // mayBeSameObject reports whether two Refs differ only as long as their variables are not known.
 func mayBeSameObject(a, b deploy.Ref) bool {
 	return a != b && a.Kind == b.Kind && a.KubeConfig == b.KubeConfig &&
-		subst.Value(a.Name).Compare(subst.Value(b.Name)) != release.Different &&
-		subst.Value(a.Namespace).Compare(subst.Value(b.Namespace)) != release.Different
+		token.Value(a.Name).Compare(token.Value(b.Name)) != release.Different &&
+		token.Value(a.Namespace).Compare(token.Value(b.Namespace)) != release.Different
 }
 
 // transferOf returns nil unless an object that both sides have may be deleted between them.

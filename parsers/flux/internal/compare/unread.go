@@ -13,9 +13,9 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -84,7 +84,7 @@ func (d *clusterDiff) reportOn(u *deploy.UnreadInput, prefix, suffix string, at 
 		in = d.base
 	}
 	edit := release.Unread{
-		Owner: u.Applier.Owner(), Edit: prefix + subst.Show(u.Name) + suffix, Reason: u.Reason, Remedy: reviewRemedy,
+		Owner: u.Applier.Owner(), Edit: prefix + token.Show(u.Name) + suffix, Reason: u.Reason, Remedy: reviewRemedy,
 		Location: d.blame(at, in, u.Applier), Files: []string{locationOf(u).Path},
 	}
 	if u.Err != nil {

@@ -28,7 +28,7 @@ func (repo *Repository) unappliedBases() []*Root {
 		}
 	}
 	roots, releases := repo.plainRoots(func(file string) bool {
-		for dir := range folders(file) {
+		for dir := range source.Folders(file) {
 			if managed[dir] {
 				return false
 			}

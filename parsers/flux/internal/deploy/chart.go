@@ -12,10 +12,10 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -47,7 +47,7 @@ func (c *Cluster) chartOf(object *AppliedObject) Chart {
 		return c.chartFromTemplate(object.Ref, spec.Get("chart", "spec"))
 	}
 	ref := sourceRef(object.Ref, spec.Get("chartRef"))
-	chart := Chart{Name: release.Unknown("the chart of " + subst.Show(string(ref.Kind)+" "+ref.Name))}
+	chart := Chart{Name: release.Unknown("the chart of " + token.Show(string(ref.Kind)+" "+ref.Name))}
 	switch found := c.Find(ref); {
 	case ref.Kind == kinds.ExternalArtifact:
 		chart.from = ref
@@ -79,7 +79,7 @@ func chartInRegistry(source yamlnode.Node) Chart {
 	case ref.Text("digest") == "" && ref.Text("semverFilter") != "":
 		install.Unknown = []string{"the version that semverFilter picks"}
 	}
-	return Chart{Name: subst.Value(name), Install: install}
+	return Chart{Name: token.Value(name), Install: install}
 }
 
 var partialVersion = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^v?\d+(\.\d+)?$`) })
@@ -92,13 +92,13 @@ func (c *Cluster) chartFromTemplate(holder Ref, spec yamlnode.Node) Chart {
 	}
 	if ref.Kind == kinds.HelmRepository || ref.Kind == "" && name != "" {
 		// In an OCI registry the chart may be in a folder.
-		chart := Chart{Name: subst.Value(path.Base(name)), Install: release.Install{ChartName: name, Version: spec.Text("version"), ValuesFiles: valuesFiles}}
+		chart := Chart{Name: token.Value(path.Base(name)), Install: release.Install{ChartName: name, Version: spec.Text("version"), ValuesFiles: valuesFiles}}
 		if found := c.Find(ref); found != nil {
 			chart.Install.Repository, chart.Install.Nested = found.Node.Text("spec", "url"), source.IsFetched(found.Path)
 		}
 		return chart
 	}
-	chart := Chart{Name: release.Unknown("the chart in " + subst.Show(path.Base(artifact.Clean(name)))), from: ref}
+	chart := Chart{Name: release.Unknown("the chart in " + token.Show(path.Base(artifact.Clean(name)))), from: ref}
 	if planner := c.planner(ref); planner != nil {
 		c.findLocalChart(&chart, planner.View, artifact.Clean(name), valuesFiles)
 	} else if found := c.lookup(ref); found != nil {
@@ -155,7 +155,7 @@ func (c *Cluster) findGeneratedChart(chart *Chart, view kustomize.View) {
 func operatorChart(spec yamlnode.Node) Chart {
 	name := spec.Text("name")
 	if name == "" {
-		return Chart{Name: release.Unknown("the chart in " + subst.Show(path.Base(spec.Text("path"))))}
+		return Chart{Name: release.Unknown("the chart in " + token.Show(path.Base(spec.Text("path"))))}
 	}
-	return Chart{Name: subst.Value(name), Install: release.Install{Repository: spec.Text("repository"), ChartName: name, Version: spec.Text("version")}}
+	return Chart{Name: token.Value(name), Install: release.Install{Repository: spec.Text("repository"), ChartName: name, Version: spec.Text("version")}}
 }

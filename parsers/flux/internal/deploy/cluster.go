@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -21,9 +21,9 @@ type Ref struct {
 // String returns NAMESPACE/NAME.
 func (r Ref) String() string {
 	if r.Namespace == "" {
-		return subst.Show(r.Name)
+		return token.Show(r.Name)
 	}
-	return subst.Show(r.Namespace + "/" + r.Name)
+	return token.Show(r.Namespace + "/" + r.Name)
 }
 
 // AppliedObject is an object in a cluster.
@@ -146,7 +146,7 @@ func (c *Cluster) add(applier *Applier, object *Object) (*AppliedObject, bool) {
 		ref.Namespace = cmp.Or(ref.Namespace, "default")
 	case ref.Namespace != "":
 	case !c.Root.UsesFlux():
-		ref.Namespace = subst.Token("the namespace that its Kustomization sets")
+		ref.Namespace = token.Of("the namespace that its Kustomization sets")
 	case applier.undeclared && object.Kind != kinds.HelmRelease:
 		ref.Namespace = bootstrapName
 	}

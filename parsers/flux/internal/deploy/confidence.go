@@ -38,7 +38,7 @@ func (repo *Repository) IsTemplate(err *source.Error) bool {
 
 // isTerraformTemplate reports whether Terraform code in a folder above a file uses templates, and names the file.
 func (repo *Repository) isTerraformTemplate(file string) bool {
-	for dir := range folders(file) {
+	for dir := range source.Folders(file) {
 		text := repo.terraformTemplates.Get(dir, func() string {
 			var all strings.Builder
 			entries, _ := fs.ReadDir(repo.Tree, dir)

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 )
 
 // DataSource is where the entries of a ConfigMap or a Secret come from.
@@ -50,7 +50,7 @@ func (o *Object) Data() map[string]string {
 			if o.Kind == kinds.Secret && section == "data" && !manifest.IsEncrypted(value) {
 				decoded, err := base64.StdEncoding.DecodeString(value)
 				if value = string(decoded); err != nil {
-					value = subst.Token(key)
+					value = token.Of(key)
 				}
 			}
 			data[key] = unknownIfEncrypted(key, value)
@@ -64,5 +64,5 @@ func unknownIfEncrypted(name, value string) string {
 	if !manifest.IsEncrypted(value) {
 		return value
 	}
-	return subst.Token(fmt.Sprintf("%s, encrypted as %.4x", name, sha256.Sum256([]byte(value))))
+	return token.Of(fmt.Sprintf("%s, encrypted as %.4x", name, sha256.Sum256([]byte(value))))
 }

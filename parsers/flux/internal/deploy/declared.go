@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/parallel"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
@@ -50,7 +51,7 @@ func (repo *Repository) prefixOf(d declaration) (string, bool) {
 	if d.sourceKind != string(kinds.OCIRepository) {
 		return ".", d.sourceKind != "Bucket" && d.sourceKind != string(kinds.ExternalArtifact) && repo.isFolder(d.path)
 	}
-	prefix, ok := repo.artifactFolder(d.path, slices.Collect(folders(d.file)))
+	prefix, ok := repo.artifactFolder(d.path, slices.Collect(source.Folders(d.file)))
 	return prefix, ok && (d.path == "." || repo.isOwnArtifact(d, prefix))
 }
 

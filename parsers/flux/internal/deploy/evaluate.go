@@ -10,9 +10,9 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/parallel"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -119,7 +119,7 @@ func (c *Cluster) selfAmong(objects []*Object, holder Ref, dir string) *Object {
 	var byPath *Object
 	for _, object := range objects {
 		spec := object.Node.Get("spec")
-		if object.Kind != kinds.Kustomization || !c.Root.UsesFlux() || len(c.Root.Files) > 0 || subst.HasUnknown(spec.Text("path")) {
+		if object.Kind != kinds.Kustomization || !c.Root.UsesFlux() || len(c.Root.Files) > 0 || token.In(spec.Text("path")) {
 			continue
 		}
 		if object.Name == holder.Name && cmp.Or(object.Namespace, bootstrapName) == holder.Namespace {
@@ -178,9 +178,9 @@ func (c *Cluster) plan(applier *Applier) {
 	}
 	spec := buildSpec(applier.Spec)
 	c.setVariables(applier, applier.ID)
-	if index := slices.IndexFunc(append(spec.Components, spec.Path), subst.HasUnknown); index >= 0 {
+	if index := slices.IndexFunc(append(spec.Components, spec.Path), token.In); index >= 0 {
 		applier.Unreadable = fmt.Sprintf("its path %s holds a variable that is not in the repository: set it under flux.vars",
-			subst.Show(append(spec.Components, spec.Path)[index]))
+			token.Show(append(spec.Components, spec.Path)[index]))
 		return
 	}
 	from := sourceRef(applier.ID, applier.Spec.Get("sourceRef"))
@@ -207,7 +207,7 @@ func (u *Applier) fail(err *source.Error) {
 	if err == errVariableName {
 		err = u.invalidVariable
 	}
-	reason := subst.Show(err.Reason)
+	reason := token.Show(err.Reason)
 	if err.Unreadable {
 		u.Unreadable = "it needs content that cannot be read offline: " + reason
 		return

@@ -7,9 +7,9 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -17,7 +17,7 @@ import (
 // It returns nil for any other object, and for one that does not say what it holds.
 func (c *Cluster) open(object *AppliedObject) *remote.Content {
 	spec := object.spec()
-	if text := spec.Text("url") + spec.Get("ref").Flow(); spec.Text("url") == "" || subst.HasUnknown(text) || strings.Contains(text, "${") {
+	if text := spec.Text("url") + spec.Get("ref").Flow(); spec.Text("url") == "" || token.In(text) || strings.Contains(text, "${") {
 		return nil
 	}
 	var from release.Source

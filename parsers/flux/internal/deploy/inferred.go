@@ -6,8 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/release"
@@ -30,7 +32,7 @@ func (repo *Repository) inferredRoots() []*Root {
 		}
 	}
 	covered := func(file string) bool {
-		for dir := range folders(file) {
+		for dir := range source.Folders(file) {
 			if slices.ContainsFunc(appliedBy[dir], func(other string) bool { return other != file }) {
 				return true
 			}
@@ -76,7 +78,7 @@ func joinNested(roots []*Root) []*Root {
 	}
 	return slices.DeleteFunc(roots, func(root *Root) bool {
 		var outer *Root
-		for dir := range folders(root.Folder()) {
+		for dir := range source.Folders(root.Folder()) {
 			outer = cmp.Or(scanned[dir], outer)
 		}
 		if outer == nil {
@@ -123,14 +125,7 @@ func (repo *Repository) holdsObjects(file discover.File) bool {
 }
 
 // InChart reports whether a file is a template of a Helm chart.
-func (repo *Repository) InChart(file string) bool {
-	for dir := range folders(file) {
-		if path.Base(dir) == "templates" && repo.evaluator.Scans.File(repo.Tree, path.Join(path.Dir(dir), "Chart.yaml")).ID != "" {
-			return true
-		}
-	}
-	return false
-}
+func (repo *Repository) InChart(file string) bool { return install.IsTemplate(repo.Tree, file) }
 
 // outermostKustomizations returns the kustomizations that no other uses, and every file that any uses.
 func (repo *Repository) outermostKustomizations() (kustomizations []*kustomize.Kustomization, used map[string]bool) {

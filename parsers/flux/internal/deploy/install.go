@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -19,7 +19,7 @@ func (r *Release) Install() (*release.Install, []string) {
 	secrets = slices.Clone(secrets)
 	spec := complete.Get("spec")
 	unknown := func(format string, args ...any) {
-		if text := subst.Show(fmt.Sprintf(format, args...)); !slices.Contains(install.Unknown, text) {
+		if text := token.Show(fmt.Sprintf(format, args...)); !slices.Contains(install.Unknown, text) {
 			install.Unknown = append(install.Unknown, text)
 		}
 	}
@@ -35,7 +35,7 @@ func (r *Release) Install() (*release.Install, []string) {
 			last = append(last, from.set())
 		case from.TargetPath != "":
 			install.Values = append(install.Values, from.set())
-		case subst.HasUnknown(from.Text) && values.IsMapping():
+		case token.In(from.Text) && values.IsMapping():
 			install.Values = append(install.Values, release.Values{YAML: withoutTokens(values)})
 		default:
 			install.Values = append(install.Values, release.Values{YAML: []byte(from.Text)})
@@ -58,17 +58,17 @@ func (r *Release) Install() (*release.Install, []string) {
 		if install.Annotations == nil {
 			install.Annotations = map[string]string{}
 		}
-		install.Annotations[key] = subst.Show(value.Text())
+		install.Annotations[key] = token.Show(value.Text())
 	}
 	return &install, secrets
 }
 
 // withoutTokens spells each unknown as it is written, since a chart may put it into a name.
-func withoutTokens(node yamlnode.Node) []byte { return []byte(subst.ShowInQuotes(node.Flow())) }
+func withoutTokens(node yamlnode.Node) []byte { return []byte(token.ShowInQuotes(node.Flow())) }
 
 func noteUnknowns(values yamlnode.Node, unknown func(string, ...any)) {
 	values.Walk(func(key string, scalar yamlnode.Node) {
-		for _, expression := range subst.Value(unknownIfEncrypted(key, scalar.Value)).Unknowns() {
+		for _, expression := range token.Value(unknownIfEncrypted(key, scalar.Value)).Unknowns() {
 			unknown("${%s}", expression)
 		}
 	})

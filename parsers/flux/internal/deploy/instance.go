@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
@@ -63,7 +64,7 @@ func (repo *Repository) instanceRoot(file string, doc, spec yamlnode.Node) *Root
 	root := &Root{Kind: Instance, File: file, Prefix: ".", Path: artifact.Clean(sync.Text("path"))}
 	kind, found := cmp.Or(sync.Text("kind"), string(kinds.GitRepository)), repo.isFolder(root.Path)
 	if kind != string(kinds.GitRepository) {
-		if root.Prefix, found = repo.artifactFolder(root.Path, slices.Collect(folders(file))); !found {
+		if root.Prefix, found = repo.artifactFolder(root.Path, slices.Collect(source.Folders(file))); !found {
 			root.Prefix, found = repo.artifactFolder(root.Path, repo.shallowFolders())
 		}
 	}

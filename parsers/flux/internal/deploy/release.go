@@ -11,6 +11,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
@@ -52,7 +53,7 @@ func (r *Release) IsOperator() bool { return r.Kind == kinds.OperatorRelease }
 // kubeConfigs alone, since an entry point may be renamed.
 func (r *Release) Comparable() *release.Release {
 	id := r.ID
-	id.Cluster = subst.Value(r.KubeConfig)
+	id.Cluster = token.Value(r.KubeConfig)
 	return &release.Release{Identity: id, Chart: r.Chart.Name}
 }
 
@@ -85,8 +86,8 @@ func (r *Release) Model() release.Release {
 	if source.IsFetched(r.Path) {
 		model.Remote = r.Location()
 	}
-	if subst.HasUnknown(r.Ref.Namespace) && r.Namespace == "" {
-		model.Owner = "HelmRelease/" + subst.Show(r.Name)
+	if token.In(r.Ref.Namespace) && r.Namespace == "" {
+		model.Owner = "HelmRelease/" + token.Show(r.Name)
 	}
 	for applier := r.Applier(); applier != nil; applier = applier.Parent {
 		switch {
@@ -169,7 +170,7 @@ func (r *Release) identify() {
 	if r.KubeConfig != "" {
 		r.ID.Cluster = r.value(r.Cluster.Root.Name + " (" + r.KubeConfig + ")")
 	}
-	if !r.IsOperator() && spec.Text("releaseName") == "" && len(name) > maxReleaseName && !subst.HasUnknown(name) {
+	if !r.IsOperator() && spec.Text("releaseName") == "" && len(name) > maxReleaseName && !token.In(name) {
 		r.name, r.Shortened = fmt.Sprintf("%s-%.6x", name[:40], sha256.Sum256([]byte(name))), true
 		if short := release.Known(r.name); r.ID.Name.IsSecret() {
 			r.ID.Name = release.Secret(short)
@@ -181,9 +182,9 @@ func (r *Release) identify() {
 
 func (r *Release) value(text string) release.Value {
 	if slices.ContainsFunc(r.Cluster.Secrets, func(secret string) bool { return containsSecret(text, secret) }) {
-		return release.Secret(subst.Value(text))
+		return release.Secret(token.Value(text))
 	}
-	return subst.Value(text)
+	return token.Value(text)
 }
 
 // containsSecret reports whether a secret is part of a name. A short one must stand
@@ -201,9 +202,9 @@ func (r *Release) refusal() string {
 	switch {
 	case r.Ref.Namespace == "":
 		return "the object has no namespace, and Flux does not fall back to default"
-	case !subst.HasUnknown(r.Ref.Namespace) && len(content.IsDNS1123Label(r.Ref.Namespace)) > 0:
+	case !token.In(r.Ref.Namespace) && len(content.IsDNS1123Label(r.Ref.Namespace)) > 0:
 		return "the API server refuses the object's namespace"
-	case !subst.HasUnknown(r.Name) && len(content.IsDNS1123Subdomain(r.Name)) > 0:
+	case !token.In(r.Name) && len(content.IsDNS1123Subdomain(r.Name)) > 0:
 		return "the API server refuses the object's name"
 	case r.Kind == kinds.OperatorRelease:
 		return ""
@@ -214,7 +215,7 @@ func (r *Release) refusal() string {
 			limit = maxReleaseName
 		}
 		switch {
-		case node.Node == nil || subst.HasUnknown(node.Value) || manifest.IsEncrypted(node.Value):
+		case node.Node == nil || token.In(node.Value) || manifest.IsEncrypted(node.Value):
 		case node.Value == subst.Emptied || node.Exists() && node.Value == "":
 			return fmt.Sprintf("the API server refuses an empty %s", field)
 		case node.Tag == "!!int" || node.Tag == "!!bool" || node.Tag == "!!float":

@@ -15,9 +15,9 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -62,9 +62,6 @@ type request struct {
 	// withDefaults is set where the values are not known. What the chart's own turn off is rendered too.
 	withDefaults bool
 }
-
-// The words that stand for an unknown namespace and name. Tokens are too long for the templates that cut names.
-const anyNamespace, anyName = "zq2space", "zq1name"
 
 // pathsOf returns the folders that a chart is made of.
 func (repo *Repository) pathsOf(chart string) []string {
@@ -116,7 +113,7 @@ func (repo *Repository) addObjects(into *Rendering, r request, only map[string][
 	// tokens turns what the chart was given for each unknown back into its token.
 	var tokens []string
 	known := func(text, otherwise string) string {
-		if !subst.HasUnknown(text) {
+		if !token.In(text) {
 			return text
 		}
 		tokens = append(tokens, otherwise, text)
@@ -124,21 +121,21 @@ func (repo *Repository) addObjects(into *Rendering, r request, only map[string][
 	}
 	for _, what := range r.install.Unknown {
 		if expression, ok := strings.CutPrefix(what, "${"); ok {
-			tokens = append(tokens, what, subst.Token(strings.TrimSuffix(expression, "}")))
+			tokens = append(tokens, what, token.Of(strings.TrimSuffix(expression, "}")))
 		}
 	}
-	templates, err := repo.options.Render(repo.Tree, r.install, known(r.namespace, anyNamespace), known(r.name, anyName))
+	templates, err := repo.options.Render(repo.Tree, r.install, known(r.namespace, token.AnyNamespace), known(r.name, token.AnyName))
 	if err != nil && (only == nil || errors.Is(err, source.ErrLimit)) {
 		into.Err, into.result.objects = source.NewError(release.Location{Path: path.Join(into.Dir, "Chart.yaml")}, err), nil
 	}
 	restore := strings.NewReplacer(tokens...)
 	for _, template := range templates {
-		file := repo.fileOf(into.Dir, template.Path)
+		file := install.FileOf(repo.Tree, repo.pathsOf(into.Dir), template.Path)
 		if only != nil && only[file] == nil {
 			continue
 		}
 		into.Failed[file], into.Guessed[file] = template.Failed, template.Guessed
-		lines := repo.linesOfKinds(file)
+		lines := install.KindLinesOf(repo.Tree, file)
 		for _, text := range template.Objects {
 			into.add(manifest.ParseOne(restore.Replace(string(text))), file, r, lines)
 		}
@@ -146,12 +143,12 @@ func (repo *Repository) addObjects(into *Rendering, r request, only map[string][
 }
 
 // add keeps the objects of Flux, and those that they take values from. The upgrade of the release judges the rest.
-func (r *Rendering) add(node yamlnode.Node, file string, of request, lines map[string][]int) {
+func (r *Rendering) add(node yamlnode.Node, file string, of request, lines install.KindLines) {
 	meta := manifest.MetaOf(node)
 	if !kinds.IsFlux(meta) && !meta.IsCore("ConfigMap", "Secret") {
 		return
 	}
-	if of.withDefaults && kinds.Of(meta).IsRelease() && !subst.HasUnknown(meta.Name) && len(content.IsDNS1123Subdomain(meta.Name)) > 0 {
+	if of.withDefaults && kinds.Of(meta).IsRelease() && !token.In(meta.Name) && len(content.IsDNS1123Subdomain(meta.Name)) > 0 {
 		// Its name lacks a value that has no default.
 		r.Failed[file] = true
 		return
@@ -159,12 +156,7 @@ func (r *Rendering) add(node yamlnode.Node, file string, of request, lines map[s
 	if meta.Namespace == "" {
 		node, meta.Namespace = node.With(yamlnode.String(of.namespace), "metadata", "namespace"), of.namespace
 	}
-	object := &kustomize.Object{Node: node, Meta: meta, Path: file}
-	if written := lines[meta.Kind]; len(written) > 0 {
-		// A loop makes many objects of its one line.
-		object.Line, lines[meta.Kind] = written[0], written[min(1, len(written)-1):]
-	}
-	r.result.add(object, nil, nil, false)
+	r.result.add(&kustomize.Object{Node: node, Meta: meta, Path: file, Line: lines.Next(meta.Kind)}, nil, nil, false)
 }
 
 func (r *Rendering) addGaps() {
@@ -176,34 +168,6 @@ func (r *Rendering) addGaps() {
 			r.result.gaps = append(r.result.gaps, release.Gap{Path: template, Reason: "the template does not render offline, so its HelmReleases are not known"})
 		}
 	}
-}
-
-// linesOfKinds returns the lines at which a template starts an object, by its kind.
-func (repo *Repository) linesOfKinds(file string) map[string][]int {
-	lines := map[string][]int{}
-	for i, line := range source.Lines(repo.Tree, file) {
-		if kind, ok := strings.CutPrefix(line, "kind:"); ok {
-			kind = strings.Trim(kind, ` "'`)
-			lines[kind] = append(lines[kind], i+1)
-		}
-	}
-	return lines
-}
-
-// fileOf returns the file that Helm has under a name, or else the Chart.yaml, as for one in an archive.
-func (repo *Repository) fileOf(chart, template string) string {
-	candidates := []string{path.Join(chart, template)}
-	if i := strings.LastIndex(template, "/templates/"); i >= 0 {
-		for _, dependency := range repo.pathsOf(chart)[1:] {
-			candidates = append(candidates, path.Join(dependency, template[i:]))
-		}
-	}
-	for _, name := range candidates {
-		if resolved, err := source.Resolve(repo.Tree, name); err == nil && template != "" {
-			return resolved
-		}
-	}
-	return path.Join(chart, "Chart.yaml")
 }
 
 // inputsOf returns a chart's values, partials and other YAML. They can feed any of its templates.

@@ -47,7 +47,7 @@ type Options struct {
 // Evaluator evaluates trees, and shares all it can between them.
 type Evaluator struct {
 	Builder    *kustomize.Builder
-	Scans      discover.Cache
+	Scans      *discover.Cache
 	texts      subst.Cache
 	listings   artifact.Listings
 	results    memo.Map[applyKey, *applyResult]
@@ -56,7 +56,7 @@ type Evaluator struct {
 
 // NewEvaluator returns an Evaluator with empty caches. Full turns off the builder's savings.
 func NewEvaluator(full bool) *Evaluator {
-	e := &Evaluator{Builder: kustomize.NewBuilder(kinds.Profile)}
+	e := &Evaluator{Builder: kustomize.NewBuilder(kinds.Profile), Scans: discover.NewCache()}
 	e.Builder.Full = full
 	return e
 }

@@ -10,10 +10,10 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/resourceset"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -34,7 +34,7 @@ func (c *Cluster) render(applier *Applier) *applyResult {
 			continue
 		}
 		// The id is a checksum of the provider's UID.
-		id := yamlnode.String(subst.Token(providerID + provider.Ref.String()))
+		id := yamlnode.String(token.Of(providerID + provider.Ref.String()))
 		input := provider.Node.Get("spec", "defaultValues").With(id, "id")
 		providers, key.vars = append(providers, provider.asProvider([]yamlnode.Node{input})), key.vars+input.Flow()
 	}

@@ -117,14 +117,3 @@ func nameRoots(roots []*Root) {
 func isHidden(name string) bool {
 	return strings.HasPrefix(name, ".") && strings.Contains(name, "/") || strings.Contains(path.Dir(name), "/.") || layout.IsScaffold(name)
 }
-
-// folders yields the folders above a path, from the nearest to the top.
-func folders(name string) func(func(string) bool) {
-	return func(yield func(string) bool) {
-		for name != "." {
-			if name = path.Dir(name); !yield(name) {
-				return
-			}
-		}
-	}
-}

@@ -1,13 +1,12 @@
 package deploy
 
 import (
-	"path"
 	"slices"
 
-	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/install"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -54,7 +53,7 @@ func (c *Cluster) chartAppliers() (appliers []*Applier) {
 
 // chartEntryPoint renders a root that is a chart.
 func (c *Cluster) chartEntryPoint() *Applier {
-	r := request{&release.Install{ChartPath: c.Root.Path}, subst.Token(".Release.Namespace"), subst.Token(".Release.Name"), true}
+	r := request{&release.Install{ChartPath: c.Root.Path}, token.Of(".Release.Namespace"), token.Of(".Release.Name"), true}
 	if installed := c.Root.Installed; installed != nil {
 		r = request{install: installed.Install, namespace: withTokens(installed.Namespace), name: withTokens(installed.Name)}
 	}
@@ -66,7 +65,7 @@ func withTokens(v release.Value) string {
 	if text, known := v.Text(); known {
 		return text
 	}
-	return subst.Token(v.String())
+	return token.Of(v.String())
 }
 
 // chartRoots returns the charts that make HelmReleases, and that another tool installs.
@@ -85,22 +84,11 @@ func (repo *Repository) chartRoots() (roots []*Root) {
 		}
 	}
 	for _, template := range repo.releaseTemplates() {
-		dir := repo.outermostChart(template)
+		dir := install.OutermostChart(repo.Tree, template)
 		isRoot := slices.ContainsFunc(roots, func(root *Root) bool { return root.Path == dir })
 		if !repo.HasEntryPoint && !reached[template] && !isRoot && !isHidden(template) {
 			roots = append(roots, &Root{Kind: Umbrella, Name: "chart " + dir, Prefix: ".", Path: dir})
 		}
 	}
 	return roots
-}
-
-// outermostChart returns the chart of a template or, if that is a subchart, the one that vendors it.
-func (repo *Repository) outermostChart(template string) (chart string) {
-	for dir := range folders(template) {
-		isChart := source.ID(repo.Tree, path.Join(dir, "Chart.yaml")) != ""
-		if isChart && (chart == "" || path.Dir(chart) == path.Join(dir, "charts")) {
-			chart = dir
-		}
-	}
-	return chart
 }

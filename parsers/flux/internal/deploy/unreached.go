@@ -7,6 +7,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
@@ -79,7 +80,7 @@ func (repo *Repository) whyUnreached(file string, docs []*manifest.Doc, kustomiz
 	case owners[file] != "":
 		return "its Kustomization, in " + owners[file] + ", is not applied"
 	}
-	for dir := range folders(file) {
+	for dir := range source.Folders(file) {
 		if lister, built := kustomizations[dir]; built && lister != "" {
 			return lister + " does not lead to it"
 		}

@@ -11,10 +11,10 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/artifact"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -43,7 +43,7 @@ type UnreadInput struct {
 func (c *Cluster) UnreadInputs() []*UnreadInput {
 	hasUnknownIdentity := map[*Applier]bool{}
 	for _, r := range c.Releases {
-		if subst.HasUnknown(r.namespace + r.name + r.storage + r.KubeConfig) {
+		if token.In(r.namespace + r.name + r.storage + r.KubeConfig) {
 			for applier := r.Applier(); applier != nil; applier = applier.Parent {
 				hasUnknownIdentity[applier] = true
 			}
@@ -60,7 +60,7 @@ func (c *Cluster) UnreadInputs() []*UnreadInput {
 		}
 		if hasUnknownIdentity[applier] && len(applier.absent) > 0 {
 			own = append(own, &UnreadInput{
-				Key: "variables", Name: "the variables of " + applier.String(), Version: subst.Show(strings.Join(applier.absent, ", ")), Object: applier.Object,
+				Key: "variables", Name: "the variables of " + applier.String(), Version: token.Show(strings.Join(applier.absent, ", ")), Object: applier.Object,
 				Reason: "A release takes its identity from variables that only the cluster holds.",
 			})
 		}
@@ -209,10 +209,10 @@ func revisionOf(spec yamlnode.Node) string {
 		return ""
 	}
 	if !strings.HasPrefix(spec.Text("url"), "oci://") {
-		return subst.Show(revision(spec))
+		return token.Show(revision(spec))
 	}
 	ref := spec.Get("ref")
-	return subst.Show(cmp.Or(ref.Text("digest"), ref.Text("semver"), ref.Text("tag"), "latest"))
+	return token.Show(cmp.Or(ref.Text("digest"), ref.Text("semver"), ref.Text("tag"), "latest"))
 }
 
 // namesCRDs matches a URL or a path that says it holds CustomResourceDefinitions, and so no release.

@@ -6,9 +6,9 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
-	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -34,7 +34,7 @@ func (r *Release) ValuesFrom() []ValuesSource {
 				// Unlike a Secret, a ConfigMap seldom gets further keys in the cluster.
 				s.Readable, s.TargetPath = true, ""
 			}
-			s.Readable = s.Readable && (!subst.HasUnknown(s.Text) || strings.Contains(s.Text, ":"))
+			s.Readable = s.Readable && (!token.In(s.Text) || strings.Contains(s.Text, ":"))
 		}
 		sources = append(sources, s)
 	}
@@ -45,7 +45,7 @@ var literalEscapes = strings.NewReplacer(`\`, `\\`, `,`, `\,`, `[`, `\[`, `]`, `
 
 // set mirrors ReplacePathValue and ReplacePathLiteralValue of fluxcd/pkg/chartutil, as in helm-controller v1.6.
 func (s ValuesSource) set() release.Values {
-	text := subst.Show(s.Text)
+	text := token.Show(s.Text)
 	quotedBy := func(quote string) bool { return strings.HasPrefix(text, quote) && strings.HasSuffix(text, quote) }
 	switch {
 	case s.literal:

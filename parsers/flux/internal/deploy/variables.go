@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 	"github.com/helmguard/helmguard/parsers/flux/internal/subst"
 )
@@ -38,7 +39,7 @@ func (c *Cluster) setVariables(applier *Applier, holder Ref) {
 				continue
 			}
 			applier.checkName(name, found, []string{"data"}, []string{"stringData"})
-			vars.Values[name] = subst.Var{Value: strings.ReplaceAll(value, "\n", ""), Secret: found.Kind == kinds.Secret && !subst.HasUnknown(value)}
+			vars.Values[name] = subst.Var{Value: strings.ReplaceAll(value, "\n", ""), Secret: found.Kind == kinds.Secret && !token.In(value)}
 		}
 	}
 	for name, value := range postBuild.Get("substitute").Entries() {
@@ -52,7 +53,7 @@ func (c *Cluster) setVariables(applier *Applier, holder Ref) {
 	maps.Copy(configured, c.Repository.options.Vars)
 	maps.Copy(configured, c.Root.Vars)
 	for name, value := range configured {
-		if known, ok := vars.Values[name]; !ok || subst.HasUnknown(known.Value) {
+		if known, ok := vars.Values[name]; !ok || token.In(known.Value) {
 			vars.Values[name] = subst.Var{Value: value}
 		}
 	}

@@ -1,6 +1,5 @@
 // Package discover finds the files of a tree that may matter to Flux, by their
-// text alone. Each folder and each content is looked at once, however many
-// commits share it.
+// text alone.
 package discover
 
 import (
@@ -9,12 +8,11 @@ import (
 	"io/fs"
 	"path"
 	"slices"
-	"strings"
-	"sync"
-	"sync/atomic"
 
+	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/memo"
+	"github.com/helmguard/helmguard/internal/shared/scan"
 	"github.com/helmguard/helmguard/internal/shared/source"
 )
 
@@ -86,18 +84,23 @@ type Summary struct {
 // Has reports whether the file has any of the hints.
 func (f *Summary) Has(hints Hint) bool { return f.Hints&hints != 0 }
 
-// Cache remembers folders and contents. The zero Cache is empty.
+// Cache remembers folders and contents.
 type Cache struct {
-	folders  memo.Map[[2]string, []File]
+	scan.Scanner[File]
 	contents memo.Map[[2]string, *Summary]
 	uses     memo.Map[string, *uses]
-	scans    atomic.Int64
-	first    sync.Once
 }
 
-// scansRemembered is after how many scans the folders that none of them met
-// are forgotten. Every commit makes a new list for the top folder.
-const scansRemembered = 64
+// NewCache returns an empty Cache, whose scans list the files that have a hint.
+func NewCache() *Cache {
+	c := &Cache{}
+	c.Reads = func(name string) bool { return IsScanned(name) || install.IsPartial(name) }
+	c.Describe = func(tree fs.FS, name string) (File, bool) {
+		file := c.File(tree, name)
+		return file, file.Hints != 0
+	}
+	return c
+}
 
 // Age forgets the contents that have not been scanned since the call before.
 func (c *Cache) Age() {
@@ -105,47 +108,9 @@ func (c *Cache) Age() {
 	c.uses.Age()
 }
 
-// Scan lists a tree's files that have a hint, in the order of a walk.
-func (c *Cache) Scan(tree fs.FS) []File {
-	if preloader, ok := tree.(source.Preloader); ok {
-		// Later trees share nearly everything with the first.
-		c.first.Do(func() { preloader.Preload(".", isRead) })
-	}
-	if c.scans.Add(1)%scansRemembered == 0 {
-		c.folders.Age()
-	}
-	return c.Folder(tree, ".")
-}
-
 // IsScanned reports whether a scan reads a file of this name.
 func IsScanned(name string) bool {
 	return manifest.IsYAML(name) || name == "Kustomization" || name == ".sourceignore"
-}
-
-func isRead(name string) bool { return IsScanned(name) || isPartial(name) }
-
-// isPartial reports whether a file has the name that charts give their helpers.
-func isPartial(name string) bool {
-	return strings.HasPrefix(name, "_") && strings.HasSuffix(name, ".tpl")
-}
-
-// Folder is [Cache.Scan] for one folder.
-func (c *Cache) Folder(tree fs.FS, dir string) []File {
-	return c.folders.Get([2]string{dir, source.ID(tree, dir)}, func() []File {
-		var files []File
-		entries, _ := fs.ReadDir(tree, dir)
-		for _, entry := range entries {
-			name := path.Join(dir, entry.Name())
-			if entry.IsDir() {
-				files = append(files, c.Folder(tree, name)...)
-			} else if entry.Type().IsRegular() && isRead(entry.Name()) {
-				if file := c.File(tree, name); file.Hints != 0 {
-					files = append(files, file)
-				}
-			}
-		}
-		return files
-	})
 }
 
 // File scans one file.
@@ -153,9 +118,9 @@ func (c *Cache) File(tree fs.FS, name string) File {
 	id, base := source.ID(tree, name), path.Base(name)
 	return File{Path: name, ID: id, Summary: c.contents.Get([2]string{base, id}, func() *Summary {
 		data, err := fs.ReadFile(tree, name)
-		if searcher, ok := tree.(source.Searcher); errors.Is(err, source.ErrTooLarge) {
+		if errors.Is(err, source.ErrTooLarge) {
 			summary := &Summary{Size: source.MaxFileSize}
-			if !ok || searcher.Contains(name, "fluxcd.") {
+			if scan.MayContain(tree, name, "fluxcd.") {
 				summary.Hints = Flux | HelmRelease | TooLarge
 			}
 			return summary
@@ -174,10 +139,10 @@ func summarise(name string, text []byte) *Summary {
 	}
 	flux := has("fluxcd.")
 	hint(ReleaseTemplate|Flux, flux && has("HelmRelease") && (has("helm.toolkit.fluxcd.io/v") || has("\nkind: HelmRelease")) && !has("openAPIV3Schema"))
-	if isPartial(name) {
+	if install.IsPartial(name) {
 		return summary
 	}
-	hint(FluxInstance, hasKey(text, "sync") && (has("FluxInstance") || hasKey(text, "instance")))
+	hint(FluxInstance, scan.HasKey(text, "sync") && (has("FluxInstance") || scan.HasKey(text, "instance")))
 	hint(Flux, flux || summary.Has(FluxInstance))
 	hint(Kustomization, flux && has("kustomize.toolkit.fluxcd.io/v"))
 	hint(HelmRelease, flux && has("HelmRelease"))
@@ -195,7 +160,7 @@ func summarise(name string, text []byte) *Summary {
 	hint(SourceIgnore, name == ".sourceignore")
 	hint(IgnoreRules, flux && (has("ignore:") && has("Repository") || has("ArtifactGenerator")))
 	hint(ChartFile, name == "Chart.yaml")
-	hint(LocalChart, has("/spec/chart") || hasKey(text, "valuesFiles") || flux && (hasKey(text, "chart") || has("chartRef")) && (has("GitRepository") || has("ExternalArtifact")))
+	hint(LocalChart, has("/spec/chart") || scan.HasKey(text, "valuesFiles") || flux && (scan.HasKey(text, "chart") || has("chartRef")) && (has("GitRepository") || has("ExternalArtifact")))
 	if summary.Has(SourceIgnore) {
 		summary.Text = string(text)
 	}
@@ -205,20 +170,4 @@ func summarise(name string, text []byte) *Summary {
 		summary.Version = string(version)
 	}
 	return summary
-}
-
-// hasKey reports whether text may hold a key: a word of its own before a colon.
-func hasKey(text []byte, key string) bool {
-	for {
-		before, rest, found := bytes.Cut(text, []byte(key))
-		if !found {
-			return false
-		}
-		// In text inside text, a line may start after \n.
-		starts := len(before) == 0 || bytes.ContainsAny(before[len(before)-1:], " \t\r\n\"'{,") || bytes.HasSuffix(before, []byte(`\n`))
-		if starts && bytes.HasPrefix(bytes.TrimLeft(rest, "\\\"' \t"), []byte(":")) {
-			return true
-		}
-		text = rest
-	}
 }

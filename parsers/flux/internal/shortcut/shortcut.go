@@ -69,7 +69,7 @@ func (c *Change) Harmless() bool {
 	if len(changed) == 0 {
 		return false
 	}
-	if scans, parsed := &c.evaluator.Scans, &c.evaluator.Builder.Files; !scans.HasFlux(c.head, c.files, parsed) {
+	if scans, parsed := c.evaluator.Scans, &c.evaluator.Builder.Files; !scans.HasFlux(c.head, c.files, parsed) {
 		return !scans.HasFlux(c.base, scans.Scan(c.base), parsed)
 	}
 	if len(changed) > maxChanged {

@@ -14,6 +14,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/token"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
@@ -154,7 +155,7 @@ func (r *Run) lookup(name string) (string, bool) {
 		return variable.Value, true
 	}
 	if r.Vars.Open {
-		return Token(name), true
+		return token.Of(name), true
 	}
 	return "", false
 }
@@ -174,11 +175,11 @@ func (r *Run) symbolic(text string) string {
 		name := inner[:len(inner)-len(strings.TrimLeftFunc(inner, isNameRune))]
 		value, _ := r.lookup(name)
 		switch {
-		case HasUnknown(value) && name != inner && value == Token(name):
+		case token.In(value) && name != inner && value == token.Of(name):
 			// To Flux, these spell one and the same default.
-			expression = Token(strings.Replace(inner, name+":-", name+":=", 1))
-		case HasUnknown(value) && name != inner:
-			expression = Token(Show(value) + inner[len(name):])
+			expression = token.Of(strings.Replace(inner, name+":-", name+":=", 1))
+		case token.In(value) && name != inner:
+			expression = token.Of(token.Show(value) + inner[len(name):])
 		case strings.Contains(inner, "${") || r.Vars.Values[name].Secret:
 			r.noteSecrets(expression)
 		}
