@@ -105,7 +105,7 @@ type Effect struct {
 	Outcome Outcome
 	// Race is set where the outcome comes about only if the tool's steps run in an unlucky order.
 	Race bool
-	// Summary says in a sentence what changed, for a handover that the tool has words of its own for.
+	// Summary says in a sentence what changed, for a handover or a move that the tool has words of its own for.
 	Summary string
 	// Detail says in whole sentences what the tool does, and which setting decides
 	// that. Findings with one cause and equal details are shown as one, so it
@@ -134,6 +134,9 @@ type Effect struct {
 
 	// InstallsFirst is set when the new release is installed before the old one goes.
 	InstallsFirst bool
+	// ByPrune is set where the objects of a templated release go by a prune of their owner,
+	// and not with that owner. A prune spares other objects, and runs only if head renders.
+	ByPrune bool
 	// Strands is set when the uninstall looks in the new namespace, and so
 	// misses objects that name none.
 	Strands bool
@@ -150,7 +153,7 @@ type Effect struct {
 	// declaration: a path, a list or a count has dropped it.
 	StillDeclared bool
 	// Successors are the objects that head newly applies without Helm in the cluster of a
-	// removed release. Its uninstall deletes those that have the names of its own.
+	// removed release. Its uninstall deletes those that have the names of its own, while a prune spares them.
 	Successors []Object
 	// LosesData is set where a claim, a CRD or a Namespace with contents is known to go.
 	// That takes the chart, so parsers need not set it.

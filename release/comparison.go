@@ -108,7 +108,7 @@ type Inventory struct {
 }
 
 // Root is what is applied on its own: a Flux entry point, a Terraform
-// root in one environment, or a Pulumi stack.
+// root in one environment, a Pulumi stack, or Applications that no other applies.
 type Root struct {
 	Tool Tool
 	Name string

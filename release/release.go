@@ -10,15 +10,24 @@ const (
 	Flux      Tool = "flux"
 	Terraform Tool = "terraform"
 	Pulumi    Tool = "pulumi"
+	ArgoCD    Tool = "argocd"
 )
 
 // Title returns the tool's name as a sentence has it.
 func (t Tool) Title() string {
-	if t == "" {
+	switch t {
+	case "":
 		return ""
+	case ArgoCD:
+		return "Argo CD"
+	default:
+		return strings.ToUpper(string(t[:1])) + string(t[1:])
 	}
-	return strings.ToUpper(string(t[:1])) + string(t[1:])
 }
+
+// KeepsRecords reports whether the tool leaves Helm's records in the cluster. One that does not
+// applies the output of `helm template`, and its releases have their namespace as their storage namespace.
+func (t Tool) KeepsRecords() bool { return t != ArgoCD }
 
 // OffByDefault ends the Via of a release that a variable has to turn on.
 const OffByDefault = "off by default"
@@ -106,7 +115,11 @@ func Diff(before, after *Release) (differs, unresolved Field) {
 type Custody struct {
 	// Adopts is set when this declaration takes over a release that exists.
 	Adopts bool
+	// TakesObjects is set when it also takes over objects that Helm has no record of.
+	TakesObjects bool
 	// ToAdopt and ToForget are instructions in whole sentences.
 	ToAdopt  string
 	ToForget string
+	// ToTakeObjects is the one for TakesObjects.
+	ToTakeObjects string
 }

@@ -21,6 +21,9 @@ type Install struct {
 	PostRenderers [][]byte
 	// Annotations are then set on every object.
 	Annotations map[string]string
+	// Templated is set where the tool applies the output of `helm template`, as Argo CD does. Its own annotations
+	// then decide what is kept, and the chart's crds folder counts like any template, unless SkipsCRDs is set.
+	Templated, SkipsCRDs bool
 	// Sources are the lines that the chart's reference, the values and the post-renderers
 	// come from, the nearest first. They need not list the chart's own files.
 	Sources []Lines

@@ -12,6 +12,10 @@ type Update struct {
 	Assumes string
 	// ReusesValues is set when the values of After are laid over those of Before.
 	ReusesValues bool
+	// KeepsDropped is set when objects that leave the chart are not deleted. PruneAssumes names,
+	// as a clause, what their deletion takes beyond the apply.
+	KeepsDropped bool
+	PruneAssumes string
 	// UninstalledBy names the setting by which the tool uninstalls the release if its upgrade fails.
 	UninstalledBy string
 	// Unread names a source of values that changes and cannot be read, such as an encrypted one.

@@ -52,7 +52,7 @@ func judgeName(change *release.Change) *match {
 	if move := change.Move; move != nil {
 		m.effect.Assumes, m.effect.Harmless, m.effect.Related = move.Assumes, move.Harmless, move.Related
 		m.effect.Cause = move.Cause
-		if after.Refused == "" && move.Outcome == release.Reinstalled && !move.InstallsFirst {
+		if after.Refused == "" && move.Outcome == release.Reinstalled && !move.InstallsFirst && !move.ByPrune {
 			m.effect.Outcome, m.effect.Pruned, m.effect.ToKeep = release.Missing, move.Pruned, move.ToKeep
 			m.effect.Detail = "The old release is uninstalled first, and then the install fails."
 		}

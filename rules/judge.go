@@ -181,7 +181,7 @@ func judgeMove(field release.Field, format, noun string) func(*release.Change) *
 		if field == release.Cluster {
 			words = fromTo("", release.ClusterPhrase(change.Before.Cluster), release.ClusterPhrase(change.After.Cluster))
 		}
-		summary := fmt.Sprintf(format, change.Before.Identity, words)
+		summary := cmp.Or(change.Move.Summary, fmt.Sprintf(format, change.Before.Identity, words))
 		return &match{effect: *change.Move, summary: summary, fields: field, isMove: true}
 	}
 }

@@ -54,17 +54,9 @@ type Root struct {
 // Parser reads trees, and keeps what it has built, so that a tree like an
 // earlier one is cheap. The zero Parser is ready. It is not safe for concurrent use.
 type Parser struct {
-	evaluator   *deploy.Evaluator
-	comparisons int
+	evaluator *deploy.Evaluator
+	ageing    memo.Schedule
 }
-
-// The Parser forgets what its last comparisons have not used: after many of them,
-// or after a few once the heap is large.
-const (
-	manyComparisons = 128
-	fewComparisons  = 4
-	largeHeap       = 200 << 20
-)
 
 func (p *Parser) shared() *deploy.Evaluator {
 	if p.evaluator == nil {
@@ -124,8 +116,7 @@ func (p *Parser) Compare(trees release.Trees, base, head Options) (release.Compa
 	if !trees.Full && base.equal(head) && (len(head.Installed) == 0 || !change.HasReleaseTemplates()) && change.Harmless() {
 		return release.Comparison{SkippedUpdates: change.SkippedUpdates()}, nil
 	}
-	if p.comparisons++; p.comparisons >= manyComparisons || p.comparisons >= fewComparisons && memo.HeapInUse() > largeHeap {
-		p.comparisons = 0
+	if p.ageing.Due() {
 		p.evaluator.Age()
 	}
 	side := func(options Options) compare.Side {

@@ -224,8 +224,10 @@ func (r *Renderer) input(ctx context.Context, side Side, live *input) (*input, e
 		return nil, loaded.err
 	}
 	in := &input{
-		Digest: sha256.Sum256(fmt.Appendf(nil, "%#v %q %q %q %q", key, install.ValuesFiles, install.Values, install.PostRenderers, install.Annotations)),
-		Chart:  loaded.value, Values: install.Values, PostRenderers: install.PostRenderers, Annotations: install.Annotations,
+		Digest: sha256.Sum256(fmt.Appendf(nil, "%#v %q %q %q %q %t %t",
+			key, install.ValuesFiles, install.Values, install.PostRenderers, install.Annotations, install.Templated, install.SkipsCRDs)),
+		Chart: loaded.value, Values: install.Values, PostRenderers: install.PostRenderers, Annotations: install.Annotations,
+		Templated: install.Templated, SkipsCRDs: install.SkipsCRDs,
 	}
 	for _, name := range install.ValuesFiles {
 		file := valuesFile{Name: name, InChart: install.ChartPath == ""}

@@ -26,6 +26,8 @@ type cluster struct {
 	live      func() []manifest
 	namespace string
 	allAPIs   bool
+	// absent is set for `helm template`, whose lookups certainly find nothing.
+	absent bool
 	// findsEmpty gives a lookup by name an object with nothing in it, in place of none.
 	findsEmpty bool
 	Guesses
@@ -104,6 +106,9 @@ func (r resources) List(context.Context, metav1.ListOptions) (*unstructured.Unst
 
 // find returns the object with a name, or all for no name.
 func (r resources) find(name string) (found []unstructured.Unstructured) {
+	if r.cluster.absent {
+		return nil
+	}
 	for _, m := range r.cluster.live() {
 		var object unstructured.Unstructured
 		inNamespace := r.namespace == "" || r.namespace == cmp.Or(m.Metadata.Namespace, r.cluster.namespace)

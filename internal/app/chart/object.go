@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
@@ -21,8 +22,11 @@ type Object struct {
 	// Filled is set for a claim that names its volume, or where its content comes from.
 	Filled bool
 	// Kept is set for what an uninstall spares: hooks, and the resource policy keep.
-	Kept bool
-	Hook bool
+	// For a templated release it is what a prune spares, and Spared what the deletion of the Application does.
+	Kept, Spared bool
+	// Forced is set where the tool deletes and makes anew what it cannot update.
+	Forced bool
+	Hook   bool
 	// Recreated is set for a hook that each upgrade deletes, and Transient for one that is gone once it has run.
 	Recreated, Transient bool
 	LoadBalancer         bool
@@ -69,20 +73,22 @@ var quantity = regexp.MustCompile(`^[0-9.]{1,20}([KMGTPE]i|[kMGTPE])?$`)
 
 func (s storage) String() string { return quantity.FindString(strings.Trim(string(s.Storage), `"`)) }
 
-// readObjects takes the annotations that the tool sets on every object.
-func readObjects(manifests []manifest, common map[string]string) (objects []Object, err error) {
+func readObjects(manifests []manifest, in *input) (objects []Object, err error) {
 	for _, m := range manifests {
 		// Tests run on demand.
 		if strings.HasPrefix(m.hook(), "test") {
 			continue
 		}
-		const resourcePolicy = "helm.sh/resource-policy"
-		policy, deletion := cmp.Or(common[resourcePolicy], m.Metadata.Annotations[resourcePolicy]), m.Metadata.Annotations["helm.sh/hook-delete-policy"]
+		annotation := func(key string) string { return cmp.Or(in.Annotations[key], m.Metadata.Annotations[key]) }
+		deletion := m.Metadata.Annotations["helm.sh/hook-delete-policy"]
 		object := m.object()
 		object.Hook, object.Immutable = m.hook() != "", immutableFields(&m)
-		object.Kept = object.Hook || strings.EqualFold(strings.TrimSpace(policy), "keep")
+		object.Kept = object.Hook || strings.EqualFold(strings.TrimSpace(annotation(kube.ResourcePolicy)), "keep")
 		object.Transient = object.Hook && strings.Contains(deletion, "hook-succeeded")
 		object.Recreated = strings.Contains(m.hook(), "-upgrade") && (deletion == "" || strings.Contains(deletion, "before-hook-creation"))
+		if in.Templated {
+			object.markAsArgoCD(annotation)
+		}
 		for _, part := range append(object.Claims, object) {
 			if max(len(part.Kind), len(part.Name), len(part.Namespace)) > maxName {
 				return nil, errors.New("the chart makes an object whose name is longer than Kubernetes allows")
@@ -91,6 +97,22 @@ func readObjects(manifests []manifest, common map[string]string) (objects []Obje
 		objects = append(objects, object)
 	}
 	return objects, nil
+}
+
+// markAsArgoCD mirrors isPruningDisabled and shouldBeDeleted of Argo CD v3.5.
+func (o *Object) markAsArgoCD(annotation func(key string) string) {
+	options, hook := annotation(kube.SyncOptions), annotation(kube.SyncHook)
+	// What waits for a confirmation is not deleted by the change.
+	spares := func(option string) bool {
+		return slices.Contains([]string{"false", "confirm"}, kube.SyncOption(options, option))
+	}
+	deletion := annotation(kube.SyncHookDeletion) + annotation("helm.sh/hook-delete-policy")
+	o.Hook = o.Hook || hook != ""
+	o.Transient = o.Transient || o.Hook && strings.Contains(deletion, "HookSucceeded")
+	// Hooks for an install run at every sync too.
+	o.Recreated = o.Hook && hook != "Skip" && (deletion == "" || strings.Contains(deletion, "BeforeHookCreation") || strings.Contains(deletion, "before-hook-creation"))
+	o.Kept, o.Forced = o.Hook || spares("Prune"), kube.SyncOption(options, "Force") == "true"
+	o.Spared = o.Kind == kube.CRD || spares("Delete") || annotation(kube.ResourcePolicy) == "keep"
 }
 
 func (m *manifest) object() Object {

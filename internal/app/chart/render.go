@@ -43,6 +43,8 @@ type input struct {
 	Values        []release.Values
 	PostRenderers [][]byte
 	Annotations   map[string]string
+	// Templated and SkipsCRDs are those of [release.Install].
+	Templated, SkipsCRDs bool
 }
 
 // valuesFile takes the place of a chart's own values.
@@ -70,7 +72,7 @@ func (j *job) run() response {
 	if j.ByTemplate {
 		resp.Templates, err = j.templates()
 	} else if manifests, err = j.manifests(&resp.Rendering); err == nil {
-		resp.Objects, err = readObjects(manifests, j.Input.Annotations)
+		resp.Objects, err = readObjects(manifests, j.Input)
 	}
 	if err != nil {
 		resp.Reason, resp.Limit = err.Error(), errors.Is(err, source.ErrLimit)
@@ -109,13 +111,16 @@ func (j *job) prepare(notes *Rendering) (*prepared, error) {
 	}
 	notes.Absent = stubs(chart)
 	options := chartutil.ReleaseOptions{Name: j.Name, Namespace: j.Namespace, Revision: j.Upgrades + 1, IsInstall: !j.AsUpgrade, IsUpgrade: j.AsUpgrade}
+	setFunctions(options.Revision)
+	if j.Input.Templated {
+		options.Revision, options.IsInstall, options.IsUpgrade = 1, true, false
+	}
 	all, err := chartutil.ToRenderValuesWithSchemaValidation(chart, values, options, nil, true)
 	if err != nil {
 		return nil, errors.New("the values do not fit the chart's")
 	}
-	c := &cluster{live: sync.OnceValue(j.live), namespace: j.Namespace, allAPIs: j.AllAPIs}
+	c := &cluster{live: sync.OnceValue(j.live), namespace: j.Namespace, allAPIs: j.AllAPIs, absent: j.Input.Templated}
 	all["Capabilities"] = c.capabilities()
-	setFunctions(options.Revision)
 	return &prepared{chart, all, c}, nil
 }
 
@@ -132,6 +137,11 @@ func (j *job) manifests(notes *Rendering) ([]manifest, error) {
 			reason += ", and lacks its dependency " + strings.Join(notes.Absent, ", ")
 		}
 		return nil, errors.New(reason)
+	}
+	if j.Input.Templated && !j.Input.SkipsCRDs {
+		for _, crd := range p.chart.CRDObjects() {
+			files[crd.Filename] = string(crd.File.Data)
+		}
 	}
 	manifests, err := readManifests(files)
 	if err != nil {

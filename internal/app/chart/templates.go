@@ -24,7 +24,7 @@ func (j *job) templates() ([]release.Template, error) {
 		return nil, err
 	}
 	guessed := map[string]bool{}
-	if len(failed) > 0 {
+	if len(failed) > 0 && !j.Input.Templated {
 		// Most such templates only read a label or a key of an object that they look up.
 		again, _, _ := j.renderApart(true)
 		for _, m := range again {
@@ -58,7 +58,8 @@ func (j *job) templates() ([]release.Template, error) {
 
 // renderApart returns the objects of the templates that render, and names the others.
 func (j *job) renderApart(findsEmpty bool) (manifests []manifest, failed []string, err error) {
-	prepared, err := j.prepare(&Rendering{})
+	var notes Rendering
+	prepared, err := j.prepare(&notes)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -69,7 +70,10 @@ func (j *job) renderApart(findsEmpty bool) (manifests []manifest, failed []strin
 		if match == nil || len(failed) == maxFailing || !leaveOut(prepared.chart, match[1]) {
 			return nil, nil, errors.New("the chart does not render" + failingTemplate(prepared.chart, err))
 		}
-		failed = append(failed, inChart(match[1]))
+		if failed = append(failed, inChart(match[1])); j.Input.Templated && notes.Absent == nil {
+			// It lacks nothing that the tool has, so the tool applies none of the chart.
+			return nil, failed, nil
+		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		own, err := readManifests(map[string]string{name: files[name]})

@@ -27,7 +27,7 @@ func (c *Checker) accessOf(ctx context.Context, request *Request) *access {
 	}
 	scope := c.fetcher.Scope(ctx, trusted.FetchHosts, func(fetch release.Fetch) {
 		// The Checker's own tools are in use.
-		for _, t := range newTools() {
+		for _, t := range newTools(c.repo) {
 			_, _ = withRecover(func() (release.Inventory, error) { return t.list(ctx, request.Base.Tree, nil, trusted, fetch) })
 		}
 	})

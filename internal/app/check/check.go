@@ -75,7 +75,7 @@ type Checker struct {
 
 // New returns a Checker for an open repository, and the Fetcher of its sources.
 func New(repo *gittree.Repo, fetcher *fetch.Fetcher) *Checker {
-	return &Checker{repo: repo, tools: newTools(), fetcher: fetcher}
+	return &Checker{repo: repo, tools: newTools(repo), fetcher: fetcher}
 }
 
 // Check compares two states. An error means that nothing can be said.
@@ -239,6 +239,7 @@ func configsOf(request *Request) (base, head *config.Config, err error) {
 		base = &config.Config{}
 	}
 	base.Ignore, base.Flux, base.Terraform = head.Ignore, cmp.Or(base.Flux, head.Flux), cmp.Or(base.Terraform, head.Terraform)
+	base.ArgoCD = cmp.Or(base.ArgoCD, head.ArgoCD)
 	return base, head, nil
 }
 

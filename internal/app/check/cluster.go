@@ -31,7 +31,7 @@ func (m clusterMatcher) relate(a, b site) release.Relation {
 	if a.tool == release.Flux {
 		return m.relateToFlux(a.root, b)
 	}
-	x, y := clusterName(a.cluster), clusterName(b.cluster)
+	x, y := a.clusterName(), b.clusterName()
 	apart := layout.OtherStages(a.words(), b.words()) || a.tool == b.tool && m.folderOf(a) == m.folderOf(b)
 	switch distinct := x != "" && !commonName.MatchString(x); {
 	case x == y && distinct && a.cluster == b.cluster && !apart:
@@ -53,7 +53,7 @@ func (m clusterMatcher) relateToFlux(root string, other site) release.Relation {
 	if other.tool == release.Terraform {
 		bootstraps = m.fluxPaths[other.root]
 	}
-	name, words := clusterName(other.cluster), other.words()
+	name, words := other.clusterName(), other.words()
 	bootstrapped := m.fluxRoots(func(flux release.Root) bool { return slices.Contains(bootstraps, flux.Path) })
 	named := m.fluxRoots(func(flux release.Root) bool { return name == path.Base(flux.Name) && !commonName.MatchString(name) })
 	hinted := m.fluxRoots(func(flux release.Root) bool {
@@ -117,6 +117,14 @@ func clusterName(cluster release.Value) string {
 	return text
 }
 
+// clusterName is "" for the cluster that Argo CD runs in, which only has the name of its root.
+func (s site) clusterName() string {
+	if s.tool == release.ArgoCD && (s.cluster == release.Known("in-cluster") || s.cluster == release.Known(s.root)) {
+		return ""
+	}
+	return clusterName(s.cluster)
+}
+
 func isHost(name string) bool { return strings.ContainsAny(name, ".:") }
 
-func (s site) words() []string { return layout.Words(s.root + " " + clusterName(s.cluster)) }
+func (s site) words() []string { return layout.Words(s.root + " " + s.clusterName()) }

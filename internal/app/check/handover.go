@@ -56,10 +56,14 @@ func handOver(before, after *release.Release, removal *release.Effect) release.C
 		Related: []release.Related{{Location: removal.Cause, Label: fmt.Sprintf("%s lets go of it here", before.Tool)}},
 	}
 	var remedies []string
-	if !after.Custody.Adopts {
-		remedies = append(remedies, after.Custody.ToAdopt)
+	adopts, toAdopt, refusal := after.Custody.Adopts, after.Custody.ToAdopt, "the name is in use"
+	if !before.Tool.KeepsRecords() {
+		adopts, toAdopt, refusal = after.Custody.TakesObjects, after.Custody.ToTakeObjects, "Helm has no record of the objects that exist"
 	}
-	storageMoves := before.StorageNamespace.Compare(after.StorageNamespace) != release.Same
+	if !adopts {
+		remedies = append(remedies, toAdopt)
+	}
+	storageMoves := before.Tool.KeepsRecords() && after.Tool.KeepsRecords() && before.StorageNamespace.Compare(after.StorageNamespace) != release.Same
 	if storageMoves {
 		change.Differs |= release.StorageNamespace
 		remedies = append(remedies, fmt.Sprintf("Both must keep the Helm record in one namespace, which is %s now.", before.StorageNamespace))
@@ -67,18 +71,21 @@ func handOver(before, after *release.Release, removal *release.Effect) release.C
 	switch {
 	case removal.Outcome != release.Orphaned:
 		effect.Outcome, effect.Cause, effect.Pruned = release.Missing, removal.Cause, removal.Pruned
-		effect.ToKeep = removal.ToKeep
+		effect.ToKeep, effect.ByPrune = removal.ToKeep, removal.ByPrune
 		effect.Related = []release.Related{{Location: after.Declared, Label: fmt.Sprintf("%s takes it here", after.Tool)}}
 		effect.Detail = "The old tool uninstalls the release by name, even after the new one has taken it over."
+		if !before.Tool.KeepsRecords() {
+			effect.Detail = before.Tool.Title() + " deletes the objects that it still tracks, even after the new tool has taken them over."
+		}
 		remedies = slices.Insert(remedies, 0, before.Custody.ToForget)
 		change.Handover = effect
 	case storageMoves:
 		effect.Outcome = release.Orphaned
 		effect.Detail = "The new tool does not find the old Helm record. It installs a second release, and the old record stays behind."
 		change.Move = effect
-	case !after.Custody.Adopts:
+	case !adopts:
 		effect.Outcome = release.Fails
-		effect.Detail = "The old tool leaves the release running, and the new one's install fails because the name is in use."
+		effect.Detail = "The old tool leaves the release running, and the new one's install fails because " + refusal + "."
 		change.Handover = effect
 	}
 	effect.Related = slices.DeleteFunc(effect.Related, func(r release.Related) bool { return r.Location.Path == "" })

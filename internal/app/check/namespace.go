@@ -40,7 +40,9 @@ func (c *Checker) addNamespaceLosses(ctx context.Context, in *inputs, all *relea
 
 // neighbours lists the roots that may share a cluster with those that delete Namespaces.
 func (c *Checker) neighbours(ctx context.Context, tree, checkout fs.FS, settings *config.Config, fetch release.Fetch, deleted []release.DeletedNamespace) (terraform.Applied, error) {
-	onlyFlux := !slices.ContainsFunc(deleted, func(d release.DeletedNamespace) bool { return d.Tool != release.Flux })
+	onlyBy := func(tool release.Tool) bool {
+		return !slices.ContainsFunc(deleted, func(d release.DeletedNamespace) bool { return d.Tool != tool })
+	}
 	var all terraform.Applied
 	for _, t := range c.tools {
 		one, err := withRecover(func() (release.Inventory, error) {
@@ -51,7 +53,12 @@ func (c *Checker) neighbours(ctx context.Context, tree, checkout fs.FS, settings
 				return applied.Inventory, nil
 			case *fluxTool:
 				// Two roots of Flux are two clusters.
-				if onlyFlux {
+				if onlyBy(release.Flux) {
+					return release.Inventory{}, nil
+				}
+			case *argoTool:
+				// Its parser has seen all roots of the installation.
+				if onlyBy(release.ArgoCD) {
 					return release.Inventory{}, nil
 				}
 			}
@@ -123,7 +130,7 @@ func predecessor(after *release.Release, base []release.Release, changes []relea
 
 // loss returns what a deleted Namespace does to a release of another root, or nil.
 func (m clusterMatcher) loss(deleted release.DeletedNamespace, r *release.Release) *release.Effect {
-	if r.Tool == deleted.Tool && (r.Tool == release.Flux || r.Root == deleted.Root) {
+	if r.Tool == deleted.Tool && (r.Tool == release.Flux || r.Tool == release.ArgoCD || r.Root == deleted.Root) {
 		return nil
 	}
 	effect, name := deleted.Effect, release.Known(deleted.Name)

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/app/config"
+	"github.com/helmguard/helmguard/internal/app/gittree"
 	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/release"
 )
@@ -18,11 +19,12 @@ type tool interface {
 	compare(ctx context.Context, in *inputs) (release.Comparison, error)
 }
 
-func newTools() []tool {
+func newTools(repo *gittree.Repo) []tool {
 	return []tool{
 		&fluxTool{},
 		&terraformTool{},
 		&pulumiTool{},
+		newArgoTool(repo),
 	}
 }
 

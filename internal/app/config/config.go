@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/app/policy"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/argocd"
 	"github.com/helmguard/helmguard/parsers/flux"
 	"github.com/helmguard/helmguard/parsers/terraform"
 	"github.com/helmguard/helmguard/release"
@@ -22,10 +23,11 @@ type Config struct {
 	Rules  rules.Settings
 	// Standing is the part that declares what may be replaced.
 	Standing policy.Standing
-	// Flux and Terraform are nil where the file has no such section. They hold
+	// The options of a tool are nil where the file has no such section. They hold
 	// only what it says, and so neither Ignore nor File.
 	Flux      *flux.Options
 	Terraform *terraform.Options
+	ArgoCD    *argocd.Options
 	// FetchHosts are the hosts that may be contacted beside those that the repository names.
 	FetchHosts []string
 }

@@ -12,8 +12,10 @@ import (
 	"github.com/helmguard/helmguard/internal/app/policy"
 	"github.com/helmguard/helmguard/internal/app/suggest"
 	"github.com/helmguard/helmguard/internal/shared/redact"
+	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
+	"github.com/helmguard/helmguard/parsers/argocd"
 	"github.com/helmguard/helmguard/parsers/flux"
 	"github.com/helmguard/helmguard/parsers/terraform"
 	"github.com/helmguard/helmguard/release"
@@ -60,6 +62,7 @@ func (r *reader) top(node yamlnode.Node, c *Config) {
 		"stateless": func(n yamlnode.Node) { c.Standing.Stateless = r.severity(n, "error", "warning", "note") },
 		"flux":      func(n yamlnode.Node) { c.Flux = r.flux(n) },
 		"terraform": func(n yamlnode.Node) { c.Terraform = r.terraform(n) },
+		"argocd":    func(n yamlnode.Node) { c.ArgoCD = r.argoCD(n) },
 		"fetch": func(n yamlnode.Node) {
 			r.fields(n, handlers{"hosts": func(n yamlnode.Node) { c.FetchHosts = list(r, n, r.host) }})
 		},
@@ -149,6 +152,36 @@ func (r *reader) terraformRoot(node yamlnode.Node) terraform.Root {
 		r.fail(node, "a root needs a path")
 	}
 	return root
+}
+
+func (r *reader) argoCD(node yamlnode.Node) *argocd.Options {
+	options := &argocd.Options{}
+	r.fields(node, handlers{
+		"roots":    func(n yamlnode.Node) { options.Roots = list(r, n, r.argoRoot) },
+		"urls":     func(n yamlnode.Node) { options.URLs = list(r, n, r.url) },
+		"branches": func(n yamlnode.Node) { options.Branches = list(r, n, r.text) },
+	})
+	return options
+}
+
+func (r *reader) argoRoot(node yamlnode.Node) argocd.Root {
+	var root argocd.Root
+	r.fields(node, handlers{
+		"path":       func(n yamlnode.Node) { root.Path = r.path(n) },
+		"valueFiles": func(n yamlnode.Node) { root.ValueFiles = list(r, n, r.text) },
+	})
+	if root.Path == "" {
+		r.fail(node, "a root needs a path")
+	}
+	return root
+}
+
+func (r *reader) url(node yamlnode.Node) string {
+	url := r.text(node)
+	if remote.KeyOf(url) == "" {
+		r.fail(node, "%q is not a URL: write it as an Application's repoURL has it", redact.Address(url))
+	}
+	return url
 }
 
 func (r *reader) path(node yamlnode.Node) string {

@@ -190,3 +190,14 @@ func (r *Repo) DefaultBranch() (*Commit, error) {
 	}
 	return nil, errors.New("the default branch is not known here: give --base, or run `git fetch origin && git remote set-head origin --auto`")
 }
+
+// RemoteURLs returns the addresses of the repository's remotes.
+func (r *Repo) RemoteURLs() (urls []string) {
+	// It fails where there is none.
+	text, _ := r.Git("config", "--get-regexp", `^remote\..*\.url$`)
+	for line := range strings.Lines(text) {
+		_, url, _ := strings.Cut(strings.TrimSpace(line), " ")
+		urls = append(urls, url)
+	}
+	return urls
+}

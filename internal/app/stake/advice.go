@@ -13,6 +13,7 @@ var protectBeside = map[release.Tool]string{
 	release.Flux:      "annotate what is pruned `kustomize.toolkit.fluxcd.io/prune: disabled` in an earlier merge",
 	release.Terraform: "give what is destroyed a `moved` block, or a `removed` block with `destroy = false`",
 	release.Pulumi:    "set `retainOnDelete` on what is deleted, in an earlier merge",
+	release.ArgoCD:    "annotate what is pruned `" + kube.KeepInArgoCD + "` in an earlier merge, and let that sync",
 }
 
 // keepHints say what else each tool needs before an annotation reaches the cluster.
@@ -88,6 +89,8 @@ func protections(f *release.Finding) []string {
 		case object.Fate != release.Deleted:
 		case kube.OfStatefulSet(object):
 			step = "set the StatefulSet's `persistentVolumeClaimRetentionPolicy` to `Retain` in an earlier merge"
+		case f.Effect.Dropped != nil && f.Effect.ToKeep != "":
+			step = f.Effect.ToKeep
 		default:
 			step = keepStep(f, "what is deleted")
 		}
@@ -99,5 +102,8 @@ func protections(f *release.Finding) []string {
 }
 
 func keepStep(f *release.Finding, what string) string {
+	if f.Before.Tool == release.ArgoCD {
+		return "annotate " + what + " `" + kube.KeepInArgoCD + "` in an earlier merge, and let that sync"
+	}
 	return "annotate " + what + " `helm.sh/resource-policy: keep` in an earlier merge" + keepHints[f.Before.Tool]
 }

@@ -26,7 +26,7 @@ func AddFacts(ctx context.Context, charts *chart.Renderer, base fs.FS, change *r
 			weigh(&effect, stake, change.Before.Install)
 		}
 	}
-	if removal := change.Removal; removal != nil && removal.Outcome == release.Uninstalled && removal.Successors != nil {
+	if removal := change.Removal; removal != nil && removal.Outcome == release.Uninstalled && removal.Successors != nil && !removal.ByPrune {
 		change.Handover = handOverToManifests(ctx, charts, base, change)
 	}
 }

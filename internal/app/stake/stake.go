@@ -25,7 +25,7 @@ func Assess(ctx context.Context, charts *chart.Renderer, base fs.FS, f *release.
 	a := assessment{finding: f}
 	switch f.Outcome {
 	case release.Reinstalled, release.Missing, release.Uninstalled, release.UnknownOutcome:
-		objects := a.objects(ctx, charts, base)
+		objects := a.asTemplated(ctx, charts, base, a.objects(ctx, charts, base))
 		a.addBlocking(objects)
 		for _, object := range objects {
 			a.addFate(object)
@@ -90,6 +90,40 @@ func (a *assessment) objects(ctx context.Context, charts *chart.Renderer, base f
 		a.unknown = append(a.unknown, "not known offline: "+joinFew(install.Unknown))
 	}
 	return objects
+}
+
+// asTemplated returns the objects of a templated release that its tool takes away, each marked by what keeps it there.
+func (a *assessment) asTemplated(ctx context.Context, charts *chart.Renderer, base fs.FS, objects []chart.Object) []chart.Object {
+	f := a.finding
+	switch {
+	case f.Before.Install == nil || !f.Before.Install.Templated || f.Effect.DeletedWith != 0:
+	case !f.Effect.ByPrune:
+		for i := range objects {
+			objects[i].Kept = objects[i].Spared
+		}
+	case f.Effect.Successors != nil:
+		// What the Application goes on applying under the same name is not pruned.
+		return a.without(objects, f.Effect.Successors)
+	case f.After != nil && f.Before.Identity != f.After.Identity && !f.Changed.Has(release.Owner) && objects != nil:
+		// What the chart names alike under the new identity stays with its Application.
+		next, _ := charts.Render(ctx, base, f.Before.Install, f.After.Identity)
+		var stays []release.Object
+		for _, object := range next.Objects {
+			stays = append(stays, release.Object{Kind: object.Kind, Namespace: object.NamespaceIn(f.After.Namespace.String()), Name: object.Name})
+		}
+		return a.without(objects, stays)
+	}
+	return objects
+}
+
+func (a *assessment) without(objects []chart.Object, others []release.Object) []chart.Object {
+	isOther := map[release.Object]bool{}
+	for _, other := range others {
+		isOther[other] = true
+	}
+	return slices.DeleteFunc(objects, func(object chart.Object) bool {
+		return isOther[release.Object{Kind: object.Kind, Namespace: a.namespaceOf(object), Name: object.Name}]
+	})
 }
 
 // fromList converts the objects that a tool knows only by kind and name.

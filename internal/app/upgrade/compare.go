@@ -42,6 +42,8 @@ type manifest struct {
 	// objects are in order, and without the hooks.
 	objects      []*chart.Object
 	byKey, hooks map[objectKey]*chart.Object
+	// prunesFirst is set where a rejection does not stop the deletions.
+	prunesFirst bool
 }
 
 func newManifest(objects []chart.Object, namespace string) *manifest {
@@ -63,7 +65,7 @@ func compare(base, head *manifest) []harm {
 		is, hook := head.byKey[keyOf(was)], head.hooks[keyOf(was)]
 		switch {
 		case is != nil:
-			harms = slices.Concat(harms, rejections(was, is), scaledAway(was, is))
+			harms = slices.Concat(harms, updateHarms(was, is), scaledAway(was, is))
 		case was.Kept && (hook == nil || !hook.Recreated && !hook.Transient):
 		case was.HoldsData():
 			harms = append(harms, loss(deleted, was))
@@ -75,8 +77,38 @@ func compare(base, head *manifest) []harm {
 		}
 	}
 	harms = append(harms, detachments(base, head, objectsOf(harms, deleted))...)
-	slices.SortStableFunc(harms, func(a, b harm) int { return cmp.Compare(a.effect, b.effect) })
+	rank := func(h harm) effect {
+		if h.effect == deleted && base.prunesFirst {
+			return rejected - 1
+		}
+		return h.effect
+	}
+	slices.SortStableFunc(harms, func(a, b harm) int { return cmp.Compare(rank(a), rank(b)) })
 	return harms
+}
+
+// forced is the field of a deletion that takes the place of a rejection.
+const forced = "Force=true"
+
+// updateHarms are the rejections of an object that stays, or with force what becomes of them.
+func updateHarms(was, is *chart.Object) []harm {
+	harms := rejections(was, is)
+	switch {
+	case !was.Forced && !is.Forced:
+		return harms
+	case objectsOf(harms, rejected) == nil:
+		return nil
+	case was.HoldsData():
+		return []harm{{effect: deleted, object: was.Model(release.Deleted), field: forced}}
+	case was.DeletesClaims:
+		harms = claimLosses(was, "whenDeleted")
+		for i := range harms {
+			harms[i].reason = "with " + forced + " it is deleted and made anew"
+		}
+		return harms
+	default:
+		return nil
+	}
 }
 
 func loss(what effect, object *chart.Object) harm {

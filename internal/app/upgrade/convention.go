@@ -22,7 +22,7 @@ func (u *upgrade) judgeByConvention() {
 		return
 	}
 	base, head := u.values()
-	c := convention{release: u.Before, base: base, head: head, otherChart: u.chartChanges()}
+	c := convention{release: u.Before, base: base, head: head, otherChart: u.chartChanges(), keepsDropped: u.KeepsDropped}
 	for _, at := range base.Differences(head) {
 		if detail, remedy := c.judge(at); detail != "" {
 			effect := &release.Effect{
@@ -41,12 +41,27 @@ type convention struct {
 	release    *release.Release
 	base, head chart.Values
 	otherChart bool
+	// keepsDropped is set where nothing is deleted under its old name.
+	keepsDropped bool
 }
 
-const (
-	maxFullName = 63
-	renames     = "Helm deletes each under its old name, a PVC too."
-)
+const maxFullName = 63
+
+// deleter names what deletes an object that leaves the manifest, and the mark that stops it.
+func (c convention) deleter() (tool, mark string) {
+	if c.release.Install.Templated {
+		return c.release.Tool.Title(), kube.KeepInArgoCD
+	}
+	return "Helm", kube.ResourcePolicy + ": keep"
+}
+
+func (c convention) renames() string {
+	if c.keepsDropped {
+		return "Each is made anew, a PVC too, and the old one stays until someone prunes it."
+	}
+	tool, _ := c.deleter()
+	return tool + " deletes each under its old name, a PVC too."
+}
 
 // judge returns what the edit of one value seems to do, or "".
 func (c convention) judge(at chart.Path) (detail, remedy string) {
@@ -63,11 +78,12 @@ func (c convention) judge(at chart.Path) (detail, remedy string) {
 	switch namespace := c.release.Namespace.String(); key {
 	case kube.ExistingClaim:
 		if old == "" && c.base[parent.Child("size")] != "" && c.head[parent.Child("size")] == "" && !c.keeps(parent) {
-			return fmt.Sprintf("With %s, the chart no longer makes its own PVC, and Helm deletes that.", at), ", and first have the chart mark its PVC `helm.sh/resource-policy: keep`"
+			tool, mark := c.deleter()
+			return fmt.Sprintf("With %s, the chart no longer makes its own PVC, and %s deletes that.", at, tool), ", and first have the chart mark its PVC `" + mark + "`"
 		}
 	case kube.NamespaceOverride:
 		if old, now = cmp.Or(old, namespace), cmp.Or(now, namespace); old != now {
-			return fmt.Sprintf("With %s, objects move from namespace %s to %s. %s", at, old, now, renames), ""
+			return fmt.Sprintf("With %s, objects move from namespace %s to %s. %s", at, old, now, c.renames()), ""
 		}
 	default:
 		return c.judgeName(parent)
@@ -82,7 +98,7 @@ func (c convention) judgeName(under chart.Path) (detail, remedy string) {
 	switch {
 	case !oldKnown || !known:
 	case oldFull != full:
-		return fmt.Sprintf("The full name changes from %s to %s, and with it the names of objects. %s", oldFull, full, renames),
+		return fmt.Sprintf("The full name changes from %s to %s, and with it the names of objects. %s", oldFull, full, c.renames()),
 			fmt.Sprintf(", or set %s to %s", under.Child(kube.FullnameOverride), oldFull)
 	case oldName != name:
 		return fmt.Sprintf("The name in the selectors changes from %s to %s. A selector is immutable, so the upgrade fails.", oldName, name), ""
@@ -134,6 +150,9 @@ func (c convention) staysEnabled(under chart.Path) bool {
 
 // keeps reports whether base seems to have the claim under a path kept. Charts spell that in many ways.
 func (c convention) keeps(under chart.Path) bool {
+	if install := c.release.Install; install.Templated {
+		return c.keepsDropped || strings.Contains(fmt.Sprintf("%s %s %s", install.Values, install.PostRenderers, install.Annotations), "Prune=false")
+	}
 	for at, value := range c.base {
 		_, key := at.Split()
 		if at.Under(under) && (value == `"keep"` || value == "true" && (key == "retain" || key == "keep" || key == "skipuninstall")) {

@@ -24,16 +24,17 @@ func (u *upgrade) report(harms, remediated []harm, at release.Location, assumes 
 	switch worst := harms[0].effect; {
 	case worst == rejected && u.UninstalledBy != "" && remediated != nil:
 		change.DataLoss, effect.Outcome, effect.Dropped = effect, release.DataDeleted, objectsOf(remediated, deleted)
-		effect.Detail = rejectionDetail(harms) + " " + u.UninstalledBy + " then uninstalls the release."
+		effect.Detail = u.rejectionDetail(harms) + " " + u.UninstalledBy + " then uninstalls the release."
 		effect.Remedy = "Restore the line, or remediate by a rollback."
 	case worst == rejected:
 		change.Rejection, effect.Outcome = effect, release.Fails
-		effect.Detail, effect.Remedy = rejectionDetail(harms)+u.afterRejection(harms), rejectionRemedy(harms)
+		effect.Detail, effect.Remedy = u.rejectionDetail(harms)+u.afterRejection(harms), rejectionRemedy(harms)
 	case worst == deleted:
 		change.DataLoss, effect.Outcome, effect.Dropped = effect, release.DataDeleted, append(objectsOf(harms, deleted), objectsOf(harms, detached)...)
-		effect.Detail = "It leaves the release's manifest, so Helm deletes it and reports success."
-		if strings.HasPrefix(harms[0].field, retentionPolicy) {
-			effect.Detail = fmt.Sprintf("The StatefulSet's %s is Delete, and %s. The PVCs of the pods that go are deleted.", harms[0].field, cmp.Or(harms[0].reason, "it leaves the manifest"))
+		if effect.Detail = u.deletionDetail(harms[0]); harms[0].field == forced {
+			effect.ToKeep = "add a PVC under a new name beside the old one, and copy the data into it"
+		} else if harms[0].reason == "" {
+			effect.Assumes = cmp.Or(effect.Assumes, u.PruneAssumes)
 		}
 	default:
 		change.Detachment, effect.Outcome, effect.Dropped = effect, release.DataDetached, objectsOf(harms, detached)
@@ -41,6 +42,19 @@ func (u *upgrade) report(harms, remediated []harm, at release.Location, assumes 
 		effect.Remedy = "Restore the line, or have the workload mount the old PVC: most charts take `existingClaim`, and `fullnameOverride` keeps a StatefulSet's name."
 	}
 	u.add(change, effect)
+}
+
+func (u *upgrade) deletionDetail(h harm) string {
+	switch {
+	case strings.HasPrefix(h.field, retentionPolicy):
+		return fmt.Sprintf("The StatefulSet's %s is Delete, and %s. The PVCs of the pods that go are deleted.", h.field, cmp.Or(h.reason, "it leaves the manifest"))
+	case h.field == forced:
+		return "An immutable field changes, so with " + forced + " it is deleted and made anew."
+	case u.base.Install.Templated:
+		return "It leaves the release's manifest, so " + u.Before.Tool.Title() + " prunes it. `" + kube.ResourcePolicy + ": keep` does not stop that."
+	default:
+		return "It leaves the release's manifest, so Helm deletes it and reports success."
+	}
 }
 
 func (u *upgrade) add(change release.Change, effect *release.Effect) {
@@ -63,7 +77,11 @@ func objectsOf(harms []harm, what effect) []release.Object {
 }
 
 // rejectionDetail gives the first reason of each object.
-func rejectionDetail(harms []harm) string {
+func (u *upgrade) rejectionDetail(harms []harm) string {
+	ending := ", with or without force"
+	if u.base.Install.Templated {
+		ending = ", so the sync fails"
+	}
 	var reasons []string
 	objects := objectsOf(harms, rejected)
 	for _, object := range objects[:min(len(objects), maxReasons)] {
@@ -72,7 +90,7 @@ func rejectionDetail(harms []harm) string {
 	if more := len(objects) - maxReasons; more > 0 {
 		reasons = append(reasons, fmt.Sprintf("%d more objects change too", more))
 	}
-	return strings.Join(reasons, "; ") + ". The API server does not allow that, with or without force."
+	return strings.Join(reasons, "; ") + ". The API server does not allow that" + ending + "."
 }
 
 func (u *upgrade) afterRejection(harms []harm) string {

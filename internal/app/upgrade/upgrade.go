@@ -150,7 +150,12 @@ func (h harm) sameAs(other harm) bool {
 }
 
 func (u *upgrade) manifest(objects []chart.Object) *manifest {
-	return newManifest(objects, u.Before.Namespace.String())
+	m := newManifest(objects, u.Before.Namespace.String())
+	m.prunesFirst = u.base.Install.Templated
+	for _, object := range m.objects {
+		object.Kept = object.Kept || u.KeepsDropped
+	}
+	return m
 }
 
 func (u *upgrade) render(side chart.Side, options chart.Options) (chart.Rendering, error) {

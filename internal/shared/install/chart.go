@@ -8,6 +8,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
 // ChartPaths returns the folders and files that a chart of the repository is made of: its
@@ -55,4 +56,10 @@ func leadsTo(tree fs.FS, file string, entry fs.DirEntry) []string {
 		}
 	}
 	return paths
+}
+
+// IsRemoteDependency reports whether an item of a chart's dependencies names a chart repository.
+func IsRemoteDependency(dependency yamlnode.Node) bool {
+	from := dependency.Text("repository")
+	return from != "" && !strings.HasPrefix(from, "file://")
 }

@@ -234,7 +234,8 @@ func (d *clusterDiff) model(r *deploy.Release, installed bool) *release.Release 
 	model := r.Model()
 	model.Files = slices.DeleteFunc(cause.Paths(releaseSpans(r)), source.IsFetched)
 	model.Custody = release.Custody{
-		Adopts: true,
+		Adopts: true, TakesObjects: !r.Spec().True("install", "disableTakeOwnership"),
+		ToTakeObjects: "Take spec.install.disableTakeOwnership out of the HelmRelease.",
 		ToForget: "In an earlier change, turn on the HelmRelease's spec.suspend (`suspend: true` under `spec`), so that deleting it uninstalls nothing. " +
 			"Then remove it, and let the new owner adopt what runs.",
 	}

@@ -66,7 +66,7 @@ var Profile = &kustomize.Profile{
 	ReleaseFields: map[string][]string{
 		"chart": nil, "chartRef": nil, "dependsOn": nil, "helmVersion": nil, "kubeConfig": nil, "releaseName": nil,
 		"storageNamespace": nil, "suspend": nil, "targetNamespace": nil,
-		"install": {"createNamespace", "replace"}, "upgrade": {"chartNameChangeStrategy"}, "uninstall": {"keepHistory"},
+		"install": {"createNamespace", "disableTakeOwnership", "replace"}, "upgrade": {"chartNameChangeStrategy"}, "uninstall": {"keepHistory"},
 	},
 }
 

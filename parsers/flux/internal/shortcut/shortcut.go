@@ -10,6 +10,7 @@ import (
 	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/internal/shared/kustomize"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
@@ -111,7 +112,7 @@ func (c *Change) harmless(name string) bool {
 	}
 	was, is := c.evaluator.Scans.File(c.base, name), c.evaluator.Scans.File(c.head, name)
 	if was.Hints == is.Hints && is.Has(discover.KustomizationFile) {
-		return !c.references().Embedded[path.Base(name)] && onlyImagesDiffer(c.evaluator.Builder.Files.ReadID(c.base, name, was.ID), c.evaluator.Builder.Files.ReadID(c.head, name, is.ID))
+		return !c.references().Embedded[path.Base(name)] && kustomize.OnlyImagesDiffer(c.evaluator.Builder.Files.ReadID(c.base, name, was.ID), c.evaluator.Builder.Files.ReadID(c.head, name, is.ID))
 	}
 	if was.Hints != is.Hints || is.Has(discover.SourceIgnore|discover.GotkComponents|discover.FeatureGate|discover.GarbageCollection) || !c.evaluator.Scans.SameUses(c.base, c.head, name, &c.evaluator.Builder.Files) {
 		return false

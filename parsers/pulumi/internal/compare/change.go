@@ -52,6 +52,7 @@ func (s *stackDiff) describe(change *release.Change, p pair.Pair[*releaseState])
 	if p.After != nil {
 		change.After = s.Model(p.After.State, false)
 		change.After.Custody.Adopts = p.After.step.Imports
+		change.After.Custody.TakesObjects = p.After.Helm != nil && p.After.Helm.TakeOwnership
 		change.Causes = s.causes(change, p)
 	} else if change.After != nil {
 		// Plain objects take the release's place, and only their owner is known.

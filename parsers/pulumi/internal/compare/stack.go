@@ -84,7 +84,8 @@ func (s *stackDiff) count(counts *release.Counts) {
 var custody = release.Custody{
 	ToAdopt: "In Pulumi, give the Release the same name and namespace and the option `import: NAMESPACE/NAME`, " +
 		"and remove that option after the first `pulumi up`.",
-	ToForget: "In Pulumi, set `retainOnDelete: true` on the Release and run `pulumi up`; only then remove it from the program.",
+	ToTakeObjects: "In Pulumi, set `takeOwnership: true` on the Release.",
+	ToForget:      "In Pulumi, set `retainOnDelete: true` on the Release and run `pulumi up`; only then remove it from the program.",
 }
 
 // Model converts the old or the new state of a release.

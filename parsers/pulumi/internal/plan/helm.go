@@ -14,8 +14,8 @@ type Helm struct {
 	// Install has no Sources. In a preview, a chart of the repository is still a ChartName.
 	Install release.Install
 	// From lists the lines that feed it, the nearest first. One without a column stands for its whole file.
-	From                     []release.Location
-	ReuseValues, ResetValues bool
+	From                                    []release.Location
+	ReuseValues, ResetValues, TakeOwnership bool
 	// Assumes names what an input that changes rests on, as a clause.
 	Assumes string
 	// UnknownValues is set when a part of the values is left out of Install.
@@ -26,7 +26,7 @@ type Helm struct {
 
 // NewHelm reads a release's inputs but for its values. Get finds them by their path.
 func NewHelm(get func(path ...string) Input) *Helm {
-	h := &Helm{ReuseValues: get("reuseValues").Is("true"), ResetValues: get("resetValues").Is("true")}
+	h := &Helm{ReuseValues: get("reuseValues").Is("true"), ResetValues: get("resetValues").Is("true"), TakeOwnership: get("takeOwnership").Is("true")}
 	plain := func(path ...string) string {
 		in := get(path...)
 		text, ok := in.Plain()

@@ -112,7 +112,8 @@ func (inst *instance) model(facts []*release.Effect) *release.Release {
 		model.Custody.ToForget = fmt.Sprintf("Replace the Terraform block by a removed block with `from = %s` and `lifecycle { destroy = false }`, "+
 			"so that Terraform forgets the release and leaves it running.", inst.Address.Blocks())
 	} else {
-		model.Custody.Adopts = inst.adopts()
+		model.Custody.Adopts, model.Custody.TakesObjects = inst.adopts(), inst.TakeOwnership
+		model.Custody.ToTakeObjects = "Set `take_ownership = true` on the release, which needs version 3.1 of the Helm provider."
 		model.Custody.ToAdopt = fmt.Sprintf("Add an import block with `to = %s` and `id = %s`, so that Terraform takes the release over.", inst.Owner, importID(model.Identity))
 	}
 	model.Files = []string{inst.side().Root.Dir}

@@ -27,7 +27,9 @@ type Release struct {
 	Route *value.Trace
 	// UpgradeInstall is upgrade_install: a create takes over a release that exists.
 	UpgradeInstall bool
-	Triggers       []Trigger
+	// TakeOwnership is take_ownership: a create takes over objects that exist.
+	TakeOwnership bool
+	Triggers      []Trigger
 }
 
 func (s *Snapshot) release(in *eval.Instance) *Release {
@@ -36,6 +38,7 @@ func (s *Snapshot) release(in *eval.Instance) *Release {
 		Resource: s.resource(in), Name: s.field(in.Argument("name")), Namespace: s.field(in.Namespace()),
 		Chart: chartName(s.field(in.Argument("chart"))), Target: s.target(provider), Route: provider.Route,
 		UpgradeInstall: in.Argument("upgrade_install").IsTrue(),
+		TakeOwnership:  in.Argument("take_ownership").IsTrue(),
 	}
 	r.Triggers = s.triggers(&r.Resource)
 	if len(r.Name.Text) == 0 && s.Root.Library {

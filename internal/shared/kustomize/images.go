@@ -1,4 +1,4 @@
-package shortcut
+package kustomize
 
 import (
 	kubeyaml "sigs.k8s.io/yaml"
@@ -7,8 +7,8 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 )
 
-// onlyImagesDiffer reports whether two kustomizations differ only in the tags and digests of their images, which no release is built with.
-func onlyImagesDiffer(before, after *manifest.File) bool {
+// OnlyImagesDiffer reports whether two kustomizations differ only in the tags and digests of their images, which no release is built with.
+func OnlyImagesDiffer(before, after *manifest.File) bool {
 	if before.Err != nil || after.Err != nil || len(before.Docs) != 1 || len(after.Docs) != 1 || before.Docs[0].JSONErr != nil || after.Docs[0].JSONErr != nil {
 		return false
 	}

@@ -1,0 +1,189 @@
+package compare
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/helmguard/helmguard/internal/shared/cause"
+	"github.com/helmguard/helmguard/internal/shared/layout"
+	"github.com/helmguard/helmguard/internal/shared/source"
+	"github.com/helmguard/helmguard/parsers/argocd/internal/deploy"
+	"github.com/helmguard/helmguard/release"
+)
+
+// failureOf returns why an owner of either side, which may be nil, applies nothing. Only one that the change touches is built completely.
+func (d *diff) failureOf(owner *deploy.Owner) *source.Error {
+	if owner == nil {
+		return nil
+	}
+	return d.failures.Get(owner, func() *source.Error {
+		err := owner.Err()
+		for i := 0; err == nil && i < len(owner.Outputs) && d.isTouched(owner, d.other[owner]); i++ {
+			_, err = owner.Outputs[i].Complete()
+		}
+		return err
+	})
+}
+
+// blockedBy returns the owner whose failure, on either side, keeps an edit from reaching an Application's objects, or nil.
+// The children of a parent that fails go on syncing as they were.
+func (d *diff) blockedBy(app *deploy.Owner) *deploy.Owner {
+	fails := func(owner *deploy.Owner) bool {
+		return d.other[owner] != nil && (d.failureOf(owner) != nil || d.failureOf(d.other[owner]) != nil)
+	}
+	if fails(app) {
+		return app
+	}
+	for child := app; !child.IsTop(); child = child.Parent {
+		for _, parent := range append([]*deploy.Owner{child.Parent}, child.Appliers...) {
+			if other := d.other[child]; fails(parent) && (other == nil || other.Spec().Flow() != child.Spec().Flow() || d.other[parent] != other.Parent && !slices.Contains(other.Appliers, d.other[parent])) {
+				return parent
+			}
+		}
+	}
+	return nil
+}
+
+// holdsRelease reports whether an owner of either side, which may be nil, leads to a release.
+func (d *diff) holdsRelease(owner *deploy.Owner) bool {
+	if d.holders == nil {
+		d.holders = map[*deploy.Owner]bool{}
+		var mark func(*deploy.Owner)
+		mark = func(at *deploy.Owner) {
+			if at != nil && !d.holders[at] {
+				d.holders[at] = true
+				for _, above := range append([]*deploy.Owner{at.Parent}, at.Appliers...) {
+					mark(above)
+				}
+			}
+		}
+		for _, p := range d.owners {
+			for _, at := range []*deploy.Owner{p.Before, p.After} {
+				if at != nil && slices.ContainsFunc(at.Releases(), func(r *deploy.Release) bool { return !r.OnlyArgoCD }) {
+					mark(at)
+				}
+			}
+		}
+	}
+	return d.holders[owner]
+}
+
+// reportFailures gives one failure for each line, however many owners share it. What was broken
+// before is a gap, and an edit that feeds it is not checked.
+func (c *comparison) reportFailures(diffs []*diff) {
+	var problems []release.Problem
+	index := map[release.Location]int{}
+	for _, d := range diffs {
+		for _, p := range d.owners {
+			problem, isNew := d.problemOf(p.Before, p.After)
+			if i, known := index[problem.Location]; isNew && !known {
+				index[problem.Location], problems = len(problems), append(problems, problem)
+			} else if isNew && weight(problem) > weight(problems[i]) {
+				problems[i] = problem
+			}
+		}
+	}
+	c.result.Failures = problems
+}
+
+// weight orders problems by how sure it is that they keep a release from being synced.
+func weight(problem release.Problem) float64 {
+	return 4*when(!problem.NoRelease) + 2*when(problem.Confidence == release.Declared) + when(problem.Assumes == "")
+}
+
+func (d *diff) problemOf(was, is *deploy.Owner) (release.Problem, bool) {
+	before, after, assumes := d.failureOf(was), d.failureOf(is), ""
+	if before == nil && after == nil && is != nil && was != nil && outdated(was) == nil {
+		after, assumes = outdated(is), "Argo CD has kustomize 5, as it does from version 2.7"
+	}
+	switch {
+	case before.IsLimit(), before != nil && after != nil && !after.Limit:
+		d.reportUnrendered(was, is, cmp.Or(before, after))
+		return release.Problem{}, false
+	case after == nil:
+		return release.Problem{}, false
+	case is.IsTop() && !d.holdsRelease(was) && layout.IsTemplate(source.Lines(d.trees.Head, after.At.Path), after.At.Line):
+		return release.Problem{}, false
+	case was == nil && after.At.Path != is.Location().Path && !d.lines.Differs(after.At.Path) && !d.lines.Edited(is.Location()) && !after.Limit:
+		// It was broken before, and only comes into sight.
+		return release.Problem{}, false
+	}
+	problem := release.Problem{
+		Tool: release.ArgoCD, Owner: is.ID(), Location: d.causeOfFailure(was, is, after), NoRelease: !d.holdsRelease(was) && !after.Limit,
+		Files: filesOf(is), Remedy: "Mend the file, and check again.",
+	}
+	for _, output := range is.Outputs {
+		assumes = cmp.Or(assumes, output.Assumes)
+	}
+	if problem.Assumes = cmp.Or(assumes, is.Assumes()); is.IsTop() && !after.Limit {
+		problem.Confidence = is.Root.Confidence()
+	}
+	format := "%s does not render: %s. Argo CD syncs and prunes nothing of it, so its releases are not checked."
+	if after.Limit {
+		format, problem.Remedy, problem.Assumes = "%s is past a limit of helmguard: %s. Its releases are not checked.", limitRemedy, ""
+	}
+	problem.Message = fmt.Sprintf(format, strings.Replace(is.String(), "the root", "The root", 1), describe(after, problem.Location))
+	return problem, true
+}
+
+const limitRemedy = "Make it smaller, or split it."
+
+func outdated(owner *deploy.Owner) (err *source.Error) {
+	for _, output := range owner.Outputs {
+		err = cmp.Or(err, output.Outdated)
+	}
+	return err
+}
+
+func describe(err *source.Error, shown release.Location) string {
+	if err.At.Path != "" && err.At.Path != shown.Path {
+		return fmt.Sprintf("in %s, %s", err.At.Path, err.Reason)
+	}
+	return err.Reason
+}
+
+// filesOf returns the paths that an owner, which may be nil, is made from and reads.
+func filesOf(owner *deploy.Owner) (files []string) {
+	if owner == nil {
+		return nil
+	}
+	for _, output := range owner.Outputs {
+		files = append(files, output.Files...)
+	}
+	return append(files, cause.Paths(owner.Spans())...)
+}
+
+// reportUnrendered reports an edit to an owner that does not render in base. Is may be nil.
+func (d *diff) reportUnrendered(was, is *deploy.Owner, err *source.Error) {
+	owner := cmp.Or(is, was)
+	d.result.Gaps = append(d.result.Gaps, deploy.FailureGap(owner, cmp.Or(d.failureOf(is), err)))
+	name := ""
+	for _, output := range slices.Concat(was.Outputs, owner.Outputs) {
+		if i := slices.IndexFunc(output.Files, func(file string) bool { return d.lines.Differs(file) && d.matters(file) }); i >= 0 {
+			name = cmp.Or(name, output.Files[i])
+		}
+		for _, r := range output.Releases {
+			name = cmp.Or(name, d.editUnder(r.ChartPath))
+		}
+	}
+	at := release.Location{}
+	switch {
+	case name != "":
+		at = d.lines.FirstEdit(name)
+	case is == nil || was.Spec().Flow() != is.Spec().Flow():
+		name, at = owner.String(), d.firstEdit(was, is)
+	default:
+		return
+	}
+	edit := release.Unread{
+		Owner: owner.ID(), Edit: name, Location: at, Files: filesOf(owner), Remedy: "Mend it. The check of that change goes back to the last commit that rendered.",
+		Reason: fmt.Sprintf("It feeds %s, which did not render before this change either: %s.", owner, describe(err, at)),
+	}
+	if err.Limit {
+		edit.Limit, edit.Remedy = cmp.Or(err.At.Path, at.Path), limitRemedy
+		edit.Reason = fmt.Sprintf("It feeds %s, which is past a limit of helmguard: %s.", owner, describe(err, at))
+	}
+	d.addUnread(edit)
+}
