@@ -207,7 +207,7 @@ func (d *diff) causeOfTransfer(t *transfer, from, to *deploy.Owner) release.Loca
 	if is.Generated == nil && d.lines.Edited(is.Location()) {
 		return is.Location()
 	}
-	at, _ := d.lines.Find(cause.Query{Old: namesOf(t.before), New: append(namesOf(is), to.Name), Keys: map[string]int{"name": 4, "path": 4}, Head: is.Spans(), MustExplain: true})
+	at, _ := d.lines.Find(cause.Query{New: append(namesOf(is), to.Name), Keys: map[string]int{"name": 4, "path": 4}, Head: is.Spans(), MustExplain: true})
 	return cmp.Or(at, d.causeOfDropping(t.before))
 }
 

@@ -216,6 +216,10 @@ func (d *diff) newParent(ch *change, t *transfer) *release.Effect {
 	default:
 		d.addPruned(effect, ch.before)
 	}
+	if effect.Race && t.before.Parent.IsTop() && t.after.Parent.IsTop() {
+		// Both parents exist only through it, and someone applies it by hand on both sides.
+		effect.Assumes = cmp.Or(effect.Assumes, fmt.Sprintf("%s prunes the root before that is applied again", from))
+	}
 	d.withSuccessor(effect, was, is)
 	return effect
 }
