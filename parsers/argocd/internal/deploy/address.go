@@ -56,14 +56,22 @@ func (repo *Repository) ownURLs(candidates []*Root) map[string]bool {
 		}
 	}
 	delete(own, "")
-	for _, key := range slices.Collect(maps.Keys(own)) {
-		for mirror, e := range all {
-			if path.Base(mirror) == path.Base(key) && len(e.exists) > 0 {
-				own[mirror] = true
-			}
+	for key, e := range all {
+		if len(e.exists) > 0 && isMirror(key, own) {
+			own[key] = true
 		}
 	}
 	return own
+}
+
+// isMirror reports whether a repository has the name of one of some others.
+func isMirror(key string, others map[string]bool) bool {
+	for other := range others {
+		if path.Base(other) == path.Base(key) {
+			return true
+		}
+	}
+	return false
 }
 
 // likeliest returns the URLs with the most paths that exist.

@@ -23,10 +23,10 @@ type place struct {
 	content *remote.Content
 }
 
-// locate finds a repository. One whose URL is not known is this one if what is read from it exists here.
+// locate finds a repository. One that may be this one is so if what is read from it exists here.
 func (repo *Repository) locate(out *Output, owner *Owner, use, url, revision string, exists func() bool) place {
 	key := urlKey(url)
-	at := place{url: url, revision: revision, own: repo.facts.URLs[key] || key == "" && !isOCI(url) && exists()}
+	at := place{url: url, revision: revision, own: repo.facts.URLs[key] || !isOCI(url) && (key == "" || isMirror(key, repo.facts.URLs)) && exists()}
 	revision = owner.text(revision)
 	if at.own && repo.isUnderTest(revision) {
 		at.top = "."
