@@ -45,6 +45,7 @@ linters:
             - {pkg: github.com/helmguard/helmguard/parsers/flux$, desc: lift what parsers share into internal/shared}
             - {pkg: github.com/helmguard/helmguard/parsers/terraform$, desc: lift what parsers share into internal/shared}
             - {pkg: github.com/helmguard/helmguard/parsers/pulumi$, desc: lift what parsers share into internal/shared}
+            - {pkg: github.com/helmguard/helmguard/parsers/argocd$, desc: lift what parsers share into internal/shared}
         testkit:
           files: ["!$test", "!**/internal/testkit/**", "!**/examples/**"]
           deny:

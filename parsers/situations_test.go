@@ -11,7 +11,7 @@ import (
 )
 
 // declaration is a release in no tool's terms. Its owner is the name of the
-// HelmRelease, or of the Terraform or Pulumi resource.
+// HelmRelease or the Application, or of the Terraform or Pulumi resource.
 type declaration struct{ owner, namespace, name, chart, version, replicas string }
 
 // unknownName stands for an expression that cannot be evaluated offline.
@@ -83,14 +83,18 @@ var situations = []situation{
 	{name: "added", base: of(web), head: of(web, cache)},
 	{
 		name: "removed", base: of(web, cache), head: of(web),
-		want:   "release-removed note uninstalled at end",
-		except: []exception{{release.Terraform, "release-removed note uninstalled at main.tf:10", "the line diff takes the brace above as the first deleted line"}},
+		want: "release-removed note uninstalled at end",
+		except: []exception{
+			{release.Terraform, "release-removed note uninstalled at main.tf:10", "the line diff takes the brace above as the first deleted line"},
+			{release.ArgoCD, "release-removed note uninstalled at apps/releases.yaml:19", "the line diff takes the equal line above as the first deleted one"},
+		},
 	},
 	{
 		name: "owner renamed, identity kept", base: of(web), head: of(webWith(func(d *declaration) { d.owner = "front" })),
 		want: "owner-changed error fails at front",
 		except: []exception{
 			{release.Flux, "owner-changed error reinstalled at front", "the old HelmRelease uninstalls the release, and the new one installs it again"},
+			{release.ArgoCD, "owner-changed error reinstalled at front", "the old Application's finalizer deletes the objects, and the new one makes them again"},
 			{release.Terraform, "owner-changed error missing at front", "the create is not ordered after the destroy, and usually fails"},
 		},
 	},
@@ -99,6 +103,7 @@ var situations = []situation{
 		want: "release-collision error fails at copy.name",
 		except: []exception{
 			{release.Flux, "release-collision error unknown at copy.name", "helm-controller lets both owners upgrade the one release"},
+			{release.ArgoCD, "release-collision error unknown at copy.name", "each sync takes the objects from the other Application"},
 			{release.Terraform, "release-collision error fails at copy", "an inconsistency: this parser points at the new block, not at its name"},
 		},
 	},
@@ -108,8 +113,11 @@ var situations = []situation{
 	},
 	{
 		name: "name becomes invalid", base: of(web), head: of(webWith(func(d *declaration) { d.name = "My_Site" })),
-		want:   "invalid-name error missing at web.name",
-		except: []exception{{release.Pulumi, "invalid-name error fails at web.name", "Pulumi installs first, so the old release stays"}},
+		want: "invalid-name error missing at web.name",
+		except: []exception{
+			{release.Pulumi, "invalid-name error fails at web.name", "Pulumi installs first, so the old release stays"},
+			{release.ArgoCD, "invalid-name error fails at web.name", "Argo CD prunes nothing while the chart does not render"},
+		},
 	},
 	{
 		name: "name becomes unknown", base: of(web), head: of(webWith(func(d *declaration) { d.name = unknownName })),

@@ -8,6 +8,7 @@ import (
 	"testing/fstest"
 	"unicode/utf16"
 
+	"github.com/helmguard/helmguard/parsers/argocd"
 	"github.com/helmguard/helmguard/parsers/flux"
 	"github.com/helmguard/helmguard/parsers/pulumi"
 	"github.com/helmguard/helmguard/parsers/terraform"
@@ -111,6 +112,43 @@ resources:
 		broken:  "a: b: c",
 		others:  map[string]string{"Pulumi.prod.yaml": "config: {}\n"},
 		compare: func(trees release.Trees) (release.Comparison, error) { return new(pulumi.Parser).Compare(trees) },
+	},
+	{
+		name: release.ArgoCD,
+		file: "apps/releases.yaml",
+		template: `---
+apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata:
+  name: <owner>
+  namespace: argocd
+  finalizers: [resources-finalizer.argocd.argoproj.io]
+spec:
+  destination:
+    name: in-cluster
+    namespace: <namespace>
+  source:
+    repoURL: https://charts.example.com
+    chart: <chart>
+    targetRevision: <version>
+    helm:
+      releaseName: <name>
+      valuesObject: {replicas: <replicas>}
+  syncPolicy: {automated: {prune: true}}
+`,
+		unknown: "${generated}",
+		broken:  "a: b: c",
+		others: map[string]string{"root.yaml": `apiVersion: argoproj.io/v1alpha1
+kind: Application
+metadata: {name: root, namespace: argocd}
+spec:
+  destination: {name: in-cluster, namespace: argocd}
+  source: {repoURL: "https://git.example.com/acme/fleet", path: apps}
+  syncPolicy: {automated: {prune: true}}
+`},
+		compare: func(trees release.Trees) (release.Comparison, error) {
+			return new(argocd.Parser).Compare(trees, argocd.Options{}, argocd.Options{})
+		},
 	},
 }
 

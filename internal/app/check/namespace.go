@@ -135,7 +135,7 @@ func (m clusterMatcher) loss(deleted release.DeletedNamespace, r *release.Releas
 	}
 	effect, name := deleted.Effect, release.Known(deleted.Name)
 	effect.Pruned = []release.Object{{Kind: kube.Namespace, Name: deleted.Name, Fate: release.Pruned}}
-	deletes := fmt.Sprintf("The %s root %s deletes Namespace %s", deleted.Tool, deleted.Root, deleted.Name)
+	deletes := fmt.Sprintf("The %s root %s deletes Namespace %s", deleted.Tool.Title(), deleted.Root, deleted.Name)
 	// A Flux release with a kubeconfig has only its owners in the cluster of its root.
 	local := r.Tool != release.Flux || r.Cluster == release.Known(r.Root)
 	switch {

@@ -95,6 +95,8 @@ func (r *Result) addInstalled(i Installed, declared bool, partlyKnown []release.
 		r.Matched++
 	case ignores(&release.Release{Identity: i.identity()}):
 		r.Ignored++
+	case slices.ContainsFunc(r.Scope.Unrecorded, func(other release.Release) bool { return nameOf(other) == i.identity() }):
+		r.Unsure = append(r.Unsure, Unsure{i.String(), "Argo CD declares it, so Helm's record is from an earlier install. `helm uninstall` would delete what Argo CD runs."})
 	case like >= 0:
 		r.Unsure = append(r.Unsure, Unsure{i.String(), fmt.Sprintf("It runs, and may be the one that is declared as %s.", partlyKnown[like])})
 	default:
@@ -135,7 +137,10 @@ func (r *Result) addNotes(list List) {
 	if r.Cut {
 		r.Notes = append(r.Notes, fmt.Sprintf("The list looks cut: it has %d entries, which is Helm's default maximum. Make it with `%s`.", helmMax, ListCommand))
 	}
-	if len(r.Scope.Clusters) > 1 && len(r.Scope.Roots) == 1 {
+	if r.Scope.Unrecorded != nil {
+		r.Notes = append(r.Notes, "Argo CD leaves no Helm records to compare, so its releases are left out. `argocd app list` shows what it runs.")
+	}
+	if len(r.Scope.Clusters) > 1 && len(r.Scope.Roots) == 1 && r.Scope.Releases != nil {
 		r.Notes = append(r.Notes, "The root deploys to several clusters. Say which one the list is of with --cluster: "+strings.Join(r.Scope.Clusters, "; ")+".")
 	}
 	inOne := len(list) > 0 && !slices.ContainsFunc(list, func(i Installed) bool { return i.Namespace != list[0].Namespace })

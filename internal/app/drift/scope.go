@@ -3,6 +3,7 @@ package drift
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ type Scope struct {
 	Clusters []string
 	// Elsewhere holds the releases of the other roots and clusters.
 	Elsewhere []release.Release
+	// Unrecorded holds those of which Helm has no record, since their tool only renders the chart.
+	Unrecorded []release.Release
 }
 
 // Choose returns the scope of the named roots and cluster. Either may be left out where there is one to choose.
@@ -45,9 +48,12 @@ func Choose(inventory *release.Inventory, roots []string, cluster string) (*Scop
 		s.Clusters = s.Roots
 	}
 	for _, r := range inventory.Releases {
-		if slices.Contains(s.Roots, r.Root) && slices.Contains(s.Clusters, clusterOf(r)) {
+		switch {
+		case !r.Tool.KeepsRecords():
+			s.Unrecorded = append(s.Unrecorded, r)
+		case slices.Contains(s.Roots, r.Root) && slices.Contains(s.Clusters, clusterOf(r)):
 			s.Releases = append(s.Releases, r)
-		} else {
+		default:
 			s.Elsewhere = append(s.Elsewhere, r)
 		}
 	}
@@ -62,9 +68,13 @@ func clusterOf(r release.Release) string {
 func chooseRoots(inventory *release.Inventory, given []string) ([]string, error) {
 	holds := map[string]bool{}
 	for _, r := range inventory.Releases {
-		holds[r.Root] = true
+		holds[r.Root] = holds[r.Root] || r.Tool.KeepsRecords()
 	}
 	if len(given) == 0 {
+		if len(holds) > 0 && !slices.Contains(slices.Collect(maps.Values(holds)), true) {
+			// Whichever is meant, it has nothing for Helm's list.
+			return slices.Sorted(maps.Keys(holds)), nil
+		}
 		// Neither a sample nor a root without a release competes with one that is deployed.
 		for _, fits := range []func(release.Root) bool{
 			func(root release.Root) bool { return holds[root.Name] && root.Confidence != release.Sample },

@@ -190,7 +190,7 @@ func collisionKey(r *deploy.Release) (helmKey, bool) {
 // collision returns nil unless a release newly shares its objects, or its Application's name, with another.
 func (d *diff) collision(ch *change, holder *deploy.Release) *release.Effect {
 	app := ch.after.Application
-	effect := &release.Effect{Outcome: release.UnknownOutcome, Cause: cmp.Or(ch.Causes[release.Name], ch.Causes[release.Namespace], ch.after.Declared)}
+	effect := &release.Effect{Outcome: release.UnknownOutcome, Cause: cmp.Or(ch.Causes[release.Name], ch.Causes[release.Namespace], written(ch.after, release.Name))}
 	switch rival := app.Rival; {
 	case holder != nil && holder.Application != app:
 		effect.Detail = "Two Applications render the same objects. Each sync takes them from the other, and deleting either Application can delete them."
@@ -198,7 +198,7 @@ func (d *diff) collision(ch *change, holder *deploy.Release) *release.Effect {
 		effect.Related = []release.Related{{Location: holder.Declared, Label: holder.Application.String() + " has it too"}}
 	case rival != nil && d.other[app] == nil && (d.other[rival] != nil || rival.Rival == app && slices.Index(app.Root.Owners, rival) < slices.Index(app.Root.Owners, app)):
 		effect.Detail = fmt.Sprintf("%s and %s each apply their own version of one Application. Each sync of it can prune what the other version made.", rival.Parent, app.Parent)
-		effect.Remedy = "Give the new Application another name."
+		effect.Remedy, effect.Cause = "Give the new Application another name.", app.Location()
 		effect.Related = []release.Related{{Location: rival.Location(), Label: "the other version"}}
 	default:
 		return nil

@@ -70,19 +70,28 @@ func (d *diff) holdsRelease(owner *deploy.Owner) bool {
 	return d.holders[owner]
 }
 
-// reportFailures gives one failure for each line, however many owners share it. What was broken
+// reportFailures gives one failure for each line and each error, however many owners share it. What was broken
 // before is a gap, and an edit that feeds it is not checked.
 func (c *comparison) reportFailures(diffs []*diff) {
 	var problems []release.Problem
-	index := map[release.Location]int{}
+	byLine, byError := map[release.Location]int{}, map[source.Error]int{}
 	for _, d := range diffs {
 		for _, p := range d.owners {
 			problem, isNew := d.problemOf(p.Before, p.After)
-			if i, known := index[problem.Location]; isNew && !known {
-				index[problem.Location], problems = len(problems), append(problems, problem)
-			} else if isNew && weight(problem) > weight(problems[i]) {
+			if !isNew {
+				continue
+			}
+			err := *cmp.Or(d.failureOf(p.After), outdated(p.After))
+			i, known := byLine[problem.Location]
+			if !known {
+				i, known = byError[err]
+			}
+			if !known {
+				i, problems = len(problems), append(problems, problem)
+			} else if weight(problem) > weight(problems[i]) {
 				problems[i] = problem
 			}
+			byLine[problem.Location], byError[err] = i, i
 		}
 	}
 	c.result.Failures = problems

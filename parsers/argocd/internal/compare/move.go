@@ -16,8 +16,11 @@ import (
 
 // objectsOf says what becomes of a release's old objects, once its Application no longer renders them.
 func (d *diff) objectsOf(r *deploy.Release) *release.Effect {
-	was := r.Application
-	f := d.leaving(was, nil, 0)
+	return d.effectOf(r.Application, d.leaving(r.Application, nil, 0))
+}
+
+// effectOf words the fate of an Application's objects.
+func (d *diff) effectOf(was *deploy.Owner, f fate) *release.Effect {
 	effect := &release.Effect{Outcome: []release.Outcome{kept: release.Orphaned, byHand: release.UnknownOutcome, deleted: release.Uninstalled}[f.state], ByPrune: !f.cascaded}
 	if is := d.other[was]; is != nil && !f.cascaded {
 		effect.Detail = []string{
@@ -200,7 +203,7 @@ func (d *diff) newParent(ch *change, t *transfer) *release.Effect {
 	if f.state == kept && (t.state != kept || !betweenSets) {
 		return nil
 	}
-	effect := d.objectsOf(ch.before)
+	effect := d.effectOf(was, f)
 	effect.Summary = fmt.Sprintf("%s, and with it release %s, moves from %s to %s.", t.before, ch.before.Model("").Identity, from, to)
 	effect.Cause, effect.Race = d.causeOfTransfer(t, from, to), !betweenSets
 	effect.Remedy = "Restore the line. To go ahead, first merge a change in which you " + dropFinalizer(was) + ". Once that is synced, make this one."

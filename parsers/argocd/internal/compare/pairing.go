@@ -109,9 +109,14 @@ func (d *diff) likeness(before, after *deploy.Release) float64 {
 		2*when(was.Cluster() == is.Cluster()) + 2*when(was.Name == is.Name) + d.specSimilarity(before, after)
 }
 
-// inSameFile rules out two apps on an all-purpose chart, and an Application that stands for clusters which are not seen against one that is known.
+// inSameFile rules out two apps on an all-purpose chart or under one umbrella's name, and an Application that stands for clusters which are not seen against one that is known.
 func (d *diff) inSameFile(before, after *deploy.Release) float64 {
-	return when(runSameImage(before, after) && before.Application.Unseen() == after.Application.Unseen()) * d.likeness(before, after)
+	return when(runSameImage(before, after) && shareDependency(before, after) && before.Application.Unseen() == after.Application.Unseen()) * d.likeness(before, after)
+}
+
+func shareDependency(before, after *deploy.Release) bool {
+	was, is := strings.Fields(before.Dependencies), strings.Fields(after.Dependencies)
+	return len(was) == 0 || len(is) == 0 || slices.ContainsFunc(was, func(name string) bool { return slices.Contains(is, name) })
 }
 
 func runSameImage(before, after *deploy.Release) bool {

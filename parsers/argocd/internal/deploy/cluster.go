@@ -61,6 +61,10 @@ func (r *Root) resolve(c Cluster) Cluster {
 			return Cluster{secret.Name, secret.Server}
 		}
 	}
+	if c.Name == "" && !strings.ContainsAny(c.Server, ":.") && !token.In(c.Server) {
+		// A name that is written as the server syncs nowhere, so its repair moves nothing.
+		c = Cluster{Name: c.Server}
+	}
 	if c.Server == "" && c.Name == appset.LocalName {
 		c.Server = appset.LocalServer
 	}

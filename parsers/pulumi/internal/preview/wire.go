@@ -60,6 +60,7 @@ type inputs struct {
 	Postrender     value `json:"postrender"`
 	ReuseValues    value `json:"reuseValues"`
 	ResetValues    value `json:"resetValues"`
+	TakeOwnership  value `json:"takeOwnership"`
 	// ResourceNames is an input before provider 4.5.5, which rendered the chart in a preview.
 	ResourceNames value `json:"resourceNames"`
 
@@ -85,7 +86,7 @@ func (in *inputs) ofProvider() values {
 func (in *inputs) ofRelease() values {
 	return values{
 		"chart": in.Chart, "version": in.Version, "repositoryOpts": in.RepositoryOpts, "postrender": in.Postrender,
-		"reuseValues": in.ReuseValues, "resetValues": in.ResetValues,
+		"reuseValues": in.ReuseValues, "resetValues": in.ResetValues, "takeOwnership": in.TakeOwnership,
 	}
 }
 
