@@ -53,7 +53,7 @@ func handOver(before, after *release.Release, removal *release.Effect) release.C
 	effect := &release.Effect{
 		Assumes: "both tools manage the same cluster",
 		Cause:   after.Declared,
-		Related: []release.Related{{Location: removal.Cause, Label: fmt.Sprintf("%s lets go of it here", before.Tool)}},
+		Related: []release.Related{{Location: removal.Cause, Label: fmt.Sprintf("%s lets go of it here", before.Tool.Title())}},
 	}
 	var remedies []string
 	adopts, toAdopt, refusal := after.Custody.Adopts, after.Custody.ToAdopt, "the name is in use"
@@ -72,7 +72,7 @@ func handOver(before, after *release.Release, removal *release.Effect) release.C
 	case removal.Outcome != release.Orphaned:
 		effect.Outcome, effect.Cause, effect.Pruned = release.Missing, removal.Cause, removal.Pruned
 		effect.ToKeep, effect.ByPrune = removal.ToKeep, removal.ByPrune
-		effect.Related = []release.Related{{Location: after.Declared, Label: fmt.Sprintf("%s takes it here", after.Tool)}}
+		effect.Related = []release.Related{{Location: after.Declared, Label: fmt.Sprintf("%s takes it here", after.Tool.Title())}}
 		effect.Detail = "The old tool uninstalls the release by name, even after the new one has taken it over."
 		if !before.Tool.KeepsRecords() {
 			effect.Detail = before.Tool.Title() + " deletes the objects that it still tracks, even after the new tool has taken them over."

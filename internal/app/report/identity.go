@@ -15,7 +15,7 @@ func identityChange(f *release.Finding) string {
 		return ""
 	}
 	text := shortName(f.Before)
-	if f.Changed.Has(release.Namespace | release.Name) {
+	if f.Changed.Has(release.Namespace|release.Name) && f.Before.String() != f.After.String() {
 		text = oldAndNew(text, shortName(f.After), f.Before.String(), f.After.String())
 	}
 	others := f.Changed &^ (release.Namespace | release.Name)

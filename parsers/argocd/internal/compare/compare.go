@@ -76,7 +76,6 @@ func Trees(trees release.Trees, base, head Side, matters func(path string) bool)
 	for _, root := range c.head.Roots {
 		c.result.Roots = append(c.result.Roots, root.Model())
 	}
-	c.result.Gaps = append(c.result.Gaps, c.head.Gaps()...)
 	for _, repo := range repos {
 		copied, sensitive := repo.Secrets()
 		c.result.Secrets, c.result.Sensitive = append(c.result.Secrets, copied...), append(c.result.Sensitive, sensitive...)

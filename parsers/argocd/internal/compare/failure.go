@@ -75,6 +75,7 @@ func (d *diff) holdsRelease(owner *deploy.Owner) bool {
 func (c *comparison) reportFailures(diffs []*diff) {
 	var problems []release.Problem
 	byLine, byError := map[release.Location]int{}, map[source.Error]int{}
+	reported := map[release.Gap]bool{}
 	for _, d := range diffs {
 		for _, p := range d.owners {
 			problem, isNew := d.problemOf(p.Before, p.After)
@@ -82,6 +83,7 @@ func (c *comparison) reportFailures(diffs []*diff) {
 				continue
 			}
 			err := *cmp.Or(d.failureOf(p.After), outdated(p.After))
+			reported[deploy.FailureGap(p.After, &err)] = true
 			i, known := byLine[problem.Location]
 			if !known {
 				i, known = byError[err]
@@ -95,6 +97,7 @@ func (c *comparison) reportFailures(diffs []*diff) {
 		}
 	}
 	c.result.Failures = problems
+	c.result.Gaps = append(c.result.Gaps, slices.DeleteFunc(c.head.Gaps(), func(gap release.Gap) bool { return reported[gap] })...)
 }
 
 // weight orders problems by how sure it is that they keep a release from being synced.
