@@ -60,9 +60,19 @@ func generatedHistory() []map[string][]byte {
 	return commits
 }
 
-type inventory struct {
-	Roots    []struct{ Path string }
-	Releases []struct{ Location struct{ Path string } }
+// fluxFiles returns the file of each release, that of its Kustomization, and the first root.
+func fluxFiles(b *testing.B, program, dir string) (releases, kustomizations []string, root string) {
+	b.Helper()
+	var listed struct {
+		Roots    []struct{ Path string }
+		Releases []struct{ Location struct{ Path string } }
+	}
+	must(b, json.Unmarshal([]byte(once(b, dir, program, "list", "--format", "json").output), &listed))
+	for _, r := range listed.Releases {
+		releases = append(releases, r.Location.Path)
+		kustomizations = append(kustomizations, filepath.Join(r.Location.Path, "../../ks.yaml"))
+	}
+	return releases, kustomizations, listed.Roots[0].Path
 }
 
 // rewrite replaces text in the first file that holds it, and returns the way back.
@@ -104,13 +114,7 @@ func BenchmarkEverydayChecks(b *testing.B) {
 	large := checkout(b, *fleet, func() []map[string][]byte {
 		return []map[string][]byte{fluxsample.Sample{Apps: 799}.Files(), fluxsample.Sample{Apps: 800}.Files()}
 	})
-	var listed inventory
-	must(b, json.Unmarshal([]byte(once(b, dir, program, "list", "--format", "json").output), &listed))
-	var releases, kustomizations []string
-	for _, r := range listed.Releases {
-		releases = append(releases, r.Location.Path)
-		kustomizations = append(kustomizations, filepath.Join(r.Location.Path, "../../ks.yaml"))
-	}
+	releases, kustomizations, root := fluxFiles(b, program, dir)
 	check := func(dir string, runs int, want string, flags ...string) cost {
 		c := median(b, runs, dir, append([]string{program, "check", "--base", "HEAD"}, flags...)...)
 		if !strings.Contains(c.output, want) {
@@ -119,7 +123,7 @@ func BenchmarkEverydayChecks(b *testing.B) {
 		return c
 	}
 	for b.Loop() {
-		rendering := renderTwice(b, dir, listed.Roots[0].Path)
+		rendering := renderTwice(b, dir, root)
 		undo := rewrite(b, dir, releases, " tag: ", " tag: 9")
 		bump := check(dir, 15, "No findings")
 		undo()

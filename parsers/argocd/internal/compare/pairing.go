@@ -47,7 +47,7 @@ func (d *diff) pairReleases() []releasePair {
 		}}
 	}
 	inApplication := func(key func(*deploy.Release) releaseKey) criterion {
-		return by("same Application", d.likeness, func(r *deploy.Release) releaseKey {
+		return by("same Application", d.inOneApplication, func(r *deploy.Release) releaseKey {
 			k := key(r)
 			// Both sides go by the one of head.
 			if k.application = r.Application; r.Application.Root.Repository == d.base {
@@ -100,6 +100,14 @@ func ownFolderKey(r *deploy.Release) releaseKey {
 	default:
 		return releaseKey{}
 	}
+}
+
+// inOneApplication reads no values where there is nothing to choose from.
+func (d *diff) inOneApplication(before, after *deploy.Release) float64 {
+	if len(before.Application.Releases()) == 1 && len(after.Application.Releases()) == 1 {
+		return 1
+	}
+	return d.likeness(before, after)
 }
 
 // likeness chooses among several that one criterion takes.

@@ -47,11 +47,12 @@ func (repo *Repository) templatesOf(dir string) (found []string) {
 	if templates != nil && slices.ContainsFunc(repo.dependenciesOf(dir), isLocal) {
 		paths = repo.pathsOf(dir)
 	}
-	for _, template := range templates {
-		if slices.ContainsFunc(paths, func(dir string) bool {
-			return source.Under(template, path.Join(dir, "templates")) || source.Under(template, path.Join(dir, "charts"))
-		}) {
-			found = append(found, template)
+	for _, dir := range paths {
+		for _, folder := range []string{"templates", "charts"} {
+			prefix := path.Join(dir, folder) + "/"
+			for i, _ := slices.BinarySearch(templates, prefix); i < len(templates) && strings.HasPrefix(templates[i], prefix); i++ {
+				found = append(found, templates[i])
+			}
 		}
 	}
 	return found

@@ -64,7 +64,7 @@ type Repository struct {
 
 	options Options
 	files   []discover.File
-	// templates are the files of charts that may make an Application.
+	// templates are the files of charts that may make an Application, sorted.
 	templates  []string
 	chartPaths memo.Map[string, []string]
 	facts      Facts
@@ -151,6 +151,7 @@ func (repo *Repository) templatesAmong(files []discover.File) (templates []strin
 			templates = append(templates, file.Path)
 		}
 	}
+	slices.Sort(templates)
 	return templates
 }
 
