@@ -210,3 +210,18 @@ func TestManualShowsRealDrift(t *testing.T) {
 	at := regexp.MustCompile("(?s)```text\n(.*?)```").FindStringSubmatchIndex(manual)
 	page(t, "docs/drift.md", manual[:at[2]]+run(t, f.dir, manualWidth, "drift", "--installed=.git/installed").stdout+manual[at[3]:])
 }
+
+func TestDriftLeavesArgoCDOut(t *testing.T) {
+	t.Parallel()
+	const application = "apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: redis, namespace: argocd}\nspec:\n" +
+		"  destination: {name: in-cluster, namespace: data}\n  source: {repoURL: 'https://charts.example.com', chart: redis}\n"
+	f := fleet(t)
+	f.commit("add", "argocd/redis.yaml", application)
+	f.drift(helmList("shop/web")).says(t, 0, "Argo CD leaves no Helm records", "Compared 1 declared release")
+	f.drifts(0, "?data/redis", helmList("shop/web", "data/redis"))
+	f.drift(helmList(), "--root=argocd/redis.yaml").says(t, 0, "Argo CD leaves no Helm records")
+	f.git("rm", "--quiet", "-r", "clusters", "apps")
+	f.commit("only Argo CD", "argocd/queue.yaml", strings.ReplaceAll(application, "redis", "queue"))
+	f.drift(helmList()).says(t, 0, "Argo CD leaves no Helm records")
+	f.drifts(1, "+lab/by-hand", helmList("lab/by-hand"))
+}
