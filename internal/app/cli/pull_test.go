@@ -77,6 +77,11 @@ func TestUpgradesOfPulledCharts(t *testing.T) {
 				"apiVersion: helm.toolkit.fluxcd.io/v2\nkind: HelmRelease\nmetadata: {name: web, namespace: shop}\n" +
 				"spec: {chart: {spec: {chart: web, version: " + version + ", sourceRef: {kind: HelmRepository, name: a}}}}\n")}
 		},
+		"argocd": func(url, version string) map[string][]byte {
+			return map[string][]byte{"web.yaml": []byte("apiVersion: argoproj.io/v1alpha1\nkind: Application\nmetadata: {name: web, namespace: argocd}\n" +
+				"spec:\n  destination: {name: in-cluster, namespace: shop}\n  syncPolicy: {automated: {prune: true}}\n" +
+				"  source: {chart: web, repoURL: '" + url + "', targetRevision: " + version + "}\n")}
+		},
 		"terraform": func(url, version string) map[string][]byte {
 			return map[string][]byte{"main.tf": []byte("provider \"helm\" {}\nresource \"helm_release\" \"web\" {\n  name = \"web\"\n  chart = \"web\"\n" +
 				"  repository = \"" + url + "\"\n  version = \"" + version + "\"\n}\n")}

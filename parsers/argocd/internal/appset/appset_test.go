@@ -22,7 +22,7 @@ var tree = fstest.MapFS{
 func generate(spec string) appset.Result {
 	return appset.Generate(manifest.Parse([]byte(spec)).First(), appset.Inputs{
 		Tree: tree, Files: &manifest.Cache{}, Repository: func(yamlnode.Node) (string, bool) { return ".", true },
-		Clusters: []appset.Cluster{{Name: "East_1", Server: "https://east.example.com", Labels: map[string]string{"env": "prod"}}},
+		Clusters: []appset.Cluster{{Name: "East_1", Server: "https://east.example.com", Labels: map[string]string{"env": "prod"}, File: "clusters/east.yaml"}},
 	})
 }
 
