@@ -46,6 +46,7 @@ linters:
             - {pkg: github.com/helmguard/helmguard/parsers/terraform$, desc: lift what parsers share into internal/shared}
             - {pkg: github.com/helmguard/helmguard/parsers/pulumi$, desc: lift what parsers share into internal/shared}
             - {pkg: github.com/helmguard/helmguard/parsers/argocd$, desc: lift what parsers share into internal/shared}
+            - {pkg: github.com/helmguard/helmguard/parsers/helmfile$, desc: lift what parsers share into internal/shared}
         testkit:
           files: ["!$test", "!**/internal/testkit/**", "!**/examples/**"]
           deny:

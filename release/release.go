@@ -11,6 +11,7 @@ const (
 	Terraform Tool = "terraform"
 	Pulumi    Tool = "pulumi"
 	ArgoCD    Tool = "argocd"
+	Helmfile  Tool = "helmfile"
 )
 
 // Title returns the tool's name as a sentence has it.

@@ -239,7 +239,7 @@ func configsOf(request *Request) (base, head *config.Config, err error) {
 		base = &config.Config{}
 	}
 	base.Ignore, base.Flux, base.Terraform = head.Ignore, cmp.Or(base.Flux, head.Flux), cmp.Or(base.Terraform, head.Terraform)
-	base.ArgoCD = cmp.Or(base.ArgoCD, head.ArgoCD)
+	base.ArgoCD, base.Helmfile = cmp.Or(base.ArgoCD, head.ArgoCD), cmp.Or(base.Helmfile, head.Helmfile)
 	return base, head, nil
 }
 

@@ -20,12 +20,8 @@ type tool interface {
 }
 
 func newTools(repo *gittree.Repo) []tool {
-	return []tool{
-		&fluxTool{},
-		&terraformTool{},
-		&pulumiTool{},
-		newArgoTool(repo),
-	}
+	flux, argo := &fluxTool{}, newArgoTool(repo)
+	return []tool{flux, &terraformTool{}, &pulumiTool{}, argo, &helmfileTool{others: []tool{flux, argo}}}
 }
 
 // compare merges what every tool says, and pairs releases that change tools.

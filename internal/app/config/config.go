@@ -12,6 +12,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/argocd"
 	"github.com/helmguard/helmguard/parsers/flux"
+	"github.com/helmguard/helmguard/parsers/helmfile"
 	"github.com/helmguard/helmguard/parsers/terraform"
 	"github.com/helmguard/helmguard/release"
 	"github.com/helmguard/helmguard/rules"
@@ -28,6 +29,7 @@ type Config struct {
 	Flux      *flux.Options
 	Terraform *terraform.Options
 	ArgoCD    *argocd.Options
+	Helmfile  *helmfile.Options
 	// FetchHosts are the hosts that may be contacted beside those that the repository names.
 	FetchHosts []string
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/argocd"
 	"github.com/helmguard/helmguard/parsers/flux"
+	"github.com/helmguard/helmguard/parsers/helmfile"
 	"github.com/helmguard/helmguard/parsers/terraform"
 	"github.com/helmguard/helmguard/release"
 	"github.com/helmguard/helmguard/rules"
@@ -63,6 +64,10 @@ func (r *reader) top(node yamlnode.Node, c *Config) {
 		"flux":      func(n yamlnode.Node) { c.Flux = r.flux(n) },
 		"terraform": func(n yamlnode.Node) { c.Terraform = r.terraform(n) },
 		"argocd":    func(n yamlnode.Node) { c.ArgoCD = r.argoCD(n) },
+		"helmfile": func(n yamlnode.Node) {
+			c.Helmfile = &helmfile.Options{}
+			r.fields(n, handlers{"roots": func(n yamlnode.Node) { c.Helmfile.Roots = list(r, n, r.helmfileRoot) }})
+		},
 		"fetch": func(n yamlnode.Node) {
 			r.fields(n, handlers{"hosts": func(n yamlnode.Node) { c.FetchHosts = list(r, n, r.host) }})
 		},
@@ -169,6 +174,21 @@ func (r *reader) argoRoot(node yamlnode.Node) argocd.Root {
 	r.fields(node, handlers{
 		"path":       func(n yamlnode.Node) { root.Path = r.path(n) },
 		"valueFiles": func(n yamlnode.Node) { root.ValueFiles = list(r, n, r.text) },
+	})
+	if root.Path == "" {
+		r.fail(node, "a root needs a path")
+	}
+	return root
+}
+
+func (r *reader) helmfileRoot(node yamlnode.Node) helmfile.Root {
+	var root helmfile.Root
+	r.fields(node, handlers{
+		"path":             func(n yamlnode.Node) { root.Path = r.path(n) },
+		"environments":     func(n yamlnode.Node) { root.Environments = list(r, n, r.text) },
+		"stateValuesFiles": func(n yamlnode.Node) { root.StateValuesFiles = list(r, n, r.path) },
+		"namespace":        func(n yamlnode.Node) { root.Namespace = r.text(n) },
+		"kubeContext":      func(n yamlnode.Node) { root.KubeContext = r.text(n) },
 	})
 	if root.Path == "" {
 		r.fail(node, "a root needs a path")

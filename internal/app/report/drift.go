@@ -80,6 +80,7 @@ var whenMissing = map[release.Tool]string{
 	release.Flux:      "`flux get helmreleases --all-namespaces` says why Flux has not installed it.",
 	release.Terraform: "Terraform may still have it in its state: `terraform plan` finds that it is gone, and offers to install it.",
 	release.Pulumi:    "Pulumi may still have it in its state: `pulumi up --refresh` finds that it is gone, and offers to install it.",
+	release.Helmfile:  "`helmfile apply` installs it, if no selector leaves it out.",
 }
 
 func driftText(r *drift.Result, opts Options) string {

@@ -31,11 +31,18 @@ var (
 		squote toJson toRawJson toString toYaml trim`)
 )
 
+// IsVerbatim reports whether a function of Go or Sprig puts its arguments into its result as they are.
+func IsVerbatim(name string) bool { return slices.Contains(verbatim, name) }
+
 // maxDepth ends a value that holds itself.
 const maxDepth = 200
 
 func (e *Engine) function(name string) any {
-	if function, ok := e.Functions[name]; ok {
+	function := e.Functions[name]
+	if e.Lookup != nil {
+		function = e.Lookup(name)
+	}
+	if function != nil {
 		return function
 	}
 	return builtins[name]
@@ -57,15 +64,17 @@ func (e *Engine) counted(name string, function any) any {
 		if _, err := e.step(); err != nil || mostMade(name, arguments) > maxMade {
 			panic(ErrTooLarge)
 		}
-		if isUnstable || e.FollowsUnknowns && !slices.Contains(verbatim, name) && slices.ContainsFunc(arguments, isUnknown) {
+		if isUnstable || e.FollowsUnknowns && !IsVerbatim(name) && slices.ContainsFunc(arguments, isUnknown) {
 			return e.unknownResult(name, kind, arguments)
 		}
 		out := run(in)
 		e.count(out[0])
-		if name == "dig" {
+		switch {
+		case !e.FollowsUnknowns:
+		case name == "dig":
 			// Its default may be what counts.
 			e.observe(out[0].Interface())
-		} else if name == "hasKey" {
+		case name == "hasKey":
 			e.guessed = e.guessed || isUnknown(unwrapped(arguments[0].MapIndex(arguments[1])))
 		}
 		return out

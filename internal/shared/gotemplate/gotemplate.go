@@ -4,6 +4,7 @@ package gotemplate
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 	"text/template"
 	"unicode"
@@ -34,14 +35,32 @@ func (e *MissingKeyError) Error() string {
 	return "a template uses the key " + e.Key + ", which is not set"
 }
 
+// syntaxError is an ErrSyntax or an ErrUnknownFunction at a line.
+type syntaxError struct {
+	error
+	line int
+}
+
+func (e syntaxError) Unwrap() error { return e.error }
+
+// LineOf returns the line at which a template cannot be parsed, and 0 for any other error.
+func LineOf(err error) int {
+	syntax, _ := errors.AsType[syntaxError](err)
+	return syntax.line
+}
+
 // Engine parses and runs templates, within limits that all share. It is not safe for concurrent use.
 type Engine struct {
 	// Functions are not changed, so engines can share them.
 	Functions template.FuncMap
+	// Lookup, if set, takes their place. It returns nil for a name that is no function.
+	Lookup func(name string) any
 	// Left and Right are the delimiters, if not Go's own.
 	Left, Right string
 	// FollowsUnknowns makes a function of a token a token, and notes each branch on one.
 	FollowsUnknowns bool
+	// Rewrite, if set, may change a template after it is parsed. The functions that it adds are not counted.
+	Rewrite func(*template.Template)
 
 	steps, written, made int
 	guessed              bool
@@ -72,11 +91,17 @@ func (e *Engine) Parse(text, missing string) (*Template, error) {
 		}
 	}
 	root, err := template.New("").Delims(e.Left, e.Right).Funcs(functions).Option("missingkey=" + missing).Parse(text)
-	switch {
-	case err != nil && strings.Contains(err.Error(), "not defined"):
-		return nil, ErrUnknownFunction
-	case err != nil:
-		return nil, ErrSyntax
+	if err != nil {
+		// The message is "template: :LINE: REASON".
+		number, _, _ := strings.Cut(strings.TrimPrefix(err.Error(), "template: :"), ":")
+		line, _ := strconv.Atoi(number)
+		if strings.Contains(err.Error(), "not defined") {
+			return nil, syntaxError{ErrUnknownFunction, line}
+		}
+		return nil, syntaxError{ErrSyntax, line}
+	}
+	if e.Rewrite != nil {
+		e.Rewrite(root)
 	}
 	t := &Template{engine: e, root: root.Funcs(template.FuncMap{stepFunction: e.step, observeFunction: e.observe})}
 	for _, defined := range root.Templates() {
@@ -86,11 +111,14 @@ func (e *Engine) Parse(text, missing string) (*Template, error) {
 }
 
 // Execute runs a template. With an error, the result still says whether it was guessed.
-func (t *Template) Execute(data any) (Result, error) {
+func (t *Template) Execute(data any) (Result, error) { return t.ExecuteDefined("", data) }
+
+// ExecuteDefined runs one of the templates that the text defines.
+func (t *Template) ExecuteDefined(name string, data any) (Result, error) {
 	e := t.engine
 	e.guessed = false
 	out := &output{engine: e}
-	err := t.root.Execute(out, data)
+	err := t.root.ExecuteTemplate(out, name, data)
 	result := Result{out.String(), e.guessed}
 	if err == nil {
 		return result, nil

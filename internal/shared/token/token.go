@@ -15,6 +15,9 @@ const (
 	end   = "x"
 )
 
+// Pattern is a regular expression for a token.
+const Pattern = start + "[0-9a-f]*" + end
+
 // The words that a chart is given for an unknown namespace and name. Tokens are too long for the templates that cut names.
 const AnyNamespace, AnyName = "zq2space", "zq1name"
 
