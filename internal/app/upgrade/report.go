@@ -29,6 +29,10 @@ func (u *upgrade) report(harms, remediated []harm, at release.Location, assumes 
 	case worst == rejected:
 		change.Rejection, effect.Outcome = effect, release.Fails
 		effect.Detail, effect.Remedy = u.rejectionDetail(harms)+u.afterRejection(harms), rejectionRemedy(harms)
+		// Those who sync by hand run Jobs anew as a matter of course, and a Job holds no data.
+		if u.base.Install.Templated && u.Deferred != "" && !slices.ContainsFunc(harms, func(h harm) bool { return h.object.Kind != "Job" }) {
+			effect.Assumes = cmp.Or(effect.Assumes, "whoever syncs neither deletes the Job first nor forces its replacement")
+		}
 	case worst == deleted:
 		change.DataLoss, effect.Outcome, effect.Dropped = effect, release.DataDeleted, append(objectsOf(harms, deleted), objectsOf(harms, detached)...)
 		if effect.Detail = u.deletionDetail(harms[0]); harms[0].field == forced {

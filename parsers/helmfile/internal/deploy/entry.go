@@ -262,7 +262,7 @@ func releaseData(spec *render.Value) (data *render.Value) {
 	for field, key := range map[string]string{"Name": "name", "Namespace": "namespace", "Chart": "chart", "ChartVersion": "version", "KubeContext": "kubeContext"} {
 		data = data.With(field, cmp.Or(spec.Get(key), &render.Value{}).WithText(spec.String(key)))
 	}
-	return data.With("Labels", spec.Get("labels").With("", nil))
+	return data.With("Labels", spec.Get("labels").AsMapping())
 }
 
 // installed reads a boolean, which is true where it is not set.
@@ -305,7 +305,7 @@ func (l *loader) condition(spec *render.Value, context *render.Context) Switch {
 		}
 	case context.Open:
 		s.On, s.Unknown = true, "Values."+text
-	case !context.Values.With("", nil).Get(keys[:len(keys)-1]...).IsMapping():
+	case !context.Values.AsMapping().Get(keys[:len(keys)-1]...).IsMapping():
 		l.Lacks = append(l.Lacks, source.NewError(written.At, fmt.Errorf("a condition names %s, which is not set", text)))
 		s.On, s.Unknown = true, "Values."+text
 	}

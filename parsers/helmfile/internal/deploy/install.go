@@ -80,7 +80,7 @@ func (in *Installer) build(e *Entry) *Install {
 	b.addChart()
 	b.addAllValues()
 	for _, key := range []string{"jsonPatches", "strategicMergePatches", "transformers", "dependencies", "postRenderer"} {
-		if field := cmp.Or(e.Spec.Get(key), e.State.spec.Get("helmDefaults", key)); len(field.List()) > 0 {
+		if field := cmp.Or(e.Spec.Get(key), e.State.spec.Get("helmDefaults", key)); !field.IsEmpty() {
 			b.unreadable("the release's "+key, field.YAML().Flow())
 		}
 	}

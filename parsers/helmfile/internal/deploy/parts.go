@@ -58,7 +58,7 @@ func (l *loader) load(file stateFile, inherited *environment) (*render.Value, en
 			return nil, env, err
 		}
 		spec, env = partsMerge.Of(spec, next), nextEnv
-		if declared := spec.Get("environments"); !file.isBase && !l.isDeclared(declared) && len(declared.YAML().Content) > 0 {
+		if declared := spec.Get("environments"); !file.isBase && !l.isDeclared(declared) && !declared.IsEmpty() {
 			return nil, env, errUndefinedEnvironment
 		}
 	}

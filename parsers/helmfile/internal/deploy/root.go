@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"slices"
+	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
@@ -126,15 +127,11 @@ func (root *Root) addBranches(entries []*Entry) {
 }
 
 func either(a, b *render.Value) *render.Value {
-	if a == nil || b == nil || a.String() == b.String() || a.Or(a.Guarded()).Unknown == "" ||
-		slices.ContainsFunc(a.Reads, func(read *render.Origin) bool {
-			return read.At == b.At && read.Text == b.Text && read.Key == b.String()
-		}) {
+	const or = " or "
+	if a == nil || b == nil || a.Or(a.Guarded()).Unknown == "" || slices.Contains(strings.Split(token.Plain(a.String()), or), token.Plain(b.String())) {
 		return a
 	}
-	other := b.Origin
-	other.Key = b.String()
-	return a.WithText(token.Of(token.Plain(a.String())+" or "+token.Plain(b.String())), &other)
+	return a.WithText(token.Of(token.Plain(a.String())+or+token.Plain(b.String())), &b.Origin)
 }
 
 // ByKey groups the entries by the release that they name. The root may be nil.

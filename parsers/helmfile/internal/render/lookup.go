@@ -52,7 +52,7 @@ type (
 
 func (c *Context) data(r *Renderer) any {
 	if c.values == nil {
-		c.values = r.export(c.Values.clone(), "Values").(table)
+		c.values = r.export(c.Values.AsMapping(), "Values").(table)
 	}
 	data := stateData{environment{c.Environment, c.KubeContext, c.values, table{}}, c.Overrides.String("namespace"), c.values, c.values}
 	if c.Release == nil {

@@ -169,10 +169,16 @@ func (v *Value) With(key string, field *Value) *Value {
 	return changed
 }
 
-func (v *Value) clone() *Value {
+// AsMapping returns an empty mapping in the place of any other value.
+func (v *Value) AsMapping() *Value {
 	if !v.IsMapping() {
 		return &Value{Node: yamlnode.Node{Node: &yaml.Node{Kind: yaml.MappingNode, Tag: "!!map"}}, fields: map[string]*Value{}}
 	}
+	return v
+}
+
+func (v *Value) clone() *Value {
+	v = v.AsMapping()
 	copied := *v
 	copied.keys, copied.fields = slices.Clone(v.keys), maps.Clone(v.fields)
 	return &copied
@@ -203,7 +209,7 @@ type Merge struct {
 // Of returns over laid on under.
 func (m Merge) Of(under, over *Value) *Value {
 	switch {
-	case over == nil, under != nil && (m.SkipsNull && !over.Exists() || m.SkipsEmpty && over.isEmpty()):
+	case over == nil, under != nil && (m.SkipsNull && !over.Exists() || m.SkipsEmpty && over.IsEmpty()):
 		return under
 	case under.IsList() && over.IsList() && m.AppendsLists:
 		joined := *over
@@ -228,7 +234,11 @@ func (m Merge) Of(under, over *Value) *Value {
 	return merged
 }
 
-func (v *Value) isEmpty() bool {
+// IsEmpty reports whether the value is absent, false, zero, or has nothing in it.
+func (v *Value) IsEmpty() bool {
+	if v == nil {
+		return true
+	}
 	if !v.Node.IsScalar() {
 		return len(v.Items)+len(v.keys) == 0
 	}
