@@ -8,8 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
-
+	"github.com/helmguard/helmguard/internal/shared/layout"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/token"
 )
@@ -59,7 +58,7 @@ func (q question) answer(tree fs.FS) string {
 		if submodule := source.SubmoduleOf(tree, q.name); err != nil && submodule != "" {
 			return isOutside + source.ID(tree, submodule)
 		} else if err != nil {
-			if source.ID(tree, q.name) != "" || isIgnored(tree, q.name) {
+			if source.ID(tree, q.name) != "" || layout.IsIgnored(tree, q.name) {
 				return isOutside
 			}
 			return ""
@@ -69,19 +68,6 @@ func (q question) answer(tree fs.FS) string {
 		}
 		return isFile + resolved
 	}
-}
-
-// isIgnored reports whether git ignores a path, so that a checkout may have it although no commit does.
-func isIgnored(tree fs.FS, name string) bool {
-	var patterns []gitignore.Pattern
-	for _, dir := range slices.Backward(slices.Collect(source.Folders(name))) {
-		for _, line := range source.Lines(tree, path.Join(dir, ".gitignore")) {
-			if line != "" && line[0] != '#' {
-				patterns = append(patterns, gitignore.ParsePattern(line, slices.DeleteFunc(strings.Split(dir, "/"), func(part string) bool { return part == "." })))
-			}
-		}
-	}
-	return gitignore.NewMatcher(patterns).Match(strings.Split(name, "/"), false)
 }
 
 func (f *Files) ask(kind questionKind, name string) string {

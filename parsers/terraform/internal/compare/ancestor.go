@@ -14,7 +14,11 @@ import (
 func (c *comparison) useAncestor(diff *rootDiff) bool {
 	root, err := diff.Base.Root, diff.Base.Err
 	take := func(tree fs.FS) *deploy.Snapshot {
-		if side := c.cache.Open(tree, c.trees.Checkout, c.base.Remotes, c.options); side.Has(root.Dir) {
+		side := c.cache.Open(tree, c.trees.Checkout, c.base.Remotes, c.options)
+		if unit, found := side.UnitOrStack(diff.Head.Root); root.IsUnit() && found {
+			unit.VarFiles = root.VarFiles
+			return deploy.Evaluate(side.Tree, unit)
+		} else if !root.IsUnit() && side.Has(root.Dir) {
 			return deploy.Evaluate(side.Tree, root)
 		}
 		return deploy.Empty(root)
@@ -29,6 +33,7 @@ func (c *comparison) useAncestor(diff *rootDiff) bool {
 		snapshot := take(tree)
 		if err = snapshot.Err; err == nil {
 			diff.Base, diff.Delta = snapshot, source.NewDelta(tree, c.trees.Head)
+			diff.compareStates()
 			return true
 		}
 	}

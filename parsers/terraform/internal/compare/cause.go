@@ -143,7 +143,7 @@ func (d *rootDiff) identityCause(before, after deploy.Field) release.Location {
 }
 
 func (inst *instance) declared() release.Location {
-	return cmp.Or(inst.Declared(), release.Location{Path: inst.side().Root.Dir})
+	return cmp.Or(inst.Declared(), release.Location{Path: inst.side().Root.Path()})
 }
 
 // argumentLocation returns the location in the repository that is nearest to a release's argument.
@@ -226,14 +226,14 @@ func (d *rootDiff) removalCause(before *deploy.Resource, moved addr.Address) rel
 				return at
 			}
 		}
-		if in.Scope.InRepository() {
+		if in.Scope.InRepository() && in.Block.TypeRange.Filename != "" {
 			return d.Delta.InHead(config.Location(config.Header(in.Block)))
 		}
 	}
 	if at := before.Declared(); at.Path != "" {
 		return d.Delta.InHead(at)
 	}
-	return release.Location{Path: d.Head.Root.Dir}
+	return release.Location{Path: d.Head.Root.Path()}
 }
 
 // plannedCause returns the edit for which a plan replaces a resource, or else its block.

@@ -24,6 +24,11 @@ func keptChange(before, after *instance) release.Change {
 		change.Doubt = d.doubt(before, after, change.Unresolved)
 		change.Doubt.Cause = change.Causes[change.Unresolved.Each()[0]]
 	}
+	if before.diff == d && (d.losesState() || d.state == release.Unresolved) {
+		if d.addStateChange(&change, before, after); d.losesState() {
+			return change
+		}
+	}
 	if before.diff != d || !mayBeSameInstance(before.headAddress, after.headAddress) {
 		change.Differs |= release.Owner
 		if change.Differs.Has(nameFields) {

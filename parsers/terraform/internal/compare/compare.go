@@ -34,7 +34,7 @@ func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options
 
 // run compares the trees with the remote modules that are read so far.
 func (c *comparison) run(plans []Plan) (release.Comparison, error) {
-	c.addUnreadFiles(len(plans) > 0)
+	c.addStacks()
 	if len(plans) == 0 && c.base.Empty() && c.head.Empty() && len(c.head.Configured) == 0 {
 		return c.result, nil
 	}
@@ -118,7 +118,7 @@ func (c *comparison) diffRoots() []*rootDiff {
 // of a root alone, given that it edits nothing which the identities are read from.
 func (c *comparison) sameContents(known *deploy.Summary, root discover.Root) bool {
 	isData := func(name string) bool { return !config.IsConfig(path.Base(name)) }
-	if known.Releases == 0 || !c.head.ReadsState(root.Dir) && !slices.ContainsFunc(c.delta.Changed(), isData) {
+	if known.Releases == 0 || !c.head.ReadsState(root) && !slices.ContainsFunc(c.delta.Changed(), isData) {
 		return true
 	}
 	return c.cache.SameContents(known, root, c.base.Tree, c.head.Tree)
@@ -202,7 +202,7 @@ func (c *comparison) compareRoots(diffs []*rootDiff) release.Comparison {
 		c.addSwitchedOff(diff)
 	}
 	if len(c.planned) == 0 {
-		c.addVarFiles()
+		c.addVarFiles(diffs)
 	}
 	c.reportErroredPlans()
 	slices.Sort(c.result.Secrets)

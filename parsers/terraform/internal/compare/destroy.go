@@ -35,6 +35,9 @@ func (d *rootDiff) protects(moved addr.Address) bool {
 // forgets reports whether an instance of base that head lacks leaves the state and keeps running. It mirrors
 // managedResourceExecute of OpenTofu 1.12, which keeps `destroy = false` in the state. Terraform 1.16 needs the block.
 func (d *rootDiff) forgets(before *deploy.Resource, moved addr.Address) bool {
+	if d.losesState() {
+		return true
+	}
 	if removed := d.Head.RemovedAt(moved); removed != (deploy.Removed{}) {
 		return removed.Forgets
 	}

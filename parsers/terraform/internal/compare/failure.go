@@ -9,6 +9,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -30,7 +31,7 @@ func (c *comparison) canCompare(diff *rootDiff) bool {
 		return false
 	}
 	deleted := func(name string) bool { return c.delta.File(name).Deleted }
-	if !diff.Head.Exists() && c.head.Has(diff.Base.Root.Dir) && !slices.ContainsFunc(diff.Base.Root.VarFiles, deleted) {
+	if !diff.Head.Exists() && !diff.isUnit() && c.head.Has(diff.Base.Root.Dir) && !slices.ContainsFunc(diff.Base.Root.VarFiles, deleted) {
 		// The folder is still there, and is now compared in other environments.
 		return false
 	}
@@ -83,8 +84,14 @@ func (c *comparison) addFailure(diff *rootDiff, err *source.Error) {
 	if len(diff.Base.Releases) == 0 && !c.head.IsConfigured(head.Root.Dir) && c.head.IsTemplate(head.Root, err) {
 		return
 	}
-	at := release.Location{Path: cmp.Or(err.At.Path, head.Root.Dir), Line: err.At.Line, Column: err.At.Column}
-	if lines := len(c.delta.File(at.Path).Head); at.Line > lines {
+	at := release.Location{Path: cmp.Or(err.At.Path, head.Root.Path()), Line: err.At.Line, Column: err.At.Column}
+	if files := slices.Concat(head.Files(), diff.Base.Files()); diff.isUnit() && !c.delta.Differs(at.Path) {
+		// What a unit reads has changed under it.
+		if i := slices.IndexFunc(files, c.delta.Differs); i >= 0 {
+			at = c.delta.FirstEdit(files[i])
+		}
+	}
+	if lines := len(c.delta.File(at.Path).Head); at.Line > lines && !at.InBase {
 		at.Line, at.Column = lines, 0
 	}
 	c.result.Secrets = append(c.result.Secrets, head.Secrets...)
@@ -113,9 +120,14 @@ func (d *rootDiff) newError() *source.Error {
 	for _, call := range d.Head.SortedCalls() {
 		if was := d.Base.Calls[call.Owner]; call.Missing && was != nil && was.Module != nil {
 			return &source.Error{
-				Reason: fmt.Sprintf("the source of %s, %s, is no folder with Terraform files", call.Owner, call.Source),
+				Reason: fmt.Sprintf("the source of %s, %s, is no folder with Terraform files", strings.Replace(call.Owner, eval.SourceBlock, "the unit", 1), call.Source),
 				At:     config.Location(config.Attr(call.Instance.Block, "source").Range()),
 			}
+		}
+	}
+	if len(d.Base.Releases) > 0 {
+		if err := d.Head.UnitFailure(d.Base); err != nil {
+			return err
 		}
 	}
 	for _, from := range slices.Sorted(maps.Keys(d.Head.Moves)) {

@@ -95,6 +95,12 @@ func importEdit(d *rootDiff, resource *deploy.Resource, parts ...deploy.Field) *
 // topLevel adds a block to a module, after another block if that is in native
 // syntax, and else to the end of moved.tf. Tabs stand for levels of indentation.
 func (d *rootDiff) topLevel(module *config.Module, after *config.Block, lines ...string) *release.Edit {
+	if module == d.Head.RootModule() && d.Head.Source() != nil && (!strings.HasPrefix(lines[0], "moved") || d.Head.Root.Module == "") {
+		// Other units share the module, while this is about one state. A stack's units share their files too.
+		if module, after = (&config.Module{Dir: d.Head.Root.Dir}), nil; d.Head.Root.Entries != nil {
+			return nil
+		}
+	}
 	edit := &release.Edit{Path: path.Join(module.Dir, "moved.tf")}
 	if isNative(after) && path.Dir(after.TypeRange.Filename) == module.Dir {
 		edit.Path, edit.Line = after.TypeRange.Filename, after.CloseBraceRange.End.Line+1

@@ -85,6 +85,9 @@ func (d *rootDiff) differing(before, after map[string]deploy.Field) []string {
 
 func (d *callDiff) addUnread(call *deploy.Call, at release.Location, edit, reason, remedy string) {
 	name := call.Address.Blocks().String()
+	if name == eval.SourceBlock {
+		name = "the source of " + d.Head.Root.Dir
+	}
 	if call.FeedsIdentity {
 		reason += " A release takes its identity from one of its outputs."
 	}
@@ -97,7 +100,11 @@ func (d *callDiff) addUnread(call *deploy.Call, at release.Location, edit, reaso
 func (d *callDiff) removed(call *deploy.Call) {
 	moved := d.moved(call.Address)
 	if call.Unread() && !call.UnlikelyHelm && d.destroys(&call.Resource, moved) && !d.staysOff(&call.Resource, moved) {
-		d.addUnread(call, d.removalCause(&call.Resource, moved), " is removed", unreadReason+" They go with it.", unreadRemedy)
+		at, effect := d.removalCause(&call.Resource, moved), " They go with it."
+		if d.isUnit() && !d.Head.Exists() {
+			at, effect = d.Delta.InHead(d.Base.UnitLocation()), " They keep running, and nothing manages them."
+		}
+		d.addUnread(call, at, " is removed", unreadReason+effect, unreadRemedy)
 	}
 }
 
@@ -114,6 +121,9 @@ func (d *callDiff) kept(before, after *deploy.Call) {
 	likely := !before.UnlikelyHelm || !after.UnlikelyHelm
 	if moved := d.moved(before.Address); likely && !mayBeSameInstance(moved, after.Address) {
 		d.addressChanged(before, after, moved)
+	}
+	if likely && after == d.Head.Source() && after.Unread() && d.losesState() {
+		d.addUnread(after, d.stateCause(), ", whose state changes", unreadReason+" They would stay in the old state, and run on unmanaged.", d.toKeepState())
 	}
 	if (before.Source != after.Source || before.Version != after.Version) && (d.mayDiffer(before, d.Base) || d.mayDiffer(after, d.Head)) {
 		d.versionChanged(before, after)
@@ -137,7 +147,7 @@ func (d *callDiff) mayDiffer(call *deploy.Call, side *deploy.Snapshot) bool {
 	if caller := call.Instance.Scope; inner.InRepository() || inner.IsFetched() || !caller.InRepository() && !caller.IsFetched() {
 		return false
 	}
-	inside := func(address string) bool { return strings.HasPrefix(address, call.Owner+".") }
+	inside := func(address string) bool { return strings.HasPrefix(address, call.Owner+".") || call == side.Source() }
 	hasRelease := slices.ContainsFunc(side.Releases, func(r *deploy.Release) bool {
 		return inside(r.Owner) || r.Target.Cluster != nil && inside(r.Target.Cluster.Owner)
 	})
@@ -162,11 +172,17 @@ func (d *callDiff) versionChanged(before, after *deploy.Call) {
 	default:
 		reason = "The one copy in .terraform/modules stands for both sides."
 	}
-	d.addUnread(after, versionLocation(before, after), fmt.Sprintf(" %s -> %s", from, to), reason, remedy)
+	d.addUnread(after, d.versionLocation(before, after), fmt.Sprintf(" %s -> %s", from, to), reason, remedy)
 }
 
 // versionLocation returns the argument by which a call gets another module.
-func versionLocation(before, after *deploy.Call) release.Location {
+func (d *rootDiff) versionLocation(before, after *deploy.Call) release.Location {
+	if after == d.Head.Source() {
+		// A unit's source is often made of locals.
+		if at := d.fieldCause(d.Base.Argument(before.Instance, "source"), d.Head.Argument(after.Instance, "source")); at.Path != "" {
+			return at
+		}
+	}
 	argument := config.Attr(after.Instance.Block, "source")
 	if before.Source == after.Source {
 		argument = cmp.Or(config.Attr(after.Instance.Block, "version"), argument)
@@ -192,7 +208,7 @@ func (d *callDiff) readOnOneSide(before, after *deploy.Call) {
 		}
 		model := inst.model(nil)
 		d.Changes = append(d.Changes, release.Change{Before: model, After: model, PairedBy: "same module source", Doubt: &release.Effect{
-			Outcome: release.UnknownOutcome, Cause: d.inRepository(versionLocation(before, after), after), Remedy: "Pass a plan with --terraform-plan.",
+			Outcome: release.UnknownOutcome, Cause: d.inRepository(d.versionLocation(before, after), after), Remedy: "Pass a plan with --terraform-plan.",
 			Detail: fmt.Sprintf("Version %s of %s was not read. If it has the release under another address, namespace or name, Terraform uninstalls it.",
 				cmp.Or(unread.Version, "latest"), unread.Source),
 		}})

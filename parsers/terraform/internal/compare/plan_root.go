@@ -28,12 +28,15 @@ func (c *comparison) assignPlan(plan Plan, diffs []*rootDiff) ([]*rootDiff, erro
 	}
 	if plan.Dir != "" {
 		plan.Dir = path.Clean(plan.Dir)
-		if !c.head.Has(plan.Dir) {
+		if !c.head.HasRoot(discover.Root{Dir: plan.Dir}) {
 			return nil, fmt.Errorf("the plan %s is given for %s, which has no Terraform files", plan.Name, plan.Dir)
 		}
 	}
 	best := c.bestFits(plan, diffs)
-	if i := slices.IndexFunc(best, func(d *rootDiff) bool { return d.Head.Root.Dir != best[0].Head.Root.Dir }); i >= 0 {
+	if i := slices.IndexFunc(best, func(d *rootDiff) bool { return d.Head.Root.Dir != best[0].Head.Root.Dir }); i >= 0 && best[i].isUnit() {
+		// The units of one module may look all alike, and the plan is then judged by itself.
+		best = nil
+	} else if i >= 0 {
 		return nil, fmt.Errorf("the plan %s fits both %s and %s: name its root, as in --terraform-plan %s=%s",
 			plan.Name, best[0].Head.Root.Dir, best[i].Head.Root.Dir, best[0].Head.Root.Dir, plan.Name)
 	}
@@ -82,7 +85,7 @@ func (c *comparison) extraDiff(plan Plan, taken []*rootDiff) *rootDiff {
 	}
 	root := discover.Root{Dir: cmp.Or(plan.Dir, plan.Name)}
 	diff := &rootDiff{Base: deploy.Empty(root), Head: deploy.Empty(root), Delta: c.delta, Standalone: true}
-	if plan.Dir != "" {
+	if plan.Dir != "" && c.head.Has(plan.Dir) {
 		diff.Head = deploy.Evaluate(c.head.Tree, root)
 		if c.base.Has(plan.Dir) {
 			diff.Base = deploy.Evaluate(c.base.Tree, root)

@@ -28,7 +28,11 @@ func (d *rootDiff) comparable(field deploy.Field, inBase bool) release.Value {
 }
 
 func (d *rootDiff) relate(before, after deploy.Field) release.Relation {
-	return d.comparable(before, true).Compare(d.comparable(after, false))
+	relation := d.comparable(before, true).Compare(d.comparable(after, false))
+	if before.Text, after.Text = before.Text.WithDefaults(), after.Text.WithDefaults(); relation == release.Unresolved && d.comparable(before, true) == d.comparable(after, false) {
+		return release.Same
+	}
+	return relation
 }
 
 // relateTargets says whether two provider configurations reach one cluster.

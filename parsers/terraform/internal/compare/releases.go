@@ -117,6 +117,9 @@ func (inst *instance) model(facts []*release.Effect) *release.Release {
 		model.Custody.ToAdopt = fmt.Sprintf("Add an import block with `to = %s` and `id = %s`, so that Terraform takes the release over.", inst.Owner, importID(model.Identity))
 	}
 	model.Files = []string{inst.side().Root.Dir}
+	if unit := inst.side().Unit(); unit != nil {
+		model.Files = append(model.Files, unit.Files...)
+	}
 	for _, at := range ranges {
 		model.Files = append(model.Files, at.Filename)
 	}

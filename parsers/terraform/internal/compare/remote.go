@@ -54,6 +54,9 @@ func (d *callDiff) addRemote(p pair.Pair[*deploy.Call], noted int) {
 func callInRepository(call *deploy.Call) *eval.Instance {
 	in := call.Instance
 	for !in.Scope.InRepository() {
+		if in.Scope.Call == nil {
+			return in.Scope.Unit.Source
+		}
 		in = in.Scope.Call
 	}
 	return in
@@ -123,10 +126,13 @@ func (d *rootDiff) bumpAbove(address addr.Address) release.Location {
 				continue
 			}
 			if before.Module.Dir != after.Module.Dir && (source.IsFetched(before.Module.Dir) || source.IsFetched(after.Module.Dir)) {
-				d.bumps[before.Owner] = versionLocation(before, after)
+				d.bumps[before.Owner] = d.versionLocation(before, after)
 				d.bumps[after.Owner] = d.bumps[before.Owner]
 			}
 		}
+	}
+	if at, found := d.bumps[eval.SourceBlock]; found {
+		return at
 	}
 	for n := 1; n <= len(address) && len(d.bumps) > 0; n++ {
 		if at, found := d.bumps[address[:n].String()]; found {

@@ -27,6 +27,8 @@ func (inst *instance) removal() *release.Effect {
 	switch {
 	case !d.Head.Exists() && d.plan == nil:
 		d.rootRemoval(effect)
+	case d.losesState():
+		effect.Outcome, effect.Detail, effect.Remedy = release.Orphaned, "Its unit starts with an empty state, so it keeps running, and nothing manages it.", d.toKeepState()
 	case inst.forgotten && inst.SkipDestroy && d.Head.RemovedAt(inst.headAddress) == (deploy.Removed{}):
 		effect.Outcome, effect.Policy = release.Orphaned, "destroy = false"
 		effect.Detail, effect.Remedy = "Terraform forgets it, and it keeps running.", "To uninstall it, drop `destroy = false` in an earlier apply."
@@ -59,6 +61,11 @@ func (d *rootDiff) rootRemoval(effect *release.Effect) {
 	}
 	effect.Outcome, effect.Detail = release.Orphaned, "Its root is gone, so nobody applies the removal. It keeps running, and nothing manages it."
 	effect.Remedy = "Run `terraform destroy` there before you delete the root. If the root only moved, keep its backend settings."
+	if d.isUnit() {
+		effect.Cause = d.Delta.InHead(d.Base.UnitLocation())
+		effect.Detail = "Its unit is gone, so nobody applies the removal. It keeps running, and nothing manages it, unless a run with a git filter has --filter-allow-destroy."
+		effect.Remedy = "Run `terragrunt destroy` there before you delete the unit."
+	}
 	if files := d.Base.Root.VarFiles; len(files) > 0 && d.Delta.File(files[len(files)-1]).Deleted && !d.Delta.File(effect.Cause.Path).Deleted {
 		effect.Cause = release.Location{Path: files[len(files)-1], Line: 1, InBase: true}
 	}
@@ -71,8 +78,11 @@ func (inst *instance) absenceIsUncertain() bool {
 	if d.staysOff(&inst.Resource, inst.headAddress) || d.Head.Skipped[inst.Declared().Path] != nil {
 		return true
 	}
-	for n := 1; n < len(inst.headAddress) && n < len(inst.Address); n++ {
+	for n := 0; n < len(inst.headAddress) && n < len(inst.Address); n++ {
 		was, call := d.Base.Calls[inst.Address[:n].String()], d.Head.Calls[inst.headAddress[:n].String()]
+		if n == 0 {
+			was, call = d.Base.Source(), d.Head.Source()
+		}
 		if call != nil && call.Module == nil && call.Remote.Failure() != nil {
 			return true
 		}
@@ -106,6 +116,9 @@ func (inst *instance) intoUnreadModule(effect *release.Effect) {
 	if call := d.unreadCallAbove(inst.headAddress); call != nil {
 		effect.Outcome, effect.Detail = release.UnknownOutcome, "It is kept only if the module has a release at that address, with the same namespace and name."
 		effect.Assumes, effect.Remedy = call.Owner+", which cannot be read, does not keep it", unreadRemedy
+		if call == d.Head.Source() {
+			effect.Cause = call.Declared()
+		}
 	} else if call := inst.successorCall(); call != nil {
 		effect.Assumes = call.Owner + ", which is new and cannot be read, installs it again"
 		effect.Related = []release.Related{{Location: call.Declared(), Label: "the module that was not read"}}

@@ -22,6 +22,8 @@ type rootDiff struct {
 	// Standalone is set where the releases are neither paired nor collide with those of other roots.
 	Standalone bool
 
+	// state says whether head has the state of base. Only a unit's is looked at, since Terraform itself offers to migrate.
+	state release.Relation
 	// plan is nil unless a plan decides what happens.
 	plan *planState
 	// takenByPlan holds the addresses that another rootDiff takes from a partial plan.
@@ -80,7 +82,8 @@ func (d *rootDiff) prepare() {
 		inst.headAddress = d.moved(r.Address)
 		inst.headOwner = inst.headAddress.String()
 		inst.forgotten = !d.Head.Exists() || d.forgets(&r.Resource, inst.headAddress) && !d.Head.Has(inst.headAddress)
-		d.before, d.baseOwners[inst.headOwner] = append(d.before, inst), true
+		inst.forgotten = inst.forgotten || d.losesState()
+		d.before, d.baseOwners[inst.headOwner] = append(d.before, inst), !d.losesState()
 	}
 	for _, r := range d.Head.Releases {
 		d.after = append(d.after, d.newInstance(r, false))
@@ -150,6 +153,9 @@ func byOwner(snapshot *deploy.Snapshot) map[string]*deploy.Release {
 
 // unreadCallAbove returns the call of head that leads to an address and whose module cannot be read, or nil.
 func (d *rootDiff) unreadCallAbove(address addr.Address) *deploy.Call {
+	if call := d.Head.Source(); call != nil && call.Module == nil && address[0].Block != eval.SourceBlock {
+		return call
+	}
 	for n := 1; n < len(address); n++ {
 		if call := d.Head.Calls[address[:n].String()]; call != nil && call.Module == nil {
 			return call

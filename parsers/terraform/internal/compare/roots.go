@@ -11,13 +11,16 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// pairRoots pairs the roots of two commits: by name, then by a unique equal backend or
+// pairRoots pairs the roots of two commits: units by their state, then all by name, then by a unique equal backend or
 // file of backend settings, then by the releases that they hold, and last by their files.
 func pairRoots(base, head []*deploy.Snapshot, delta *source.Delta) []*rootDiff {
 	type criterion = pair.Criterion[*deploy.Snapshot, string]
 	var diffs []*rootDiff
 	const guessed = "its content"
 	sameBackend := func(side *deploy.Snapshot) (string, bool) {
+		if side.Root.IsUnit() && side.StateAddress.Set {
+			return side.State, true
+		}
 		if side.RootModule().Backend == nil {
 			return "", true
 		}
@@ -28,14 +31,19 @@ func pairRoots(base, head []*deploy.Snapshot, delta *source.Delta) []*rootDiff {
 		return side.State + strings.TrimPrefix(side.Root.Name(), side.Root.Dir)
 	}
 	sameEnvironment := func(side *deploy.Snapshot) (string, bool) {
-		return environment(side), side.RootModule().Backend != nil && !side.StateNamed
+		return environment(side), side.RootModule().Backend != nil && !side.StateNamed && !side.Root.IsUnit()
 	}
 	sharedSettings := func(base, head *deploy.Snapshot) float64 {
 		return pair.Similarity(base.BackendFiles(), head.BackendFiles())
 	}
 	for _, p := range pair.Match(base, head,
+		criterion{Key: func(side *deploy.Snapshot) (string, bool) {
+			return side.State, side.Root.IsUnit() && side.StateAddress.Set
+		}},
 		criterion{Key: func(side *deploy.Snapshot) (string, bool) { return side.Root.Name(), true }},
 		criterion{Key: func(side *deploy.Snapshot) (string, bool) { return environment(side), side.StateNamed }},
+		criterion{Name: guessed, Score: sharedIdentities, Key: firstIdentity},
+		criterion{Name: guessed, Score: sharedLines, Key: moduleOfUnit},
 		criterion{Score: sharedSettings, Key: sameEnvironment},
 		criterion{Name: guessed, Score: sharedReleases, Key: func(side *deploy.Snapshot) (string, bool) { return side.Root.Dir, true }},
 		criterion{Name: guessed, Score: sharedReleases, Key: sameBackend},
@@ -47,6 +55,7 @@ func pairRoots(base, head []*deploy.Snapshot, delta *source.Delta) []*rootDiff {
 			d.Base = deploy.Empty(d.Head.Root)
 		case d.Head == nil:
 			d.Head = deploy.Empty(d.Base.Root)
+		case d.compareStates():
 		case p.By == guessed:
 			d.Assumes = fmt.Sprintf("%s has the state of %s", d.Head.Root.Name(), d.Base.Root.Name())
 		}

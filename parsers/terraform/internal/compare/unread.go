@@ -12,16 +12,12 @@ import (
 
 const passPlan = "Pass its plans with --terraform-plan."
 
-// addUnreadFiles names the edits to Stacks, and to Terragrunt's files unless there are plans.
-func (c *comparison) addUnreadFiles(planned bool) {
-	names := discover.EditedUnread(c.base.Tree, c.head.Tree)
-	c.result.Gaps = discover.UnreadGaps(names)
+// addStacks names the edits to Terraform Stacks.
+func (c *comparison) addStacks() {
+	names := discover.EditedStacks(c.base.Tree, c.head.Tree)
+	c.result.Gaps = discover.StackGaps(names)
 	for _, name := range names {
-		if discover.IsStack(name) {
-			c.addFile(name, "It configures a Terraform Stack, and Stacks are not read.", "Look for a replaced helm_release in the Stack's plan.")
-		} else if !planned {
-			c.addFile(name, "Terragrunt is not read.", passPlan)
-		}
+		c.addFile(name, "It configures a Terraform Stack, and Stacks are not read.", "Look for a replaced helm_release in the Stack's plan.")
 	}
 }
 

@@ -14,8 +14,13 @@ import (
 
 // addVarFiles names the edits to variable files that were compared in no root, or
 // only under other files that override them.
-func (c *comparison) addVarFiles() {
+func (c *comparison) addVarFiles(diffs []*rootDiff) {
 	for _, file := range discover.EditedVarFiles(c.base.Tree, c.head.Tree) {
+		if slices.ContainsFunc(diffs, func(d *rootDiff) bool {
+			return d.isUnit() && slices.Contains(slices.Concat(d.Base.Files(), d.Head.Files()), file.Path)
+		}) {
+			continue
+		}
 		users := slices.Concat(c.base.Loading(file.Path, c.baseRoots), c.head.Loading(file.Path, c.headRoots))
 		if len(users) == 0 {
 			c.addUnusedVarFile(file)
@@ -34,7 +39,7 @@ func (c *comparison) addVarFiles() {
 func (c *comparison) addUnusedVarFile(file discover.EditedVarFile) {
 	var dirs []string
 	for _, root := range c.headRoots {
-		if !root.Example && c.head.Declares(root.Dir, file) && !slices.Contains(dirs, root.Dir) {
+		if !root.Example && !root.IsUnit() && c.head.Declares(root.Dir, file) && !slices.Contains(dirs, root.Dir) {
 			dirs = append(dirs, root.Dir)
 		}
 	}

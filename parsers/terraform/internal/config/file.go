@@ -54,7 +54,7 @@ func Parse(name, path string, data []byte) (file *File) {
 	var body *hclsyntax.Body
 	var diags hcl.Diagnostics
 	if isJSON {
-		body, diags = parseJSON(text, path, strings.HasSuffix(name, ".tfvars.json"))
+		body, diags = parseJSON(text, name, path)
 	} else {
 		var parsed *hcl.File
 		parsed, diags = hclsyntax.ParseConfig(text, path, hcl.InitialPos)

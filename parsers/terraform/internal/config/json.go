@@ -18,12 +18,16 @@ var jsonBlocks = map[string]map[string]int{
 		"resource": 2, "data": 2, "module": 1, "variable": 1, "output": 1, "provider": 1,
 		"locals": 0, "terraform": 0, "moved": 0, "removed": 0, "import": 0,
 	},
-	"resource":  {"lifecycle": 0, "metadata": 0, "dynamic": 1},
-	"data":      {"lifecycle": 0, "metadata": 0},
-	"dynamic":   {"content": 0},
-	"removed":   {"lifecycle": 0},
-	"terraform": {"backend": 1, "cloud": 0, "required_providers": 0},
+	"resource":     {"lifecycle": 0, "metadata": 0, "dynamic": 1},
+	"data":         {"lifecycle": 0, "metadata": 0},
+	"dynamic":      {"content": 0},
+	"removed":      {"lifecycle": 0},
+	"terraform":    {"backend": 1, "cloud": 0, "required_providers": 0, "extra_arguments": 1},
+	terragruntBody: {"locals": 0, "include": 1, "terraform": 0, "remote_state": 0, "generate": 1, "dependency": 1, "feature": 1},
 }
+
+// The kinds of files that are no Terraform configuration.
+const variablesBody, terragruntBody = "variables", "terragrunt"
 
 // jsonReader restates a JSON file in the native syntax's tree, so that one
 // evaluator serves both.
@@ -33,7 +37,7 @@ type jsonReader struct {
 	diags   hcl.Diagnostics
 }
 
-func parseJSON(text []byte, path string, variables bool) (*hclsyntax.Body, hcl.Diagnostics) {
+func parseJSON(text []byte, name, path string) (*hclsyntax.Body, hcl.Diagnostics) {
 	root, diags := hcljson.ParseExpression(text, path)
 	if diags.HasErrors() {
 		return nil, diags
@@ -42,9 +46,11 @@ func parseJSON(text []byte, path string, variables bool) (*hclsyntax.Body, hcl.D
 	if diags.HasErrors() {
 		objects = []hcl.Expression{root}
 	}
-	reader, kind := &jsonReader{literal: variables}, ""
-	if variables {
-		kind = "variables"
+	reader, kind := &jsonReader{literal: strings.HasSuffix(name, ".tfvars.json")}, ""
+	if reader.literal {
+		kind = variablesBody
+	} else if strings.HasSuffix(name, ".hcl.json") {
+		kind = terragruntBody
 	}
 	whole := &hclsyntax.Body{Attributes: hclsyntax.Attributes{}}
 	for _, object := range objects {
@@ -64,6 +70,10 @@ func (r *jsonReader) body(object hcl.Expression, kind string) *hclsyntax.Body {
 	for _, property := range properties {
 		name := jsonName(property.Key)
 		if labels, isBlock := jsonBlocks[kind][name]; isBlock {
+			// Its label is optional.
+			if fields, _ := hcl.ExprMap(property.Value); name == "include" && slices.ContainsFunc(fields, func(f hcl.KeyValuePair) bool { return jsonName(f.Key) == "path" }) {
+				labels = 0
+			}
 			header := hclsyntax.Block{Type: name, TypeRange: property.Key.Range()}
 			body.Blocks = append(body.Blocks, r.blocks(header, labels, property.Value)...)
 		} else if name != "//" {

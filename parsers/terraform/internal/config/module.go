@@ -35,6 +35,7 @@ type Module struct {
 	Versions map[string][]string
 	// sources holds the source of each required provider, by its local name.
 	sources map[string]string
+	files   map[string]*File
 
 	HasProvider bool
 	// Skipped lists the files that are encrypted or have an error.
@@ -84,8 +85,10 @@ func isOverride(name string) bool {
 // NewModule puts together the files of a folder, given in [LoadOrder].
 func NewModule(dir string, names []string, parse func(name string) *File) *Module {
 	m := &Module{Dir: dir, FileOf: map[*Block]string{}, Blocks: map[string]*Block{}, Locals: map[string]*hclsyntax.Attribute{}, Versions: map[string][]string{}}
+	m.files = make(map[string]*File, len(names))
 	for _, name := range names {
 		file := parse(name)
+		m.files[name] = file
 		// A limit comes first: another error that both sides have is skipped, and would hide it.
 		if m.Err == nil || file.Err.IsLimit() && !m.Err.Limit {
 			m.Err = file.Err
@@ -101,6 +104,15 @@ func NewModule(dir string, names []string, parse func(name string) *File) *Modul
 	m.nameProviders()
 	m.Names = slices.Sorted(maps.Keys(m.Blocks))
 	return m
+}
+
+// Files returns a copy of the files of a module, which may be nil, by their names.
+func (m *Module) Files() map[string]*File {
+	files := map[string]*File{}
+	if m != nil {
+		maps.Copy(files, m.files)
+	}
+	return files
 }
 
 func (m *Module) add(block *Block, override bool) {

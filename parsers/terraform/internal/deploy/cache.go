@@ -19,6 +19,7 @@ type Cache struct {
 	// snapshots holds those of the last comparison: in a history, one of its
 	// trees is a side of the next.
 	snapshots memo.Map[[3]string, *Snapshot]
+	units     memo.Map[[2]string, map[string]*discover.Unit]
 	opened    int
 }
 
@@ -30,8 +31,11 @@ func (c *Cache) Open(tree, checkout fs.FS, remotes *remote.Side, options discove
 	if c.opened++; c.opened%generation == 0 {
 		c.files.Age()
 		c.summaries.Age()
+		c.units.Age()
 	}
-	return discover.NewSide(c.files.Open(tree, checkout, remotes), options)
+	opened := c.files.Open(tree, checkout, remotes)
+	opened.Units = c.units.Get([2]string{opened.ID, remotes.Digest()}, func() map[string]*discover.Unit { return findUnits(opened) })
+	return discover.NewSide(opened, options)
 }
 
 // AgeSnapshots forgets the snapshots that have not been asked for since the call before.
@@ -57,7 +61,7 @@ func summarise(snapshot *Snapshot) *Summary {
 	}
 	if err := snapshot.Err; err != nil {
 		s.Gaps = append(s.Gaps, release.Gap{
-			Path:   cmp.Or(err.At.Path, root.Dir),
+			Path:   cmp.Or(err.At.Path, root.Path()),
 			Reason: fmt.Sprintf("%s cannot be loaded: %s", root.Name(), err),
 		})
 	}

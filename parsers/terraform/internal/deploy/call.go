@@ -162,11 +162,11 @@ func (s *Snapshot) LockLacksHelm() bool {
 }
 
 // MentionsHelm reports whether the root's text has a release or the provider.
-func (s *Snapshot) MentionsHelm() bool { return s.Exists() && s.tree.MentionsHelm(s.Root.Dir) }
+func (s *Snapshot) MentionsHelm() bool { return s.Exists() && s.tree.MentionsHelm(s.Root) }
 
 // HoldsRelease reports whether the root has a release, or may have one where it cannot be evaluated.
 func (s *Snapshot) HoldsRelease() bool {
-	return s.Exists() && (s.tree.MentionsRelease(s.Root.Dir) || len(s.Releases) > 0 || slices.ContainsFunc(s.SortedCalls(), (*Call).MakesReleases))
+	return s.Exists() && (s.tree.MentionsRelease(s.Root) || len(s.Releases) > 0 || slices.ContainsFunc(s.SortedCalls(), (*Call).MakesReleases))
 }
 
 // SortedCalls returns the calls in the order of their addresses.

@@ -15,7 +15,7 @@ import (
 func List(cache *Cache, tree, checkout fs.FS, options discover.Options) release.Inventory {
 	session := remote.NewSession(options.Fetch, options.Fetch)
 	side := cache.Open(tree, checkout, session.Base, options)
-	inventory := release.Inventory{Gaps: append(side.AbsentRoots(), discover.UnreadGaps(side.UnreadFiles())...)}
+	inventory := release.Inventory{Gaps: append(side.AbsentRoots(), discover.StackGaps(side.Stacks())...)}
 	for _, root := range discover.Roots(side)[0] {
 		evaluateFetched(session, side.Tree, root).addTo(&inventory)
 	}

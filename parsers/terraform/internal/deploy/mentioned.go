@@ -1,6 +1,7 @@
 package deploy
 
 import (
+	"cmp"
 	"io/fs"
 	"maps"
 	"path"
@@ -23,7 +24,7 @@ var writtenPath = regexp.MustCompile(`(?:(?:file\w*\(|filename\s*=)\s*"(?:\$\{pa
 // noteMentioned adds to ReadSet the modules and files that the root's text names.
 func (s *Snapshot) noteMentioned() {
 	reader := s.tree.NewReader()
-	dirs := []string{s.Root.Dir}
+	dirs := slices.Compact([]string{s.Root.Dir, cmp.Or(s.Root.Module, s.Root.Dir)})
 	for i := 0; i < len(dirs); i++ {
 		// This notes the folder's configuration as read.
 		_, _ = reader.Module(dirs[i])

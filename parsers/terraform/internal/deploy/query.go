@@ -130,7 +130,7 @@ func (s *Snapshot) Location() release.Location {
 	if len(s.Releases) > 0 {
 		return s.Releases[0].Declared()
 	}
-	return release.Location{Path: s.Root.Dir}
+	return release.Location{Path: s.Root.Path()}
 }
 
 // LacksAssumedFile reports whether a file that the root was assumed to read is not there, and an identity needs it.

@@ -97,7 +97,7 @@ func (r *Release) Model(root discover.Root) release.Release {
 			StorageNamespace: r.Namespace.Shown(), StorageDriver: r.Target.Driver.Shown(),
 		},
 		Tool: release.Terraform, Root: root.Name(), Confidence: root.Confidence(), Owner: r.Owner, Chart: r.Chart.Shown(),
-		Declared: cmp.Or(r.Declared(), release.Location{Path: root.Dir}), Via: []string{root.Name()},
+		Declared: cmp.Or(r.Declared(), release.Location{Path: root.Path()}), Via: []string{root.Name()},
 	}
 	if in := r.Instance; in != nil && in.Scope.IsFetched() {
 		model.Remote = release.Location{Path: path.Join(in.Scope.Module.Dir, in.Scope.Module.FileOf[in.Block]), Line: in.Block.TypeRange.Start.Line}

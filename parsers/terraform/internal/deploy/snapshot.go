@@ -43,6 +43,9 @@ type Snapshot struct {
 	// State is equal for equal backends. If StateNamed is set, they hold one state.
 	State      string
 	StateNamed bool
+	// StateAddress is where that state is, and StateFromRoot the path of a local one.
+	StateAddress  Field
+	StateFromRoot string
 	// Skipped holds, by path, the configuration files that could not be read.
 	Skipped map[string]*config.File
 
@@ -73,6 +76,9 @@ type Snapshot struct {
 	hasSwitch bool
 	// backendFiles is nil until it is asked for.
 	backendFiles map[string]int
+	// So are those of a unit.
+	failures map[string]*source.Error
+	lines    map[string]int
 }
 
 // Resource is what all instances have in common.
@@ -201,6 +207,11 @@ func (s *Snapshot) Files() []string {
 func (s *Snapshot) readResources() {
 	s.ev.Check()
 	s.State, s.StateNamed = s.ev.State()
+	address, fromRoot := s.ev.StateAddress()
+	s.StateAddress, s.StateFromRoot, s.Tofu = s.field(address), fromRoot, s.ev.Lock.Tofu
+	if unit := s.ev.Unit; unit != nil && unit.Source != nil {
+		s.Calls[eval.SourceBlock] = &Call{Resource: s.resource(unit.Source), Callee: unit.Source.Callee()}
+	}
 	var releases, namespaces []*eval.Instance
 	s.walk(s.ev.RootScope, func(in *eval.Instance) {
 		switch {

@@ -36,7 +36,7 @@ func (t *Tree) BackendFiles(root Root) map[string]int {
 // ConfigFiles returns the name and content id of each of a root's own configuration files.
 func (t *Tree) ConfigFiles(root Root) map[string]int {
 	ids := map[string]int{}
-	for name, content := range t.folders[root.Dir].files {
+	for name, content := range t.filesOf(root.Dir) {
 		if config.IsConfig(path.Base(name)) {
 			ids[name+" "+content.id] = 1
 		}

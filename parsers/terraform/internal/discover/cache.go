@@ -10,11 +10,12 @@ import (
 // Cache holds what was learnt from files and folders, by their content ids.
 // The zero Cache is empty.
 type Cache struct {
-	listings memo.Map[string, *listing]
-	hints    memo.Map[string, *hints]
-	files    memo.Map[fileKey, *config.File]
-	data     memo.Map[dataKey, *config.Data]
-	views    memo.Map[string, *view]
+	listings   memo.Map[string, *listing]
+	hints      memo.Map[string, *hints]
+	files      memo.Map[fileKey, *config.File]
+	terragrunt memo.Map[*config.File, *config.Terragrunt]
+	data       memo.Map[dataKey, *config.Data]
+	views      memo.Map[string, *view]
 	// charts says by a folder's id whether there may be a chart in or under it.
 	charts memo.Map[string, bool]
 	// modules is keyed by a folder and its digest.
@@ -33,6 +34,7 @@ func (c *Cache) Age() {
 	c.listings.Age()
 	c.hints.Age()
 	c.files.Age()
+	c.terragrunt.Age()
 	c.data.Age()
 	c.views.Age()
 	c.charts.Age()

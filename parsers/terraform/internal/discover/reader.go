@@ -11,6 +11,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"github.com/helmguard/helmguard/internal/shared/layout"
 	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
@@ -40,6 +41,10 @@ const (
 	anInstallation
 	everyFolder
 	aSource
+	aListing
+	aName
+	aUnit
+	anIgnoredFile
 )
 
 // NewReader returns a Reader that has read nothing.
@@ -70,6 +75,15 @@ func (t *Tree) state(in input) string {
 		return fmt.Sprint(t.installation(in.path) != nil, source.ID(t.FS, path.Join(in.path, modulesFolder)))
 	case aSource:
 		return t.Remotes.State(in.use)
+	case aListing:
+		return fmt.Sprintf("%q", t.automaticVarFiles(in.path))
+	case aName:
+		return fmt.Sprint(t.resolve(in.path).id != "")
+	case aUnit:
+		root, _ := t.UnitAt(in.path)
+		return fmt.Sprint(root.Config, root.Entries)
+	case anIgnoredFile:
+		return fmt.Sprint(layout.IsIgnored(t.FS, in.path))
 	default:
 		return t.digest
 	}
@@ -122,7 +136,7 @@ func (r *Reader) Module(dir string) (*config.Module, error) {
 // Dangling returns the files of a folder that are symlinks to nothing in the tree.
 func (r *Reader) Dangling(dir string) []string {
 	var names []string
-	for _, content := range r.tree.folders[dir].files {
+	for _, content := range r.tree.filesOf(dir) {
 		if content.id == "" {
 			names = append(names, content.path)
 		}
@@ -199,7 +213,7 @@ func Relative(from, to string) string {
 // EncryptedVarFiles returns the variable files in or under a folder that cannot be read.
 func (r *Reader) EncryptedVarFiles(dir string) []string {
 	var names []string
-	for name, content := range r.tree.folders[dir].files {
+	for name, content := range r.tree.filesOf(dir) {
 		if isVarFile(name) && content.id != "" && r.tree.parse(name, content).Encrypted {
 			names = append(names, content.path)
 		}
@@ -225,7 +239,7 @@ func (r *Reader) VarFiles(root Root) []*config.File {
 // Lock returns the lock file of a root. Tofu is also set by other signs of OpenTofu.
 func (r *Reader) Lock(dir string) config.Lock {
 	var lock config.Lock
-	files := r.tree.folders[dir].files
+	files := r.tree.filesOf(dir)
 	if content := files[lockFile]; content.id != "" {
 		lock = config.ReadLock(r.tree.parse(lockFile, content))
 	}

@@ -1,6 +1,7 @@
 package discover
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"regexp"
@@ -24,7 +25,20 @@ type Root struct {
 	// Placeholders is set where there is no backend, and a variable is left for the reader to fill in.
 	Placeholders bool
 	FoundBy      string
+
+	// Config is set for a unit of Terragrunt. It is the unit's file, or else the stack file that generates Dir.
+	Config string
+	// Entries name the blocks that lead from a stack file to the unit.
+	Entries []string
+	// Module is the folder of a unit's module, if that is in the repository.
+	Module string
 }
+
+// IsUnit reports whether Terragrunt applies the root.
+func (r Root) IsUnit() bool { return r.Config != "" }
+
+// Path returns a folder or a file of the repository that stands for the root.
+func (r Root) Path() string { return cmp.Or(r.Config, r.Dir) }
 
 // Confidence says how sure it is that the root is applied as it is.
 func (r Root) Confidence() release.Confidence {
@@ -69,7 +83,8 @@ type Side struct {
 func NewSide(tree *Tree, options Options) Side {
 	side := Side{tree, Options{Ignore: options.Ignore}}
 	for _, given := range options.Configured {
-		root := Root{Dir: path.Clean(given.Dir), FoundBy: "the configuration"}
+		root, _ := tree.UnitAt(path.Clean(given.Dir))
+		root.Dir, root.Example, root.FoundBy = path.Clean(given.Dir), false, "the configuration"
 		for _, name := range given.VarFiles {
 			if inRoot := path.Join(root.Dir, name); source.ID(tree.FS, inRoot) != "" || source.ID(tree.FS, path.Clean(name)) == "" {
 				name = inRoot
@@ -89,7 +104,7 @@ func (s Side) IsConfigured(dir string) bool {
 }
 
 // Roots returns the roots of each side. A folder that any side calls as a
-// module is a root in none. Only folders that may hold a release on some side
+// module, or names as a unit's source, is a root in none. Only folders that may hold a release on some side
 // are looked at.
 func Roots(sides ...Side) [][]Root {
 	candidates := map[string]bool{}
@@ -100,8 +115,8 @@ func Roots(sides ...Side) [][]Root {
 	called := calledFrom(dirs, sides)
 	roots := make([][]Root, len(sides))
 	for i, side := range sides {
-		roots[i] = slices.DeleteFunc(slices.Clone(side.Configured), func(root Root) bool { return !side.Has(root.Dir) || side.ignored(root.Dir) })
-		roots[i] = append(roots[i], side.found(dirs, called)...)
+		roots[i] = slices.DeleteFunc(slices.Clone(side.Configured), func(root Root) bool { return !side.HasRoot(root) || side.ignored(root.Dir) })
+		roots[i] = slices.Concat(roots[i], side.found(dirs, called), side.units(sides))
 	}
 	return roots
 }
@@ -138,6 +153,10 @@ func NamespaceRoots(dirs []string, sides ...Side) [][]Root {
 func calledFrom(dirs []string, sides []Side) map[string]bool {
 	called := map[string]bool{}
 	for _, side := range sides {
+		for _, unit := range side.Units {
+			// A unit's own folder is an ordinary root on a side where it is no unit.
+			called[unit.Module] = called[unit.Module] || unit.Module != unit.Dir && !unit.Example && !side.ignored(unit.Config)
+		}
 		for _, dir := range dirs {
 			if f := side.folders[dir]; f != nil && len(f.callees) > 0 && !side.ignored(dir) {
 				side.markCalled(dir, called)
@@ -151,7 +170,7 @@ func calledFrom(dirs []string, sides []Side) map[string]bool {
 func (s Side) found(dirs []string, called map[string]bool) []Root {
 	var roots []Root
 	for _, dir := range dirs {
-		if s.IsConfigured(dir) || !s.Has(dir) || called[dir] || s.ignored(dir) {
+		if s.IsConfigured(dir) || !s.Has(dir) || called[dir] || s.ignored(dir) || s.Units[dir] != nil {
 			continue
 		}
 		for _, root := range s.environments(dir) {
@@ -200,7 +219,7 @@ func (t *Tree) environments(dir string) []Root {
 	var roots []Root
 	files := t.folders[dir].files
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		isEnvironment := isVarFile(name) && !isAutomatic(name) && !notForApply.MatchString(name)
+		isEnvironment := isVarFile(name) && !IsAutomatic(name) && !notForApply.MatchString(name)
 		if isEnvironment && files[name].id != "" && configures(t.parse(name, files[name]), module) {
 			roots = append(roots, Root{Dir: dir, VarFiles: []string{path.Join(dir, name)}, Example: bare.Example, FoundBy: "its variable file"})
 		}

@@ -12,7 +12,7 @@ import (
 // Untouched reports whether it is certain, without parsing anything, that no
 // release differs between two trees.
 func Untouched(base, head Side) bool {
-	if len(base.Configured)+len(head.Configured) > 0 {
+	if len(base.Configured)+len(head.Configured)+len(base.Units)+len(head.Units) > 0 {
 		return false
 	}
 	mayHold := head.mayHoldRelease()

@@ -30,6 +30,8 @@ type Tree struct {
 	checkout fs.FS
 	cache    *Cache
 	*view
+	// Units holds those of Terragrunt by their folders. Only an evaluation can find them, so the caller sets it.
+	Units map[string]*Unit
 }
 
 // view is all that the names, ids and hints of a tree's files tell.
@@ -98,14 +100,14 @@ func (t *Tree) list(dir string) *listing {
 		entries, _ := fs.ReadDir(t.FS, dir)
 		for _, entry := range entries {
 			switch name := entry.Name(); {
-			case name == ".terraform" || name == ".terragrunt-cache" || name == ".git":
+			case name == ".terraform" || name == ".terragrunt-cache" || name == StackFolder || name == ".git":
 			case layout.IsScaffold(name):
 				// A scaffold's template, as of cookiecutter, which nothing applies.
 			case entry.IsDir():
 				if below := t.list(path.Join(dir, name)); below != nil {
 					found.folders[name] = below
 				}
-			case config.IsConfig(name) || isVarFile(name) || name == tofuVersionFile || path.Ext(name) == ".hcl":
+			case config.IsConfig(name) || isVarFile(name) || name == tofuVersionFile || path.Ext(name) == ".hcl" || config.IsUnit(name):
 				found.files = append(found.files, listed{name, source.ID(t.FS, path.Join(dir, name)), entry.Type()&fs.ModeSymlink != 0})
 			}
 		}
@@ -127,7 +129,7 @@ func (t *Tree) gather(dir string, found *listing, nearest *folder, prefix string
 		t.folders[dir] = nearest
 	}
 	for _, file := range found.files {
-		other := path.Ext(file.name) == ".hcl" && file.name != lockFile
+		other := path.Ext(file.name) == ".hcl" && file.name != lockFile || config.IsUnit(file.name)
 		if other {
 			t.otherHCL[path.Join(dir, file.name)] = file.id
 		} else if isVarFile(file.name) && !file.link {
@@ -195,8 +197,8 @@ func (t *Tree) submoduleCommit(name string) string {
 	return ""
 }
 
-// Empty reports whether the tree has no configuration file.
-func (t *Tree) Empty() bool { return len(t.folders) == 0 }
+// Empty reports whether the tree has no configuration file and no unit.
+func (t *Tree) Empty() bool { return len(t.folders)+len(t.Units) == 0 }
 
 // Has reports whether a folder has configuration files.
 func (t *Tree) Has(dir string) bool { return t.folders[dir] != nil }
@@ -231,14 +233,26 @@ func (t *Tree) parse(name string, content blob) *config.File {
 	})
 }
 
-// MentionsHelm reports whether a folder, or one that it calls, has a release or the provider in its text.
-func (t *Tree) MentionsHelm(dir string) bool { return t.mentionHelm()[dir] }
+// MentionsHelm reports whether a root's folders, or one that they call, have a release or the provider in their text.
+func (t *Tree) MentionsHelm(root Root) bool {
+	return t.mentionHelm()[root.Dir] || t.mentionHelm()[root.Module]
+}
 
 // MentionsRelease is [Tree.MentionsHelm] without the provider.
-func (t *Tree) MentionsRelease(dir string) bool { return t.mentionRelease()[dir] }
+func (t *Tree) MentionsRelease(root Root) bool {
+	return t.mentionRelease()[root.Dir] || t.mentionRelease()[root.Module]
+}
 
-// ReadsState reports whether a folder, or one that it calls, may read the outputs of another root.
-func (t *Tree) ReadsState(dir string) bool { return t.readState()[dir] }
+// ReadsState reports whether a root may read the outputs of another.
+func (t *Tree) ReadsState(root Root) bool { return root.IsUnit() || t.readState()[root.Dir] }
+
+// filesOf returns those of a folder, of which a unit need have none.
+func (t *Tree) filesOf(dir string) map[string]blob {
+	if f := t.folders[dir]; f != nil {
+		return f.files
+	}
+	return nil
+}
 
 // callersOf returns the folders that pass a test, and all that call them.
 func (v *view) callersOf(is func(*folder) bool) map[string]bool {

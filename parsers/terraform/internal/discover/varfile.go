@@ -79,11 +79,11 @@ func (t *Tree) Loading(name string, roots []Root) []Root {
 // varFilesOf returns the paths of a root's variable files, weakest first.
 func (t *Tree) varFilesOf(root Root) []string {
 	var first, rest []string
-	for _, name := range slices.Sorted(maps.Keys(t.folders[root.Dir].files)) {
+	for _, name := range slices.Sorted(maps.Keys(t.filesOf(root.Dir))) {
 		switch {
 		case name == "terraform.tfvars" || name == "terraform.tfvars.json":
 			first = append(first, path.Join(root.Dir, name))
-		case isAutomatic(name):
+		case IsAutomatic(name):
 			rest = append(rest, path.Join(root.Dir, name))
 		}
 	}
@@ -100,8 +100,8 @@ func configures(file *config.File, module *config.Module) bool {
 	return !file.Encrypted && (len(file.Body.Attributes) == 0 || module.Err != nil)
 }
 
-// isAutomatic reports whether Terraform loads a file of the root's folder unasked.
-func isAutomatic(name string) bool {
+// IsAutomatic reports whether Terraform loads a file of the root's folder unasked.
+func IsAutomatic(name string) bool {
 	name = strings.TrimSuffix(name, ".json")
 	return name == "terraform.tfvars" || strings.HasSuffix(name, ".auto.tfvars") && !strings.Contains(name, "/")
 }

@@ -50,6 +50,11 @@ func (e Env) Function(name string, args ...value.Value) value.Value {
 	if slices.Contains(impure, name) {
 		return value.Impure(name)
 	}
+	if e.file != nil {
+		if result, isOwn := e.terragruntFunction(name, args); isOwn {
+			return result
+		}
+	}
 	if native, ok := nativeFunctions[name]; ok && len(args) >= native.required {
 		if result, handled := native.call(e, args); handled {
 			return result

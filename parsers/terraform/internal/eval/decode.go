@@ -22,6 +22,9 @@ type decodedKey struct{ function, path, text string }
 // decoder returns yamldecode or jsondecode, whose results keep their lines.
 func decoder(function string) nativeCall {
 	return func(e Env, args []value.Value) (value.Value, bool) {
+		if symbol, ok := args[0].Shape.(*value.Symbol); ok && symbol.Encodes != nil && e.file != nil {
+			return *symbol.Encodes, true
+		}
 		if args[0].Opaque() || args[0].IsNull() {
 			return value.Value{}, false
 		}

@@ -23,8 +23,10 @@ type Evaluator struct {
 	*value.Meter
 	// RootScope is the root module.
 	RootScope *Scope
-	Lock      config.Lock
-	Gaps      []release.Gap
+	// Unit is set for a unit of Terragrunt.
+	Unit *Unit
+	Lock config.Lock
+	Gaps []release.Gap
 	// Secrets holds the strings inside the sensitive values that were read.
 	Secrets []string
 	// Encrypted lists the files that were needed and cannot be read.
@@ -37,7 +39,9 @@ type Evaluator struct {
 	Outputs map[Output]Outputs
 	Options
 
-	root      discover.Root
+	root discover.Root
+	// dir is the folder in which Terraform runs.
+	dir       string
 	reader    *discover.Reader
 	installed *discover.Installation
 	// fetched holds the folder of each fetched source, by the path at which Terraform has it.
@@ -60,6 +64,8 @@ type Evaluator struct {
 	decoded    map[decodedKey]value.Value
 	columns    map[columnKey][]value.Value
 	otherRoots map[string]*Evaluator
+	// generated holds, for the expressions of generated files, what Terragrunt made them from.
+	generated map[hclsyntax.Expression]*generatedExpression
 }
 
 // Options are what an evaluation takes for granted.
@@ -81,12 +87,16 @@ type Options struct {
 // New returns the evaluator of a root that the reader's tree has.
 func New(reader *discover.Reader, root discover.Root) *Evaluator {
 	ev := &Evaluator{
-		Meter: &value.Meter{}, Lock: reader.Lock(root.Dir), root: root, reader: reader, varFiles: reader.VarFiles(root),
+		Meter: &value.Meter{}, Lock: reader.Lock(root.Dir), root: root, dir: root.Dir, reader: reader, varFiles: reader.VarFiles(root),
 		Outputs: map[Output]Outputs{}, instances: map[string]*Instance{}, unread: map[string]bool{}, columns: map[columnKey][]value.Value{},
 		fetched: map[string]string{}, documents: map[string]document{}, notedPaths: map[string]bool{}, sources: map[string]string{},
 		templates: map[document]hclsyntax.Expression{}, decoded: map[decodedKey]value.Value{}, otherRoots: map[string]*Evaluator{},
 	}
 	module, _ := reader.Module(root.Dir)
+	if root.IsUnit() {
+		// [Evaluator.Check] finds the module.
+		module, ev.Unit = config.NewModule(root.Dir, nil, nil), &Unit{ev: ev, configs: map[string]*configuration{}}
+	}
 	ev.RootScope = newScope(ev, module, inRepository)
 	return ev
 }
@@ -112,6 +122,9 @@ func (ev *Evaluator) Guard(work func()) (err *source.Error) {
 
 // Check refuses a root whose own files do not parse.
 func (ev *Evaluator) Check() {
+	if ev.Unit != nil && ev.Unit.Files == nil {
+		ev.Unit.load()
+	}
 	for _, file := range ev.varFiles {
 		if file.Err != nil {
 			panic(file.Err)

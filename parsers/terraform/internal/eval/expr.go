@@ -61,6 +61,9 @@ func (e Env) Eval(expr hclsyntax.Expression) value.Value {
 		panic(&value.Abort{Err: source.Limit("expressions and references nest deeper than the limit of %d", maxDepth)})
 	}
 	v := e.evaluate(expr)
+	if from := e.generated[expr]; from != nil {
+		v = from.complete(e, v)
+	}
 	v.Trace = value.At(at, v.Trace)
 	e.depth--
 	if e.at = outer; !e.strict {
@@ -73,6 +76,8 @@ func (e Env) evaluate(expr hclsyntax.Expression) value.Value {
 	switch expr := expr.(type) {
 	case *hclsyntax.LiteralValueExpr:
 		return e.FromCty(expr.Val, nil)
+	case *evaluated:
+		return expr.entry.Value()
 	case *hclsyntax.ParenthesesExpr:
 		return e.Eval(expr.Expression)
 	case *hclsyntax.TemplateWrapExpr:

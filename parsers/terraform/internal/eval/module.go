@@ -127,8 +127,11 @@ func (in *Instance) findCallee() *Callee {
 // Declared returns the innermost block of the repository that leads to an instance, which may be nil.
 func (in *Instance) Declared() release.Location {
 	for ; in != nil; in = in.Scope.Call {
-		if in.Scope.InRepository() {
-			return config.Location(config.Header(in.Block))
+		if at := config.Header(in.Block); in.Scope.InRepository() && at.Filename != "" {
+			return config.Location(at)
+		} else if unit := in.Scope.Unit; in.Scope.Call == nil && unit != nil {
+			// The block is generated, or in a remote module.
+			return unit.SourceAt()
 		}
 	}
 	return release.Location{}

@@ -28,14 +28,31 @@ func (ev *Evaluator) InTree(name string) (string, bool) {
 	return ev.inFetched(name), inside
 }
 
+// InTree is [Evaluator.InTree] for the paths of a module, or of one of Terragrunt's files.
+func (s *Scope) InTree(name string) (string, bool) {
+	if s.file != nil {
+		name = absolute(s.file.dir, name)
+	}
+	return s.Evaluator.InTree(name)
+}
+
+// absolute resolves a path from a folder of the repository.
+func absolute(dir, name string) string {
+	if path.IsAbs(name) || strings.HasPrefix(name, "~") {
+		return name
+	}
+	// Joining them would lose a .. that leaves the repository.
+	return checkout + "/" + path.Join(dir, name)
+}
+
 // inCheckout is [Evaluator.InTree] as Terraform sees it, with the remote modules installed.
 func (ev *Evaluator) inCheckout(name string) (string, bool) {
-	if rest, absolute := strings.CutPrefix(name, checkout); absolute {
+	if rest, isAbsolute := strings.CutPrefix(name, checkout); isAbsolute {
 		name = path.Clean("./" + rest)
 	} else if path.IsAbs(name) || strings.HasPrefix(name, "~") {
 		return "", false
 	} else {
-		name = path.Join(ev.root.Dir, name)
+		name = path.Join(ev.Unit.folderOf(name, ev.dir), name)
 	}
 	return name, source.ValidPath(name) && !source.IsFetched(name)
 }
@@ -136,7 +153,7 @@ func (e Env) notePath(written string, parts []*value.Symbol, choice *value.Symbo
 	if !e.notedPaths[key] {
 		e.notedPaths[key] = true
 		e.reader.ID(pattern.Dir())
-		e.Paths = append(e.Paths, UnknownPath{pattern, parts, choice, e.root.Dir})
+		e.Paths = append(e.Paths, UnknownPath{pattern, parts, choice, e.dir})
 	}
 }
 

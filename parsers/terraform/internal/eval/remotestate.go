@@ -69,16 +69,55 @@ func (ev *Evaluator) stateKey(s state) string {
 // State returns a key for the root's backend. It is distinctive if the block
 // names the state, and does not leave that to `terraform init`.
 func (ev *Evaluator) State() (key string, distinctive bool) {
-	backend, settings := "local", value.MapOf(map[string]*value.Entry{"path": value.Ready(value.String("terraform.tfstate"))})
+	backend, settings := ev.backend()
+	s := ev.RootScope.Env().stateOf(backend, settings)
+	return ev.stateKey(s), slices.ContainsFunc([]string{"key", "prefix", "path", "workspaces", "address", "secret_suffix", "schema_name"},
+		func(name string) bool { return !ev.RootScope.Env().Path(settings, name).IsNull() })
+}
+
+// backend returns the type and the settings of the root's backend.
+func (ev *Evaluator) backend() (string, value.Value) {
+	if backend, settings, found := ev.Unit.remoteState(); found {
+		return backend, settings
+	}
+	backend, settings := "local", value.MapOf(map[string]*value.Entry{"path": value.Ready(value.String(defaultStateFile))})
 	if block := ev.RootScope.Module.Backend; block != nil {
 		backend = cmp.Or(strings.Join(block.Labels, ""), block.Type)
 		if backend != "local" || config.Attr(block, "path") != nil {
 			settings = ev.RootScope.Env().Body(block)
 		}
 	}
-	s := ev.RootScope.Env().stateOf(backend, settings)
-	return ev.stateKey(s), slices.ContainsFunc([]string{"key", "prefix", "path", "workspaces", "address", "secret_suffix", "schema_name"},
-		func(name string) bool { return !ev.RootScope.Env().Path(settings, name).IsNull() })
+	return backend, settings
+}
+
+const defaultStateFile = "terraform.tfstate"
+
+// StateAddress returns where the state is, as a text without credentials. It is null where the configuration does
+// not name that. For a local state, the second result is its path from the root, with which it may move.
+func (ev *Evaluator) StateAddress() (address value.Value, fromRoot string) {
+	e := ev.RootScope.Env()
+	backend, settings := ev.backend()
+	if _, named := ev.State(); !named {
+		return value.Value{}, ""
+	}
+	if name, known := e.Path(settings, "path").AsString(); backend == "local" && known && !path.IsAbs(name) {
+		return value.Value{}, ""
+	} else if inTree, inside := ev.inCheckout(name); backend == "local" && known && inside {
+		fromRoot = discover.Relative(ev.root.Dir, inTree)
+	}
+	parts := []value.Value{value.String(backend + ":")}
+	for _, name := range stateAddress {
+		if v := e.Path(settings, name); !v.IsNull() && (name != "address" || backend != "consul") {
+			parts = append(parts, value.String("/"), v.With(e.Text(v).Shape()))
+		}
+	}
+	return e.Concat(parts...).From(settings), fromRoot
+}
+
+// stateAddress lists the settings by which any backend tells states apart.
+var stateAddress = []string{
+	"address", "organization", "storage_account_name", "container_name", "bucket", "namespace", "prefix", "path", "key",
+	"secret_suffix", "schema_name", "workspaces.name", "workspaces.prefix",
 }
 
 // remoteState returns the state that a data source reads.
@@ -165,6 +204,18 @@ func (ev *Evaluator) otherRoot(root discover.Root) *Evaluator {
 	return ev.otherRoots[root.Name()]
 }
 
+// outputPart separates an output's name from the keys of a part of it.
+const outputPart = "\x00"
+
+func (ev *Evaluator) output(name string) (value.Value, bool) {
+	keys := strings.Split(name, outputPart)
+	v, declared := ev.RootScope.Output(keys[0])
+	for _, key := range keys[1:] {
+		v = ev.Attr(v, key)
+	}
+	return v, declared
+}
+
 // agreedOutput returns an output if it is known, and else only its origins.
 func (ev *Evaluator) agreedOutput(writers []*Evaluator, output Output) (agreed value.Value, ok bool) {
 	outputs := Outputs{Keys: map[string]string{}, Known: len(writers) > 0}
@@ -173,7 +224,7 @@ func (ev *Evaluator) agreedOutput(writers []*Evaluator, output Output) (agreed v
 		var v value.Value
 		known, key := false, ""
 		err := writer.Guard(func() {
-			if v, known = writer.RootScope.Output(output.name); known {
+			if v, known = writer.output(output.name); known {
 				_, known = writer.Cty(v)
 			}
 			origins = origins.From(ev.DetachedOrigins(v))

@@ -25,6 +25,8 @@ type Scope struct {
 	origin origin
 	// folder is where Terraform has the module, if it is fetched.
 	folder string
+	// file is set, in the place of Module, for the expressions of one of Terragrunt's files.
+	file *terragruntFile
 
 	named      map[string]*value.Entry
 	expansions map[string]*expansion
@@ -71,6 +73,9 @@ func (e Env) reference(traversal hcl.Traversal) (value.Value, hcl.Traversal) {
 	if v, bound := e.lookup(kind); bound {
 		return v, traversal[1:]
 	}
+	if e.file != nil && !e.boundOnly {
+		return e.file.reference(kind), traversal[1:]
+	}
 	names := []string{kind}
 	for _, traverser := range traversal[1:] {
 		attr, ok := traverser.(hcl.TraverseAttr)
@@ -105,13 +110,15 @@ func (e Env) reference(traversal hcl.Traversal) (value.Value, hcl.Traversal) {
 func (s *Scope) path(name string) string {
 	switch {
 	case name == "cwd":
-		return path.Join(checkout, s.root.Dir)
+		return path.Join(checkout, s.dir)
 	case name == "root":
+		return "."
+	case s.Call == nil:
 		return "."
 	case s.origin == standIn:
 		return s.Call.Callee().Source
 	default:
-		return discover.Relative(s.root.Dir, cmp.Or(s.folder, s.Module.Dir))
+		return discover.Relative(s.dir, cmp.Or(s.folder, s.Module.Dir))
 	}
 }
 
@@ -167,6 +174,9 @@ func (s *Scope) argument(name string) (value.Value, bool) {
 		if attribute := file.Body.Attributes[name]; attribute != nil {
 			return Env{Scope: s, boundOnly: true}.Eval(attribute.Expr), true
 		}
+	}
+	if s.Unit != nil {
+		return s.Unit.input(name)
 	}
 	return value.Value{}, false
 }

@@ -24,7 +24,7 @@ func (s *Scope) Switch(name string) string {
 // switchOf returns the root variable whose default decides a count or for_each. There is none where a
 // variable file has a say, since that is the environment's own choice.
 func (s *Scope) switchOf(control value.Value) string {
-	if s.root.Library {
+	if s.root.Library || s.root.IsUnit() {
 		return ""
 	}
 	ranges := control.Trace.Ranges(true)

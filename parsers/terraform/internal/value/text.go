@@ -97,6 +97,22 @@ func (t Text) Comparable(rename func(address string) string) release.Value {
 	return t.value(func(s *Symbol) string { return replaceAddresses(s.Key, rename) })
 }
 
+// WithDefaults returns the text as it is where no variable of the process is set.
+func (t Text) WithDefaults() Text {
+	var text Text
+	for _, part := range t {
+		if part.Symbol != nil && part.Symbol.FromEnvironment {
+			part = Part{Literal: part.Symbol.Fallback}
+		}
+		if last := len(text) - 1; part.Symbol == nil && last >= 0 && text[last].Symbol == nil {
+			text[last].Literal += part.Literal
+		} else {
+			text = append(text, part)
+		}
+	}
+	return text
+}
+
 // Addresses returns the resources and modules that compute a part of the text.
 func (t Text) Addresses() (addresses []string) {
 	t.Comparable(func(address string) string {

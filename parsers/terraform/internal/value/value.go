@@ -44,6 +44,8 @@ type Symbol struct {
 	Exists bool
 	// Fallback is the value that the expression has where nothing overrides it, or "".
 	Fallback string
+	// FromEnvironment is set for a variable of the process that has a default, which is its Fallback.
+	FromEnvironment bool
 	// Sample, if set, yields the key and value of any one element.
 	Sample func() (key, element Value)
 	// Encodes, if set, is the partly known value of which this is the YAML or JSON.
