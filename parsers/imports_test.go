@@ -8,7 +8,7 @@ import (
 
 // Helm and client-go slow the start of a program, and internal/app tunes the garbage collector.
 func TestLibraryPackagesLinkNoneOfTheProgram(t *testing.T) {
-	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "../release", "../rules", "./flux", "./terraform", "./pulumi", "./argocd").Output()
+	out, err := exec.CommandContext(t.Context(), "go", "list", "-deps", "../release", "../rules", "./flux", "./terraform", "./pulumi", "./argocd", "./helmfile").Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/helmguard/helmguard/parsers/argocd"
 	"github.com/helmguard/helmguard/parsers/flux"
+	"github.com/helmguard/helmguard/parsers/helmfile"
 	"github.com/helmguard/helmguard/parsers/pulumi"
 	"github.com/helmguard/helmguard/parsers/terraform"
 	"github.com/helmguard/helmguard/release"
@@ -148,6 +149,23 @@ spec:
 `},
 		compare: func(trees release.Trees) (release.Comparison, error) {
 			return new(argocd.Parser).Compare(trees, argocd.Options{}, argocd.Options{})
+		},
+	},
+	{
+		name:    release.Helmfile,
+		file:    "helmfile.yaml.gotmpl",
+		opening: "releases:\n",
+		template: `  - labels: {owner: <owner>}
+    namespace: <namespace>
+    name: <name>
+    chart: oci://charts.example.com/<chart>
+    version: <version>
+    values: [{replicas: <replicas>}]
+`,
+		unknown: `{{ requiredEnv "GENERATED" }}`,
+		broken:  "a: b: c",
+		compare: func(trees release.Trees) (release.Comparison, error) {
+			return new(helmfile.Parser).Compare(trees, helmfile.Options{}, helmfile.Options{})
 		},
 	},
 }

@@ -19,7 +19,7 @@ import (
 var (
 	backticked = regexp.MustCompile("`([^`]+)`")
 	// notCode matches commands, flags, single words that only name a setting, and Helm's annotation, which goes wherever the chart takes it.
-	notCode = regexp.MustCompile(`^(?:(?:helmguard|helm|flux|kubectl|terraform|tofu|pulumi|argocd|git) |--|[\w.:/-]+$|helm.sh/resource-policy: keep$)`)
+	notCode = regexp.MustCompile(`^(?:(?:helmguard|helm|flux|kubectl|terraform|tofu|pulumi|argocd|helmfile|terragrunt|git) |--|[\w.:/-]+$|helm.sh/resource-policy: keep$)`)
 	// bareBlock is HCL outside backticks, where the test would miss it.
 	bareBlock      = regexp.MustCompile(`\b(?:moved|removed|import|lifecycle) \{`)
 	entryHeading   = regexp.MustCompile(`^(?:error|warning|note) [a-z-]+  (.+?)(?::\d+)*(?:  |\n)`)

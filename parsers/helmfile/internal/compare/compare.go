@@ -46,7 +46,7 @@ type comparison struct {
 	// edits holds the edited values of each list or mapping.
 	edits    map[*render.Value]*editedValues
 	reported map[[2]string]bool
-	// touched is set once the change is seen to feed a release.
+	// touched is set once the change is seen to feed a release. Until then there is nothing to report, not even a count.
 	touched bool
 	result  release.Comparison
 }

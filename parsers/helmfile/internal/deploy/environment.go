@@ -147,7 +147,7 @@ func (l *loader) loadValuesFile(file render.File, entry *render.Value, secret bo
 			return env, err
 		}
 	}
-	doc, err := out.Parse()
+	doc, err := out.ParseValues()
 	if env.open = doc.Unknowns != nil; err != nil || doc.Values == nil {
 		return env, err
 	}

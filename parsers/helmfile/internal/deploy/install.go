@@ -243,7 +243,7 @@ func (b installBuilder) addValuesFile(name string, item *render.Value) {
 	var doc render.Document
 	out, err := b.renderer.Render(render.Input{Path: name, Text: text, First: 1, Guard: item.Guard}, b.context)
 	if err == nil {
-		doc, err = out.Parse()
+		doc, err = out.ParseValues()
 	}
 	if err != nil {
 		b.fail(err)

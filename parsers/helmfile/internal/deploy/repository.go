@@ -53,14 +53,13 @@ type Repository struct {
 
 	evaluator *Evaluator
 	remotes   *remote.Side
-	// reached holds each file that a root reads, and run each file and environment that one runs.
+	// reached holds each file that a root includes.
 	reached map[string]bool
-	run     map[[2]string]bool
 }
 
 // Evaluate finds the entry points of a tree, and evaluates each in each of its environments.
 func (e *Evaluator) Evaluate(tree fs.FS, options Options, remotes *remote.Side) *Repository {
-	repo := &Repository{Tree: tree, evaluator: e, remotes: remotes, reached: map[string]bool{}, run: map[[2]string]bool{}}
+	repo := &Repository{Tree: tree, evaluator: e, remotes: remotes, reached: map[string]bool{}}
 	for _, entry := range options.Roots {
 		if source.ID(tree, entry.Path) != "" {
 			repo.add(command{EntryPoint: entry, foundBy: "the configuration", configured: true})
@@ -105,7 +104,7 @@ func (repo *Repository) addFound(files []discover.File) {
 	repo.addUnreached(files)
 }
 
-// listedBy returns a test for the files that another lists. Of files that only list each other, the first is not.
+// listedBy returns a test for the files that another lists. Of files that only list each other, one is not.
 func listedBy(files []discover.File) func(string) bool {
 	children, hasParent := map[string][]string{}, map[string]bool{}
 	for _, parent := range files {
@@ -127,9 +126,9 @@ func listedBy(files []discover.File) func(string) bool {
 			}
 		}
 	}
-	for _, withParent := range []bool{false, true} {
+	for _, comesFirst := range []func(string) bool{func(name string) bool { return !hasParent[name] }, discover.HasDefaultName, func(string) bool { return true }} {
 		for _, file := range files {
-			if hasParent[file.Path] == withParent && !seen[file.Path] {
+			if comesFirst(file.Path) && !seen[file.Path] {
 				visit(file.Path)
 			}
 		}
@@ -151,7 +150,7 @@ func matching(files []discover.File, parent, pattern string) (names []string) {
 	return names
 }
 
-// addUnreached adds the environments of sub-helmfiles in which no parent runs them. Only -f can reach those.
+// addUnreached adds the environments of sub-helmfiles whose parents declare none. Only -f can reach those.
 func (repo *Repository) addUnreached(files []discover.File) {
 	declared := map[string][]string{}
 	for _, root := range repo.Roots {
@@ -162,9 +161,7 @@ func (repo *Repository) addUnreached(files []discover.File) {
 		}
 	}
 	for _, file := range files {
-		unreached := slices.DeleteFunc(declared[file.Path], func(name string) bool {
-			return repo.run[[2]string{file.Path, name}] || name == DefaultEnvironment || token.In(name)
-		})
+		unreached := slices.DeleteFunc(declared[file.Path], func(name string) bool { return name == DefaultEnvironment || token.In(name) })
 		if len(unreached) > 0 && !slices.ContainsFunc(repo.Roots, func(root *Root) bool { return root.Environment != DefaultEnvironment && root.Includes(file.Path) }) {
 			repo.add(command{EntryPoint: EntryPoint{Path: file.Path, Environments: unreached}, foundBy: "an environment that its parents lack"})
 		}
@@ -188,9 +185,6 @@ func (repo *Repository) add(c command) {
 		repo.Roots = append(repo.Roots, root)
 		for _, file := range root.Paths {
 			repo.reached[file] = repo.reached[file] || root.Includes(file)
-		}
-		for _, state := range root.States {
-			repo.run[[2]string{state.Path, name}] = true
 		}
 	}
 }

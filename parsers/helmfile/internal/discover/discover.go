@@ -49,10 +49,7 @@ func HasDefaultName(name string) bool {
 var (
 	stateKeys = strings.Fields(`apiVersions bases chart commonLabels defaultInherit environments filepath helmBinary helmDefaults helmfiles hooks kubeContext
 		kubeVersion kustomizeBinary lockFilePath missingFileHandler missingFileHandlerConfig namespace releases renderedvalues repositories templates values`)
-	topKey = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?([\w.-]+)["']?\s*:(\s|$)`) })
-	listed = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*(?:-\s+(?:path:\s*)?|path:\s*)["']?([^\s"'{}#:]+)["']?\s*(?:#.*)?$`)
-	})
+	topKey   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^["']?([\w.-]+)["']?\s*:(\s|$)`) })
 	hasChart = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b(chart|inherit)["']?\s*:|<<\s*:|\{\{`) })
 )
 
@@ -71,16 +68,38 @@ func describe(tree fs.FS, name string) (File, bool) {
 		if match := topKey().FindStringSubmatch(line); match != nil {
 			section, sections[match[1]] = match[1], true
 		}
-		switch match := listed().FindStringSubmatch(line); section {
+		switch section {
 		case "helmfiles", "bases":
-			if declares = true; match != nil {
-				file.Includes = append(file.Includes, path.Join(path.Dir(name), match[1]))
-			}
+			declares, file.Includes = true, append(file.Includes, pathsIn(path.Dir(name), line)...)
 		case "releases":
 			declares = declares || hasChart().MatchString(line) || sections["defaultInherit"]
 		}
 	}
-	return file, named || declares && isState(sections) && !isOfChart(tree, name)
+	known := 0
+	for key := range sections {
+		if slices.Contains(stateKeys, key) {
+			known++
+		}
+	}
+	if named {
+		// Another tool's file may be named after the program.
+		return file, known > 0 || len(sections) < 2
+	}
+	// Helmfile refuses any other key, but a later version may have more.
+	return file, declares && 2*known > len(sections) && !sections["kind"] && !isOfChart(tree, name)
+}
+
+// pathsIn returns what may be a path in a line of YAML. It leaves a line with a template to the evaluation.
+func pathsIn(dir, line string) (paths []string) {
+	if line, _, _ = strings.Cut(line, "#"); strings.Contains(line, "{{") {
+		return nil
+	}
+	for word := range strings.FieldsFuncSeq(line, func(c rune) bool { return strings.ContainsRune(" \t,[]{}\"'", c) }) {
+		if word != "-" && !strings.ContainsAny(word, ":=") {
+			paths = append(paths, path.Join(dir, word))
+		}
+	}
+	return paths
 }
 
 // startsLine reports whether a line starts with a word, which may be quoted.
@@ -95,17 +114,6 @@ func startsLine(text []byte, word string) bool {
 			return true
 		}
 	}
-}
-
-// isState reports whether most top-level keys are Helmfile's. It refuses any other, but a later version may have more.
-func isState(keys map[string]bool) bool {
-	known := 0
-	for key := range keys {
-		if slices.Contains(stateKeys, key) {
-			known++
-		}
-	}
-	return 2*known > len(keys) && !keys["kind"]
 }
 
 // isOfChart reports whether a file is a chart's values or one of its templates.

@@ -60,7 +60,12 @@ var (
 )
 
 // Parse reads an output as YAML. Where an unknown went into it, an error is Unreadable.
-func (o Output) Parse() (doc Document, _ *source.Error) {
+func (o Output) Parse() (Document, *source.Error) { return o.parse(false) }
+
+// ParseValues is Parse for a file of which only the first document is read.
+func (o Output) ParseValues() (Document, *source.Error) { return o.parse(true) }
+
+func (o Output) parse(onlyFirst bool) (doc Document, _ *source.Error) {
 	text, written := o.Text, []string(nil)
 	doubtful := token.In(text)
 	if o.lines != nil {
@@ -97,6 +102,9 @@ func (o Output) Parse() (doc Document, _ *source.Error) {
 		}
 		if node.Exists() {
 			doc.Values = append(doc.Values, o.value(node, written))
+		}
+		if onlyFirst {
+			break
 		}
 	}
 	if doc.Repeated != nil {

@@ -30,6 +30,7 @@ func (c *comparison) canCompare(diff *rootDiff) bool {
 		c.addFailure(diff, err)
 		return false
 	}
+	c.noteUnitFailure(diff)
 	deleted := func(name string) bool { return c.delta.File(name).Deleted }
 	if !diff.Head.Exists() && !diff.isUnit() && c.head.Has(diff.Base.Root.Dir) && !slices.ContainsFunc(diff.Base.Root.VarFiles, deleted) {
 		// The folder is still there, and is now compared in other environments.
@@ -125,7 +126,7 @@ func (d *rootDiff) newError() *source.Error {
 			}
 		}
 	}
-	if len(d.Base.Releases) > 0 {
+	if d.hasFailedRelease() {
 		if err := d.Head.UnitFailure(d.Base); err != nil {
 			return err
 		}

@@ -80,6 +80,10 @@ func similarBlocks(before, after *instance) float64 {
 	if !mayReplace(before, after) || before.firstImage() != after.firstImage() {
 		return 0
 	}
+	if before.diff != after.diff && before.diff.isUnit() && after.diff.isUnit() {
+		// Units are alike by their module, and were told apart when the roots were paired.
+		return 0
+	}
 	// Of two calls of one module, only the calls themselves can differ.
 	old, now := before.Chain(), after.Chain()
 	for len(old) > 1 && len(now) > 1 && old[0].Name == now[0].Name {

@@ -8,6 +8,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -128,4 +129,27 @@ func sharedLines(base, head *deploy.Snapshot) float64 {
 		return score
 	}
 	return 0
+}
+
+// hasFailedRelease reports whether something that does not evaluate may have reached a release of head.
+func (d *rootDiff) hasFailedRelease() bool {
+	return len(d.Base.Releases) > len(d.Head.Releases) || slices.ContainsFunc(d.Head.Releases, func(r *deploy.Release) bool {
+		return r.Presence == eval.Possible || slices.ContainsFunc([]deploy.Field{r.Name, r.Namespace, r.Chart, r.Target.Host, r.Target.Context, d.Head.StateAddress}, func(f deploy.Field) bool {
+			return f.Text.Unreliable()
+		})
+	})
+}
+
+// noteUnitFailure notes a local or an input that newly fails, and that no release's identity is made from. The releases are still compared.
+func (c *comparison) noteUnitFailure(d *rootDiff) {
+	if len(d.Base.Releases) == 0 {
+		return
+	}
+	err := d.Head.UnitFailure(d.Base)
+	if err != nil && !slices.ContainsFunc(c.result.Failures, func(other release.Problem) bool { return other.Location == err.At }) {
+		c.result.Failures = append(c.result.Failures, release.Problem{
+			Tool: release.Terraform, Owner: d.Head.Root.Name(), Location: err.At, Files: d.Head.Files(), NoRelease: true, Remedy: "Correct the file.",
+			Message: fmt.Sprintf("Terragrunt refuses %s: %s. No release takes its identity from that.", d.Head.Root.Name(), err.Reason),
+		})
+	}
 }
