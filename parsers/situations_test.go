@@ -61,20 +61,25 @@ var moved = webWith(func(d *declaration) { d.namespace = "store" })
 
 const movedFinding = "namespace-changed error reinstalled at web.namespace"
 
+// leftRunning is what Helmfile finds instead of a reinstall.
+func leftRunning(want string) []exception {
+	return []exception{{release.Helmfile, strings.Replace(want, "reinstalled", "orphaned", 1), "Helmfile keeps no state, and so uninstalls nothing"}}
+}
+
 var situations = []situation{
 	{name: "no change", base: of(web), head: of(web)},
 	{name: "values only", base: of(web), head: of(webWith(func(d *declaration) { d.replicas = "2" }))},
 	{name: "chart version only", base: of(web), head: of(webWith(func(d *declaration) { d.version = "2.0.0" }))},
 	{name: "comments and format only", base: of(web), head: side{releases: []declaration{web}, reformatted: true}},
 	{name: "order only", base: of(web, cache), head: of(cache, web)},
-	{name: "namespace", base: of(cache, web), head: of(cache, moved), want: movedFinding},
+	{name: "namespace", base: of(cache, web), head: of(cache, moved), want: movedFinding, except: leftRunning(movedFinding)},
 	{
 		name: "release name", base: of(web), head: of(webWith(func(d *declaration) { d.name = "front" })),
-		want: "release-name-changed error reinstalled at web.name",
+		want: "release-name-changed error reinstalled at web.name", except: leftRunning("release-name-changed error reinstalled at web.name"),
 	},
 	{
 		name: "namespace and release name", base: of(web), head: of(webWith(func(d *declaration) { d.namespace, d.name = "store", "front" })),
-		want: movedFinding,
+		want: movedFinding, except: leftRunning(movedFinding),
 	},
 	{
 		name: "chart name", base: of(web), head: of(webWith(func(d *declaration) { d.chart = "caddy" })),
@@ -87,6 +92,7 @@ var situations = []situation{
 		except: []exception{
 			{release.Terraform, "release-removed note uninstalled at main.tf:10", "the line diff takes the brace above as the first deleted line"},
 			{release.ArgoCD, "release-removed note uninstalled at apps/releases.yaml:19", "the line diff takes the equal line above as the first deleted one"},
+			{release.Helmfile, "release-removed warning orphaned at end", "only `installed: false` uninstalls"},
 		},
 	},
 	{
@@ -96,6 +102,7 @@ var situations = []situation{
 			{release.Flux, "owner-changed error reinstalled at front", "the old HelmRelease uninstalls the release, and the new one installs it again"},
 			{release.ArgoCD, "owner-changed error reinstalled at front", "the old Application's finalizer deletes the objects, and the new one makes them again"},
 			{release.Terraform, "owner-changed error missing at front", "the create is not ordered after the destroy, and usually fails"},
+			{release.Helmfile, "", "a release has no owner but its identity"},
 		},
 	},
 	{
@@ -117,6 +124,7 @@ var situations = []situation{
 		except: []exception{
 			{release.Pulumi, "invalid-name error fails at web.name", "Pulumi installs first, so the old release stays"},
 			{release.ArgoCD, "invalid-name error fails at web.name", "Argo CD prunes nothing while the chart does not render"},
+			{release.Helmfile, "invalid-name error fails at web.name", "the old release is left running"},
 		},
 	},
 	{
@@ -130,7 +138,7 @@ var situations = []situation{
 	{name: "base broken, head repaired", ancestor: of(web), base: side{releases: []declaration{web}, broken: true}, head: of(web)},
 	{
 		name: "base broken, head repaired and moved", ancestor: of(web), base: side{releases: []declaration{web}, broken: true}, head: of(moved),
-		want: movedFinding,
+		want: movedFinding, except: leftRunning(movedFinding),
 	},
 	{
 		name: "base broken without history, head repaired", base: side{releases: []declaration{web}, broken: true}, head: of(web),
@@ -139,13 +147,13 @@ var situations = []situation{
 	{name: "line ends only", base: of(web), head: side{releases: []declaration{web}, crlf: true}},
 	{
 		name: "namespace in a CRLF file", base: side{releases: []declaration{web}, crlf: true}, head: side{releases: []declaration{moved}, crlf: true},
-		want: movedFinding,
+		want: movedFinding, except: leftRunning(movedFinding),
 	},
 	{
 		name: "namespace in a UTF-16 file",
 		base: side{releases: []declaration{web}, crlf: true, utf16: true}, head: side{releases: []declaration{moved}, crlf: true, utf16: true},
 		want:   movedFinding,
-		except: []exception{{release.Terraform, "unread-change note unknown at web.namespace", "Terraform reads only UTF-8, so both sides are broken"}},
+		except: append(leftRunning(movedFinding), exception{release.Terraform, "unread-change note unknown at web.namespace", "Terraform reads only UTF-8, so both sides are broken"}),
 	},
 }
 

@@ -1,41 +1,19 @@
 package argocd_test
 
 import (
-	"path/filepath"
 	"reflect"
-	"strings"
 	"testing"
-	"testing/fstest"
 
-	"golang.org/x/tools/txtar"
-
+	"github.com/helmguard/helmguard/internal/testkit/casefile"
 	"github.com/helmguard/helmguard/parsers/argocd"
 	"github.com/helmguard/helmguard/release"
 )
 
-func treeOf(archive *txtar.Archive, side string) fstest.MapFS {
-	tree := fstest.MapFS{}
-	for _, file := range archive.Files {
-		if top, name, _ := strings.Cut(file.Name, "/"); (top == side || top == "both") && filepath.IsLocal(name) && filepath.ToSlash(filepath.Clean(name)) == name {
-			tree[name] = &fstest.MapFile{Data: file.Data}
-		}
-	}
-	return tree
-}
-
 // FuzzCompare holds that no input panics, and that a tree never differs from itself.
 func FuzzCompare(f *testing.F) {
-	names, _ := filepath.Glob("../../testdata/cases/argocd/*.txtar")
-	for _, name := range names {
-		if archive, err := txtar.ParseFile(name); err != nil {
-			f.Fatal(err)
-		} else if !strings.Contains(name, "runaway") {
-			f.Add(txtar.Format(archive))
-		}
-	}
+	casefile.Seed(f, "../../testdata/cases/argocd", "runaway")
 	f.Fuzz(func(t *testing.T, data []byte) {
-		archive := txtar.Parse(data)
-		base, head := treeOf(archive, "base"), treeOf(archive, "head")
+		base, head := casefile.Trees(data)
 		var parser argocd.Parser
 		if _, err := parser.Compare(release.Trees{Base: base, Head: head, WantUpdates: true}, argocd.Options{}, argocd.Options{}); err != nil {
 			t.Fatal(err)

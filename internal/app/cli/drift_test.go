@@ -225,3 +225,16 @@ func TestDriftLeavesArgoCDOut(t *testing.T) {
 	f.drift(helmList()).says(t, 0, "Argo CD leaves no Helm records")
 	f.drifts(1, "+lab/by-hand", helmList("lab/by-hand"))
 }
+
+func TestDriftFindsWhatHelmfileLeftRunning(t *testing.T) {
+	t.Parallel()
+	const state = "releases:\n  - name: redis\n    namespace: data\n    chart: acme/redis\n"
+	f := fleet(t)
+	f.commit("seed the cluster", "bootstrap/helmfile.yaml", strings.ReplaceAll(state, "redis", "crds"))
+	f.drifts(0, "", helmList("shop/web"))
+	f.git("rm", "--quiet", "-r", "clusters", "apps", "bootstrap")
+	f.commit("only Helmfile", "helmfile.yaml", state)
+	f.drift(helmList()).says(t, 1, "`helmfile apply` installs it")
+	f.commit("move it", "helmfile.yaml", strings.Replace(state, "data", "cache", 1))
+	f.drift(helmList("data/redis", "cache/redis")).says(t, 1, "move it", "helmfile.yaml:3")
+}

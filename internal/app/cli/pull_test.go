@@ -82,6 +82,9 @@ func TestUpgradesOfPulledCharts(t *testing.T) {
 				"spec:\n  destination: {name: in-cluster, namespace: shop}\n  syncPolicy: {automated: {prune: true}}\n" +
 				"  source: {chart: web, repoURL: '" + url + "', targetRevision: " + version + "}\n")}
 		},
+		"helmfile": func(url, version string) map[string][]byte {
+			return map[string][]byte{"helmfile.yaml": []byte("repositories: [{name: acme, url: '" + url + "'}]\nreleases: [{name: web, chart: acme/web, version: " + version + "}]\n")}
+		},
 		"terraform": func(url, version string) map[string][]byte {
 			return map[string][]byte{"main.tf": []byte("provider \"helm\" {}\nresource \"helm_release\" \"web\" {\n  name = \"web\"\n  chart = \"web\"\n" +
 				"  repository = \"" + url + "\"\n  version = \"" + version + "\"\n}\n")}

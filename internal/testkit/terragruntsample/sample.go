@@ -55,7 +55,7 @@ inputs = {
 `
 
 const common = `locals {
-  here = basename(get_parent_terragrunt_dir())
+  here = trimprefix(basename(get_parent_terragrunt_dir()), "_")
 }
 
 inputs = {

@@ -214,10 +214,10 @@ func (d *diff) addRivals(change *release.Change, e *deploy.Entry) {
 	}
 	effect := &release.Effect{Assumes: assumption(e, rival), Remedy: "Delete one of the entries."}
 	newer, older := rival, e
-	if d.edit(rival.Name.At, false).Path == "" && rival.Installs() {
+	if rival.Installs() && (d.edit(rival.Name.At, false).Path == "" || d.edit(e.Written.At, false).Path != "") {
 		newer, older = e, rival
 	}
-	effect.Cause = cmp.Or(d.causeOf(trace{}, trace{origins: []*render.Origin{&newer.Name.Origin, &cmp.Or(newer.Namespace, newer.Name).Origin}}), d.nearestEdit(newer.Name.At, false))
+	effect.Cause = cmp.Or(d.causeOf(trace{}, trace{origins: []*render.Origin{&newer.Name.Origin, &cmp.Or(newer.Namespace, newer.Name).Origin}}), newer.Name.At)
 	effect.Related = []release.Related{{Location: older.Model().Declared, Label: "the other entry"}}
 	switch first, certain := rival.State.Before(e.State); {
 	case rival.State == e.State:

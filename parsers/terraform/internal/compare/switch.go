@@ -8,7 +8,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-// addSwitchedOff judges the releases that a root leaves off by default, and that Terragrunt, a
+// addSwitchedOff judges the releases that a root leaves off by default, and that a
 // pipeline or a workspace may turn on. A line that has a finding already gets no second one.
 func (c *comparison) addSwitchedOff(diff *rootDiff) {
 	base := diff.Base.SwitchedOn
