@@ -217,7 +217,8 @@ func (d *diff) addRivals(change *release.Change, e *deploy.Entry) {
 	if rival.Installs() && (d.edit(rival.Name.At, false).Path == "" || d.edit(e.Written.At, false).Path != "") {
 		newer, older = e, rival
 	}
-	effect.Cause = cmp.Or(d.causeOf(trace{}, trace{origins: []*render.Origin{&newer.Name.Origin, &cmp.Or(newer.Namespace, newer.Name).Origin}}), newer.Name.At)
+	effect.Cause = cmp.Or(d.causeOf(trace{}, trace{origins: []*render.Origin{&newer.Name.Origin, &cmp.Or(newer.Namespace, newer.Name).Origin}}),
+		d.nearestEdit(newer.Name.At, false), newer.Name.At)
 	effect.Related = []release.Related{{Location: older.Model().Declared, Label: "the other entry"}}
 	switch first, certain := rival.State.Before(e.State); {
 	case rival.State == e.State:

@@ -41,6 +41,7 @@ func releaseChanges(diffs []*rootDiff, unchanged func() []*deploy.Snapshot) []re
 			p.Before.addLostObjects(&change)
 		}
 		subject.blameBumps(&change)
+		subject.diff.blameUnit(&change)
 		if staysInPlace(p, &change) {
 			p.After.diff.staying = append(p.After.diff.staying, p)
 		}

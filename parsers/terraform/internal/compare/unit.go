@@ -41,6 +41,30 @@ func (d *rootDiff) stateCause() release.Location {
 	return cmp.Or(at, d.Head.Location())
 }
 
+// blameUnit moves the causes that lie in unchanged files to an edit of the unit's own. No trace leads to a block or an include that is gone.
+func (d *rootDiff) blameUnit(change *release.Change) {
+	var files []string
+	for _, side := range []*deploy.Snapshot{d.Head, d.Base} {
+		if unit := side.Unit(); unit != nil {
+			files = append(files, unit.Files...)
+		}
+	}
+	i := slices.IndexFunc(files, d.Delta.Differs)
+	if i < 0 || d.plan != nil {
+		return
+	}
+	for _, effect := range change.Effects() {
+		if effect.Cause.Path != "" && !d.Delta.Differs(effect.Cause.Path) {
+			effect.Cause = d.Delta.FirstEdit(files[i])
+		}
+	}
+	for field, at := range change.Causes {
+		if !d.Delta.Differs(at.Path) {
+			change.Causes[field] = d.Delta.FirstEdit(files[i])
+		}
+	}
+}
+
 func (d *rootDiff) toKeepState() string {
 	if was, is := d.Base.Root.Dir, d.Head.Root.Dir; was != is {
 		return fmt.Sprintf("Pin the old key in the unit's remote_state. Or move the state with `terragrunt backend migrate %s %s` while both folders exist, and acknowledge this.", was, is)

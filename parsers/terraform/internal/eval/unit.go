@@ -158,6 +158,7 @@ func (ev *Evaluator) Describe() *discover.Unit {
 func (u *Unit) load() {
 	ev := u.ev
 	u.open()
+	u.checkBackends()
 	own, _ := ev.reader.Module(u.dir)
 	if source.IsFetched(u.dir) {
 		own, _ = ev.reader.FetchedModule(u.dir, "")
@@ -189,6 +190,18 @@ func (u *Unit) load() {
 	}
 	binary, _ := u.section("terraform_binary").AsString()
 	ev.Lock, ev.Lock.Tofu = lock, lock.Tofu || strings.Contains(binary, "tofu")
+}
+
+// checkBackends refuses a remote_state block without a backend, as Terragrunt does.
+func (u *Unit) checkBackends() {
+	if u.config == nil {
+		return
+	}
+	for _, file := range u.config.mergedFiles() {
+		if block := file.Blocks["remote_state"]; block != nil && config.Attr(block, "backend") == nil {
+			u.refuse(block, "backend", "remote_state has no backend")
+		}
+	}
 }
 
 // section is null for a unit that is not read.
