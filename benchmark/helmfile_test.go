@@ -53,7 +53,7 @@ func BenchmarkHelmfile(b *testing.B) {
 		for _, environment := range helmfilesample.Environments {
 			both += 2 * median(b, 3, dir, "env", "HELMFILE_UPGRADE_NOTICE_DISABLED=true", "helmfile", "-e", environment, "list", "--skip-charts").cpu
 		}
-		move := func(dir string) cost { return moveIn(b, program, dir, "parts/b.yaml.gotmpl", "namespace: literal") }
+		move := func(dir string) cost { return moveIn(b, program, dir, "values/east.yaml", "name: east") }
 		small := move(dir)
 		b.ReportMetric(ratio(small.cpu, both), "of-helmfile")
 		reportGrowth(b, small, move(large))
