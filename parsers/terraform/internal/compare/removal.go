@@ -9,6 +9,7 @@ import (
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -45,6 +46,9 @@ func (inst *instance) removal() *release.Effect {
 	default:
 		effect.Assumes = d.assumesTerraform(&inst.Resource, inst.headAddress)
 		inst.intoUnreadModule(effect)
+		if inst.Presence == eval.Possible && (inst.Name.Text.Failed() || inst.Namespace.Text.Failed()) {
+			effect.Assumes = cmp.Or(effect.Assumes, "an earlier commit installed it, since it does not evaluate in base")
+		}
 	}
 	if effect.Outcome == release.Uninstalled {
 		effect.Pruned = d.pruned(inst)
