@@ -1,5 +1,5 @@
 name: helmguard
-description: Stop changes that orphan, drop or reinstall a Helm release in Flux, Argo CD, Terraform or Pulumi.
+description: Stop changes that orphan, drop or reinstall a Helm release in Flux, Argo CD, Helmfile, Terraform, Terragrunt or Pulumi.
 branding:
   icon: shield
   color: blue

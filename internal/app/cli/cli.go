@@ -119,7 +119,7 @@ func (a *app) rootCommand() *cobra.Command {
 		Use:   "helmguard",
 		Short: "Stop changes that orphan, drop or reinstall a Helm release",
 		Long: "helmguard works out each Helm release's cluster, namespace, name and storage at two commits,\n" +
-			"from Flux, Argo CD, Terraform and Pulumi sources, and stops changes that lack a replace policy.",
+			"from Flux, Argo CD, Helmfile, Terraform, Terragrunt and Pulumi sources, and stops changes that lack a replace policy.",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,

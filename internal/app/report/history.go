@@ -161,10 +161,10 @@ func (p *page) unseen(inv *release.Inventory, fetched bool) {
 		steps = append(steps, "For what is in other repositories, add --fetch, or --source URL=DIR for each local clone.")
 	}
 	if len(inv.Unreached) > 0 || len(inv.Gaps) == 0 {
-		steps = append(steps, "Name the folders that Flux, Argo CD or Terraform applies in .helmguard.yaml: see "+rules.Manual+"configuration.md")
+		steps = append(steps, "Name the folders that Flux, Argo CD, Helmfile or Terraform applies in .helmguard.yaml: see "+rules.Manual+"configuration.md")
 	}
 	if len(inv.Gaps)+len(inv.Unreached) == 0 {
-		steps = append(steps, "Only Flux, Argo CD, Terraform and Pulumi are read. Releases of other tools are not seen.")
+		steps = append(steps, "Only Flux, Argo CD, Helmfile, Terraform, Terragrunt and Pulumi are read. Releases of other tools are not seen.")
 	}
 	if len(inv.Gaps) > maxGaps || len(inv.Unreached) > maxGaps {
 		steps = append(steps, "The command `list` names all that was not read.")
