@@ -19,7 +19,10 @@ const (
 const Pattern = start + "[0-9a-f]*" + end
 
 // The words that a chart is given for an unknown namespace and name. Tokens are too long for the templates that cut names.
-const AnyNamespace, AnyName = "zq2space", "zq1name"
+const (
+	AnyNamespace = "zq2space"
+	AnyName      = "zq1name"
+)
 
 // Of returns the word that stands for an expression with no known value.
 func Of(expression string) string {

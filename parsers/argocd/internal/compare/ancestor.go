@@ -38,16 +38,7 @@ func (d *diff) useAncestor() {
 	}
 	earlier := d.since(tree, repaired[0])
 	earlier.run()
-	isUnder := func(r *release.Release) bool {
-		for at := earlier.subjects[r]; at != nil; at = at.Parent {
-			if slices.Contains(repaired, at) || slices.Contains(repaired, earlier.other[at]) || slices.ContainsFunc(at.Appliers, func(a *deploy.Owner) bool {
-				return slices.Contains(repaired, a) || slices.Contains(repaired, earlier.other[a])
-			}) {
-				return true
-			}
-		}
-		return false
-	}
+	isUnder := func(r *release.Release) bool { return earlier.isUnderAny(earlier.subjects[r], repaired) }
 	// What base shows already is a change of an Application that went on syncing.
 	isNew := func(before, after *release.Release) bool {
 		app := cmp.Or(earlier.subjects[after], earlier.other[earlier.subjects[before]])
@@ -67,6 +58,17 @@ func (d *diff) useAncestor() {
 			d.updates = append(d.updates, update)
 		}
 	}
+}
+
+// isUnderAny reports whether one of the owners, on either side, is or applies an owner or one above it.
+func (d *diff) isUnderAny(at *deploy.Owner, owners []*deploy.Owner) bool {
+	isOne := func(o *deploy.Owner) bool { return slices.Contains(owners, o) || slices.Contains(owners, d.other[o]) }
+	for ; at != nil; at = at.Parent {
+		if isOne(at) || slices.ContainsFunc(at.Appliers, isOne) {
+			return true
+		}
+	}
+	return false
 }
 
 // since returns the diff from an ancestor to the installation of head that has an owner.

@@ -111,10 +111,12 @@ func (d *diff) compare(ch *change) {
 		release.Namespace | release.StorageNamespace: token.Value(before.Namespace).Compare(token.Value(after.Namespace)),
 		release.Name: token.Value(before.Name).Compare(token.Value(after.Name)),
 	} {
-		if relation == release.Different {
+		switch relation {
+		case release.Different:
 			ch.Differs |= field
-		} else if relation == release.Unresolved {
+		case release.Unresolved:
 			ch.Unresolved |= field
+		default:
 		}
 	}
 	if name := was.Cluster().Name; ch.Differs.Has(release.Cluster) && name != "" && name == is.Cluster().Name {

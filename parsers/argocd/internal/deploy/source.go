@@ -98,7 +98,7 @@ func (s *appSource) render() {
 		return name != "." && source.ID(s.Tree, name) != ""
 	})
 	if !source.ValidPath(name) || source.IsFetched(name) {
-		s.failAt("path", "its path leads out of the repository")
+		s.failAtPath("its path leads out of the repository")
 	} else if dir := s.find(s.Output, s.app, &s.place, name); dir == "" || token.In(name) {
 		s.renderUnread(name)
 	} else {
@@ -116,8 +116,8 @@ func (s *appSource) location(keys ...string) release.Location {
 	return s.app.Location()
 }
 
-func (s *appSource) failAt(key, reason string) {
-	s.fail(&source.Error{At: s.location(key), Reason: reason})
+func (s *appSource) failAtPath(reason string) {
+	s.fail(&source.Error{At: s.location("path"), Reason: reason})
 }
 
 // renderUnread still tells a release by its settings, or by the folder that this commit has of a pinned source.
@@ -150,7 +150,7 @@ func (s *appSource) renderFolder(name string) {
 		_, s.Pinned = source.CutFetched(name)
 	}
 	if info, errStat := fs.Stat(s.Tree, dir); err != nil || errStat != nil || !info.IsDir() {
-		s.failAt("path", fmt.Sprintf("its path %s is no folder of the repository", source.ShowFetched(name)))
+		s.failAtPath(fmt.Sprintf("its path %s is no folder of the repository", source.ShowFetched(name)))
 		if isSet(s.written.Get(helmType)) {
 			s.helm(&Release{Chart: path.Base(name)})
 		}
@@ -160,7 +160,7 @@ func (s *appSource) renderFolder(name string) {
 	s.override()
 	kind, ok := s.typeOf(dir)
 	if !ok {
-		s.failAt("path", "a source has the settings of several types")
+		s.failAtPath("a source has the settings of several types")
 	}
 	if kind == pluginType {
 		kind = s.pluginAs()
@@ -168,12 +168,12 @@ func (s *appSource) renderFolder(name string) {
 	switch kind {
 	case helmType:
 		if !install.IsChart(s.Tree, dir) {
-			s.failAt("path", fmt.Sprintf("%s has no %s", source.ShowFetched(dir), install.ChartFile))
+			s.failAtPath(fmt.Sprintf("%s has no %s", source.ShowFetched(dir), install.ChartFile))
 		}
 		s.helm(&Release{ChartPath: dir})
 	case kustomizeType:
 		if s.kustomizationIn(dir) == "" {
-			s.failAt("path", source.ShowFetched(dir)+" has no kustomization.yaml")
+			s.failAtPath(source.ShowFetched(dir) + " has no kustomization.yaml")
 			return
 		}
 		s.kustomize(s.Output, s.app, s.written.Get(kustomizeType))

@@ -58,7 +58,7 @@ func sameButForImages(keys []string, before, after yamlnode.Node) bool {
 	for i := range after.Content {
 		below := keys
 		if after.IsMapping() && i%2 == 1 {
-			below = append(keys, after.Content[i-1].Value)
+			below = append(below, after.Content[i-1].Value)
 		} else if after.IsMapping() {
 			below = nil
 		}

@@ -117,11 +117,12 @@ func (l *loader) addEntries(state *State, selectors []*render.Value) *source.Err
 		}
 		e := &Entry{Root: l.root, State: state, Written: item}
 		err := l.complete(e, &context)
-		if err != nil && (len(l.root.Unread) > 0 && context.Open || item.Guarded().InDoubt() || l.Lacks != nil) && !err.Limit {
+		switch {
+		case err != nil && (len(l.root.Unread) > 0 && context.Open || item.Guarded().InDoubt() || l.Lacks != nil) && !err.Limit:
 			l.root.addUnread(Unread{Name: "the release at " + item.At.String(), Reason: err.Reason, Version: item.YAML().Flow(), At: &item.Origin})
-		} else if err != nil {
+		case err != nil:
 			return err
-		} else if isSelected(e, selectors) {
+		case isSelected(e, selectors):
 			l.entries, state.entries = append(l.entries, e), append(state.entries, e)
 		}
 	}
@@ -146,7 +147,7 @@ func (l *loader) complete(e *Entry, context *render.Context) (err *source.Error)
 	}
 	args := spec.List("helmDefaults", "args")
 	if l.KubeContext != "" {
-		args = append(slices.Clip(args), flag("--kube-context="+l.KubeContext, l.command.Path))
+		args = append(slices.Clip(args), flag("--kube-context="+l.KubeContext, l.Path))
 	}
 	e.Name, e.Namespace, e.Kubeconfig = firstSet(e.Spec.Get("name")), firstSet(e.Spec.Get("namespace")), argument(args, "--kubeconfig")
 	e.Context = firstSet(argument(args, "--kube-context"), e.Spec.Get("kubeContext"), spec.Get("environments", l.root.Environment, "kubeContext"))

@@ -51,7 +51,7 @@ func (l *loader) context(dir string, e environment) render.Context {
 	}
 	context := render.Context{Dir: dir, Environment: l.root.Environment, KubeContext: e.kubeContext, Values: layersMerge.Of(e.defaults, e.values), Open: e.open}
 	if l.Namespace != "" {
-		context.Overrides = context.Overrides.With("namespace", flag(l.Namespace, l.command.Path))
+		context.Overrides = context.Overrides.With("namespace", flag(l.Namespace, l.Path))
 	}
 	return context
 }

@@ -92,8 +92,8 @@ func (in *Installer) build(e *Entry) *Install {
 	if len(b.renderer.Lacks) > 0 {
 		b.fail(b.renderer.Lacks[0])
 	}
-	b.Unknown, b.questions, b.Install.Paths = slices.Compact(b.Unknown), b.renderer.Questions, b.renderer.Paths()
-	for _, name := range slices.Concat(b.Install.Paths, e.Root.Paths) {
+	b.Unknown, b.questions, b.Paths = slices.Compact(b.Unknown), b.renderer.Questions, b.renderer.Paths()
+	for _, name := range slices.Concat(b.Paths, e.Root.Paths) {
 		if !slices.ContainsFunc(b.Sources, func(lines release.Lines) bool { return lines.Path == name }) && (len(e.Root.Paths) < manyFiles || !e.Root.Includes(name)) {
 			b.Sources = append(b.Sources, release.Lines{Path: name})
 		}

@@ -95,7 +95,7 @@ func (l *loader) run() *source.Error {
 	if l.StateValuesFiles != nil {
 		var entries []*render.Value
 		for _, name := range l.StateValuesFiles {
-			entries = append(entries, flag(name, l.command.Path))
+			entries = append(entries, flag(name, l.Path))
 		}
 		passed, err := l.loadValues(valuesList{entries: entries, dir: "."}, environment{})
 		if c.passed = &passed; err != nil {
@@ -103,13 +103,13 @@ func (l *loader) run() *source.Error {
 		}
 	}
 	if l.files == nil {
-		return l.visit(l.Find(".", l.command.Path), c)
+		return l.visit(l.Find(".", l.Path), c)
 	}
 	var files []render.File
 	for _, name := range l.files {
 		files = append(files, l.Find(".", name))
 	}
-	return l.visitAll(l.command.Path, files, c)
+	return l.visitAll(l.Path, files, c)
 }
 
 // flag returns a value that the configuration gives in the place of a flag.

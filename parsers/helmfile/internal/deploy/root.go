@@ -116,7 +116,7 @@ func (root *Root) addBranches(entries []*Entry) {
 		case len(known[key]) == 1 && e.Written.Guarded() == known[key][0].Written.Guarded() && e.Name.Or(e.Name.Guarded()) != e.Written.Guarded():
 			i = 0
 		default:
-			if e.Doubt().InDoubt() || e.Name.Doubt.InDoubt() {
+			if e.Doubt().InDoubt() || e.Name.InDoubt() {
 				e.inOtherBranch, root.Entries = true, append(root.Entries, e)
 			}
 			continue

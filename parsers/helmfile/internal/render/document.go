@@ -108,7 +108,7 @@ func (o Output) parse(onlyFirst bool) (doc Document, _ *source.Error) {
 		}
 	}
 	if doc.Repeated != nil {
-		located(doc.Repeated)
+		doc.Repeated = located(doc.Repeated)
 	}
 	return doc, nil
 }
