@@ -1,17 +1,21 @@
 package kustomize
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
 
-// kustomize compares each object with all before it, so its time grows with the
-// square of a build. Objects that cannot affect each other are built in batches.
+// kustomize compares each object with all before it, so its time grows with the square of a
+// build. Objects that cannot affect each other are built in batches, each with only the patches
+// that may select one of them. So overlays of one base share most batches, and so do two commits.
 const (
-	batchSize = 64
+	// maxWhole is the size up to which a build is not split.
+	maxWhole  = 64
+	batchSize = 8
 	// minBatchSize is from where a batch also ends with its folder, so that an
 	// edit in one folder leaves the other batches as they were.
-	minBatchSize = 12
+	minBatchSize = 4
 )
 
 // batch is the leaves[first:end] of an expansion.
@@ -21,7 +25,7 @@ func (b batch) overlaps(n *node) bool { return b.first < n.end && n.first < b.en
 
 func (x *expansion) batches() []batch {
 	all := []batch{{0, len(x.leaves)}}
-	if x.builder.Full || len(x.leaves) <= batchSize {
+	if x.builder.Full || len(x.leaves) <= maxWhole {
 		return all
 	}
 	for _, r := range x.rewrites {
@@ -71,33 +75,73 @@ func (x *expansion) canSplit(n, scope *node) bool {
 	if n.rewritten.crossObject {
 		return false
 	}
-	var counts map[target]int
 	for _, p := range n.rewritten.patches {
-		if p.doc == nil {
-			continue
-		}
-		if counts == nil {
-			counts = x.targets(batch{scope.first, scope.end})
-		}
-		if counts[target{p.doc.Kind, p.doc.Name}] != 1 {
+		if p.doc != nil && x.targets(scope.batch())[x.targetOf(p)] != 1 {
 			return false
 		}
 	}
 	return !slices.ContainsFunc(n.children, func(child *node) bool { return child.component && !x.canSplit(child, scope) })
 }
 
-// target is how a patch without a selector names its object.
+func (n *node) batch() batch { return batch{n.first, n.end} }
+
+// target is the kind and the name of the objects that a patch selects. An empty one stands for any.
 type target struct{ kind, name string }
 
-// targets counts documents by the name that they are written with.
-func (x *expansion) targets(b batch) map[target]int {
-	counts := map[target]int{}
-	for _, l := range x.leaves[b.first:b.end] {
-		if l.doc != nil {
-			counts[target{l.doc.Kind, l.doc.Name}]++
-		}
+// targetOf leaves out what is a pattern, and what the build may change before the patch applies.
+func (x *expansion) targetOf(p patch) (t target) {
+	if p.doc != nil {
+		return target{p.doc.Kind, p.doc.Name}
 	}
-	return counts
+	if kind := p.Target.Kind; !x.patched.copiesOrChangesKind && !x.transforms && regexp.QuoteMeta(kind) == kind {
+		t.kind = kind
+	}
+	if name := p.Target.Name; !x.patched.renames && !x.transforms && regexp.QuoteMeta(name) == name {
+		t.name = name
+	}
+	return t
+}
+
+// targets counts the documents that each target selects, as they are written.
+func (x *expansion) targets(b batch) map[target]int {
+	return x.counted.Get(b, func() map[target]int {
+		counts := map[target]int{}
+		for _, l := range x.leaves[b.first:b.end] {
+			if l.doc != nil {
+				counts[target{l.doc.Kind, l.doc.Name}]++
+				counts[target{kind: l.doc.Kind}]++
+				counts[target{name: l.doc.Name}]++
+			}
+		}
+		return counts
+	})
+}
+
+// isForOthers reports whether a batch can do without a patch, since it is only a part of the patch's scope.
+func (x *expansion) isForOthers(p patch, part batch, scope *node) bool {
+	if part == scope.batch() {
+		return false
+	}
+	t := x.targetOf(p)
+	switch {
+	case t == target{}, x.targets(part)[t] > 0:
+		return false
+	case p.doc != nil:
+		return true
+	case slices.ContainsFunc(x.leaves[part.first:part.end], func(l leaf) bool { return l.mayTakeName(t) }):
+		return false
+	default:
+		// One that selects nothing may still be invalid, which the last batch shows.
+		return part.end < scope.end || x.targets(scope.batch())[t] > 0
+	}
+}
+
+// mayTakeName reports whether the build may give a leaf a target's name: a generator does, and so does a namespace to a Namespace.
+func (l leaf) mayTakeName(t target) bool {
+	if l.doc == nil {
+		return len(generatorsOf(&l.node.rewritten.fields)) > 0
+	}
+	return l.doc.Kind == "Namespace" && (t.kind == "" || t.kind == l.doc.Kind)
 }
 
 // mayHold reports whether a patch's target may be among the leaves, perhaps

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/memo"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/release"
 )
@@ -21,6 +22,9 @@ type expansion struct {
 	rewrites map[*Kustomization]*rewritten
 	patched  patchedFields
 	included int
+	// transforms is set when something other than a patch may change the kind or the name of an object.
+	transforms bool
+	counted    memo.Map[batch, map[target]int]
 	// partial is set when some content could not be had.
 	partial                     bool
 	identitiesOnly, lacksFields bool
@@ -71,6 +75,7 @@ func (x *expansion) node(kust *Kustomization, up *Inclusion) *node {
 		x.gaps = append(x.gaps, kust.gaps...)
 		n.rewritten = x.rewrite(kust)
 		x.rewrites[kust] = n.rewritten
+		x.transforms = x.transforms || n.rewritten.crossObject || kust.fields.NamePrefix+kust.fields.NameSuffix != ""
 	}
 	if x.included++; x.included-len(x.rewrites) > maxRepeats {
 		x.fail(source.NewError(kust.Location(""), source.Limit("its kustomizations repeat each other more often than the limit of %d", maxRepeats)))

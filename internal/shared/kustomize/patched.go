@@ -35,6 +35,8 @@ type patchedFields struct {
 	usesVars bool
 	// copiesOrChangesKind is set when a patch copies a field, or changes a kind.
 	copiesOrChangesKind bool
+	// renames is set when a patch may change the name of an object.
+	renames bool
 	// readsSecrets is set when a replacement or a var may copy from a Secret.
 	readsSecrets bool
 	// jsonErr is set when a patch holds what may not survive the conversion to JSON.
@@ -65,13 +67,15 @@ func (r *patchedFields) addPath(kind, path, separator string) {
 	r.add(kind, r.extentOf(keys[0], keys[1]))
 }
 
-// noteCopies looks for what moves values between fields, or turns one kind into another.
+// noteCopies looks for what moves values between fields, or gives an object another kind or name.
 func (r *patchedFields) noteCopies(item types.Patch, file *manifest.File) {
 	r.copiesOrChangesKind = r.copiesOrChangesKind || item.Options != nil && item.Options.AllowKindChange
+	r.renames = r.renames || item.Options != nil && item.Options.AllowNameChange
 	for _, doc := range file.Docs {
 		for _, operation := range doc.Items() {
 			path := operation.Text("path")
 			r.copiesOrChangesKind = r.copiesOrChangesKind || operation.Get("from").Exists() || path == "" || path == "/kind"
+			r.renames = r.renames || r.copiesOrChangesKind || strings.HasPrefix("/metadata/name", path)
 		}
 	}
 }

@@ -101,14 +101,9 @@ func (w *batchWriter) fieldsFor(n, scope *node) types.Kustomization {
 		k.Vars = n.kustomization.fields.Vars
 	}
 	inBatch := batch{max(scope.first, w.batch.first), min(scope.end, w.batch.end)}
-	split := inBatch != batch{scope.first, scope.end}
-	var present map[target]int
-	if split {
-		present = w.targets(inBatch)
-	}
 	for _, p := range n.rewritten.patches {
 		switch {
-		case p.doc != nil && split && present[target{p.doc.Kind, p.doc.Name}] == 0:
+		case w.isForOthers(p, inBatch, scope):
 		case p.doc != nil && scope.partial && !w.mayHold(inBatch, p):
 		default:
 			k.Patches = append(k.Patches, p.Patch)

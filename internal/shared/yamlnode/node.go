@@ -133,6 +133,15 @@ func (n Node) With(value Node, path ...string) Node {
 	return Node{changed}
 }
 
+// Equal reports whether two nodes have the same content. It is quick for the parts that they share.
+func (n Node) Equal(other Node) bool {
+	if n.Node == other.Node || n.Node == nil || other.Node == nil {
+		return n.Node == other.Node
+	}
+	return n.Kind == other.Kind && n.Tag == other.Tag && n.Style == other.Style && n.Value == other.Value &&
+		slices.EqualFunc(n.Content, other.Content, func(a, b *yaml.Node) bool { return Node{a}.Equal(Node{b}) })
+}
+
 // String returns a string scalar.
 func String(text string) Node {
 	return Node{&yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text}}

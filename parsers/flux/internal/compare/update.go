@@ -42,7 +42,7 @@ func (d *clusterDiff) updateOf(ch *change) *release.Update {
 	return update
 }
 
-// mayUpgrade is a quick test, since equal inputs give the same objects on both sides.
+// mayUpgrade is a quick test, which spares most releases the merging of their values.
 func (d *clusterDiff) mayUpgrade(before, after *deploy.Release) bool {
 	if d.editedData == nil {
 		d.editedData = map[deploy.Ref]bool{}
@@ -58,7 +58,7 @@ func (d *clusterDiff) mayUpgrade(before, after *deploy.Release) bool {
 			}
 		}
 	}
-	return before.Object != after.Object || before.Chart.Generated != after.Chart.Generated || d.editedData[deploy.Ref{KubeConfig: after.Ref.KubeConfig, Namespace: after.Ref.Namespace}] ||
+	return !before.BuiltAlike(after) || before.Chart.Generated != after.Chart.Generated || d.editedData[deploy.Ref{KubeConfig: after.Ref.KubeConfig, Namespace: after.Ref.Namespace}] ||
 		d.installs.Differs(&before.Chart.Install, &after.Chart.Install)
 }
 

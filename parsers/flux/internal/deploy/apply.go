@@ -140,6 +140,16 @@ func (r *Release) Complete() (yamlnode.Node, []string) {
 	return r.Object.Complete()
 }
 
+// BuiltAlike reports whether two releases are the same object, values included.
+func (r *Release) BuiltAlike(other *Release) bool {
+	if r.Object == other.Object {
+		return true
+	}
+	was, _ := r.Complete()
+	is, _ := other.Complete()
+	return was.Equal(is)
+}
+
 func varsKey(vars *subst.Vars) string {
 	if vars == nil {
 		return ""

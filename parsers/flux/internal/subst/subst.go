@@ -40,8 +40,22 @@ const Emptied = "${}"
 // maxGrowth stops variables that double along a chain. The API server takes no object much larger.
 const maxGrowth = 2 << 20
 
-// Cache prepares each text once. The zero Cache is empty.
-type Cache = memo.Map[string, prepared]
+// Cache prepares each text once, and parses each result once. The zero Cache is empty.
+type Cache struct {
+	texts   memo.Map[string, prepared]
+	results memo.Map[string, parsed]
+}
+
+// Age forgets what has not been used since the call before.
+func (c *Cache) Age() {
+	c.texts.Age()
+	c.results.Age()
+}
+
+type parsed struct {
+	node yamlnode.Node
+	err  error
+}
 
 type prepared struct {
 	// yaml is the text as Flux prints it before it substitutes. Whether that is
@@ -117,7 +131,7 @@ func (r *Run) apply(node yamlnode.Node, context string) yamlnode.Node {
 }
 
 func (r *Run) scalar(text, context string) (yamlnode.Node, error) {
-	p := r.Cache.Get(text, func() prepared { return prepare(text) })
+	p := r.Cache.texts.Get(text, func() prepared { return prepare(text) })
 	if p.err != nil {
 		return yamlnode.Node{}, errors.New("a ${...} cannot be parsed: write $${ to keep it as text")
 	}
@@ -147,7 +161,8 @@ func (r *Run) scalar(text, context string) (yamlnode.Node, error) {
 	if len(result) > len(p.yaml)+maxGrowth {
 		return yamlnode.Node{}, source.Limit("variables add more than the limit of %d MiB to one value", maxGrowth>>20)
 	}
-	return reparse(result, context)
+	out := r.Cache.results.Get(context+result, func() parsed { return reparse(context + result) })
+	return out.node, out.err
 }
 
 func (r *Run) lookup(name string) (string, bool) {
@@ -226,18 +241,18 @@ func nextExpression(text string) (before, expression, rest string) {
 
 var errNotYAML = errors.New("a variable's value makes the object invalid YAML: quote it")
 
-func reparse(text, context string) (yamlnode.Node, error) {
-	file := manifest.Parse([]byte(context + text))
+func reparse(text string) parsed {
+	file := manifest.Parse([]byte(text))
 	if file.Err.IsLimit() {
-		return yamlnode.Node{}, source.Limit("with its variables, %s", file.Err.Reason)
+		return parsed{err: source.Limit("with its variables, %s", file.Err.Reason)}
 	}
 	if file.Err != nil || len(file.Docs) == 0 || len(file.Docs[0].Content) == 0 {
-		return yamlnode.Node{}, errNotYAML
+		return parsed{err: errNotYAML}
 	}
 	content := file.Docs[0].Content
 	result := content[len(content)-1]
 	if result.Tag == "!!null" {
 		result.Value = Emptied
 	}
-	return yamlnode.Node{Node: result}, nil
+	return parsed{node: yamlnode.Node{Node: result}}
 }
