@@ -11,7 +11,7 @@ import (
 )
 
 func labelling(target string) string {
-	return fmt.Sprintf("  - target: {%s}\n    patch: '{kind: Any, metadata: {name: any, labels: {patched: %q}}}'\n", target, target)
+	return fmt.Sprintf("  - target: {%s}\n    patch: '- {op: add, path: /metadata/labels, value: {patched: here}}'\n", target)
 }
 
 // renaming holds pairs of lines: one that gives an object another name or kind, and a patch that selects it by that.
@@ -19,10 +19,10 @@ var renaming = [][2]string{
 	{"namePrefix: x-\n", labelling("name: x-app9")},
 	{"namespace: shop\n", labelling("kind: Namespace, name: shop")},
 	{"configMapGenerator: [{name: made, literals: [a=b]}]\n", labelling("name: made")},
-	{patch("App, name: app5", "[{op: replace, path: /metadata/name, value: other}]"), labelling("name: other")},
-	{patch("App, name: app5", "[{op: replace, path: /metadata, value: {name: other}}]"), labelling("name: other")},
-	{patch("App, name: app5", "[{op: replace, path: /kind, value: Tool}]"), labelling("kind: Tool")},
-	{patch("App, name: app5", "{kind: App, metadata: {name: other}}") + "    options: {allowNameChange: true}\n", labelling("name: other")},
+	{patch("App, name: app5", "- {op: replace, path: /metadata/name, value: other}"), labelling("name: other")},
+	{patch("App, name: app5", "- {op: replace, path: /metadata, value: {name: other}}"), labelling("name: other")},
+	{patch("App, name: app5", "- {op: replace, path: /kind, value: Tool}"), labelling("kind: Tool")},
+	{patch("App, name: app5", "{apiVersion: shipper.example/v1, kind: App, metadata: {name: other}}") + "    options: {allowNameChange: true}\n", labelling("name: other")},
 	{"replacements: [{source: {name: app1, fieldPath: spec.target}, targets: [{select: {name: app2}, fieldPaths: [metadata.name]}]}]\n", labelling("name: shop")},
 	{"", labelling("name: 'app1.*'")},
 	{"", labelling("kind: Service")},
@@ -32,7 +32,7 @@ var renaming = [][2]string{
 // objectsOf prints all that a build gives.
 func objectsOf(output *kustomize.Output) (lines []string) {
 	if output.Err != nil {
-		return []string{"fails"}
+		return []string{output.Err.Reason}
 	}
 	for _, object := range output.Objects {
 		lines = append(lines, fmt.Sprint(object.Meta, object.Node.Get("metadata", "labels").Text("patched"), object.WithBody(object.Body()).Text("spec", "helm", "size")))
@@ -50,7 +50,7 @@ func TestABatchGetsEveryPatchThatSelectsOneOfItsObjects(t *testing.T) {
 		documents = append(documents, app(fmt.Sprint("app", i)))
 	}
 	for _, lines := range renaming {
-		resize := fmt.Sprintf("  - target: {name: app%d}\n    patch: '[{op: replace, path: /spec/helm/size, value: 2}]'\n", 10+random.IntN(count-10))
+		resize := fmt.Sprintf("  - target: {name: app%d}\n    patch: '- {op: replace, path: /spec/helm/size, value: 2}'\n", 10+random.IntN(count-10))
 		f := files{
 			"base/objects.yaml": strings.Join(documents, "---\n"), "base/kustomization.yaml": "resources: [objects.yaml]\n" + lines[0],
 			"top/last.yaml":          strings.ReplaceAll(strings.Join(documents[2:20], "---\n"), "name: app", "name: last"),
