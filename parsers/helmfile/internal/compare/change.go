@@ -217,8 +217,10 @@ func (d *diff) addRivals(change *release.Change, e *deploy.Entry) {
 	if rival.Installs() && (d.edit(rival.Name.At, false).Path == "" || d.edit(e.Written.At, false).Path != "") {
 		newer, older = e, rival
 	}
-	effect.Cause = cmp.Or(d.causeOf(trace{}, trace{origins: []*render.Origin{&newer.Name.Origin, &cmp.Or(newer.Namespace, newer.Name).Origin}}),
-		d.nearestEdit(newer.Name.At, false), newer.Name.At)
+	effect.Cause = cmp.Or(d.causeOf(trace{}, trace{origins: []*render.Origin{&newer.Name.Origin, &cmp.Or(newer.Namespace, newer.Name).Origin}}), newer.Name.At)
+	if !d.delta.Differs(effect.Cause.Path) {
+		effect.Cause = cmp.Or(d.nearestEdit(effect.Cause, false), effect.Cause)
+	}
 	effect.Related = []release.Related{{Location: older.Model().Declared, Label: "the other entry"}}
 	switch first, certain := rival.State.Before(e.State); {
 	case rival.State == e.State:

@@ -98,7 +98,7 @@ func (c *comparison) diffRoots() []*rootDiff {
 			known = c.cache.Remember(c.cache.Snapshot(c.head.Tree, root))
 		}
 		c.addRoot(known)
-		if !c.full && inBase[fmt.Sprint(root)] && known.ReadSet.SameIn(c.base.Tree) && c.sameContents(known, root) {
+		if !c.full && inBase[fmt.Sprint(root)] && (c.readsSame(known, root) || c.onlyBumps(known, root)) {
 			c.unchanged, skipped[root.Name()] = append(c.unchanged, root), true
 			c.counts.Base += known.Releases
 			continue
@@ -114,14 +114,34 @@ func (c *comparison) diffRoots() []*rootDiff {
 	return pairRoots(before, after, c.delta)
 }
 
-// sameContents reports whether the change leaves the charts, the values and the objects
-// of a root alone, given that it edits nothing which the identities are read from.
-func (c *comparison) sameContents(known *deploy.Summary, root discover.Root) bool {
-	isData := func(name string) bool { return !config.IsConfig(path.Base(name)) }
-	if known.Releases == 0 || !c.head.ReadsState(root) && !slices.ContainsFunc(c.delta.Changed(), isData) {
+// readsSame reports whether the change leaves the identities, the charts, the values and the objects of a root alone.
+func (c *comparison) readsSame(known *deploy.Summary, root discover.Root) bool {
+	if !known.ReadSet.SameIn(c.base.Tree) || !known.ReadSet.SameIn(c.head.Tree) {
+		return false
+	}
+	if known.Releases == 0 || !c.head.ReadsState(root) && !c.editsData() {
 		return true
 	}
 	return c.cache.SameContents(known, root, c.base.Tree, c.head.Tree)
+}
+
+func (c *comparison) editsData() bool {
+	return slices.ContainsFunc(c.delta.Changed(), func(name string) bool { return !config.IsConfig(path.Base(name)) })
+}
+
+// onlyBumps reports whether the change only gives a root other versions of charts that are not pulled, and counts those.
+func (c *comparison) onlyBumps(known *deploy.Summary, root discover.Root) bool {
+	if c.trees.PullsCharts || known.Releases == 0 || !c.editsData() {
+		return false
+	}
+	bumped, only := c.cache.Bumps(known, root, c.base.Tree, c.head.Tree)
+	for _, declared := range bumped {
+		if key := (reportKey{at: declared}); c.trees.WantUpdates && !c.reported[key] {
+			c.reported[key] = true
+			c.result.SkippedUpdates++
+		}
+	}
+	return only
 }
 
 // diffNamespaceRoots evaluates both sides of each root that has no release, and whose Namespaces may have changed.

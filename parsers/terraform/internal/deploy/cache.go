@@ -51,6 +51,8 @@ type Summary struct {
 	Listed bool
 	// contents is nil until [Cache.SameContents] needs it.
 	contents discover.ReadSet
+	// versions is nil until [Cache.Bumps] needs it.
+	versions *discover.Versions
 }
 
 func summarise(snapshot *Snapshot) *Summary {
@@ -80,7 +82,7 @@ const keptSummaries = 3
 // Evaluated returns a summary that is valid for the tree, or nil.
 func (c *Cache) Evaluated(tree *discover.Tree, root discover.Root) *Summary {
 	known := *c.summariesOf(root)
-	if i := slices.IndexFunc(known, func(s *Summary) bool { return s.ReadSet.SameIn(tree) }); i >= 0 {
+	if i := slices.IndexFunc(known, func(s *Summary) bool { return s.ReadSet.SameIn(tree) || s.versions.HoldIn(tree) }); i >= 0 {
 		return known[i]
 	}
 	return nil
@@ -99,6 +101,18 @@ func (c *Cache) SameContents(known *Summary, root discover.Root, base, head *dis
 		known.contents = c.Snapshot(head, root).contentReadSet()
 	}
 	return known.contents.SameIn(base)
+}
+
+// Bumps returns the releases of a root whose remote chart gets another version from a data file, and whether
+// the root reads nothing else that differs. The summary is valid for head.
+func (c *Cache) Bumps(known *Summary, root discover.Root, base, head *discover.Tree) (releases []release.Location, only bool) {
+	if !known.versions.HoldIn(head) {
+		known.versions = c.Snapshot(head, root).versionReadSet()
+	}
+	if !known.versions.HoldIn(base) {
+		return nil, false
+	}
+	return known.versions.Bumped(base, head), true
 }
 
 // summariesOf returns the list that is kept for a root, newest first.

@@ -29,12 +29,15 @@ func (s *Snapshot) Contents() *Contents {
 	}
 	// Large values must not use up the steps that an identity may still need.
 	spent := *s.ev.Meter
+	allButVersion := slices.DeleteFunc(slices.Clone(inputArguments), func(argument string) bool { return argument == "version" })
 	for _, r := range s.Releases {
-		s.Inputs(r)
+		s.readArguments(r, allButVersion...)
 	}
 	s.contents.Err = s.aside(s.readObjects)
 	*s.ev.Meter = spent
 	s.readDependencies()
+	*s.ev.Meter = spent
+	s.readVersions()
 	*s.ev.Meter, s.contents.Paths = spent, s.ev.Paths
 	return s.contents
 }

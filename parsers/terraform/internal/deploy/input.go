@@ -2,6 +2,7 @@ package deploy
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2/hclsyntax"
@@ -45,24 +46,30 @@ var inputArguments = []string{
 
 var chartLabels = map[string]string{"chart": "the chart", "repository": "the chart's repository", "version": "the chart's version"}
 
-// Inputs evaluates what a release gives Helm, once.
+// Inputs returns what a release gives Helm.
 func (s *Snapshot) Inputs(r *Release) Inputs {
+	s.Contents()
+	s.readArguments(r, inputArguments...)
+	return s.inputs[r.Instance]
+}
+
+// readArguments evaluates some of a release's inputs, each once.
+func (s *Snapshot) readArguments(r *Release, arguments ...string) {
 	in := r.Instance
 	if in == nil || in.Type() != "helm_release" || in.Scope.IsStandIn() {
-		return nil
+		return
 	}
 	if s.inputs[in] == nil {
-		inputs := make(Inputs, len(inputArguments))
-		for i, argument := range inputArguments {
-			b := &inputReader{Snapshot: s, Input: &inputs[i], in: in, label: argument}
-			b.Input.Argument = argument
-			if b.Input.Err = s.aside(b.read); b.Input.Err != nil {
-				b.Hidden = append(b.Hidden, Hidden{What: argument + ", since " + b.Input.Err.Reason})
+		s.inputs[in] = make(Inputs, len(inputArguments))
+	}
+	for i, argument := range inputArguments {
+		if input := &s.inputs[in][i]; input.Argument == "" && slices.Contains(arguments, argument) {
+			input.Argument = argument
+			if input.Err = s.aside((&inputReader{Snapshot: s, Input: input, in: in, label: argument}).read); input.Err != nil {
+				input.Hidden = append(input.Hidden, Hidden{What: argument + ", since " + input.Err.Reason})
 			}
 		}
-		s.inputs[in] = inputs
 	}
-	return s.inputs[in]
 }
 
 type inputReader struct {

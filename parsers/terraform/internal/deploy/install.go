@@ -51,7 +51,7 @@ func (s *Snapshot) chart(inputs Inputs) *release.Install {
 	case version.Hidden != nil:
 		return &release.Install{}
 	default:
-		written := slices.ContainsFunc(address.traces, func(trace *value.Trace) bool { return len(trace.Ranges(true)) > 0 })
+		written := slices.ContainsFunc(address.traces, (*value.Trace).HasRange)
 		return &release.Install{Repository: repository, ChartName: chart, Version: version.text, Nested: !written}
 	}
 }

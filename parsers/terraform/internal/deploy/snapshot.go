@@ -70,6 +70,8 @@ type Snapshot struct {
 	files    []*eval.Instance
 	inputs   map[*eval.Instance]Inputs
 	contents *Contents
+	// versionStrings holds those of data files that were only read for the versions of charts.
+	versionStrings []discover.DataString
 	// mentioned holds the paths that the text of a root with an error names.
 	mentioned []string
 	// hasSwitch is set where a default turns off a block that may hold a release.

@@ -15,7 +15,9 @@ type Cache struct {
 	files      memo.Map[fileKey, *config.File]
 	terragrunt memo.Map[*config.File, *config.Terragrunt]
 	data       memo.Map[dataKey, *config.Data]
-	views      memo.Map[string, *view]
+	// outlines is keyed by the id of a content, in the place of its text.
+	outlines memo.Map[dataKey, *config.Outline]
+	views    memo.Map[string, *view]
 	// charts says by a folder's id whether there may be a chart in or under it.
 	charts memo.Map[string, bool]
 	// modules is keyed by a folder and its digest.
@@ -36,6 +38,7 @@ func (c *Cache) Age() {
 	c.files.Age()
 	c.terragrunt.Age()
 	c.data.Age()
+	c.outlines.Age()
 	c.views.Age()
 	c.charts.Age()
 	c.modules.Age()

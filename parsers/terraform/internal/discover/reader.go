@@ -20,8 +20,9 @@ import (
 
 // Reader reads a tree for one evaluation, and notes all that it reads.
 type Reader struct {
-	tree *Tree
-	read ReadSet
+	tree    *Tree
+	read    ReadSet
+	strings []DataString
 }
 
 // ReadSet holds the state of everything that an evaluation has read.
@@ -37,6 +38,8 @@ type inputKind int
 
 const (
 	aFile inputKind = iota
+	// aDataFile is a file whose text goes to a decoder, and nowhere else.
+	aDataFile
 	aFolder
 	anInstallation
 	everyFolder
@@ -65,7 +68,7 @@ func (read ReadSet) SameIn(t *Tree) bool {
 
 func (t *Tree) state(in input) string {
 	switch in.kind {
-	case aFile:
+	case aFile, aDataFile:
 		content := t.resolve(in.path)
 		return content.path + "\x00" + content.id
 	case aFolder:
@@ -100,7 +103,7 @@ func (r *Reader) Files() []string {
 	var files []string
 	for in := range r.read {
 		resolved := r.tree.resolve(in.path).path
-		if in.kind == aFile && !source.IsFetched(resolved) {
+		if (in.kind == aFile || in.kind == aDataFile) && !source.IsFetched(resolved) {
 			files = append(files, resolved)
 		} else if f := r.tree.folders[resolved]; in.kind == aFolder && f != nil {
 			for name, content := range f.files {
@@ -147,15 +150,27 @@ func (r *Reader) Dangling(dir string) []string {
 // ReadFile returns a file's path after symlinks, and its content.
 func (r *Reader) ReadFile(name string) (resolved string, data []byte, err error) {
 	r.note(aFile, name)
-	if resolved, err = source.Resolve(r.tree.FS, name); err == nil {
-		data, err = fs.ReadFile(r.tree.FS, resolved)
+	return r.tree.readFile(name)
+}
+
+// ReadDataFile is [Reader.ReadFile] for one who only decodes the content, and notes each string that is read.
+func (r *Reader) ReadDataFile(name string) (resolved string, data []byte, err error) {
+	r.note(aDataFile, name)
+	return r.tree.readFile(name)
+}
+
+func (t *Tree) readFile(name string) (resolved string, data []byte, err error) {
+	if resolved, err = source.Resolve(t.FS, name); err == nil {
+		data, err = fs.ReadFile(t.FS, resolved)
 	}
 	return resolved, data, source.WithoutPath(err)
 }
 
 // Data decodes YAML or JSON.
-func (r *Reader) Data(isYAML bool, text string) *config.Data {
-	return r.tree.cache.data.Get(dataKey{isYAML, text}, func() *config.Data { return config.Decode(isYAML, text) })
+func (r *Reader) Data(isYAML bool, text string) *config.Data { return r.tree.data(isYAML, text) }
+
+func (t *Tree) data(isYAML bool, text string) *config.Data {
+	return t.cache.data.Get(dataKey{isYAML, text}, func() *config.Data { return config.Decode(isYAML, text) })
 }
 
 // Exists reports whether the tree has a file or folder.

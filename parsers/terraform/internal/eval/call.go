@@ -23,7 +23,9 @@ func (e Env) call(expr *hclsyntax.FunctionCallExpr) value.Value {
 			return e.convert(e.Eval(expr.Args[0]), t, defaults)
 		}
 	}
-	args := e.all(expr.Args)
+	inner := e
+	inner.forDecoder = decodesFile(expr)
+	args := inner.all(expr.Args)
 	if expr.ExpandFinal {
 		last := args[len(args)-1]
 		switch {

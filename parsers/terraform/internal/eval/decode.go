@@ -8,9 +8,12 @@ import (
 	"unicode/utf8"
 
 	"github.com/hashicorp/hcl/v2"
+	"github.com/hashicorp/hcl/v2/hclsyntax"
 	"github.com/zclconf/go-cty/cty"
 	"go.yaml.in/yaml/v3"
 
+	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
+	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
 
@@ -29,7 +32,7 @@ func decoder(function string) nativeCall {
 			return value.Value{}, false
 		}
 		var text strings.Builder
-		d := decoding{Env: e}
+		d := decoding{Env: e, isYAML: function == "yamldecode"}
 		for _, part := range e.Text(args[0]) {
 			text.WriteString(part.Literal)
 			if part.Symbol != nil {
@@ -51,26 +54,35 @@ func decoder(function string) nativeCall {
 	}
 }
 
+func decodesFile(call *hclsyntax.FunctionCallExpr) bool {
+	if call.Name != "yamldecode" && call.Name != "jsondecode" || len(call.Args) != 1 {
+		return false
+	}
+	inner, isCall := call.Args[0].(*hclsyntax.FunctionCallExpr)
+	return isCall && inner.Name == "file"
+}
+
 type decoding struct {
 	Env
+	isYAML bool
 	// path is the file that holds exactly the text, if there is one.
 	path     string
 	unknowns []value.Value
 }
 
 func (d decoding) decode(function, text string) value.Value {
-	data := d.reader.Data(function == "yamldecode", text)
+	data := d.reader.Data(d.isYAML, text)
 	if d.Spend(len(text)/4 + data.Nodes); data.Limit != nil {
 		panic(&value.Abort{Err: data.Limit})
 	}
 	if !data.Valid {
 		return value.Fail("%s cannot read its argument", function)
 	}
-	return d.convert(data.Value, data.Positions.Node)
+	return d.convert("", data.Value, data.Positions.Node)
 }
 
 // convert converts a decoded value, with the positions of node, which may be nil.
-func (d decoding) convert(v cty.Value, node *yaml.Node) value.Value {
+func (d decoding) convert(at config.DataPath, v cty.Value, node *yaml.Node) value.Value {
 	var children []*yaml.Node
 	if node != nil {
 		children = node.Content
@@ -86,7 +98,7 @@ func (d decoding) convert(v cty.Value, node *yaml.Node) value.Value {
 		entries := map[string]*value.Entry{}
 		for name, element := range v.AsValueMap() {
 			pair := pairs[name]
-			entries[name] = value.Lazy(d.trace(pair[0]), func() value.Value { return d.convert(element, pair[1]) })
+			entries[name] = value.Lazy(d.trace(pair[0]), func() value.Value { return d.convert(at.Key(name), element, pair[1]) })
 		}
 		return value.MapOf(entries)
 	case t.IsTupleType():
@@ -96,11 +108,13 @@ func (d decoding) convert(v cty.Value, node *yaml.Node) value.Value {
 			if i < len(children) {
 				child = children[i]
 			}
-			items = append(items, d.convert(element, child))
+			items = append(items, d.convert(at.Index(i), element, child))
 		}
 		return value.ListOf(items...)
 	default:
-		result = d.restore(d.FromCty(v, nil))
+		if result = d.restore(d.FromCty(v, nil)); t == cty.String && d.path != "" {
+			d.reader.NoteString(discover.DataString{File: discover.DataFile{Path: d.path, IsYAML: d.isYAML}, Path: at, Text: v.AsString(), At: d.rangeOf(node)})
+		}
 	}
 	result.Trace = d.trace(node)
 	return result
@@ -120,6 +134,9 @@ func (d decoding) trace(node *yaml.Node) *value.Trace {
 
 // rangeOf has an end only for a plain scalar, whose text is its value.
 func (d decoding) rangeOf(node *yaml.Node) hcl.Range {
+	if node == nil {
+		return hcl.Range{}
+	}
 	start := hcl.Pos{Line: node.Line, Column: node.Column}
 	end := start
 	if node.Style == 0 && node.Anchor == "" && node.Alias == nil {

@@ -56,7 +56,7 @@ type Evaluator struct {
 	at    hcl.Range
 	depth int
 
-	documents  map[string]document
+	documents  map[documentKey]document
 	notedPaths map[string]bool
 	// sources maps the content of each file that was read to its path.
 	sources    map[string]string
@@ -89,7 +89,7 @@ func New(reader *discover.Reader, root discover.Root) *Evaluator {
 	ev := &Evaluator{
 		Meter: &value.Meter{}, Lock: reader.Lock(root.Dir), root: root, dir: root.Dir, reader: reader, varFiles: reader.VarFiles(root),
 		Outputs: map[Output]Outputs{}, instances: map[string]*Instance{}, unread: map[string]bool{}, columns: map[columnKey][]value.Value{},
-		fetched: map[string]string{}, documents: map[string]document{}, notedPaths: map[string]bool{}, sources: map[string]string{},
+		fetched: map[string]string{}, documents: map[documentKey]document{}, notedPaths: map[string]bool{}, sources: map[string]string{},
 		templates: map[document]hclsyntax.Expression{}, decoded: map[decodedKey]value.Value{}, otherRoots: map[string]*Evaluator{},
 	}
 	module, _ := reader.Module(root.Dir)

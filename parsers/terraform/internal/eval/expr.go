@@ -24,6 +24,8 @@ type Env struct {
 	// strict is set inside try and can, where a failure decides the result. Elsewhere it fails the
 	// plan, so there the part that fails spoils nothing else, and what is not read is not evaluated.
 	strict bool
+	// forDecoder is set for a call of file that is the argument of yamldecode or jsondecode.
+	forDecoder bool
 }
 
 type binding struct {

@@ -28,6 +28,11 @@ type document struct {
 	tooLarge bool
 }
 
+type documentKey struct {
+	name       string
+	forDecoder bool
+}
+
 // read returns false where not even the file is known: one that is not committed
 // may still be there when Terraform runs.
 func (e Env) read(argument value.Value) (document, bool) {
@@ -35,12 +40,15 @@ func (e Env) read(argument value.Value) (document, bool) {
 	if !ok {
 		return document{}, false
 	}
-	if known, ok := e.documents[name]; ok {
+	key := documentKey{name, e.forDecoder}
+	if known, ok := e.documents[key]; ok {
 		return known, true
 	}
 	var found document
 	data, err := e.installation().ReadFile(name)
-	if err != nil {
+	if err != nil && e.forDecoder {
+		found.path, data, err = e.reader.ReadDataFile(name)
+	} else if err != nil {
 		found.path, data, err = e.reader.ReadFile(name)
 	}
 	if found.tooLarge = errors.Is(err, source.ErrTooLarge); err != nil && !found.tooLarge {
@@ -53,7 +61,7 @@ func (e Env) read(argument value.Value) (document, bool) {
 		found.path = ""
 	}
 	e.Spend(len(data) / bytesPerReadStep)
-	e.documents[name] = found
+	e.documents[key] = found
 	return found, true
 }
 

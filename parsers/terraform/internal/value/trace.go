@@ -12,6 +12,7 @@ type Trace struct {
 	at            hcl.Range
 	first, second *Trace
 	refs          []Ref
+	hasRange      bool
 }
 
 // Ref is a use of a resource's attribute.
@@ -33,7 +34,7 @@ func At(at hcl.Range, inner *Trace) *Trace {
 	if at.Filename == "" {
 		return inner
 	}
-	return &Trace{at: at, first: inner, refs: inner.Refs()}
+	return &Trace{at: at, first: inner, refs: inner.Refs(), hasRange: true}
 }
 
 // Using returns the trace of one use of a resource.
@@ -53,7 +54,7 @@ func Join(first, second *Trace) *Trace {
 			refs = append(refs, ref)
 		}
 	}
-	return &Trace{first: first, second: second, refs: refs}
+	return &Trace{first: first, second: second, refs: refs, hasRange: first.hasRange || second.hasRange}
 }
 
 // Refs returns the resources that the value was read from.
@@ -63,6 +64,9 @@ func (t *Trace) Refs() []Ref {
 	}
 	return t.refs
 }
+
+// HasRange reports whether any text of the repository went into the value.
+func (t *Trace) HasRange() bool { return t != nil && t.hasRange }
 
 // Ranges lists the trace's ranges: each before its inputs if outermostFirst is
 // set, and otherwise after them.
@@ -111,6 +115,6 @@ func (m *Meter) Detached(v Value) Value {
 // DetachedOrigins is [Meter.Origins] without the resources.
 func (m *Meter) DetachedOrigins(v Value) Value {
 	origins := m.Origins(v)
-	origins.Trace = &Trace{first: origins.Trace}
+	origins.Trace = &Trace{first: origins.Trace, hasRange: origins.Trace.HasRange()}
 	return origins
 }
