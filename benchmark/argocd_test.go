@@ -13,14 +13,9 @@ import (
 	"strings"
 	"testing"
 	"time"
-
-	"github.com/helmguard/helmguard/internal/testkit/fluxsample"
 )
 
-var (
-	parentChart = flag.String("parent-chart", "", "a repository whose Argo CD roots are the values files of one chart, as PATH or PATH@REVISION; by default one is generated")
-	earlier     = flag.String("earlier", "", "another helmguard program, to compare with")
-)
+var parentChart = flag.String("parent-chart", "", "a repository whose Argo CD roots are the values files of one chart, as PATH or PATH@REVISION; by default one is generated")
 
 // withParentChart returns a chart that makes an Application for each app, in each environment.
 func withParentChart(environments, apps int) map[string][]byte {
@@ -99,28 +94,4 @@ func BenchmarkParentChart(b *testing.B) {
 func hasDependencies(chartFile string) bool {
 	data, _ := os.ReadFile(chartFile)
 	return strings.Contains(string(data), "dependencies:")
-}
-
-// BenchmarkOtherTools reports what a Flux repository pays for the tools that it does not use, against a program without them.
-func BenchmarkOtherTools(b *testing.B) {
-	if *earlier == "" {
-		b.Skip("-earlier names no program")
-	}
-	program := buildProgram(b)
-	dir := checkout(b, *repository, func() []map[string][]byte { return []map[string][]byte{fluxsample.Sample{Apps: 70}.Files()} })
-	releases, kustomizations, _ := fluxFiles(b, program, dir)
-	compare := func(files []string, old, replacement string) float64 {
-		defer rewrite(b, dir, files, old, replacement)()
-		var now, before time.Duration
-		// In turns, so that a busy moment hits both.
-		for range 7 {
-			now += median(b, 3, dir, program, "check", "--base", "HEAD").cpu
-			before += median(b, 3, dir, *earlier, "check", "--base", "HEAD").cpu
-		}
-		return ratio(now, before)
-	}
-	for b.Loop() {
-		b.ReportMetric(compare(releases, " tag: ", " tag: 9"), "of-earlier-bump")
-		b.ReportMetric(compare(kustomizations, "targetNamespace: ", "targetNamespace: new-"), "of-earlier-move")
-	}
 }

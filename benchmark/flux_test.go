@@ -131,14 +131,14 @@ func BenchmarkEverydayChecks(b *testing.B) {
 		move, full := check(dir, 7, "namespace-changed"), check(dir, 7, "namespace-changed", "--full")
 		undo()
 		many := check(large, 3, "releases before", "--full", "--base", "HEAD~1")
-		history := once(b, dir, program, "history", "-n", fmt.Sprint(historyLength))
+		replayed := once(b, dir, program, "history", "-n", fmt.Sprint(historyLength))
 		b.ReportMetric(ratio(rendering.cpu, bump.cpu), "x-less-bump")
 		b.ReportMetric(ratio(rendering.cpu, move.cpu), "x-less-move")
 		b.ReportMetric(ratio(rendering.cpu, full.cpu), "x-less-full")
 		b.ReportMetric(ratio(many.cpu, full.cpu), "fulls-per-fleet")
 		b.ReportMetric(ratio(many.memory, 1<<20), "fleet-MiB")
 		b.ReportMetric(ratio(many.cpu, many.wall), "fleet-cores")
-		b.ReportMetric(ratio(history.cpu, full.cpu), "fulls-per-history")
+		b.ReportMetric(ratio(replayed.cpu, full.cpu), "fulls-per-history")
 		b.ReportMetric(float64(full.cpu), "ns/op")
 	}
 }

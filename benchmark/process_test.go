@@ -59,7 +59,8 @@ func median(b *testing.B, runs int, dir string, args ...string) cost {
 func buildProgram(b *testing.B) string {
 	b.Helper()
 	program := filepath.Join(b.TempDir(), "helmguard")
-	if out, err := exec.Command("go", "build", "-o", program, "../cmd/helmguard").CombinedOutput(); err != nil {
+	// As a release is built, whose start takes less time.
+	if out, err := exec.Command("../scripts/build", "v0.0.0", program).CombinedOutput(); err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
 	return program

@@ -7,12 +7,14 @@ type Fleet struct {
 	Clusters, Apps int
 	// Suffix ends the name of the first app's release.
 	Suffix string
+	// PatchesAll aims each patch at every release, and not at one.
+	PatchesAll bool
 }
 
 const overlayPatch = `patches:
   - target:
       kind: HelmRelease
-      name: app%d
+      name: %q
     patch: |
       - {op: replace, path: /spec/values/tier, value: %s}
 `
@@ -35,7 +37,11 @@ func (f Fleet) Files() map[string][]byte {
 		name := fmt.Sprintf("site%d", i)
 		g.write("clusters/"+name+"/flux-system/gotk-sync.yaml", source, flux("flux-system", "flux-system", "clusters/"+name))
 		g.write("clusters/"+name+"/apps.yaml", flux("flux-system", "apps", "apps/"+name)+"  postBuild:\n    substitute:\n      SITE: "+name+"\n")
-		g.write("apps/"+name+"/kustomization.yaml", kustomization("../base")+fmt.Sprintf(overlayPatch, i%f.Apps, name))
+		target := fmt.Sprintf("app%d", i%f.Apps)
+		if f.PatchesAll {
+			target = ".*"
+		}
+		g.write("apps/"+name+"/kustomization.yaml", kustomization("../base")+fmt.Sprintf(overlayPatch, target, name))
 	}
 	return g.files
 }

@@ -30,7 +30,7 @@ var external = strings.Fields(`env expandenv requiredEnv exec envExec fetchSecre
 var pure = sync.OnceValue(func() template.FuncMap {
 	all := sprig.TxtFuncMap()
 	all["sprigGet"] = all["get"]
-	maps.Copy(all, template.FuncMap{"toYaml": toYAML, "fromYaml": fromYAML, "setValueAtPath": setValueAtPath})
+	maps.Copy(all, template.FuncMap{"toYaml": toYAML, "setValueAtPath": setValueAtPath})
 	for _, name := range strings.Fields("eq ne lt le gt ge not len index slice") {
 		all[name] = builtin(name)
 	}
@@ -139,12 +139,30 @@ func toYAML(value any) (string, error) {
 	return text.String(), err
 }
 
-func fromYAML(text string) (value any, err error) {
-	if _, err := (&yamlnode.Reader{Limits: limits}).First(text); err != nil {
-		return nil, err
+// fromYAML parses a file once, since the template of every release may read it.
+func (r *Renderer) fromYAML(arguments []any) (value any, handled bool, _ error) {
+	if len(arguments) != 1 {
+		return nil, true, errArguments
 	}
-	err = yaml.Unmarshal([]byte(text), &value)
-	return value, err
+	text, isText := arguments[0].(string)
+	if !isText || isUnknown(text) {
+		return nil, false, nil
+	}
+	node, known := r.parsed[text]
+	if !known {
+		var err *source.Error
+		if node, err = (&yamlnode.Reader{Limits: limits}).First(text); err != nil {
+			return nil, true, err
+		}
+		if text == r.lastRead.Text {
+			r.parsed[text] = node
+		}
+	}
+	if node.Node == nil {
+		return nil, true, nil
+	}
+	err := node.Decode(&value)
+	return value, true, err
 }
 
 func setValueAtPath(keys string, value any, values table) (table, error) {
@@ -171,6 +189,8 @@ func (r *Renderer) ownFunction(name string) handler {
 		return func(arguments []any) (any, bool, error) { return r.get(name, arguments) }
 	case "index", "hasKey", "dig":
 		return func(arguments []any) (any, bool, error) { return r.byKeys(name, arguments) }
+	case "fromYaml":
+		return r.fromYAML
 	case "ternary":
 		return func(arguments []any) (any, bool, error) {
 			result, err := apply(pure()[name], arguments)

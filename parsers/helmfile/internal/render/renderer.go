@@ -9,6 +9,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/gotemplate"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/token"
+	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -36,9 +37,11 @@ type Renderer struct {
 	copies map[string]*Origin
 	// lastRead is the file that a template has read last, which it may pass to tpl.
 	lastRead Input
-	values   map[uintptr]exported
-	run      *run
-	err      *source.Error
+	// parsed holds the files that fromYaml has got, by their text.
+	parsed map[string]yamlnode.Node
+	values map[uintptr]exported
+	run    *run
+	err    *source.Error
 }
 
 type templateKey struct {
@@ -69,6 +72,7 @@ type branch struct {
 // New returns a Renderer for one pass.
 func New(files *Files, pass int) *Renderer {
 	r := &Renderer{Files: files, Pass: pass, Passes: 1, templates: map[templateKey]*gotemplate.Template{}, values: map[uintptr]exported{}, copies: map[string]*Origin{}}
+	r.parsed = map[string]yamlnode.Node{}
 	r.engine = gotemplate.Engine{Lookup: r.function, Rewrite: r.rewrite}
 	return r
 }
