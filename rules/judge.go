@@ -143,6 +143,10 @@ func otherChanges(change *release.Change, named release.Field) string {
 	if change.Before.StoresInOwnNamespace() && change.After.StoresInOwnNamespace() {
 		rest &^= release.StorageNamespace
 	}
+	// One address or object may have another root or applier.
+	if change.Before.Owner == change.After.Owner && change.Before.Root == change.After.Root {
+		rest &^= release.Owner
+	}
 	if rest == 0 {
 		return ""
 	}
@@ -153,6 +157,10 @@ func otherChanges(change *release.Change, named release.Field) string {
 func transitions(change *release.Change, fields release.Field) string {
 	var parts []string
 	for _, field := range fields.Each() {
+		if field == release.Owner && change.Before.Owner == change.After.Owner {
+			parts = append(parts, "root "+fromTo("", change.Before.Root, change.After.Root))
+			continue
+		}
 		parts = append(parts, fmt.Sprintf("%s %s", field, fromTo("", shown(change.Before, field), shown(change.After, field))))
 	}
 	return strings.Join(parts, ", ")

@@ -230,7 +230,10 @@ func TestMessage(t *testing.T) {
 	fromDefaults.Before.StorageDriver, fromDefaults.Before.Chart = release.Value{}, release.Value{}
 	secret := moves(release.Name, release.Effect{})
 	secret.Before.Name, secret.After.Name = release.Secret(secret.Before.Name), release.Secret(secret.After.Name)
+	acrossRoots := moves(release.Name|release.Owner, release.Effect{})
+	acrossRoots.After.Owner, acrossRoots.Before.Root, acrossRoots.After.Root = acrossRoots.Before.Owner, "east", "west"
 	for want, c := range map[string]*release.Change{
+		"Release old/old is renamed from old to new. Also changed: root from east to west.":            acrossRoots,
 		"Release old/[secret] is renamed from [secret] to another value that is shown alike.":          secret,
 		"Release old/old moves from namespace old to new.":                                             moves(release.Namespace|release.StorageNamespace, release.Effect{}),
 		"Release old/old is renamed from old to new. Also changed: storage namespace from old to new.": moves(release.Name|release.StorageNamespace, release.Effect{}),

@@ -3,13 +3,13 @@ package cli
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/app/check"
 	"github.com/helmguard/helmguard/internal/app/ci"
 	"github.com/helmguard/helmguard/internal/app/report"
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/internal/shared/redact"
 )
 
@@ -70,14 +70,14 @@ func (a *app) sharedFlags(j *job, f *requestFlags) ([]string, bool) {
 		flags = flagEach("-C", []string{a.directory})
 	}
 	if config != "" {
-		flags = append(flags, "--config", shellWord(config))
+		flags = append(flags, "--config", prose.ShellWord(config))
 	}
 	if f.fetch.download {
 		flags = append(flags, "--fetch")
 	}
 	for _, value := range f.fetch.sources {
 		address, dir, _ := strings.Cut(value, "=")
-		flags = append(flags, "--source", shellWord(redact.Address(address)+"="+dir))
+		flags = append(flags, "--source", prose.ShellWord(redact.Address(address)+"="+dir))
 	}
 	return flags, true
 }
@@ -91,13 +91,13 @@ func (j *job) baseFlags(f *requestFlags) []string {
 	isPull := j.isForPullRequest() && f.base == ""
 	switch {
 	case isPull && j.event.OtherTarget != "":
-		return append(flags, "--base", `"$(git merge-base `+shellWord("origin/"+j.event.OtherTarget)+` HEAD)"`)
+		return append(flags, "--base", `"$(git merge-base `+prose.ShellWord("origin/"+j.event.OtherTarget)+` HEAD)"`)
 	case isPull || j.request.Base.Name == report.EmptyTree:
 		return flags
 	case j.event != nil || j.change.Base != nil:
 		return append(flags, "--base", report.Abbreviated(j.request.Base.Name))
 	case f.base != "":
-		return append(flags, "--base", shellWord(f.base))
+		return append(flags, "--base", prose.ShellWord(f.base))
 	default:
 		return flags
 	}
@@ -107,19 +107,9 @@ func (j *job) baseFlags(f *requestFlags) []string {
 func flagEach(flag string, values []string) []string {
 	var words []string
 	for _, value := range values {
-		words = append(words, strings.TrimSpace(flag+" "+shellWord(value)))
+		words = append(words, strings.TrimSpace(flag+" "+prose.ShellWord(value)))
 	}
 	return words
-}
-
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-][\w@%+=:,./~^-]*$`)
-
-// shellWord quotes text for a POSIX shell, if it needs that.
-func shellWord(text string) string {
-	if plainWord.MatchString(text) {
-		return text
-	}
-	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
 // programName is what to type for this program. The one that pre-commit runs is not on the user's PATH.
@@ -135,7 +125,7 @@ func (a *app) programName() string {
 		}
 	}
 	if home := a.getenv("HOME"); home != "" && strings.HasPrefix(a.Program, home+"/") {
-		return "~/" + shellWord(strings.TrimPrefix(a.Program, home+"/"))
+		return "~/" + prose.ShellWord(strings.TrimPrefix(a.Program, home+"/"))
 	}
-	return shellWord(filepath.ToSlash(a.Program))
+	return prose.ShellWord(filepath.ToSlash(a.Program))
 }

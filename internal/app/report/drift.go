@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/app/drift"
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -112,7 +113,7 @@ func driftText(r *drift.Result, opts Options) string {
 		p.text("", yellow, note)
 	}
 	p.text("", "", fmt.Sprintf("Compared %s of %s with %d running: %d in common.",
-		counted(len(r.Scope.Releases), "declared release"), joinAll(each(r.Scope.Roots, rootName)), r.Installed, r.Matched))
+		counted(len(r.Scope.Releases), "declared release"), prose.And(each(r.Scope.Roots, rootName)), r.Installed, r.Matched))
 	p.text("", bold, driftConclusion(r))
 	return p.String()
 }
@@ -132,7 +133,7 @@ func aboutUndeclared(u *drift.Undeclared, r *drift.Result) []string {
 		texts = append(texts, fmt.Sprintf("Likely half of a move to %s, %s: %s.", next, state, u.Evidence))
 	}
 	if u.DeclaredIn != nil {
-		texts = append(texts, "Declared for another cluster or root, in "+joinAll(atMost(maxClusters, each(u.DeclaredIn, rootName)))+".")
+		texts = append(texts, "Declared for another cluster or root, in "+prose.And(atMost(maxClusters, each(u.DeclaredIn, rootName)))+".")
 	}
 	return texts
 }

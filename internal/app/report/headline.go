@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -25,7 +26,7 @@ func headline(findings []*release.Finding) string {
 		return plain
 	}
 	who, them := releasesText(findings)
-	lost := joinAll(lostObjects(findings))
+	lost := prose.And(lostObjects(findings))
 	var clauses []string
 	and := " and "
 	switch first.Outcome {
@@ -163,14 +164,6 @@ func objectText(object release.Object) string {
 		text += " (" + object.Size + ")"
 	}
 	return text
-}
-
-// joinAll joins texts with commas, and the last with "and".
-func joinAll(texts []string) string {
-	if last := len(texts) - 1; last > 0 {
-		return strings.Join(texts[:last], ", ") + " and " + texts[last]
-	}
-	return strings.Join(texts, "")
 }
 
 func capital(text string) string { return strings.ToUpper(text[:1]) + text[1:] }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/release"
 	"github.com/helmguard/helmguard/rules"
 )
@@ -112,7 +113,7 @@ func happening(findings []*release.Finding) string {
 // loss is the cell that says what the findings about one release delete.
 func loss(findings []*release.Finding) string {
 	f := findings[0]
-	lost, unknown := joinAll(lostObjects(findings)), f.AtStake != nil && f.AtStake.Unknown != ""
+	lost, unknown := prose.And(lostObjects(findings)), f.AtStake != nil && f.AtStake.Unknown != ""
 	switch {
 	case lost != "" && unknown:
 		return lost + ", and maybe more"

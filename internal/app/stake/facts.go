@@ -85,6 +85,6 @@ func checkPolicy(ctx context.Context, charts *chart.Renderer, base fs.FS, change
 	failed := *move
 	failed.Outcome, failed.Policy = release.Fails, ""
 	failed.Detail = "The new release is installed while the old one owns cluster-scoped objects, and Helm refuses that."
-	failed.Remedy = "Restore the value. To move the release, have the old one deleted first, as Pulumi's `deleteBeforeReplace` does."
+	failed.Remedy = "Restore the line. To move the release, have the old one deleted first, as Pulumi's `deleteBeforeReplace` does."
 	change.Move = &failed
 }

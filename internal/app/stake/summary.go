@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -78,9 +79,5 @@ func joinFew(names []string) string {
 	if len(names) > maxNamed {
 		names = append(names[:maxNamed:maxNamed], fmt.Sprintf("%d more", len(names)-maxNamed))
 	}
-	last := len(names) - 1
-	if last == 0 {
-		return names[0]
-	}
-	return strings.Join(names[:last], ", ") + " and " + names[last]
+	return prose.And(names)
 }

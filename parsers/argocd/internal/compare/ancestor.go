@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/argocd/internal/deploy"
 	"github.com/helmguard/helmguard/release"
@@ -47,7 +48,7 @@ func (d *diff) useAncestor() {
 	for _, change := range earlier.changes {
 		if isNew(change.Before, change.After) {
 			for _, effect := range change.Effects() {
-				effect.Detail += " Base does not render, so this is measured against the last commit that did."
+				effect.Detail += prose.SinceAncestor
 			}
 			d.changes = append(d.changes, change)
 		}

@@ -2,12 +2,12 @@ package compare
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/cause"
 	"github.com/helmguard/helmguard/internal/shared/layout"
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/argocd/internal/deploy"
 	"github.com/helmguard/helmguard/release"
@@ -124,7 +124,7 @@ func (d *diff) problemOf(was, is *deploy.Owner) (release.Problem, bool) {
 	}
 	problem := release.Problem{
 		Tool: release.ArgoCD, Owner: is.ID(), Location: d.causeOfFailure(was, is, after), NoRelease: !d.holdsRelease(was) && !after.Limit,
-		Files: filesOf(is), Remedy: "Mend the file, and check again.",
+		Files: filesOf(is),
 	}
 	for _, output := range is.Outputs {
 		assumes = cmp.Or(assumes, output.Assumes)
@@ -132,28 +132,19 @@ func (d *diff) problemOf(was, is *deploy.Owner) (release.Problem, bool) {
 	if problem.Assumes = cmp.Or(assumes, is.Assumes()); is.IsTop() && !after.Limit {
 		problem.Confidence = is.Root.Confidence()
 	}
-	format := "%s does not render: %s. Argo CD syncs and prunes nothing of it, so its releases are not checked."
 	if after.Limit {
-		format, problem.Remedy, problem.Assumes = "%s is past a limit of helmguard: %s. Its releases are not checked.", limitRemedy, ""
+		problem.Assumes = ""
 	}
-	problem.Message = fmt.Sprintf(format, strings.Replace(is.String(), "the root", "The root", 1), describe(after, problem.Location))
+	subject := strings.Replace(is.String(), "the root", "The root", 1)
+	problem.Message, problem.Remedy = prose.Failure(release.ArgoCD, subject, "does not render", prose.Reason(after, problem.Location), after.Limit)
 	return problem, true
 }
-
-const limitRemedy = "Make it smaller, or split it."
 
 func outdated(owner *deploy.Owner) (err *source.Error) {
 	for _, output := range owner.Outputs {
 		err = cmp.Or(err, output.Outdated)
 	}
 	return err
-}
-
-func describe(err *source.Error, shown release.Location) string {
-	if err.At.Path != "" && err.At.Path != shown.Path {
-		return fmt.Sprintf("in %s, %s", err.At.Path, err.Reason)
-	}
-	return err.Reason
 }
 
 // filesOf returns the paths that an owner, which may be nil, is made from and reads.
@@ -189,13 +180,9 @@ func (d *diff) reportUnrendered(was, is *deploy.Owner, err *source.Error) {
 	default:
 		return
 	}
-	edit := release.Unread{
-		Owner: owner.ID(), Edit: name, Location: at, Files: filesOf(owner), Remedy: "Mend it. The check of that change goes back to the last commit that rendered.",
-		Reason: fmt.Sprintf("It feeds %s, which did not render before this change either: %s.", owner, describe(err, at)),
-	}
-	if err.Limit {
-		edit.Limit, edit.Remedy = cmp.Or(err.At.Path, at.Path), limitRemedy
-		edit.Reason = fmt.Sprintf("It feeds %s, which is past a limit of helmguard: %s.", owner, describe(err, at))
+	edit := release.Unread{Owner: owner.ID(), Edit: name, Location: at, Files: filesOf(owner)}
+	if edit.Reason, edit.Remedy = prose.StillFailing(owner.String(), "did not render", err, at); err.Limit {
+		edit.Limit = cmp.Or(err.At.Path, at.Path)
 	}
 	d.addUnread(edit)
 }

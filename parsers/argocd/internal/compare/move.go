@@ -83,8 +83,10 @@ func (d *diff) move(ch *change) *release.Effect {
 	d.addPruned(effect, ch.before)
 	d.withSuccessor(effect, was, is)
 	switch fields := ch.Differs &^ release.Owner; {
+	case fields.Has(release.Cluster):
+		effect.Remedy = "Restore the line. No edit moves data to another cluster: deploy a second release there, copy the data, and then remove the first."
 	case fields != release.Name:
-		effect.Remedy = "Restore the line. No edit moves data to another namespace or cluster: deploy a second release there, copy the data, and then remove the first."
+		effect.Remedy = "Restore the line. A release cannot change its namespace."
 	case d.other[was] == is:
 		effect.Remedy = "Restore the line."
 		if ch.after.Written.Text(nameKeys(ch.after)...) == "" {

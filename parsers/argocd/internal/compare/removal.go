@@ -18,7 +18,7 @@ func (d *diff) removal(r *deploy.Release, candidates []*deploy.Release) *release
 	d.addPruned(effect, r)
 	declared := d.isStillDeclared(r)
 	effect.Cause, effect.StillDeclared = d.causeOfRemoval(r, declared), declared && effect.Outcome != release.UnknownOutcome
-	effect.Remedy = "Restore it, unless it is meant to go."
+	effect.Remedy = "Restore it."
 	switch is := d.other[was]; {
 	case effect.Outcome != release.Orphaned:
 		if effect.ByPrune {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 )
@@ -128,7 +129,7 @@ func (d *clusterDiff) compareWithAncestor(previous *deploy.Cluster, appliers map
 	compared := map[*deploy.Release]bool{}
 	for _, ch := range ancestorDiff.changes {
 		compared[ch.after] = ch.after != nil
-		ch.addDetail(" Base does not build, so this is measured against the last commit that did.")
+		ch.addDetail(prose.SinceAncestor)
 	}
 	d.changes = slices.DeleteFunc(d.changes, func(ch change) bool { return compared[ch.after] || under(ch.before) && ch.after == nil })
 	d.changes = append(d.changes, ancestorDiff.changes...)

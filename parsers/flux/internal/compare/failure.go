@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/kustomize"
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/flux/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/flux/internal/discover"
@@ -116,7 +117,7 @@ func (f failure) matters() int {
 func problemOf(at release.Location, failures []failure) release.Problem {
 	worst := slices.MaxFunc(failures, func(a, b failure) int { return cmp.Compare(a.matters(), b.matters()) })
 	applier := worst.applier
-	problem := release.Problem{Tool: release.Flux, Owner: applier.Owner(), Confidence: applier.Confidence(), Location: at, Remedy: "Mend the file, and check again."}
+	problem := release.Problem{Tool: release.Flux, Owner: applier.Owner(), Confidence: applier.Confidence(), Location: at}
 	problem.NoRelease = problem.Confidence != release.Declared && !worst.holdsRelease
 	if worst.cluster.Version.Dialect() == kustomize.Version4 && kustomize.IsRefusal(applier.Err) {
 		problem.Assumes = "the older kustomize of this cluster's Flux refuses it too"
@@ -128,16 +129,12 @@ func problemOf(at release.Location, failures []failure) release.Problem {
 			f.applier.Plan.Paths(func(path string) { problem.Files = append(problem.Files, path) })
 		}
 	}
-	format := "%s does not build (%s): %s. Flux applies and prunes nothing of it, so its releases are not checked."
-	if applier.Err.Limit {
-		if problem.Confidence == release.Inferred {
-			// Flux may well apply it, so a warning would let any change through unchecked.
-			problem.Confidence = release.Declared
-		}
-		format, problem.Remedy = "%s is past a limit of helmguard (%s): %s. Its releases are not checked.", limitRemedy
+	if applier.Err.Limit && problem.Confidence == release.Inferred {
+		// Flux may well apply it, so a warning would let any change through unchecked.
+		problem.Confidence = release.Declared
 	}
-	subject := strings.Replace(applier.String(), "the entry point", "The entry point", 1)
-	problem.Message = fmt.Sprintf(format, subject, strings.Join(slices.Compact(clusters), ", "), describeError(applier, at))
+	subject := fmt.Sprintf("%s (%s)", strings.Replace(applier.String(), "the entry point", "The entry point", 1), strings.Join(slices.Compact(clusters), ", "))
+	problem.Message, problem.Remedy = prose.Failure(release.Flux, subject, "does not build", describeError(applier, at), applier.Err.Limit)
 	return problem
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/helmguard/helmguard/internal/shared/cause"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
 	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/internal/shared/remote"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/internal/shared/token"
@@ -151,13 +152,9 @@ func (d *clusterDiff) reportUnbuilt(was, is *deploy.Applier, err *source.Error) 
 	if !err.Limit && !holds.Has(discover.HelmRelease|discover.Kustomization|discover.ResourceSet) {
 		return
 	}
-	edit := release.Unread{
-		Owner: applier.Owner(), Remedy: "Mend that file.", Files: slices.Sorted(maps.Keys(files)),
-		Reason: fmt.Sprintf("It feeds %s, which does not build: in %s, %s.", applier, err.At.Path, err.Reason),
-	}
-	if err.Limit {
-		edit.Limit, edit.Remedy = err.At.Path, limitRemedy
-		edit.Reason = fmt.Sprintf("It feeds %s, which is past a limit of helmguard: in %s, %s.", applier, err.At.Path, err.Reason)
+	edit := release.Unread{Owner: applier.Owner(), Files: slices.Sorted(maps.Keys(files))}
+	if edit.Reason, edit.Remedy = prose.StillFailing(applier.String(), "did not build", err, release.Location{}); err.Limit {
+		edit.Limit = err.At.Path
 	}
 	// What the Kustomizations of a broken build would apply looks as if nothing reached it.
 	hides := holds.Has(discover.Kustomization | discover.ResourceSet | discover.TooLarge)
@@ -241,13 +238,12 @@ func (c *comparison) reportUnparsed() {
 		case was != nil && c.shortcut.Matters(name):
 			c.report(release.Unread{
 				Edit: name, Limit: name, Location: release.Location{Path: name, InBase: source.ID(c.trees.Head, name) == ""},
-				Reason: fmt.Sprintf("It is past a limit of helmguard: %s.", was.Reason), Remedy: "Split the file.",
+				Reason: fmt.Sprintf("It is past a limit of helmguard: %s.", was.Reason), Remedy: prose.Shrink,
 			})
 		case is != nil:
-			c.result.Failures = append(c.result.Failures, release.Problem{
-				Tool: release.Flux, Location: release.Location{Path: name, Line: is.At.Line}, Remedy: "Split the file.",
-				Message: fmt.Sprintf("%s is past a limit of helmguard: %s. Its releases are not checked.", name, is.Reason),
-			})
+			problem := release.Problem{Tool: release.Flux, Location: release.Location{Path: name, Line: is.At.Line}}
+			problem.Message, problem.Remedy = prose.Failure(release.Flux, name, "", is.Reason, true)
+			c.result.Failures = append(c.result.Failures, problem)
 		}
 	}
 }

@@ -128,7 +128,7 @@ func (d *diff) move(before, after *deploy.Entry, differs release.Field) *release
 		Outcome: release.Orphaned, Assumes: assumption(before, after),
 		Detail: "Helmfile keeps no state, so the sync installs a second release, with empty volumes, and the old one runs on unmanaged. " +
 			"If the chart has cluster-wide objects, the install fails.",
-		Remedy: "To move it, keep the old entry beside the new one with `installed: false`, sync, and delete that entry later. " +
+		Remedy: "Restore the line. To move the release, keep the old entry beside the new one with `installed: false`, sync, and delete that entry later. " +
 			"That uninstalls the old release, with its volumes.",
 	}
 	if differs.Has(release.Cluster) {
@@ -229,7 +229,7 @@ func (d *diff) addRivals(change *release.Change, e *deploy.Entry) {
 		effect.Outcome, effect.Detail = release.UnknownOutcome, "Each sync upgrades it twice, and the later entry overwrites the chart and the values of the other."
 	default:
 		effect.Summary = fmt.Sprintf("One entry installs release %s, and another has `installed: false` for it.", e.Model().Identity)
-		effect.Remedy = "Delete the entry with `installed: false`. A release belongs to no file, so moving its entry needs nothing more."
+		effect.Remedy = toDropUninstall
 		effect.Cause = cmp.Or(d.causeOf(trace{}, trace{origins: rival.Installed.From}), effect.Cause)
 		effect.Outcome, effect.Detail = release.Missing, "Every sync installs it and then uninstalls it."
 		if !certain {

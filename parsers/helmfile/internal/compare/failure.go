@@ -6,12 +6,11 @@ import (
 	"io/fs"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/helmfile/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
-
-const limitRemedy = "Make it smaller, or split it."
 
 // isComparable reports whether the releases of both sides are known, and otherwise why not. Either may be nil.
 func (c *comparison) isComparable(was, is *deploy.Root) bool {
@@ -58,23 +57,20 @@ func (c *comparison) reportFailure(was, is *deploy.Root, err *source.Error) {
 	at = cmp.Or(at, err.At)
 	problem := release.Problem{
 		Owner: is.Name, Location: at, Files: is.Paths, Confidence: is.Confidence,
-		Message:   fmt.Sprintf("%s does not render: %s. Helmfile stops there, so its releases are not checked.", is.Name, describe(err, at)),
 		NoRelease: !err.Limit && (len(was.Releases()) == 0 || !slices.ContainsFunc(was.Releases(), func(e *deploy.Entry) bool { return !c.base.Others.AreSeededBy(e.State) })),
 	}
 	if c.head.IsUnused(is) {
 		problem.Assumes = "the default environment is synced"
 	}
-	if err.Limit {
-		problem.Message = fmt.Sprintf("%s is past a limit of helmguard: %s. Its releases are not checked.", is.Name, describe(err, at))
-	}
+	problem.Message, _ = prose.Failure(release.Helmfile, is.Name, "does not render", prose.Reason(err, at), err.Limit)
 	c.addFailure(problem, err)
 }
 
 // addFailure reports a line once, however many environments share it.
 func (c *comparison) addFailure(problem release.Problem, err *source.Error) {
 	c.touched, c.reported[[2]string{err.At.Path, err.Reason}] = true, true
-	if problem.Tool, problem.Remedy = release.Helmfile, "Mend the file, and check again."; err.Limit {
-		problem.Remedy = limitRemedy
+	if problem.Tool, problem.Remedy = release.Helmfile, prose.Mend; err.Limit {
+		problem.Remedy = prose.Shrink
 	}
 	i := slices.IndexFunc(c.result.Failures, func(other release.Problem) bool { return other.Location == problem.Location })
 	if i < 0 {
@@ -84,13 +80,6 @@ func (c *comparison) addFailure(problem release.Problem, err *source.Error) {
 	}
 }
 
-func describe(err *source.Error, shown release.Location) string {
-	if err.At.Path != "" && (err.At.Path != shown.Path || err.At.Line != shown.Line) {
-		return fmt.Sprintf("at %s, %s", err.At, err.Reason)
-	}
-	return err.Reason
-}
-
 // reportUnrendered reports an edit to a root that cannot be compared. Either side may be nil.
 func (c *comparison) reportUnrendered(was, is *deploy.Root, err *source.Error) {
 	root, name := cmp.Or(is, was), c.editedFile(is, was)
@@ -98,16 +87,12 @@ func (c *comparison) reportUnrendered(was, is *deploy.Root, err *source.Error) {
 		return
 	}
 	at := c.delta.FirstEdit(name)
-	edit := release.Unread{
-		Owner: root.Name, Edit: name, Location: at, Files: root.Paths, Remedy: "Mend it. The check of that change goes back to the last commit that rendered.",
-		Reason: fmt.Sprintf("It feeds %s, which did not render before this change either: %s.", root.Name, describe(err, at)),
-	}
-	switch {
+	edit := release.Unread{Owner: root.Name, Edit: name, Location: at, Files: root.Paths}
+	switch edit.Reason, edit.Remedy = prose.StillFailing(root.Name, "did not render", err, at); {
 	case err.Limit:
-		edit.Limit, edit.Remedy = cmp.Or(err.At.Path, name), limitRemedy
-		edit.Reason = fmt.Sprintf("It feeds %s, which is past a limit of helmguard: %s.", root.Name, describe(err, at))
+		edit.Limit = cmp.Or(err.At.Path, name)
 	case err.Unreadable:
-		edit.Reason, edit.Remedy = fmt.Sprintf("It feeds %s, which does not render offline: %s.", root.Name, describe(err, at)), compareLists
+		edit.Reason, edit.Remedy = fmt.Sprintf("It feeds %s, which does not render offline: %s.", root.Name, prose.Reason(err, at)), compareLists
 	}
 	c.addUnread(edit)
 }
@@ -141,7 +126,7 @@ func (c *comparison) useAncestor(was, is *deploy.Root) bool {
 		newDiff(since, root, is).run()
 		for _, change := range since.result.Changes {
 			for _, effect := range change.Effects() {
-				effect.Detail += " Base does not render, so this is measured against the last commit that did."
+				effect.Detail += prose.SinceAncestor
 			}
 			c.result.Changes = append(c.result.Changes, change)
 		}

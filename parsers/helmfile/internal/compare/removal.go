@@ -11,7 +11,7 @@ import (
 	"github.com/helmguard/helmguard/release"
 )
 
-const toUninstall = "To uninstall it, keep the entry with `installed: false` for one sync. That deletes its volumes. "
+const toDropUninstall = "Delete the entry with `installed: false`. A release belongs to no file, so moving its entry needs nothing more."
 
 // addRemoval states a release that head no longer installs.
 func (d *diff) addRemoval(before *deploy.Entry, candidates []*deploy.Entry) {
@@ -23,7 +23,7 @@ func (d *diff) addRemoval(before *deploy.Entry, candidates []*deploy.Entry) {
 	effect := &release.Effect{
 		Outcome: release.Orphaned, Assumes: assumption(before),
 		Detail: "Helmfile keeps no state, so it does not uninstall the release. It runs on, unmanaged.",
-		Remedy: toUninstall + "Or run `helm uninstall` yourself.",
+		Remedy: "Restore it. To uninstall it, keep the entry with `installed: false` for one sync, which deletes its volumes. Or run `helm uninstall` yourself.",
 	}
 	other, isNew := d.stillDeclaring(before)
 	switch {
@@ -70,7 +70,7 @@ func (d *diff) addUninstallOfOther(before, other *deploy.Entry, effect *release.
 	effect.Outcome = release.Missing
 	effect.Summary = fmt.Sprintf("%s installs release %s, and %s has `installed: false` for it.", other.Root.Name, before.Model().Identity, d.is.Name)
 	effect.Detail = "Each sync of that entry uninstalls the release, until the other installs it anew."
-	effect.Remedy = "Delete the entry with `installed: false`. A release belongs to no file, so moving its entry needs nothing more."
+	effect.Remedy = toDropUninstall
 	if before.Context.String() == "" || other.Context.String() == "" {
 		effect.Assumes = cmp.Or(effect.Assumes, "both are synced to the same cluster")
 	}

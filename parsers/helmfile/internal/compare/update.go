@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/install"
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/helmfile/internal/deploy"
 	"github.com/helmguard/helmguard/release"
@@ -63,7 +64,7 @@ func (c *comparison) checkValues(before, after *deploy.Entry) bool {
 	}
 	problem := release.Problem{
 		Owner: after.Model().Owner, Location: at, Files: slices.Concat(is.Paths, after.Root.Paths), Confidence: after.Root.Confidence,
-		Message:   fmt.Sprintf("The values of release %s do not render: %s. Its sync fails.", after.Model().Identity, describe(is.Err, at)),
+		Message:   fmt.Sprintf("The values of release %s do not render: %s. Its sync fails.", after.Model().Identity, prose.Reason(is.Err, at)),
 		NoRelease: c.head.Others.AreSeededBy(after.State), Assumes: assumption(after),
 	}
 	if is.Missing != "" && source.ID(c.trees.Base, is.Missing) == "" {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/discover"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
@@ -33,7 +34,7 @@ func (c *comparison) addUnevaluated(project projectPair, stack string, baseErr, 
 	if edited == "" {
 		return
 	}
-	edit := c.unread(root, edited, fmt.Sprintf("Stack %s cannot be evaluated: %s.", root, err), "Correct that file, or "+makePreview+".")
+	edit := c.unread(root, edited, fmt.Sprintf("Stack %s cannot be evaluated: %s.", root, err), "Mend that file, or "+makePreview+".")
 	if err.Limit {
 		edit.Limit, edit.Remedy = err.At.Path, "Make that file smaller, or "+makePreview+"."
 	}
@@ -45,11 +46,11 @@ func (c *comparison) addFailure(p *discover.Project, root string, err *source.Er
 	if slices.ContainsFunc(c.Failures, func(known release.Problem) bool { return known.Location == err.At }) {
 		return
 	}
-	c.Failures = append(c.Failures, release.Problem{
+	problem := release.Problem{
 		Tool: release.Pulumi, Owner: root, Confidence: confidenceOf(p), Location: err.At, Files: distinct([]string{p.File, cmp.Or(p.Program, p.File), err.At.Path}),
-		Message: fmt.Sprintf("Pulumi stack %s cannot be evaluated: %s.", root, err.Reason),
-		Remedy:  "Fix the file. Until then, nothing is known of the stack's releases.",
-	})
+	}
+	problem.Message, problem.Remedy = prose.Failure(release.Pulumi, "Pulumi stack "+root, "cannot be evaluated", err.Reason, err.Limit)
+	c.Failures = append(c.Failures, problem)
 }
 
 // previewFailure returns the problem of a failed preview, unless a change explains it.

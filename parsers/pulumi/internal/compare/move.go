@@ -16,7 +16,7 @@ func (s *stackDiff) updated(step *plan.Step, differs release.Field) *release.Eff
 	effect := &release.Effect{
 		Outcome: release.Orphaned,
 		Detail:  reason + ": it upgrades the release in the old namespace, and records the new one, where nothing is installed.",
-		Remedy: "Restore the value. To move the release, use provider " + plan.ReplacingVersion +
+		Remedy: "Restore the line. To move the release, use provider " + plan.ReplacingVersion +
 			" or later, or add `replaceOnChanges: [\"namespace\", \"name\"]`.",
 	}
 	if differs.Has(release.Name) {
@@ -51,7 +51,7 @@ func (s *stackDiff) moved(step *plan.Step, differs release.Field, forProvider bo
 		}
 	default:
 		effect.Policy = s.policy(step, differs)
-		effect.Remedy = "Restore the value, or move the data and declare the move with `replaceOnChanges: [" + quoted(inputNames(differs)) + "]`."
+		effect.Remedy = "Restore the line, or move the data and declare the move with `replaceOnChanges: [" + quoted(inputNames(differs)) + "]`."
 		if s.Streamed {
 			effect.Remedy += " Streamed events do not show that option: use the `--json` document, or a `helmguard:replace` comment."
 		} else if s.previewed {
@@ -76,17 +76,17 @@ func (s *stackDiff) replaced(step *plan.Step, otherCluster bool) *release.Effect
 	case now.ImportID != "" && !step.Imports:
 		effect.InstallsFirst, effect.Pruned = false, nil
 		effect.Detail = "Pulumi refuses to replace a resource that still has the `import` option."
-		effect.Remedy = "Restore the value, or remove the `import` option."
+		effect.Remedy = "Restore the line, or remove the `import` option."
 	case overlaps && sameKey:
 		effect.Detail = "Pulumi installs the new release while the old one is there, and Helm refuses the name as in use."
 	case overlaps && len(blocking) > 0:
 		effect.Detail = "Pulumi installs the new release while the old one owns cluster-scoped objects (" + strings.Join(blocking, ", ") +
 			"), and Helm refuses with \"invalid ownership metadata\"."
-		effect.Remedy = "Restore the value. To move the release, add `deleteBeforeReplace: true` as well as `replaceOnChanges`."
+		effect.Remedy = "Restore the line. To move the release, add `deleteBeforeReplace: true` as well as `replaceOnChanges`."
 	case old.Retain && effect.Pruned == nil:
 		effect.Outcome = release.Orphaned
 		effect.Detail = "Pulumi installs the new release, and `retainOnDelete` leaves the old one running beside it, unmanaged."
-		effect.Remedy = "Restore the value, or drop `retainOnDelete` in an earlier `pulumi up`."
+		effect.Remedy = "Restore the line, or drop `retainOnDelete` in an earlier `pulumi up`."
 	case step.DeleteFirst:
 		effect.Outcome = release.Reinstalled
 		effect.Detail = "Pulumi uninstalls the old release, and then installs the new one."

@@ -13,7 +13,7 @@ func (s *stackDiff) removed(change *release.Change, old *plan.State) {
 	effect := &release.Effect{
 		Outcome: release.Uninstalled,
 		Detail:  "Pulumi uninstalls it.",
-		Remedy:  "To keep it running, set `retainOnDelete: true` and run `pulumi up` before you remove it.",
+		Remedy:  "Restore it. To leave it running, set `retainOnDelete: true` and run `pulumi up` before you remove it.",
 		Pruned:  s.prunedNamespace(old),
 	}
 	successor, succeeded := s.objectSuccessor(old)

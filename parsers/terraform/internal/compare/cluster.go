@@ -3,9 +3,9 @@ package compare
 import (
 	"cmp"
 	"fmt"
-	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/cloud"
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/release"
 )
@@ -85,7 +85,7 @@ func (d *rootDiff) clusterLoss(before, after *instance) (*release.Effect, bool) 
 		return nil, false
 	}
 	effect := &release.Effect{
-		Cause: lost.cause, Assumes: lost.assumes, Remedy: fmt.Sprintf(twoAppliesRemedy, shellWord(lost.address)),
+		Cause: lost.cause, Assumes: lost.assumes, Remedy: fmt.Sprintf(twoAppliesRemedy, prose.ShellWord(lost.address)),
 		Related: []release.Related{{Location: target.Cluster.Declared(), Label: "the cluster"}},
 	}
 	var triggerHelps bool
@@ -146,11 +146,4 @@ func (d *rootDiff) triggerRemedy(after *instance, cluster *deploy.Cluster) (stri
 	id := last.Block + last.Key + ".id"
 	return intended + "add `replace_triggered_by = [" + id + "]` to the release's lifecycle block.",
 		fix("tie the release to "+id, triggerEdit(d, after, id))
-}
-
-func shellWord(address string) string {
-	if strings.Contains(address, "[") {
-		return "'" + address + "'"
-	}
-	return address
 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
@@ -106,11 +107,9 @@ func (c *comparison) addFailure(diff *rootDiff, err *source.Error) {
 			return
 		}
 	}
-	c.result.Failures = append(c.result.Failures, release.Problem{
-		Tool: release.Terraform, Owner: head.Root.Name(), Location: at, Files: head.Files(), NoRelease: !holds, Confidence: confidence,
-		Message: fmt.Sprintf("The configuration of %s cannot be loaded: %s.", head.Root.Name(), err.Reason),
-		Remedy:  "Correct the file. Until then, the releases of this root are not checked.",
-	})
+	problem := release.Problem{Tool: release.Terraform, Owner: head.Root.Name(), Location: at, Files: head.Files(), NoRelease: !holds, Confidence: confidence}
+	problem.Message, problem.Remedy = prose.Failure(release.Terraform, "The configuration of "+head.Root.Name(), "cannot be loaded", err.Reason, err.Limit)
+	c.result.Failures = append(c.result.Failures, problem)
 }
 
 // newError returns what makes Terraform refuse head and did not in base, or nil.

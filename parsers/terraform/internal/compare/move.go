@@ -27,19 +27,19 @@ func (d *rootDiff) move(before, after *instance, differs release.Field) *release
 		return &release.Effect{
 			Outcome: release.Fails,
 			Detail:  "This replaces the release, which prevent_destroy forbids, so the plan fails.",
-			Remedy:  "Restore the old value.",
+			Remedy:  "Restore the line.",
 		}
 	case after.SkipDestroy:
 		return &release.Effect{
 			Outcome: release.Orphaned,
 			Detail:  "Terraform installs a new release. With `destroy = false` it forgets the old one, which keeps running, and nothing manages it.",
-			Remedy:  "Restore the old value: Helm cannot rename or move a release. If both are to run for a while, uninstall the old one by hand afterwards.",
+			Remedy:  "Restore the line: Helm cannot rename or move a release. If both are to run for a while, uninstall the old one by hand afterwards.",
 		}
 	}
 	effect := &release.Effect{
 		Outcome:       release.Reinstalled,
 		Detail:        "Terraform uninstalls the release and installs a new one.",
-		Remedy:        "Restore the old value: Helm cannot rename or move a release. To keep the data, install the new one beside it and copy the data over.",
+		Remedy:        "Restore the line: Helm cannot rename or move a release.",
 		InstallsFirst: after.CreateBeforeDestroy,
 		Pruned:        d.pruned(before),
 	}
@@ -53,7 +53,7 @@ func (d *rootDiff) move(before, after *instance, differs release.Field) *release
 // moveToNewAddress corrects a move for a release whose old instance is destroyed, and not replaced.
 func moveToNewAddress(before *instance, move *release.Effect) {
 	move.InstallsFirst = false
-	move.Remedy = "Restore the old value, since Helm cannot rename or move a release, and keep the old address or add a moved block."
+	move.Remedy = "Restore the line, since Helm cannot rename or move a release, and keep the old address or add a moved block."
 	switch d := before.diff; {
 	case before.forgotten:
 		move.Outcome, move.Detail = release.Orphaned, "Terraform installs a new release. The old one keeps running, and nothing manages it."

@@ -89,7 +89,7 @@ func (d *rootDiff) editedObject(before, after *deploy.Object) *release.Effect {
 		effect = &release.Effect{
 			Cause:  cmp.Or(d.fieldCause(before.Forcing[i].Field, argument.Field), after.Declared()),
 			Detail: "Terraform deletes the " + noun + " and makes a new one, because " + argument.Path + " cannot change in place.",
-			Remedy: "Restore the value, and declare the other " + noun + " as a second resource.",
+			Remedy: "Restore the line, and declare the other " + noun + " as a second resource.",
 		}
 		if impact == cloud.Replaces {
 			break

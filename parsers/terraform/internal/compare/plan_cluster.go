@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/cloud"
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/planfile"
 	"github.com/helmguard/helmguard/release"
 )
@@ -50,7 +51,7 @@ func (d *rootDiff) plannedClusterLoss(after *instance) (*release.Effect, bool) {
 	effect := &release.Effect{
 		Outcome: release.Missing, Cause: cmp.Or(d.plannedCause(cluster), after.declared()),
 		Detail: "The plan replaces " + cluster.Name + " and leaves the release in the state, so it is not installed on the new cluster.",
-		Remedy: fmt.Sprintf(twoAppliesRemedy, shellWord(cluster.Name)),
+		Remedy: fmt.Sprintf(twoAppliesRemedy, prose.ShellWord(cluster.Name)),
 	}
 	if !cloud.IsCluster(cluster.Type) {
 		effect.Outcome = release.UnknownOutcome

@@ -23,7 +23,7 @@ func (inst *instance) removal() *release.Effect {
 	effect := &release.Effect{
 		Outcome: release.Uninstalled, Cause: d.removalCause(&inst.Resource, inst.headAddress),
 		Detail: "Terraform uninstalls it.",
-		Remedy: "To leave it running, add a removed block with `destroy = false`. If it only has a new address, add a moved block.",
+		Remedy: "Restore it. To leave it running, add a removed block with `destroy = false`. If it only has a new address, add a moved block.",
 	}
 	switch {
 	case !d.Head.Exists() && d.plan == nil:

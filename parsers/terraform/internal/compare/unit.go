@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/helmguard/helmguard/internal/shared/pair"
+	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/internal/shared/redact"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
@@ -87,7 +88,7 @@ func (d *rootDiff) addStateChange(change *release.Change, before, after *instanc
 		*change.Move = release.Effect{
 			Outcome: release.Orphaned, Cause: change.Move.Cause,
 			Detail: "Its unit gets another state too, so Terraform installs a second release. The old one keeps running, and nothing manages it.",
-			Remedy: "Restore the old value, since Helm cannot rename or move a release. " + d.toKeepState(),
+			Remedy: "Restore the line, since Helm cannot rename or move a release. " + d.toKeepState(),
 		}
 	case !after.adopts():
 		change.Differs |= release.Owner
@@ -172,7 +173,7 @@ func (c *comparison) noteUnitFailure(d *rootDiff) {
 	err := d.Head.UnitFailure(d.Base)
 	if err != nil && !slices.ContainsFunc(c.result.Failures, func(other release.Problem) bool { return other.Location == err.At }) {
 		c.result.Failures = append(c.result.Failures, release.Problem{
-			Tool: release.Terraform, Owner: d.Head.Root.Name(), Location: err.At, Files: d.Head.Files(), NoRelease: true, Remedy: "Correct the file.",
+			Tool: release.Terraform, Owner: d.Head.Root.Name(), Location: err.At, Files: d.Head.Files(), NoRelease: true, Remedy: prose.Mend,
 			Message: fmt.Sprintf("Terragrunt refuses %s: %s. No release takes its identity from that.", d.Head.Root.Name(), err.Reason),
 		})
 	}
