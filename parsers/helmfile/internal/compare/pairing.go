@@ -1,6 +1,7 @@
 package compare
 
 import (
+	"cmp"
 	"path"
 	"slices"
 	"sort"
@@ -40,7 +41,7 @@ func pairRoots(before, after []*deploy.Root) []rootPair {
 		}
 		return similarity
 	}
-	return pair.Match(before, after,
+	pairs := pair.Match(before, after,
 		criterion{Key: func(root *deploy.Root) (string, bool) { return root.Name, true }},
 		criterion{Key: func(root *deploy.Root) (string, bool) { return stem(root.Path) + " " + root.Environment, true }},
 		criterion{Key: func(root *deploy.Root) (string, bool) {
@@ -49,6 +50,35 @@ func pairRoots(before, after []*deploy.Root) []rootPair {
 		criterion{Key: func(root *deploy.Root) (string, bool) { return root.Environment, true }, Score: alike},
 		criterion{Key: func(root *deploy.Root) (string, bool) { return stem(root.Path), true }, Score: alike},
 	)
+	return withBroken(pairs, brokenByPath(before), brokenByPath(after))
+}
+
+// brokenByPath returns a root of each entry point that fails in all its environments. It may have more than can be told.
+func brokenByPath(roots []*deploy.Root) map[string]*deploy.Root {
+	broken := map[string]*deploy.Root{}
+	for _, root := range roots {
+		if _, seen := broken[stem(root.Path)]; root.Err == nil {
+			broken[stem(root.Path)] = nil
+		} else if !seen {
+			broken[stem(root.Path)] = root
+		}
+	}
+	return broken
+}
+
+// withBroken lets such a root stand for each environment that only the other side shows.
+func withBroken(pairs []rootPair, inBase, inHead map[string]*deploy.Root) []rootPair {
+	used := map[*deploy.Root]bool{}
+	for i, p := range pairs {
+		if p.After == nil {
+			pairs[i].After = inHead[stem(p.Before.Path)]
+			used[pairs[i].After] = true
+		} else if p.Before == nil {
+			pairs[i].Before = inBase[stem(p.After.Path)]
+			used[pairs[i].Before] = true
+		}
+	}
+	return slices.DeleteFunc(pairs, func(p rootPair) bool { return (p.Before == nil || p.After == nil) && used[cmp.Or(p.Before, p.After)] })
 }
 
 // stem is equal for helmfile.yaml, helmfile.yaml.gotmpl and helmfile.d.
