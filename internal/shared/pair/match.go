@@ -143,3 +143,11 @@ func (g *group[T]) choose(name string, score func(before, after T) float64, take
 		}
 	}
 }
+
+// ScoreIf is 1 where a condition holds, and else 0.
+func ScoreIf(condition bool) float64 {
+	if condition {
+		return 1
+	}
+	return 0
+}

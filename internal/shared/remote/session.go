@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -109,6 +110,17 @@ type Pair struct {
 	Before, After *Content
 	// Needed is set where the change may alter what it deploys.
 	Needed bool
+}
+
+// Pairs matches the sources that one thing has in base and in head: by their use, and then by their address.
+func Pairs(before, after []*Content, needed bool) (pairs []Pair) {
+	type criterion = pair.Criterion[*Content, string]
+	byUse := criterion{Key: func(c *Content) (string, bool) { return c.User + " " + KeyOf(c.Address), true }}
+	byAddress := criterion{Key: func(c *Content) (string, bool) { return KeyOf(c.Address), true }}
+	for _, p := range pair.Match(before, after, byUse, byAddress) {
+		pairs = append(pairs, Pair{Before: p.Before, After: p.After, Needed: needed})
+	}
+	return pairs
 }
 
 // Pending reports whether a download could still bring a side.

@@ -94,13 +94,7 @@ func count(repo *deploy.Repository) (releases int) {
 func remotesOf(diffs []*diff) (pairs []remote.Pair) {
 	for _, d := range diffs {
 		for _, owners := range d.owners {
-			needed := d.isTouched(owners.Before, owners.After)
-			byAddress := func(c *remote.Content) (string, bool) { return remote.KeyOf(c.Address), true }
-			byUser := func(c *remote.Content) (string, bool) { return c.User + " " + remote.KeyOf(c.Address), true }
-			for _, p := range pair.Match(contentsOf(owners.Before), contentsOf(owners.After),
-				pair.Criterion[*remote.Content, string]{Key: byUser}, pair.Criterion[*remote.Content, string]{Key: byAddress}) {
-				pairs = append(pairs, remote.Pair{Before: p.Before, After: p.After, Needed: needed})
-			}
+			pairs = append(pairs, remote.Pairs(contentsOf(owners.Before), contentsOf(owners.After), d.isTouched(owners.Before, owners.After))...)
 		}
 	}
 	return pairs

@@ -7,6 +7,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/cause"
 	"github.com/helmguard/helmguard/internal/shared/layout"
+	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/prose"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/argocd/internal/deploy"
@@ -102,7 +103,7 @@ func (c *comparison) reportFailures(diffs []*diff) {
 
 // weight orders problems by how sure it is that they keep a release from being synced.
 func weight(problem release.Problem) float64 {
-	return 4*when(!problem.NoRelease) + 2*when(problem.Confidence == release.Declared) + when(problem.Assumes == "")
+	return 4*pair.ScoreIf(!problem.NoRelease) + 2*pair.ScoreIf(problem.Confidence == release.Declared) + pair.ScoreIf(problem.Assumes == "")
 }
 
 func (d *diff) problemOf(was, is *deploy.Owner) (release.Problem, bool) {

@@ -175,16 +175,9 @@ var ownerCriteria = []pair.Criterion[*deploy.Owner, ownerKey]{
 		Key: func(o *deploy.Owner) (ownerKey, bool) { return ownerKey{kind: o.Kind, name: o.Name}, true },
 		Score: func(before, after *deploy.Owner) float64 {
 			sameNamespace := before.Namespace == after.Namespace || before.NamespaceAssumed || after.NamespaceAssumed
-			return when(sameNamespace && before.Home.Compare(after.Home) != release.Different)
+			return pair.ScoreIf(sameNamespace && before.Home.Compare(after.Home) != release.Different)
 		},
 	},
-}
-
-func when(is bool) float64 {
-	if is {
-		return 1
-	}
-	return 0
 }
 
 // isLeftOver reports whether a new root is only a file that its parent has let go of.

@@ -113,13 +113,13 @@ func (d *diff) inOneApplication(before, after *deploy.Release) float64 {
 // likeness chooses among several that one criterion takes.
 func (d *diff) likeness(before, after *deploy.Release) float64 {
 	was, is := before.Application, after.Application
-	return 1 + 8*when(before.Name == after.Name) + 4*when(before.Chart == after.Chart) + 2*when(before.Namespace == after.Namespace) +
-		2*when(was.Cluster() == is.Cluster()) + 2*when(was.Name == is.Name) + d.specSimilarity(before, after)
+	return 1 + 8*pair.ScoreIf(before.Name == after.Name) + 4*pair.ScoreIf(before.Chart == after.Chart) + 2*pair.ScoreIf(before.Namespace == after.Namespace) +
+		2*pair.ScoreIf(was.Cluster() == is.Cluster()) + 2*pair.ScoreIf(was.Name == is.Name) + d.specSimilarity(before, after)
 }
 
 // inSameFile rules out two apps on an all-purpose chart or under one umbrella's name, and an Application that stands for clusters which are not seen against one that is known.
 func (d *diff) inSameFile(before, after *deploy.Release) float64 {
-	return when(runSameImage(before, after) && shareDependency(before, after) && before.Application.Unseen() == after.Application.Unseen()) * d.likeness(before, after)
+	return pair.ScoreIf(runSameImage(before, after) && shareDependency(before, after) && before.Application.Unseen() == after.Application.Unseen()) * d.likeness(before, after)
 }
 
 func shareDependency(before, after *deploy.Release) bool {

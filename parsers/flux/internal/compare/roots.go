@@ -33,10 +33,10 @@ func (c *comparison) pairAcrossRoots(diffs []*clusterDiff) {
 		return
 	}
 	converts := func(before, after *deploy.Release) float64 {
-		return scoreIf(before.IsOperator() && !after.IsOperator())
+		return pair.ScoreIf(before.IsOperator() && !after.IsOperator())
 	}
 	switches := func(before, after *deploy.Release) float64 {
-		return scoreIf(before.Cluster.Root.UsesFlux() != after.Cluster.Root.UsesFlux())
+		return pair.ScoreIf(before.Cluster.Root.UsesFlux() != after.Cluster.Root.UsesFlux())
 	}
 	paired := map[*deploy.Release]bool{}
 	for _, p := range pair.Match(append(removed, c.unreachedOperatorReleases(diffs)...), added,
@@ -73,13 +73,6 @@ func dropPaired(diffs []*clusterDiff, paired map[*deploy.Release]bool) {
 			return ch.after == nil && paired[ch.before] || ch.before == nil && paired[ch.after]
 		})
 	}
-}
-
-func scoreIf(condition bool) float64 {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 // keepOnlyMove drops what rests on knowing both sides' Kustomizations.

@@ -112,12 +112,8 @@ func (c *comparison) remotes() (pairs []remote.Pair) {
 		if roots.After != nil {
 			after = roots.After.Remotes
 		}
-		byUse := func(content *remote.Content) (string, bool) {
-			return content.User + " " + remote.KeyOf(content.Address), true
-		}
-		byAddress := func(content *remote.Content) (string, bool) { return remote.KeyOf(content.Address), true }
-		for _, p := range pair.Match(before, after, pair.Criterion[*remote.Content, string]{Key: byUse}, pair.Criterion[*remote.Content, string]{Key: byAddress}) {
-			pairs = append(pairs, remote.Pair{Before: p.Before, After: p.After, Needed: c.editedFile(roots.Before, roots.After) != ""})
+		if len(before)+len(after) > 0 {
+			pairs = append(pairs, remote.Pairs(before, after, c.editedFile(roots.Before, roots.After) != "")...)
 		}
 	}
 	return pairs

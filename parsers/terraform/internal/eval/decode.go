@@ -1,9 +1,6 @@
 package eval
 
 import (
-	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
@@ -16,9 +13,6 @@ import (
 	"github.com/helmguard/helmguard/parsers/terraform/internal/discover"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
 )
-
-// Unknown parts of a template are decoded as words of this form.
-var placeholder = regexp.MustCompile(`unknown0part(\d+)x`)
 
 type decodedKey struct{ function, path, text string }
 
@@ -33,13 +27,7 @@ func decoder(function string) nativeCall {
 		}
 		var text strings.Builder
 		d := decoding{Env: e, isYAML: function == "yamldecode"}
-		for _, part := range e.Text(args[0]) {
-			text.WriteString(part.Literal)
-			if part.Symbol != nil {
-				fmt.Fprintf(&text, "unknown0part%dx", len(d.unknowns))
-				d.unknowns = append(d.unknowns, value.Value{Shape: part.Symbol})
-			}
-		}
+		d.unknowns.write(&text, e.Text(args[0]))
 		e.SpendBytes(text.Len())
 		d.path = e.sources[text.String()]
 		key := decodedKey{function, d.path, text.String()}
@@ -67,7 +55,7 @@ type decoding struct {
 	isYAML bool
 	// path is the file that holds exactly the text, if there is one.
 	path     string
-	unknowns []value.Value
+	unknowns placeholders
 }
 
 func (d decoding) decode(function, text string) value.Value {
@@ -148,18 +136,8 @@ func (d decoding) rangeOf(node *yaml.Node) hcl.Range {
 // restore puts the unknown parts back into a decoded string.
 func (d decoding) restore(v value.Value) value.Value {
 	text, _ := v.AsString()
-	if d.unknowns == nil || !placeholder.MatchString(text) {
-		return v
+	if restored, holdsAny := d.unknowns.restore(d.Env, text); holdsAny {
+		return restored
 	}
-	var parts []value.Value
-	matches := placeholder.FindAllStringSubmatch(text, -1)
-	for i, literal := range placeholder.Split(text, -1) {
-		parts = append(parts, value.String(literal))
-		if i < len(matches) {
-			if n, err := strconv.Atoi(matches[i][1]); err == nil && n < len(d.unknowns) {
-				parts = append(parts, d.unknowns[n])
-			}
-		}
-	}
-	return d.Concat(parts...)
+	return v
 }

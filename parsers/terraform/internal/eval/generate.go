@@ -6,7 +6,6 @@ import (
 	"path"
 	"regexp"
 	"sort"
-	"strconv"
 	"strings"
 
 	"github.com/hashicorp/hcl/v2"
@@ -91,14 +90,9 @@ var onlyPlaceholder = regexp.MustCompile(`(?m)^[ \t]*(unknown0part\d+x)+[ \t]*$`
 func (u *Unit) parseGenerated(name string, pieces []piece) *config.File {
 	ev := u.ev
 	var text strings.Builder
-	var unknowns []value.Value
+	var unknowns placeholders
 	for i, p := range pieces {
-		for _, part := range ev.Text(p.Value) {
-			if text.WriteString(part.Literal); part.Symbol != nil {
-				fmt.Fprintf(&text, "unknown0part%dx", len(unknowns))
-				unknowns = append(unknowns, value.Value{Shape: part.Symbol})
-			}
-		}
+		unknowns.write(&text, ev.Text(p.Value))
 		pieces[i].end = text.Len()
 	}
 	ev.SpendBytes(text.Len())
@@ -140,7 +134,7 @@ func (u *Unit) parseGenerated(name string, pieces []piece) *config.File {
 type generatedExpression struct {
 	expr     hclsyntax.Expression
 	pieces   []piece
-	unknowns []value.Value
+	unknowns placeholders
 }
 
 // complete puts the unknowns back into a value, and adds the lines of Terragrunt that supplied it.
@@ -149,16 +143,8 @@ func (g *generatedExpression) complete(e Env, v value.Value) value.Value {
 	if traversal, ok := g.expr.(*hclsyntax.ScopeTraversalExpr); ok {
 		text = traversal.Traversal.RootName()
 	}
-	if matches := placeholder.FindAllStringSubmatch(text, -1); matches != nil {
-		var parts []value.Value
-		for i, literal := range placeholder.Split(text, -1) {
-			if parts = append(parts, value.String(literal)); i < len(matches) {
-				if n, err := strconv.Atoi(matches[i][1]); err == nil && n < len(g.unknowns) {
-					parts = append(parts, g.unknowns[n])
-				}
-			}
-		}
-		v = value.Value{Shape: e.Concat(parts...).Shape}
+	if restored, holdsAny := g.unknowns.restore(e, text); holdsAny {
+		v = value.Value{Shape: restored.Shape}
 	}
 	for _, p := range g.pieces {
 		v = v.From(p.Value)
