@@ -6,8 +6,10 @@ import (
 	"io/fs"
 	"math"
 	"os"
+	"path"
 	"runtime"
 	"runtime/debug"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -29,7 +31,7 @@ const (
 	perFile      = 48 << 10
 )
 
-// files counts the YAML files under check. It is called only once the heap is large.
+// files counts the YAML and HCL files under check. It is called only once the heap is large.
 var files atomic.Pointer[func() int]
 
 // relaxed is the headroom that a long run has asked for.
@@ -41,14 +43,14 @@ func Relax() { relaxed.Store(longHeadroom) }
 // SetTrees raises the default limit by the size of the trees under check. The limit is
 // there for small inputs that expand without end, not for repositories that are just large.
 func SetTrees(trees ...fs.FS) {
-	files.Store(new(sync.OnceValue(func() int { return countYAML(trees) })))
+	files.Store(new(sync.OnceValue(func() int { return countSources(trees) })))
 }
 
-func countYAML(trees []fs.FS) int {
+func countSources(trees []fs.FS) int {
 	contents := map[string]bool{}
 	for _, tree := range trees {
 		_ = fs.WalkDir(tree, ".", func(name string, _ fs.DirEntry, _ error) error {
-			if manifest.IsYAML(name) {
+			if manifest.IsYAML(name) || slices.Contains([]string{".tf", ".tofu", ".hcl"}, path.Ext(name)) {
 				contents[source.ID(tree, name)] = true
 			}
 			return nil
