@@ -33,7 +33,7 @@ func BenchmarkColdStart(b *testing.B) {
 		return cost{cpu: command.ProcessState.UserTime() + command.ProcessState.SystemTime()}
 	}
 	for b.Loop() {
-		downloaded, built := start(release.URL, "error "), start(release.URL+"/nowhere", "curl: ")
+		downloaded, built := start(release.URL, "Reinstalls "), start(release.URL+"/nowhere", "curl: ")
 		b.ReportMetric(ratio(built.cpu, downloaded.cpu), "times-less")
 		b.ReportMetric(built.cpu.Seconds(), "s-to-build")
 		b.ReportMetric(float64(downloaded.cpu), "ns/op")

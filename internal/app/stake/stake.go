@@ -87,7 +87,7 @@ func (a *assessment) objects(ctx context.Context, charts *chart.Renderer, base f
 		}
 	}
 	if install.Unknown != nil && (objects != nil || a.unknown == nil || install.ChartPath != "") {
-		a.unknown = append(a.unknown, "not known offline: "+joinFew(install.Unknown))
+		a.unknown = append(a.unknown, "the objects depend on "+joinFew(install.Unknown))
 	}
 	return objects
 }

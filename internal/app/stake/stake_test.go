@@ -76,7 +76,7 @@ func TestAssess(t *testing.T) {
 		"orphaned":                 {manifests: claim, effect: release.Effect{Outcome: release.Orphaned}},
 		"unknown values": {
 			manifests: deployment, install: &release.Install{ChartPath: "web", Unknown: []string{"Secret web-values"}},
-			want: "unknown (not known offline: Secret web-values)",
+			want: "unknown (the objects depend on Secret web-values)",
 		},
 		"broken chart": {manifests: "{{ end }}", want: "unknown (the chart does not render at web/templates/all.yaml:1)"},
 		"remote chart": {
