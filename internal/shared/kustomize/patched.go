@@ -75,7 +75,7 @@ func (r *patchedFields) noteCopies(item types.Patch, file *manifest.File) {
 		for _, operation := range doc.Items() {
 			path := operation.Text("path")
 			r.copiesOrChangesKind = r.copiesOrChangesKind || operation.Get("from").Exists() || path == "" || path == "/kind"
-			r.renames = r.renames || r.copiesOrChangesKind || strings.HasPrefix("/metadata/name", path)
+			r.renames = r.renames || r.copiesOrChangesKind || path == "/metadata" || path == "/metadata/name"
 		}
 	}
 }
