@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -27,6 +28,8 @@ func syntaxOf(name string) (syntax, bool) {
 	switch strings.ToLower(path.Ext(name)) {
 	case ".yaml", ".yml":
 		return syntax{"#", safeYAMLLines}, true
+	case ".gotmpl":
+		return syntax{"#", safeTemplateLines}, true
 	case ".tf", ".tofu", ".tfvars", ".hcl":
 		return syntax{"#", safeHCLLines}, true
 	case ".py", ".env", ".properties", ".sourceignore":
@@ -128,6 +131,19 @@ func startsLine(node *yaml.Node, lines []string) bool {
 	}
 	line := lines[node.Line-1]
 	return node.Column-1 <= len(line) && strings.Trim(line[:node.Column-1], " -") == ""
+}
+
+var topKey = regexp.MustCompile(`^[A-Za-z]\w*:( |$)`)
+
+// safeTemplateLines takes the top keys of a template of YAML. Above an action that trims, a comment would swallow what follows it.
+func safeTemplateLines(_ []byte, lines []string) []int {
+	var safeLines []int
+	for i, line := range lines {
+		if topKey.MatchString(line) {
+			safeLines = append(safeLines, i+1)
+		}
+	}
+	return safeLines
 }
 
 // safeHCLLines takes the lines outside strings and heredocs. It leaves out those

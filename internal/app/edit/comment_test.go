@@ -20,6 +20,8 @@ func TestCommentPlaces(t *testing.T) {
 		{"a.yaml", "a: 1\n# note\nb: \"quoted\n  - HERE: x\"\n"},
 		{"a.yaml", "a: 1\n# note\nb: {\n  c: HERE}\n"},
 		{"a.yaml", "# note\na: 1\nb: [HERE\n"},
+		{"a.yaml.gotmpl", "{{- $a := 1 -}}\nbases: []\n# note\nreleases:\n{{- range $b }}\n  - name: HERE\n{{- end }}\n"},
+		{"a.yaml.gotmpl", "{{- $a := HERE }}\n# note\nreleases: []\n"},
 		{"a.tf", "resource \"a\" \"b\" {\n  # note\n  name      = 1\n  namespace = HERE\n}\n"},
 		{"a.tf", "locals {\n  a = 1\n\n  # note\n  b = <<-EOT\n    x\n\n    HERE\n  EOT\n}\n"},
 		{"a.tf", "a = 1\n\n# note\nb = \"${\n\nHERE}\"\n"},
@@ -52,6 +54,7 @@ func TestCommentPlaces(t *testing.T) {
 func TestFilesWithoutComments(t *testing.T) {
 	for name, text := range map[string]string{
 		"a.json": "{}", "a.tf.json": "{}", "name.txt": "web", "json.yaml": "{\"a\": 1}", "sops.yaml": "a: ENC[x]\nsops:\n  mac: x\n", "binary.yaml": "a\x00",
+		"chart.yaml": "{{- if .Values.a -}}\nkind: Job\n{{- end }}\n", "keyless.gotmpl": "{{- toYaml .Values -}}\n",
 	} {
 		if edit.NewCommenter(name, []byte(text)) != nil {
 			t.Errorf("%s would get a comment", name)
