@@ -10,6 +10,7 @@ import (
 	"helm.sh/helm/v3/pkg/chartutil"
 	"helm.sh/helm/v3/pkg/strvals"
 
+	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/release"
 )
 
@@ -82,9 +83,7 @@ func (v Values) Text(at Path) (text string) {
 
 // Differences returns, sorted, the paths at which two sets of values differ.
 func (v Values) Differences(other Values) []Path {
-	paths := slices.AppendSeq(slices.Collect(maps.Keys(v)), maps.Keys(other))
-	slices.Sort(paths)
-	return slices.DeleteFunc(slices.Compact(paths), func(at Path) bool { return v[at] == other[at] })
+	return slices.DeleteFunc(pair.Keys(v, other), func(at Path) bool { return v[at] == other[at] })
 }
 
 // Layer returns the values as a single layer.

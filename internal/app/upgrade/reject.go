@@ -3,14 +3,12 @@ package upgrade
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"k8s.io/apimachinery/pkg/api/resource"
-
 	"github.com/helmguard/helmguard/internal/app/chart"
 	"github.com/helmguard/helmguard/internal/shared/kube"
+	"github.com/helmguard/helmguard/internal/shared/pair"
 )
 
 // shownKeys have values that are short and no secret. Any other value may be one.
@@ -21,10 +19,8 @@ func rejections(was, is *chart.Object) []harm {
 	if was.Immutable == nil || is.Immutable == nil {
 		return nil
 	}
-	paths := slices.AppendSeq(slices.Collect(maps.Keys(was.Immutable)), maps.Keys(is.Immutable))
-	slices.Sort(paths)
 	var harms []harm
-	for _, path := range slices.Compact(paths) {
+	for _, path := range pair.Keys(was.Immutable, is.Immutable) {
 		change := fieldChange{was: was, is: is, path: path}
 		if what, harmful := change.judge(); harmful {
 			harms = append(harms, harm{effect: what, object: was.Model(""), field: path, old: was.Immutable[path], reason: change.String()})
@@ -90,12 +86,10 @@ func pick(certain bool) effect {
 
 // compareQuantities returns the sign of a resource's growth, and false for any other field.
 func compareQuantities(path, old, now string) (int, bool) {
-	was, errOld := resource.ParseQuantity(old)
-	is, errNow := resource.ParseQuantity(now)
-	if errOld != nil || errNow != nil || !strings.Contains(path, ".resources.") && !strings.HasSuffix(path, ".sizeLimit") {
+	if !strings.Contains(path, ".resources.") && !strings.HasSuffix(path, ".sizeLimit") {
 		return 0, false
 	}
-	return is.Cmp(was), true
+	return kube.Growth(old, now)
 }
 
 // String is a clause such as "Deployment web changes spec.selector.matchLabels.app".

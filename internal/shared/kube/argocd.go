@@ -12,9 +12,6 @@ const (
 // KeepInArgoCD is the annotation that spares an object in a prune, and when its Application is deleted.
 const KeepInArgoCD = SyncOptions + ": Prune=false,Delete=false"
 
-// ResourcePolicy is Helm's annotation, whose value keep spares an object in an uninstall.
-const ResourcePolicy = "helm.sh/resource-policy"
-
 // SyncOption returns the value of one option in a list with commas, or "".
 func SyncOption(options, name string) string {
 	for option := range strings.SplitSeq(options, ",") {

@@ -48,6 +48,9 @@ func follows(name string, before, after release.Value) bool {
 	return before.Compare(after) != release.Same && strings.Contains(name, before.String())
 }
 
+// ResourcePolicy is Helm's annotation, whose value keep spares an object in an uninstall.
+const ResourcePolicy = "helm.sh/resource-policy"
+
 // Undeletable reports whether the API server refuses to delete a namespace.
 func Undeletable(namespace string) bool {
 	return namespace == "default" || namespace == "kube-system" || namespace == "kube-public"

@@ -42,10 +42,7 @@ func pairClusters(base, head *deploy.Repository) []clusterPair {
 	}
 	// A cluster that does not build has nothing to be recognised by.
 	broken := pair.Criterion[*deploy.Cluster, key]{Key: alike.Key, Score: func(before, after *deploy.Cluster) float64 {
-		if before.Root.UsesFlux() && source.ID(head.Tree, before.Root.Folder()) == "" && len(failed(after)) > len(failed(before)) {
-			return 1
-		}
-		return 0
+		return pair.ScoreIf(before.Root.UsesFlux() && source.ID(head.Tree, before.Root.Folder()) == "" && len(failed(after)) > len(failed(before)))
 	}}
 	pairs := pair.Match(base.Clusters, after,
 		by(configuredName), by((*deploy.Root).Folder), by(func(r *deploy.Root) string { return r.File }), alike, broken)

@@ -123,10 +123,8 @@ func (d *clusterDiff) compareUnreadInputs(before, after *deploy.UnreadInput) {
 		}
 		d.reportOn(after, "", suffix, at)
 	}
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(before.Settings)), maps.Keys(after.Settings))
-	slices.Sort(keys)
 	// A variable's value may be a secret, so only names are given.
-	keys = slices.DeleteFunc(slices.Compact(keys), func(key string) bool { return before.Settings[key] == after.Settings[key] })
+	keys := slices.DeleteFunc(pair.Keys(before.Settings, after.Settings), func(key string) bool { return before.Settings[key] == after.Settings[key] })
 	// The remote bases of one build share their settings, so the first stands for all.
 	if len(keys) > 0 && !d.settingsReported[after.Applier] {
 		d.settingsReported[after.Applier] = true

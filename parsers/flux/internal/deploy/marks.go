@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/kube"
 	"github.com/helmguard/helmguard/internal/shared/yamlnode"
 	"github.com/helmguard/helmguard/parsers/flux/internal/kinds"
 )
@@ -35,7 +36,7 @@ var (
 	}
 	// These mirror apply and uninstall of flux-operator v0.58.
 	operatorMarks = Marks{Keep: []Mark{{operatorGroup + "prune", "disabled"}}, Force: []Mark{{operatorGroup + "force", "enabled"}}}
-	helmMarks     = Marks{Keep: []Mark{{"helm.sh/resource-policy", "keep"}}}
+	helmMarks     = Marks{Keep: []Mark{{kube.ResourcePolicy, "keep"}}}
 	// These mirror collectGarbage of Flux v1.25.
 	fluxdKeeps = []Mark{
 		{"fluxcd.io/ignore", "true"}, {"fluxcd.io/ignore", "sync_only"}, {"flux.weave.works/ignore", "true"}, {"flux.weave.works/ignore", "sync_only"},

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/parsers/pulumi/internal/plan"
 	"github.com/helmguard/helmguard/release"
 )
@@ -195,19 +196,12 @@ func (v value) keeping(old value, path []string) value {
 	if !v.Set && old.fields != nil {
 		v = object(map[string]value{})
 	}
-	for _, key := range keysOf(v, old) {
+	for _, key := range pair.Keys(v.fields, old.fields) {
 		if named(key) && v.fields != nil {
 			v.fields[key] = v.fields[key].keeping(old.fields[key], path[1:])
 		}
 	}
 	return v
-}
-
-// keysOf returns the keys of two objects, sorted.
-func keysOf(a, b value) []string {
-	keys := slices.AppendSeq(slices.Collect(maps.Keys(a.fields)), maps.Keys(b.fields))
-	slices.Sort(keys)
-	return slices.Compact(keys)
 }
 
 // changeAssumes names what the parts that differ from an old value rest on, or is "".
@@ -219,7 +213,7 @@ func (v value) changeAssumes(old value) string {
 		}
 		return assumes
 	}
-	for _, key := range keysOf(v, old) {
+	for _, key := range pair.Keys(v.fields, old.fields) {
 		if assumes := v.get(key).changeAssumes(old.get(key)); assumes != "" {
 			return assumes
 		}

@@ -3,11 +3,11 @@ package compare
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/cloud"
+	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/config"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/value"
@@ -69,9 +69,7 @@ func (d *dependencyDiff) edits() (edits []argumentEdit) {
 		reason := fmt.Sprintf("%s cannot be evaluated: %s", d.after.Owner, err)
 		return []argumentEdit{{impact: cloud.Unlisted, changes: cloud.Unlisted, reason: reason, first: reason, cause: d.after.Declared()}}
 	}
-	paths := slices.AppendSeq(slices.Collect(maps.Keys(d.before.Arguments)), maps.Keys(d.after.Arguments))
-	slices.Sort(paths)
-	for _, path := range slices.Compact(paths) {
+	for _, path := range pair.Keys(d.before.Arguments, d.after.Arguments) {
 		if edit := d.edit(path); edit.changes != cloud.Keeps {
 			edits = append(edits, edit)
 		}

@@ -78,9 +78,7 @@ func (d *callDiff) sharedInputs(before, after *deploy.Call) float64 {
 
 // differing returns, sorted, the keys whose fields are not the same.
 func (d *rootDiff) differing(before, after map[string]deploy.Field) []string {
-	names := slices.AppendSeq(slices.Collect(maps.Keys(before)), maps.Keys(after))
-	slices.Sort(names)
-	return slices.DeleteFunc(slices.Compact(names), func(name string) bool { return d.relate(before[name], after[name]) == release.Same })
+	return slices.DeleteFunc(pair.Keys(before, after), func(name string) bool { return d.relate(before[name], after[name]) == release.Same })
 }
 
 func (d *callDiff) addUnread(call *deploy.Call, at release.Location, edit, reason, remedy string) {

@@ -2,10 +2,7 @@ package compare
 
 import (
 	"cmp"
-	"math/big"
-	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/cloud"
 	"github.com/helmguard/helmguard/internal/shared/kube"
@@ -116,8 +113,8 @@ func (d *rootDiff) forcingImpact(before deploy.Field, after deploy.Forcing) clou
 	case relation == release.Same, after.When == deploy.Never, after.When == deploy.DiffersIfSet && len(after.Text) == 0, before.Text.Failed():
 		return cloud.Keeps
 	case after.When == deploy.QuantityDiffers || after.When == deploy.QuantityShrinks:
-		from, to := quantity(before), quantity(after.Field)
-		if from != nil && to != nil && (to.Cmp(from) < 0 || to.Cmp(from) > 0 && after.When == deploy.QuantityDiffers) {
+		growth, _ := kube.Growth(before.Text.Shown().String(), after.Text.Shown().String())
+		if growth < 0 || growth > 0 && after.When == deploy.QuantityDiffers {
 			return cloud.Replaces
 		}
 		return cloud.Keeps
@@ -129,23 +126,6 @@ func (d *rootDiff) forcingImpact(before deploy.Field, after deploy.Forcing) clou
 	default:
 		return cloud.Replaces
 	}
-}
-
-var quantityForm = regexp.MustCompile(`^(\d{1,20}(?:\.\d{1,20})?)(?:([kKMGTPE])(i?))?$`)
-
-// quantity returns a size in bytes, and nil if it is unknown or of a rare form.
-func quantity(field deploy.Field) *big.Rat {
-	text, _ := field.Text.Known()
-	match := quantityForm.FindStringSubmatch(text)
-	if match == nil {
-		return nil
-	}
-	size, _ := new(big.Rat).SetString(match[1])
-	unit := map[string]int64{"": 1000, "i": 1024}[match[3]]
-	for range strings.Index(" KMGTPE", strings.ToUpper(match[2])) {
-		size.Mul(size, big.NewRat(unit, 1))
-	}
-	return size
 }
 
 // findPlannedObjects takes from the configuration what a manifest holds, and the cause and the remedy.

@@ -70,10 +70,7 @@ func mayReplace(before, after *instance) bool {
 }
 
 func sameName(before, after *instance) float64 {
-	if !mayReplace(before, after) {
-		return 0
-	}
-	return 1
+	return pair.ScoreIf(mayReplace(before, after))
 }
 
 func similarBlocks(before, after *instance) float64 {

@@ -3,7 +3,6 @@ package compare
 import (
 	"cmp"
 	"io/fs"
-	"maps"
 	"path"
 	"slices"
 
@@ -11,6 +10,7 @@ import (
 
 	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/manifest"
+	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/deploy"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
@@ -130,8 +130,7 @@ func (c *comparison) plansUpgrade(before, after *instance, was, is string) bool 
 		return true
 	}
 	old, now := before.side().Arguments(before.Instance), after.side().Arguments(after.Instance)
-	names := slices.AppendSeq(slices.Collect(maps.Keys(old)), maps.Keys(now))
-	return slices.ContainsFunc(names, func(name string) bool {
+	return slices.ContainsFunc(pair.Keys(old, now), func(name string) bool {
 		changes := before.diff.comparable(old[name], true) != after.diff.comparable(now[name], false) || now[name].Text.Unreliable()
 		return changes && !after.keeps(name)
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/helmguard/helmguard/internal/shared/cloud"
+	"github.com/helmguard/helmguard/internal/shared/pair"
 	"github.com/helmguard/helmguard/internal/shared/source"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/catalog"
 	"github.com/helmguard/helmguard/parsers/terraform/internal/eval"
@@ -143,7 +144,7 @@ func (s *Snapshot) leaves(path string, v value.Value, depth int) map[string]valu
 		found[path] = v
 	case isChoice && (choice.Then.IsCollection() || choice.Else.IsCollection()):
 		then, otherwise := s.leaves(path, choice.Then, depth+1), s.leaves(path, choice.Else, depth+1)
-		for _, name := range slices.AppendSeq(slices.Collect(maps.Keys(then)), maps.Keys(otherwise)) {
+		for _, name := range pair.Keys(then, otherwise) {
 			found[name] = s.ev.Choose(choice.If, then[name], otherwise[name])
 		}
 	case isMap && len(table.Entries) > 0:
