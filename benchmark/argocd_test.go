@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path"
@@ -88,6 +89,41 @@ func BenchmarkParentChart(b *testing.B) {
 		b.ReportMetric(ratio(check(templates, "\n    helm:\n", "\n    helm:\n      namespace: elsewhere\n", "namespace-changed").cpu, both), "of-helm-move")
 		b.ReportMetric(ratio(check(charts, "appVersion: 1", "appVersion: 91", "no changed file").cpu, both), "of-helm-bump")
 		b.ReportMetric(float64(harmless.cpu), "ns/op")
+	}
+}
+
+// withApplicationSet returns an ApplicationSet that makes an Application for each folder with a chart.
+func withApplicationSet(apps int) map[string][]byte {
+	files := withParentChart(0, apps)
+	maps.DeleteFunc(files, func(name string, _ []byte) bool { return strings.HasPrefix(name, "environments/") })
+	files["argocd/apps.yaml"] = []byte(`apiVersion: argoproj.io/v1alpha1
+kind: ApplicationSet
+metadata: {name: apps, namespace: argocd}
+spec:
+  generators:
+    - git:
+        repoURL: https://git.example.com/acme/fleet
+        revision: HEAD
+        directories: [{path: applications/*}]
+  template:
+    metadata: {name: "{{path.basename}}"}
+    spec:
+      destination: {server: "https://kubernetes.default.svc", namespace: "apps-{{path.basename}}"}
+      source: {repoURL: "https://git.example.com/acme/fleet", path: "{{path}}"}
+`)
+	return files
+}
+
+// BenchmarkApplicationSet reports how a check that moves all Applications of a set grows from 200 to 2,000.
+func BenchmarkApplicationSet(b *testing.B) {
+	program := buildProgram(b)
+	repository := func(apps int) string {
+		return checkout(b, "", func() []map[string][]byte { return []map[string][]byte{withApplicationSet(apps)} })
+	}
+	small, large := repository(200), repository(2000)
+	for b.Loop() {
+		move := func(dir string) cost { return moveIn(b, program, dir, "argocd/apps.yaml", `namespace: "apps`) }
+		reportGrowth(b, move(small), move(large))
 	}
 }
 
