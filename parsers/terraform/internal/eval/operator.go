@@ -75,8 +75,14 @@ func (e Env) logical(operation *hclsyntax.Operation, left, right value.Value) va
 		}
 	}
 	for _, pair := range pairs {
-		if _, known := pair[0].AsBool(); known && !pair[1].IsNull() {
+		_, known := pair[0].AsBool()
+		if known && !pair[1].IsNull() {
 			return e.Convert(pair[1], cty.Bool, nil).From(pair[0])
+		}
+		if !known && pair[1].Failed() && !pair[0].Failed() && !pair[0].IsNull() && !e.Refuses(pair[0], cty.Bool, nil) {
+			// The plan succeeds only where the unknown operand decides.
+			e.Doubts++
+			return pair[0].With(value.Bool(decisive).Shape)
 		}
 	}
 	return e.operate(operation, left, right)
