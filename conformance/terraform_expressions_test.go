@@ -52,8 +52,9 @@ func (c tally) share() float64 { return float64(c.known) / float64(c.all) }
 // unknown, and never anything else. Where the versions differ, it may agree with `tofu console` instead.
 func TestTerraformExpressions(t *testing.T) {
 	var values, failures, withUnknowns tally
+	usable := supported(t, generic)
 	for seed := *firstSeed; seed < *firstSeed+*seeds; seed++ {
-		g := newGenerator(seed)
+		g := newGenerator(seed, usable)
 		samples := make([]sample, expressionsPerSeed)
 		for i := range samples {
 			samples[i].unknowns = i%4 == 0

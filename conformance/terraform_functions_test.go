@@ -10,6 +10,7 @@ import (
 	"encoding/json"
 	"encoding/pem"
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"slices"
@@ -23,8 +24,9 @@ import (
 // impureFunctions give another result in each run.
 var impureFunctions = []string{"bcrypt", "plantimestamp", "timestamp", "uuid"}
 
-// TestTerraformFunctionList fails when Terraform has a pure function that is not compared.
-func TestTerraformFunctionList(t *testing.T) {
+// terraformFunctions returns the names of the functions that the installed Terraform has.
+func terraformFunctions(t *testing.T) []string {
+	t.Helper()
 	var metadata struct {
 		Signatures map[string]json.RawMessage `json:"function_signatures"`
 	}
@@ -33,7 +35,21 @@ func TestTerraformFunctionList(t *testing.T) {
 	if len(metadata.Signatures) == 0 {
 		t.Fatal("terraform lists no function")
 	}
-	for name := range metadata.Signatures {
+	return slices.Sorted(maps.Keys(metadata.Signatures))
+}
+
+// supported leaves out the expressions that call convert, if the installed Terraform is too old for it.
+func supported(t *testing.T, expressions []string) []string {
+	t.Helper()
+	if slices.Contains(terraformFunctions(t), "convert") {
+		return expressions
+	}
+	return slices.DeleteFunc(slices.Clone(expressions), func(expression string) bool { return strings.Contains(expression, "convert(") })
+}
+
+// TestTerraformFunctionList fails when Terraform has a pure function that is not compared.
+func TestTerraformFunctionList(t *testing.T) {
+	for _, name := range terraformFunctions(t) {
 		name = strings.TrimPrefix(name, "core::")
 		call := regexp.MustCompile(`\b` + name + `\(`)
 		if !slices.Contains(impureFunctions, name) && (!call.MatchString(functionSamples) || !call.MatchString(fmt.Sprint(generic, composites))) {
@@ -44,7 +60,7 @@ func TestTerraformFunctionList(t *testing.T) {
 
 // TestTerraformFunctionValues compares each sample's value with that of `terraform console`.
 func TestTerraformFunctionValues(t *testing.T) {
-	samples := strings.Split(strings.TrimSpace(functionSamples), "\n")
+	samples := supported(t, strings.Split(strings.TrimSpace(functionSamples), "\n"))
 	keys := rsaSample(t)
 	var list, releases strings.Builder
 	for i, sample := range samples {

@@ -35,7 +35,8 @@ var generic = forms(`
 [#X, #A][0]; [#A, #X][#N]; { a = #X, b = #A }.a; { a = #X, (#S) = #X }[#S]; tolist([#X, #X])[0]; tomap({ a = #X, b = #X }).a; "${#X}"
 try(#X, #X); try(#M.a, #X); try(#L[#N], #X); coalesce(#X, #X); coalesce(null, #X, #X); one([#X]); element([#X, #X], #N)
 lookup(#M, #S, #X); lookup(tomap({ a = #X }), "b", #X); jsondecode(jsonencode(#X)); yamldecode(yamlencode(#X))
-nonsensitive(sensitive(#X)); ephemeralasnull(#X); #L[0]; #M.a; #M["b"]; one(#L); element(#L, #N); lookup(#M, "a")`)
+nonsensitive(sensitive(#X)); ephemeralasnull(#X); #L[0]; #M.a; #M["b"]; one(#L); element(#L, #N); lookup(#M, "a")
+convert(#X, any); convert(#S, string); convert(#S, number); convert(#L, set(string)); convert(#L, list(any)); convert(#M, map(string))`)
 
 var composites = map[byte][]string{
 	'S': forms(`"${#S}-${#N}"; "${#B}${#S}"; "x${#A}"; "%{ if #B }${#S}%{ else }${#N}%{ endif }"; "%{ for k, v in #L ~} ${k}=${#s},%{ endfor }"
@@ -86,6 +87,8 @@ func forms(text string) []string {
 // generator makes expressions over a fixed set of variables.
 type generator struct {
 	*rand.Rand
+	// generic holds the generic forms that the installed Terraform can evaluate.
+	generic []string
 	// declarations holds the variable blocks, and arguments the values of those that only Terraform is given.
 	declarations, arguments strings.Builder
 	known, unknown          map[byte][]string
@@ -94,8 +97,11 @@ type generator struct {
 }
 
 // newGenerator declares a variable for many of the pairs of a type and a literal that fits it.
-func newGenerator(seed uint64) *generator {
-	g := &generator{Rand: rand.New(rand.NewPCG(seed, 0)), known: map[byte][]string{}, unknown: map[byte][]string{}, descriptions: map[string]string{}}
+func newGenerator(seed uint64, generic []string) *generator {
+	g := &generator{
+		Rand: rand.New(rand.NewPCG(seed, 0)), generic: generic,
+		known: map[byte][]string{}, unknown: map[byte][]string{}, descriptions: map[string]string{},
+	}
 	for i := range 600 {
 		kind, name := kinds[g.IntN(len(kinds))], fmt.Sprintf("v%d", i)
 		constraint, literal := g.pick(constraints[kind]), g.pick(literals[kind])
@@ -164,7 +170,7 @@ func (g *generator) expression(kind byte, at place) string {
 	}
 	form := g.pick(composites[kind])
 	if g.IntN(3) == 0 {
-		form = g.pick(generic)
+		form = g.pick(g.generic)
 	}
 	return placeholders.ReplaceAllStringFunc(form, func(placeholder string) string {
 		wanted := strings.ToUpper(placeholder)[1]

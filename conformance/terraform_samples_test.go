@@ -132,4 +132,8 @@ yamldecode("[yes, no, on, y, True, 0x10, 010, 0o10, 1_000, 1e3, 2024-01-02]")
 yamlencode({ b = ["c", 1], a = "multi\nline" })
 zipmap(["b", "a", "b"], [1, 2, 3])
 core::upper("a")
+[convert(1, string), convert("1.50", number), convert("true", bool), convert(null, string)]
+[convert(["b", 1, "b"], set(string)), convert([1, "a"], list(any)), convert({ a = "1" }, map(number))]
+convert({ a = 1, c = 2 }, object({ a = string, b = optional(number) }))
+[can(convert("a", number)), can(convert({}, list(string))), can(convert([1], tuple([string])))]
 `
