@@ -23,7 +23,6 @@ import (
 const (
 	fetchRemedy  = "Run with --fetch, or give a clone with --source. Or check by hand that each HelmRelease there keeps its name and namespace, and is still applied."
 	reviewRemedy = "Check by hand that each HelmRelease there keeps its name and namespace, and is still applied."
-	limitRemedy  = "Make that smaller, or give it a Kustomization of its own."
 )
 
 type reported struct {
