@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"sync"
 
 	"github.com/helmguard/helmguard/internal/shared/install"
 	"github.com/helmguard/helmguard/internal/shared/remote"
@@ -20,9 +21,12 @@ import (
 // is for a plan that fits no root, or several.
 func Trees(cache *deploy.Cache, trees release.Trees, base, head discover.Options, plans []Plan) (release.Comparison, error) {
 	session, delta := remote.NewSession(base.Fetch, head.Fetch), source.NewDelta(trees.Base, trees.Head)
+	editsData := sync.OnceValue(func() bool {
+		return slices.ContainsFunc(delta.Changed(), func(name string) bool { return !config.IsConfig(path.Base(name)) })
+	})
 	for round := 0; ; round++ {
 		c := &comparison{
-			cache: cache, trees: trees, options: base, delta: delta,
+			cache: cache, trees: trees, options: base, delta: delta, editsData: editsData,
 			base: cache.Open(trees.Base, trees.Checkout, session.Base, base), head: cache.Open(trees.Head, trees.Checkout, session.Head, head),
 			full: trees.Full || len(plans) > 0, planned: map[*rootDiff]Plan{}, reported: map[reportKey]bool{},
 		}
@@ -72,6 +76,8 @@ type comparison struct {
 	installs             *install.Comparer
 	full                 bool
 	baseRoots, headRoots []discover.Root
+	// editsData reports whether a file other than configuration has changed.
+	editsData func() bool
 
 	result release.Comparison
 	counts release.Counts
@@ -123,10 +129,6 @@ func (c *comparison) readsSame(known *deploy.Summary, root discover.Root) bool {
 		return true
 	}
 	return c.cache.SameContents(known, root, c.base.Tree, c.head.Tree)
-}
-
-func (c *comparison) editsData() bool {
-	return slices.ContainsFunc(c.delta.Changed(), func(name string) bool { return !config.IsConfig(path.Base(name)) })
 }
 
 // onlyBumps reports whether the change only gives a root other versions of charts that are not pulled, and counts those.
